@@ -1,0 +1,3 @@
+from minitheano.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Derivatives: reverse mode, and the numerical checks that keep it honest."""

@@ -1,0 +1,116 @@
+"""`grad`: Theano's arguments and errors around one backward pass."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, overload
+
+from minitheano.autodiff.reverse import BackwardPass
+from minitheano.autodiff.shares import adjoint_dtype
+from minitheano.errors import DisconnectedInputError
+from minitheano.graph.origin import current_origin, inheriting
+from minitheano.graph.variables import Variable
+from minitheano.ops.casting import cast
+from minitheano.ops.filling import fill, ones_like, zeros_like
+from minitheano.ops.leaves import Operand
+from minitheano.ops.shapes import patternbroadcast
+
+
+@overload
+def grad(cost: Variable | None, wrt: Variable, *options: Any, **named: Any) -> Variable: ...
+@overload
+def grad(
+    cost: Variable | None, wrt: Sequence[Variable], *options: Any, **named: Any
+) -> list[Variable]: ...
+def grad(  # type: ignore[misc]
+    cost: Variable | None,
+    wrt: Any,
+    consider_constant: Iterable[Variable] | None = None,
+    disconnected_inputs: str = "raise",
+    add_names: bool = True,
+    known_grads: Mapping[Variable, Operand] | None = None,
+    return_disconnected: str = "zero",
+    null_gradients: str = "raise",
+    *,
+    stabilize: bool = True,
+) -> Any:
+    """The derivative of the scalar `cost` by `wrt`: one variable, or a list for a list.
+
+    `known_grads` gives the adjoints of some variables outright; `cost` may then be None.
+    `disconnected_inputs` says what to do if the cost does not depend on one of `wrt`: "raise",
+    or give zeros with ("warn") or without ("ignore") a warning.
+    """
+    if disconnected_inputs not in ("raise", "warn", "ignore"):
+        raise ValueError(
+            f"disconnected_inputs is 'raise', 'warn' or 'ignore', not {disconnected_inputs!r}."
+        )
+    targets = _variables(wrt, "wrt")
+    constants = _variables(
+        () if consider_constant is None else consider_constant, "consider_constant"
+    )
+
+    gradients: list[Variable | None] = []
+    with inheriting(current_origin()._replace(backward=True)):
+        backward = BackwardPass(_seeds(cost, known_grads or {}), targets, set(constants), stabilize)
+        for target in targets:
+            adjoint = backward.adjoint(target)
+            gradient = adjoint.value if adjoint else zeros_like(target, adjoint_dtype(target))
+            is_connected = backward.reaches(target)
+            if not is_connected:
+                _report_disconnected(target, disconnected_inputs)
+            gradients.append(gradient if is_connected or return_disconnected == "zero" else None)
+
+    if isinstance(wrt, Variable):
+        return gradients[0]
+    return tuple(gradients) if isinstance(wrt, tuple) else gradients
+
+
+def _seeds(cost: Variable | None, known: Mapping[Variable, Operand]) -> dict[Variable, Variable]:
+    """The adjoints that the walk starts from."""
+    seeds = {}
+    if cost is None and not known:
+        raise TypeError("grad needs a cost, or known_grads.")
+    if cost is not None:
+        if not isinstance(cost, Variable):
+            raise TypeError(
+                f"The cost must be a symbolic variable, not {type(cost).__name__}. Pass the "
+                "expression itself, and not a compiled function or a value."
+            )
+        if cost.ndim != 0:
+            raise TypeError(
+                f"The cost must be a scalar, but {cost} is {cost.type}. "
+                "Reduce it with .sum() or .mean()."
+            )
+        seeds[cost] = ones_like(cost, adjoint_dtype(cost))
+    for variable in _variables(known, "known_grads"):
+        adjoint = cast(known[variable], adjoint_dtype(variable))
+        if adjoint.ndim != variable.ndim:
+            raise ValueError(
+                f"The known gradient of {variable} ({variable.type}) must have its shape, "
+                f"but is {adjoint.type}."
+            )
+        # fill checks the lengths when the gradient is computed.
+        seeds[variable] = fill(variable, patternbroadcast(adjoint, variable.broadcastable))
+    return seeds
+
+
+def _variables(given: Any, argument: str) -> list[Variable]:
+    is_many = isinstance(given, Iterable) and not isinstance(given, Variable | str)
+    variables = list(given) if is_many else [given]
+    for variable in variables:
+        if not isinstance(variable, Variable):
+            raise TypeError(
+                f"{argument} takes symbolic variables, but got {type(variable).__name__}. "
+                "Keep a parameter in shared(value), and pass that variable itself."
+            )
+    return variables
+
+
+def _report_disconnected(target: Variable, policy: str) -> None:
+    message = (
+        f"The cost does not depend on {target} ({target.type}), so it has no gradient. Check that "
+        "the cost was built from this very variable, or pass disconnected_inputs='ignore'."
+    )
+    if policy == "raise":
+        raise DisconnectedInputError(message)
+    if policy == "warn":
+        warnings.warn(message, stacklevel=3)

@@ -1,0 +1,95 @@
+"""Who owns which memory, and for how long.
+
+The graph knows only values. Here a transpose or a slice is a view into another variable's
+array, so questions of safety are asked of the *storage*, and not of the variable: an array may
+be overwritten once no view of it will be read again, and handed out only if nobody else has it.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from minitheano.backend.schedule import Hollow, Step
+from minitheano.graph.extents import Axis
+from minitheano.graph.node import Apply
+from minitheano.graph.variables import Variable
+from minitheano.ops.elementwise import Elementwise
+
+
+class BufferPlan:
+    def __init__(self, steps: Sequence[Step], results: Sequence[Variable], inplace: bool) -> None:
+        self._viewed: dict[Variable, set[Variable]] = {}
+        self._last_read: dict[Variable, int] = {}
+        for time, step in enumerate(steps):
+            if isinstance(step, Apply):
+                self._record(step, time)
+        for result in results:
+            self._last_read.update(dict.fromkeys(self._storage(result), len(steps)))
+
+        # The operand that a node writes its result into, to spare an allocation.
+        self.overwritten: dict[Apply, Variable] = {}
+        for time, step in enumerate(steps):
+            if inplace and isinstance(step, Apply):
+                spare = self._spare_operand(step, time)
+                if spare is not None:
+                    self.overwritten[step] = spare
+
+        # For each result, whether the caller or a shared variable must get a copy of it.
+        self.copied: list[bool] = []
+        handed_out: set[Variable] = set()
+        for result in results:
+            storage = self._storage(result)
+            is_foreign = any(variable.owner is None for variable in storage)
+            self.copied.append(is_foreign or not handed_out.isdisjoint(storage))
+            handed_out |= storage
+
+        # The arrays to let go of after each step.
+        self.released = self._releases(steps, results)
+
+    def _storage(self, variable: Variable) -> set[Variable]:
+        """The variables whose arrays `variable` may be a view of: itself, if it is no view."""
+        return self._viewed.get(variable, {variable})
+
+    def _record(self, node: Apply, time: int) -> None:
+        for operand in node.value_inputs:
+            self._last_read.update(dict.fromkeys(self._storage(operand), time))
+        if node.op.view_of:
+            viewed = set().union(*(self._storage(node.inputs[k]) for k in node.op.view_of))
+            self._viewed.update(dict.fromkeys(node.outputs, viewed))
+
+    def _spare_operand(self, node: Apply, time: int) -> Variable | None:
+        """A temporary of the result's dtype and shape, which nothing will read after `node`."""
+        if not isinstance(node.op, Elementwise) or not isinstance(node.op.function, np.ufunc):
+            return None
+        out = node.output
+        for operand in node.inputs:
+            is_temporary = operand.owner is not None and operand not in self._viewed
+            fits = (operand.dtype, operand.broadcastable) == (out.dtype, out.broadcastable)
+            if is_temporary and fits and out.ndim > 0 and self._last_read[operand] == time:
+                return operand
+        return None
+
+    def _releases(
+        self, steps: Sequence[Step], results: Sequence[Variable]
+    ) -> dict[int, list[Variable]]:
+        last_mention = {v: time for time, step in enumerate(steps) for v in _mentioned(step)}
+        last_mention.update(dict.fromkeys(results, len(steps)))
+        # An overwritten operand and its successor are one array, so they go together.
+        for node, operand in reversed(self.overwritten.items()):
+            last_mention[operand] = max(last_mention[operand], last_mention[node.output])
+
+        computed = {out for step in steps if isinstance(step, Apply) for out in step.outputs}
+        released = defaultdict(list)
+        for variable, time in last_mention.items():
+            holds_memory = any(base.owner for base in self._storage(variable))
+            if variable in computed and variable.ndim > 0 and holds_memory:
+                released[time].append(variable)
+        return released
+
+
+def _mentioned(step: Step) -> list[Variable]:
+    if isinstance(step, Apply):
+        return [*step.inputs, *step.outputs]
+    lengths = step.shape if isinstance(step, Hollow) else (step.first, step.second)
+    return [length.variable for length in lengths if isinstance(length, Axis)]

@@ -1,0 +1,175 @@
+"""`function`: turn Theano's arguments into a program, and refuse the ones that make no sense."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from minitheano.backend.function import Function
+from minitheano.backend.mode import get_mode
+from minitheano.backend.program import Program
+from minitheano.backend.replacements import as_pairs, as_replacements, chained, free_copy, stand_in
+from minitheano.errors import MissingInputError, UnusedInputError
+from minitheano.graph.traverse import leaves, substitute, topological_order
+from minitheano.graph.variables import Constant, SharedVariable, Variable
+
+THEANO_ORDER = [
+    "mode",
+    "updates",
+    "givens",
+    "no_default_updates",
+    "accept_inplace",
+    "name",
+    "rebuild_strict",
+    "allow_input_downcast",
+    "profile",
+    "on_unused_input",
+]
+
+
+def function(
+    inputs: Sequence[Variable], outputs: Any = None, *more: Any, **options: Any
+) -> Function:
+    """Compile a graph: `function(inputs, outputs, updates, givens)`.
+
+    `outputs` is one variable or a list. `updates` gives shared variables their new values, and
+    `givens` replaces variables of the graph; each is a dict or a list of pairs. The other
+    keywords are `name`, `mode`, `allow_input_downcast`, `on_unused_input` ("raise", "warn" or
+    "ignore") and `no_default_updates`.
+
+    Theano's own order, with `mode` third, works too.
+    """
+    third_is_updates = bool(more) and isinstance(more[0], Iterable) and not isinstance(more[0], str)
+    order = THEANO_ORDER[1:] if third_is_updates else THEANO_ORDER
+    if len(more) > len(order):
+        raise TypeError("function was given too many positional arguments.")
+    for keyword, value in zip(order, more, strict=False):
+        if keyword in options:
+            raise TypeError(f"function was given {keyword} twice.")
+        options[keyword] = value
+    if unknown := set(options) - set(THEANO_ORDER):
+        raise TypeError(f"function has no argument {min(unknown)!r}. It has {THEANO_ORDER}.")
+
+    returns_list = outputs is None or isinstance(outputs, list | tuple)
+    program = build_program(
+        _checked_inputs(inputs),
+        _checked_outputs((outputs or []) if returns_list else [outputs]),
+        _checked_updates(options.get("updates")),
+        as_replacements(options.get("givens"), "givens", options.get("rebuild_strict", True)),
+        options.get("no_default_updates") or False,
+    )
+    _check_leaves(program, options.get("on_unused_input") or "raise")
+    mode = get_mode(options.get("mode"))
+    return Function(
+        program, mode, options.get("name"), returns_list, options.get("allow_input_downcast")
+    )
+
+
+def build_program(
+    inputs: list[Variable],
+    outputs: list[Variable],
+    updates: dict[SharedVariable, Variable],
+    givens: dict[Variable, Variable],
+    no_default_updates: bool | Sequence[SharedVariable] = False,
+) -> Program:
+    """Apply `givens`, and add the default update of each shared variable that is read."""
+    # An intermediate variable that is an input is cut from the expression that made it.
+    cut = {variable: free_copy(variable) for variable in inputs if variable.owner}
+    givens = chained(givens)
+    replacements = cut | dict(zip(givens, substitute(list(givens.values()), cut), strict=True))
+
+    updates = dict(updates)
+    while True:  # a default update may read further shared variables, with defaults of their own
+        results = substitute([*outputs, *updates.values()], replacements)
+        defaults = {
+            leaf: stand_in(leaf.default_update, leaf, "default update of")
+            for leaf in [*leaves(results), *updates]
+            if isinstance(leaf, SharedVariable)
+            and leaf.default_update is not None
+            and leaf not in updates
+            and no_default_updates is not True
+            and leaf not in (no_default_updates or ())
+        }
+        if not defaults:
+            break
+        updates |= defaults
+    return Program(
+        inputs=[cut.get(variable, variable) for variable in inputs],
+        outputs=results[: len(outputs)],
+        updates=dict(zip(updates, results[len(outputs) :], strict=True)),
+    )
+
+
+def _checked_inputs(inputs: Any) -> list[Variable]:
+    if isinstance(inputs, Variable):
+        raise TypeError(f"The inputs go in a list, even if there is only one: [{inputs}].")
+    checked: dict[Variable, None] = {}
+    for variable in inputs:
+        if not isinstance(variable, Variable):
+            raise TypeError(
+                f"An input must be a symbolic variable, not {type(variable).__name__}. "
+                "Declare one with T.matrix() or its kin, and pass the values when you call."
+            )
+        if isinstance(variable, SharedVariable | Constant):
+            raise TypeError(
+                f"{variable} has a value of its own, so it cannot be an input. Leave it out, "
+                "or put a new input in its place with givens."
+            )
+        if variable in checked:
+            raise UnusedInputError(f"{variable} appears twice among the inputs.")
+        checked[variable] = None
+    return list(checked)
+
+
+def _checked_outputs(outputs: Sequence[Any]) -> list[Variable]:
+    for output in outputs:
+        if not isinstance(output, Variable):
+            raise TypeError(
+                f"An output must be a symbolic variable, not {type(output).__name__}. "
+                "Several go in one flat list. For a comparison, use T.eq and not ==."
+            )
+    return list(outputs)
+
+
+def _checked_updates(updates: Any) -> dict[SharedVariable, Variable]:
+    checked = {}
+    for target, value in as_pairs(updates, "updates"):
+        if not isinstance(target, SharedVariable):
+            raise TypeError(f"Only a shared variable can be updated, and {target} is not one.")
+        checked[target] = stand_in(value, target, "update of")
+    return checked
+
+
+def _check_leaves(program: Program, on_unused_input: str) -> None:
+    """The inputs must be exactly those leaves of the graph that have no value of their own."""
+    if on_unused_input not in ("raise", "warn", "ignore"):
+        raise ValueError(
+            f"on_unused_input is 'raise', 'warn' or 'ignore', not {on_unused_input!r}."
+        )
+    needed = {
+        v: None for v in leaves(program.results) if not isinstance(v, Constant | SharedVariable)
+    }
+    given = set(program.inputs)
+    if missing := [variable for variable in needed if variable not in given]:
+        raise MissingInputError(_missing_message(missing, program))
+    unused = [variable for variable in program.inputs if variable not in needed]
+    message = (
+        f"No output or update depends on the inputs {unused}. "
+        "Leave them out, or pass on_unused_input='ignore'."
+    )
+    if unused and on_unused_input == "raise":
+        raise UnusedInputError(message)
+    if unused and on_unused_input == "warn":
+        warnings.warn(message, stacklevel=3)
+
+
+def _missing_message(missing: list[Variable], program: Program) -> str:
+    nodes = reversed(topological_order(program.results))
+    first_use = {operand: node.origin for node in nodes for operand in node.inputs}
+    lines = ["The function needs values for variables that are not among its inputs:"]
+    for variable in missing:
+        origin = first_use.get(variable)
+        where = f", used at {origin}" if origin and origin.file else ""
+        lines.append(f"  {variable}: {variable.type}{where}")
+    if {v.name for v in missing if v.name} & {v.name for v in program.inputs}:
+        lines.append("An input has the same name, but is another variable: was it declared twice?")
+    return "\n".join([*lines, "Add them to the inputs, or supply them through givens."])

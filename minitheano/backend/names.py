@@ -1,0 +1,55 @@
+"""Names in generated code. A user's text gets there only through `identifier`."""
+
+import keyword
+import re
+from collections import Counter
+from typing import Any
+
+from minitheano.graph.describe import literal
+from minitheano.graph.variables import Constant, Variable
+
+LONGEST_NAME = 40
+
+
+def identifier(text: object) -> str:
+    """`text`, reduced to ASCII letters, digits and single underscores, starting with a letter."""
+    name = "_".join(re.findall("[A-Za-z0-9]+", str(text)))[:LONGEST_NAME]
+    return name if name[:1].isalpha() else f"v{name}"
+
+
+class Names:
+    """Gives each variable and object a name of its own, and collects the objects."""
+
+    def __init__(self) -> None:
+        self.objects: dict[str, Any] = {}  # what the code needs besides its arguments
+        self._given: dict[Any, str] = {}
+        self._taken = {"np", "ValueError", *keyword.kwlist}
+        self._counts: Counter[str] = Counter()
+
+    def fresh(self, hint: object) -> str:
+        name = stem = identifier(hint)
+        while name in self._taken:
+            self._counts[stem] += 1
+            name = f"{stem}_{self._counts[stem] + 1}"
+        self._taken.add(name)
+        return name
+
+    def of(self, variable: Variable) -> str:
+        if variable not in self._given:
+            self._given[variable] = name = self.fresh(variable.name or _hint(variable))
+            if isinstance(variable, Constant):
+                self.objects[name] = variable.data[()]
+        return self._given[variable]
+
+    def refer(self, function: Any, hint: str) -> str:
+        """A name under which the code can call `function`."""
+        if function not in self._given:
+            self._given[function] = name = self.fresh(f"compute {hint}")
+            self.objects[name] = function
+        return self._given[function]
+
+
+def _hint(variable: Variable) -> str:
+    if isinstance(variable, Constant):
+        return "const " + (literal(variable) or "").replace("-", "minus ")
+    return variable.owner.op.name if variable.owner else "arg"

@@ -1,0 +1,56 @@
+"""Word the failure of a node in the user's terms, whether it fails when built or when run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from minitheano.graph.extents import Axis, Extent
+from minitheano.graph.types import Array
+
+if TYPE_CHECKING:
+    from minitheano.graph.node import Apply
+
+MOST_OPERANDS = 6  # listed in one message
+
+
+def fault_report(node: Apply, problem: str, values: Sequence[Array] | None = None) -> str:
+    """What failed and why, its operands (with their `values`, if known), and who built it."""
+    lines = [f"Cannot compute {node}: {problem}"]
+    for position, operand in enumerate(node.inputs[:MOST_OPERANDS]):
+        if values is None:
+            lines.append(f"  {operand}: {operand.type}")
+        elif operand.ndim == 0:
+            lines.append(f"  {operand}: {operand.dtype} scalar, equal to {values[position]}")
+        else:
+            lines.append(f"  {operand}: {operand.dtype}, shape {values[position].shape}")
+    if node.origin.file:
+        built = "It is part of the gradient of" if node.origin.backward else "It was built at"
+        lines.append(f"{built} {node.origin}")
+    return "\n".join(lines)
+
+
+def length_mismatch(
+    node: Apply,
+    extents: tuple[Extent, Extent],
+    lengths: tuple[int, int],
+    values: Sequence[Array] | None = None,
+) -> ValueError:
+    """The error for two `extents` that must be equal, but have these `lengths`."""
+    first, second = map(_length_phrase, extents, lengths)
+    report = fault_report(node, f"the shapes do not match: {first}, but {second}.", values)
+    fix = "Make these lengths equal: look for a missing transpose, or data of another size."
+    for extent, length in zip(extents, lengths, strict=True):
+        if node.op.is_elementwise and length == 1 and isinstance(extent, Axis):
+            fix = (
+                "A length-1 axis broadcasts only if it was declared broadcastable: use "
+                f"T.addbroadcast({extent.variable}, {extent.number}), or declare it with T.row, "
+                "T.col, keepdims=True or shared(..., broadcastable=...)."
+            )
+    return ValueError(f"{report}\n{fix}")
+
+
+def _length_phrase(extent: Extent, length: int) -> str:
+    if isinstance(extent, Axis):
+        return f"axis {extent.number} of {extent.variable} has length {length}"
+    return f"the length must be {length}"

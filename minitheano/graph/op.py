@@ -1,0 +1,95 @@
+"""The protocol that every operation follows.
+
+An op is a frozen value that compares by content. It answers three questions:
+
+    infer      what dtype and shape does the result have?
+    compute    what is its value?
+    grad       given the adjoint of the result, what is the adjoint of each input?
+
+Everything else here has a default.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+from minitheano.graph.extents import Extent
+from minitheano.graph.node import Apply
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+
+# One entry per input, where None is zero. Missing last entries are None, and one may stand alone.
+Gradients: TypeAlias = Variable | Sequence[Variable | None] | None
+
+
+class Layout(NamedTuple):
+    """The dtype and shape of one output."""
+
+    dtype: str
+    shape: tuple[Extent, ...]
+
+
+@dataclass(frozen=True)
+class Op:
+    name = "op"  # what people call it. Pickles store this, so it never changes
+
+    def infer(self, *inputs: Variable) -> Layout | list[Layout]:
+        """The layout of the output, or a list for several. Raises on inputs that make no sense."""
+        raise NotImplementedError
+
+    def compute(self, *values: Array) -> Array:
+        """The output's value, or a tuple for several. It never writes into `values`."""
+        raise NotImplementedError
+
+    def grad(self, g: Variable, out: Variable, *inputs: Variable) -> Gradients:
+        """Each input's share of `g`, the adjoint of the output `out`.
+
+        A share may keep the axes that its input was broadcast along: the caller sums them.
+        """
+        raise NotImplementedError(f"{self.name} has no derivative rule.")
+
+    def pullback(
+        self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
+    ) -> Gradients:
+        """`grad` in full, for an op with several outputs or with shares too costly to waste."""
+        (g,) = adjoints
+        assert g is not None
+        return self.grad(g, node.output, *node.inputs)
+
+    # What the compiler may rely on.
+
+    def equal_lengths(self, *inputs: Variable) -> Iterable[tuple[Extent, Extent]]:
+        """Pairs of lengths that must agree. They are checked even where the work is skipped."""
+        return ()
+
+    def can_fail(self, *inputs: Variable) -> bool:
+        """Whether `compute` can raise although `equal_lengths` holds."""
+        return True
+
+    # These are plain class attributes, not dataclass fields.
+    shape_only = frozenset[int]()  # inputs whose shape is read, but not their values
+    view_of = frozenset[int]()  # inputs whose memory the output may share
+    is_elementwise = False  # each output entry depends on the matching entry of each input
+    rearranges = False  # each output entry is a copy of an entry of the first input
+    commutes = False  # the order of the inputs does not matter
+
+    @property
+    def inner_graphs(self) -> Sequence[Sequence[Variable]]:
+        """The outputs of each graph that the op holds inside itself, such as a loop's body."""
+        return ()
+
+    # How the op is written.
+
+    def notation(self, *operands: str) -> str:
+        """The op applied to `operands`, for people to read."""
+        return f"{self.name}({', '.join(operands)})"
+
+    def code(self, refer: Callable[[Any, str], str], *operands: str) -> str:
+        """`compute` as a Python expression. `refer(object, hint)` names any object it needs."""
+        return f"{refer(self.compute, self.name)}({', '.join(operands)})"
+
+    def __call__(self, *inputs: Variable) -> Variable:
+        """Add a node to the graph. For an op with several outputs, use `Apply` directly."""
+        return Apply(self, inputs).output

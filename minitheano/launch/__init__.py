@@ -1,0 +1,1 @@
+"""Running Theano scripts and the examples."""

@@ -1,0 +1,45 @@
+"""Make `import theano` give minitheano, on request."""
+
+import importlib
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+
+def install_as_theano() -> None:
+    """From now on, `theano` and its submodules are minitheano's, in this process.
+
+    In a notebook, call this before the first `import theano`.
+    """
+    ours = importlib.import_module("minitheano")
+    if sys.modules.setdefault("theano", ours) is not ours:
+        raise RuntimeError(
+            "Another theano has been imported already. Restart Python, and call "
+            "minitheano.install_as_theano() before anything imports theano."
+        )
+    if not any(isinstance(finder, _Alias) for finder in sys.meta_path):
+        sys.meta_path.insert(0, _Alias())
+
+
+class _Alias:
+    """Finds `theano.x`, and loads it as the very module `minitheano.x`, not as a second copy."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if not name.startswith("theano."):
+            return None
+        try:
+            importlib.import_module(f"mini{name}")
+        except ModuleNotFoundError:
+            raise ModuleNotFoundError(
+                f"No module named {name!r}: minitheano does not implement it.", name=name
+            ) from None
+        return ModuleSpec(name, self)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, placeholder: ModuleType) -> None:
+        sys.modules[placeholder.__name__] = sys.modules[f"mini{placeholder.__name__}"]

@@ -1,0 +1,12 @@
+"""The `theano` that a script finds under `minitheano run`, which puts this folder on its path."""
+
+import os
+import sys
+
+# Last on the path, in case minitheano is being run from a clone that is not installed.
+sys.path.append(os.path.normpath(os.path.join(__file__, *[os.pardir] * 4)))
+
+import minitheano
+
+del sys.modules["theano"]  # this file, which gives way to the real thing
+minitheano.install_as_theano()

@@ -1,0 +1,184 @@
+"""The operators and methods of a variable.
+
+`graph/` cannot import the ops, which are built on it. So `Variable` inherits from an empty class,
+and the last lines here fill that class. Type checkers and editors see the one below instead.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from minitheano import numpy_calls
+from minitheano.backend.build import function
+from minitheano.errors import missing_name
+from minitheano.graph import variables
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops import (
+    arithmetic,
+    casting,
+    filling,
+    functions,
+    identities,
+    indexing,
+    logic,
+    products,
+    reshaping,
+    shapes,
+    statistics,
+)
+from minitheano.ops.leaves import Operand
+
+
+def _method(op: Callable[..., Variable]) -> Callable[..., Variable]:
+    """`x.method(*arguments)` is `op(x, *arguments)`."""
+    return lambda self, *arguments: op(self, *arguments)
+
+
+def _reflected(op: Callable[..., Variable]) -> Callable[..., Variable]:
+    """For `2 - x`, Python calls `x.__rsub__(2)`."""
+    return lambda self, other: op(other, self)
+
+
+class Methods:
+    __add__, __radd__ = _method(arithmetic.plus), _reflected(arithmetic.plus)
+    __sub__, __rsub__ = _method(arithmetic.sub), _reflected(arithmetic.sub)
+    __mul__, __rmul__ = _method(arithmetic.times), _reflected(arithmetic.times)
+    __truediv__, __rtruediv__ = _method(arithmetic.true_div), _reflected(arithmetic.true_div)
+    __floordiv__, __rfloordiv__ = _method(arithmetic.int_div), _reflected(arithmetic.int_div)
+    __mod__, __rmod__ = _method(arithmetic.mod), _reflected(arithmetic.mod)
+    __pow__, __rpow__ = _method(arithmetic.power), _reflected(arithmetic.power)
+    __matmul__, __rmatmul__ = _method(products.matmul), _reflected(products.matmul)
+    __and__, __rand__ = _method(logic.and_), _reflected(logic.and_)
+    __or__, __ror__ = _method(logic.or_), _reflected(logic.or_)
+    __xor__, __rxor__ = _method(logic.xor), _reflected(logic.xor)
+    __lt__, __le__ = _method(logic.lt), _method(logic.le)
+    __gt__, __ge__ = _method(logic.gt), _method(logic.ge)
+    __neg__, __abs__ = _method(arithmetic.neg), _method(arithmetic.abs_)
+    __pos__, __invert__ = _method(identities.identity), _method(logic.invert)
+    __getitem__ = _method(indexing.subtensor)
+    __array_ufunc__ = numpy_calls.on_ufunc
+    __array_function__ = numpy_calls.on_function
+
+    exp, exp2, expm1 = _method(functions.exp), _method(functions.exp2), _method(functions.expm1)
+    log, log2, log10 = _method(functions.log), _method(functions.log2), _method(functions.log10)
+    log1p, sqrt = _method(functions.log1p), _method(functions.sqrt)
+    sin, cos, tan = _method(functions.sin), _method(functions.cos), _method(functions.tan)
+    sinh, cosh, tanh = _method(functions.sinh), _method(functions.cosh), _method(functions.tanh)
+    arcsin, arcsinh = _method(functions.arcsin), _method(functions.arcsinh)
+    arccos, arccosh = _method(functions.arccos), _method(functions.arccosh)
+    arctan, arctanh = _method(functions.arctan), _method(functions.arctanh)
+    deg2rad, rad2deg = _method(functions.deg2rad), _method(functions.rad2deg)
+    floor, ceil = _method(arithmetic.floor), _method(arithmetic.ceil)
+    trunc = _method(arithmetic.trunc)
+    round = arithmetic.round
+    astype = casting.cast
+
+    sum = statistics.sum
+    prod = statistics.prod
+    var = statistics.var
+    std = statistics.std
+    max = statistics.max
+    min = statistics.min
+    argmax = statistics.argmax
+    argmin = statistics.argmin
+    any = statistics.any
+    all = statistics.all
+    ptp = statistics.ptp
+    norm = statistics.norm
+
+    dot = products.dot
+    take = indexing.take
+    fill = filling.fill
+    zeros_like = filling.zeros_like
+    ones_like = filling.ones_like
+    dimshuffle = reshaping.dimshuffle
+    flatten = reshaping.flatten
+    ravel = _method(reshaping.flatten)
+    squeeze = reshaping.squeeze
+    swapaxes = reshaping.swapaxes
+
+    @property
+    def T(self) -> Variable:
+        return reshaping.transpose(self)
+
+    @property
+    def shape(self) -> Variable:
+        return shapes.shape(self)
+
+    @property
+    def size(self) -> Variable:
+        return statistics.prod(self.shape)
+
+    def mean(
+        self, axis: Any = None, dtype: Any = None, keepdims: bool = False, acc_dtype: Any = None
+    ) -> Variable:
+        return statistics.mean(self, axis, dtype, keepdims=keepdims)
+
+    def clip(self, a_min: Operand, a_max: Operand) -> Variable:
+        return logic.clip(self, a_min, a_max)
+
+    def reshape(self, shape: Any, ndim: int | None = None) -> Variable:
+        return reshaping.reshape(self, shape, ndim)
+
+    def transpose(self, *axes: Any) -> Variable:
+        is_one_sequence = len(axes) == 1 and not isinstance(axes[0], int)
+        return reshaping.transpose(self, axes[0] if is_one_sequence else axes or None)
+
+    def copy(self, name: str | None = None) -> Variable:
+        duplicate = identities.identity(self)
+        duplicate.name = name
+        return duplicate
+
+    def eval(self: Any, inputs_to_values: Mapping[Variable, Any] | None = None) -> Array:
+        """The value of this expression. The function that it compiles is kept for next time."""
+        given = inputs_to_values or {}
+        compiled = vars(self).setdefault("_compiled", {})
+        if tuple(given) not in compiled:
+            compiled[tuple(given)] = function(list(given), self)
+        return compiled[tuple(given)](*given.values())
+
+    def __iter__(self: Any) -> Iterator[Variable]:
+        """Allows `rows, columns = x.shape`."""
+        if self.ndim == 0 or self.type.shape[0] is None:
+            raise TypeError(
+                f"Cannot loop over {self}: its length is not known until it runs. "
+                "Use an operation on the whole of it, such as T.sum in place of sum."
+            )
+        return (self[k] for k in range(self.type.shape[0]))
+
+    def __bool__(self: Any) -> bool:
+        if self.owner and self.dtype == "bool":
+            raise TypeError(
+                f"{self} is symbolic, so Python's if, and, or, max and min cannot tell whether it "
+                "holds. Use T.switch(condition, a, b), & and |, or T.maximum and T.minimum."
+            )
+        return True
+
+    def __len__(self) -> NoReturn:
+        raise TypeError(f"{self} is symbolic, and has no len(). Use its .shape[0].")
+
+    def __float__(self) -> NoReturn:
+        raise TypeError(
+            f"{self} is symbolic, and has no number to give to Python. Use T.exp in place of "
+            "math.exp and T.cast in place of int or float, or get a value with .eval()."
+        )
+
+    __int__ = __float__
+
+    def __setitem__(self, subscript: Any, value: Any) -> NoReturn:
+        raise TypeError(
+            f"{self} is symbolic, and cannot be changed. "
+            "T.set_subtensor(x[i], value) gives a changed copy."
+        )
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            raise missing_name("A variable", name, () if name.startswith("_") else dir(self))
+
+
+for _name, _member in vars(Methods).items():
+    if _name not in ("__dict__", "__weakref__", "__module__", "__doc__"):
+        setattr(vars(variables)["Methods"], _name, _member)

@@ -1,0 +1,67 @@
+"""NumPy's own functions build graphs when they are given a variable: `np.exp(v)`, `array * v`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from minitheano.ops import arithmetic, filling, joining, logic, products, reshaping, statistics
+from minitheano.ops.catalog import CATALOG
+from minitheano.ops.elementwise import Elementwise
+
+UFUNCS: dict[Any, Callable[..., Any]] = {
+    **{op.function: op for op in CATALOG.values() if isinstance(op, Elementwise)},
+    np.floor_divide: arithmetic.int_div,
+    np.remainder: arithmetic.mod,
+    np.reciprocal: arithmetic.inv,
+    np.fabs: arithmetic.abs_,
+    np.matmul: products.matmul,
+    np.logical_and: lambda a, b: logic.neq(a, 0) & logic.neq(b, 0),
+    np.logical_or: lambda a, b: logic.neq(a, 0) | logic.neq(b, 0),
+    np.logical_not: lambda a: logic.eq(a, 0),
+}
+
+FUNCTIONS: dict[Any, Callable[..., Any]] = {
+    np.ndim: lambda a: a.ndim,
+    np.shape: lambda a: a.shape,
+    np.size: lambda a: a.size,
+    np.dot: products.dot,
+    np.outer: products.outer,
+    np.tensordot: products.tensordot,
+    np.where: logic.switch,
+    np.clip: logic.clip,
+    np.sum: statistics.sum,
+    np.prod: statistics.prod,
+    np.mean: statistics.mean,
+    np.max: statistics.max,
+    np.min: statistics.min,
+    np.argmax: statistics.argmax,
+    np.argmin: statistics.argmin,
+    np.transpose: reshaping.transpose,
+    np.reshape: lambda a, shape: reshaping.reshape(a, shape),
+    np.concatenate: joining.concatenate,
+    np.stack: joining.stack,
+    np.zeros_like: filling.zeros_like,
+    np.ones_like: filling.ones_like,
+}
+
+
+def on_ufunc(variable: Any, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
+    """`array += v` passes `out=array`. No array can hold a graph, so the name is just rebound."""
+    if ufunc not in UFUNCS or method != "__call__" or set(options) - {"out"}:
+        raise _unsupported(ufunc.__name__ if method == "__call__" else method, variable)
+    return UFUNCS[ufunc](*operands)
+
+
+def on_function(variable: Any, function: Any, types: Any, arguments: Any, options: Any) -> Any:
+    """Left alone, NumPy would take a variable for one opaque object, and np.dot would multiply."""
+    if function not in FUNCTIONS:
+        raise _unsupported(function.__name__, variable)
+    return FUNCTIONS[function](*arguments, **options)
+
+
+def _unsupported(name: str, variable: Any) -> TypeError:
+    return TypeError(
+        f"This call of NumPy's {name} needs values, but {variable} is symbolic. Use the function "
+        "from minitheano.tensor, or get the value first with .eval() or .get_value()."
+    )

@@ -1,0 +1,56 @@
+"""Stretch a value to the shape of another variable. Summing is its derivative."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.extents import Extent, axes_of, broadcast_conditions, broadcast_shape
+from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.casting import cast
+from minitheano.ops.leaves import Operand, as_variable
+
+
+@dataclass(frozen=True)
+class Fill(Op):
+    """`value`, broadcast against `model`."""
+
+    name = "fill"
+    shape_only = frozenset({0})
+    is_elementwise = True
+
+    def infer(self, model: Variable, value: Variable) -> Layout:
+        return Layout(value.dtype, broadcast_shape([axes_of(model), axes_of(value)]))
+
+    def equal_lengths(self, model: Variable, value: Variable) -> Iterable[tuple[Extent, Extent]]:
+        return broadcast_conditions([axes_of(model), axes_of(value)])
+
+    def compute(self, model: Array, value: Array) -> Array:
+        result = np.empty(np.broadcast(model, value).shape, value.dtype)
+        result[...] = value
+        return result
+
+    def grad(self, g: Variable, out: Variable, model: Variable, value: Variable) -> Gradients:
+        return None, g
+
+    def can_fail(self, model: Variable, value: Variable) -> bool:
+        return False
+
+
+def fill(model: Operand, value: Operand) -> Variable:
+    return Fill()(as_variable(model), as_variable(value))
+
+
+def zeros_like(model: Operand, dtype: Any = None, opt: bool = False) -> Variable:
+    return _full_like(as_variable(model), 0, dtype)
+
+
+def ones_like(model: Operand, dtype: Any = None, opt: bool = False) -> Variable:
+    return _full_like(as_variable(model), 1, dtype)
+
+
+def _full_like(model: Variable, number: int, dtype: Any) -> Variable:
+    return fill(model, cast(number, model.dtype if dtype is None else dtype))

@@ -1,0 +1,49 @@
+"""The elementary functions: a table of derivatives."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from minitheano.graph.types import Array
+from minitheano.ops.elementwise import Elementwise
+
+exp = Elementwise("exp", np.exp, lambda g, out, x: g * out)
+exp2 = Elementwise("exp2", np.exp2, lambda g, out, x: g * out * math.log(2))
+expm1 = Elementwise("expm1", np.expm1, lambda g, out, x: g * exp(x))
+log = Elementwise("log", np.log, lambda g, out, x: g / x)
+log2 = Elementwise("log2", np.log2, lambda g, out, x: g / (x * math.log(2)))
+log10 = Elementwise("log10", np.log10, lambda g, out, x: g / (x * math.log(10)))
+log1p = Elementwise("log1p", np.log1p, lambda g, out, x: g / (1 + x))
+sqrt = Elementwise("sqrt", np.sqrt, lambda g, out, x: g / (2 * out))
+
+sin = Elementwise("sin", np.sin, lambda g, out, x: g * cos(x))
+cos = Elementwise("cos", np.cos, lambda g, out, x: -g * sin(x))
+tan = Elementwise("tan", np.tan, lambda g, out, x: g * (1 + out**2))
+arcsin = Elementwise("arcsin", np.arcsin, lambda g, out, x: g / sqrt(1 - x**2))
+arccos = Elementwise("arccos", np.arccos, lambda g, out, x: -g / sqrt(1 - x**2))
+arctan = Elementwise("arctan", np.arctan, lambda g, out, x: g / (1 + x**2))
+arctan2 = Elementwise(
+    "arctan2", np.arctan2, lambda g, out, y, x: (g * x / (x**2 + y**2), -g * y / (x**2 + y**2))
+)
+deg2rad = Elementwise("deg2rad", np.deg2rad, lambda g, out, x: g * (math.pi / 180))
+rad2deg = Elementwise("rad2deg", np.rad2deg, lambda g, out, x: g * (180 / math.pi))
+
+sinh = Elementwise("sinh", np.sinh, lambda g, out, x: g * cosh(x))
+cosh = Elementwise("cosh", np.cosh, lambda g, out, x: g * sinh(x))
+tanh = Elementwise("tanh", np.tanh, lambda g, out, x: g * (1 - out**2))
+arcsinh = Elementwise("arcsinh", np.arcsinh, lambda g, out, x: g / sqrt(x**2 + 1))
+arccosh = Elementwise("arccosh", np.arccosh, lambda g, out, x: g / sqrt(x**2 - 1))
+arctanh = Elementwise("arctanh", np.arctanh, lambda g, out, x: g / (1 - x**2))
+
+
+def _entry_by_entry(function: Callable[[float], float]) -> Callable[[Array], Array]:
+    """For the functions that Python has and NumPy lacks."""
+    return lambda x: np.vectorize(function, otypes=[np.result_type(x, 1.0)])(x)
+
+
+_ERF_SLOPE = 2 / math.sqrt(math.pi)
+erf = Elementwise("erf", _entry_by_entry(math.erf), lambda g, out, x: g * _ERF_SLOPE * exp(-x * x))
+erfc = Elementwise(
+    "erfc", _entry_by_entry(math.erfc), lambda g, out, x: -g * _ERF_SLOPE * exp(-x * x)
+)

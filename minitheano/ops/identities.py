@@ -1,0 +1,58 @@
+"""Ops that pass a value through unchanged, and differ only in what they do to its gradient."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from minitheano.graph.extents import axes_of
+from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.leaves import Operand, as_variable
+
+
+@dataclass(frozen=True)
+class Identity(Op):
+    name = "identity"
+    view_of = frozenset({0})
+    is_elementwise = True
+
+    def __call__(self, x: Operand) -> Variable:
+        return super().__call__(as_variable(x))
+
+    def infer(self, x: Variable) -> Layout:
+        return Layout(x.dtype, axes_of(x))
+
+    def compute(self, x: Array) -> Array:
+        return x
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return g
+
+    def can_fail(self, x: Variable) -> bool:
+        return False
+
+    def code(self, refer: Callable[[Any, str], str], x: str) -> str:
+        return x
+
+
+@dataclass(frozen=True)
+class ZeroGrad(Identity):
+    """The cost depends on `x`, but with a gradient of zero."""
+
+    name = "zero_grad"
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return None
+
+
+@dataclass(frozen=True)
+class DisconnectedGrad(ZeroGrad):
+    """As far as `grad` can tell, the cost does not depend on `x` at all."""
+
+    name = "disconnected_grad"
+
+
+identity = Identity()
+zero_grad = ZeroGrad()
+disconnected_grad = DisconnectedGrad()

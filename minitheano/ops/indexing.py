@@ -1,0 +1,165 @@
+"""Reading part of a tensor, and writing part of one. Each is the other's derivative."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.extents import axes_of
+from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.casting import cast
+from minitheano.ops.filling import fill, zeros_like
+from minitheano.ops.leaves import Operand, as_variable
+from minitheano.ops.logic import switch
+from minitheano.ops.shapes import normalise_axis
+from minitheano.ops.subscripts import (
+    Pattern,
+    fill_slots,
+    selected_shape,
+    split_subscript,
+    subscript_text,
+)
+
+
+@dataclass(frozen=True)
+class Subtensor(Op):
+    """`x[...]`, where the `indices` fill the slots of `pattern`."""
+
+    pattern: Pattern
+
+    name = "subtensor"
+    view_of = frozenset({0})
+    rearranges = True
+
+    def infer(self, x: Variable, *indices: Variable) -> Layout:
+        return Layout(x.dtype, selected_shape(x, fill_slots(self.pattern, indices)))
+
+    def compute(self, x: Array, *indices: Array) -> Array:
+        return x[fill_slots(self.pattern, indices)]
+
+    def grad(self, g: Variable, out: Variable, x: Variable, *indices: Variable) -> Gradients:
+        """Each entry of `g` goes back where it was read from. Entries read twice add up."""
+        return IncSubtensor(self.pattern)(zeros_like(x), g, *indices)
+
+    def notation(self, x: str, *indices: str) -> str:
+        return f"{x}[{subscript_text(self.pattern, indices)}]"
+
+    def code(self, refer: Callable[[Any, str], str], x: str, *indices: str) -> str:
+        return self.notation(x, *indices)
+
+
+@dataclass(frozen=True)
+class _Write(Op):
+    """A copy of `x` in which `x[...]` has been changed by `y`."""
+
+    pattern: Pattern
+
+    def infer(self, x: Variable, y: Variable, *indices: Variable) -> Layout:
+        return Layout(x.dtype, axes_of(x))
+
+    def notation(self, x: str, y: str, *indices: str) -> str:
+        return f"{self.name}({x}[{subscript_text(self.pattern, indices)}], {y})"
+
+
+@dataclass(frozen=True)
+class IncSubtensor(_Write):
+    name = "inc_subtensor"
+
+    def compute(self, x: Array, y: Array, *indices: Array) -> Array:
+        result, where = np.array(x), fill_slots(self.pattern, indices)
+        if any(index.ndim for index in indices):
+            np.add.at(result, where, y)  # `+=` would count a repeated index only once
+        else:
+            result[where] += y
+        return result
+
+    def grad(
+        self, g: Variable, out: Variable, x: Variable, y: Variable, *indices: Variable
+    ) -> Gradients:
+        return g, Subtensor(self.pattern)(g, *indices)
+
+
+@dataclass(frozen=True)
+class SetSubtensor(_Write):
+    name = "set_subtensor"
+
+    def compute(self, x: Array, y: Array, *indices: Array) -> Array:
+        result = np.array(x)
+        result[fill_slots(self.pattern, indices)] = y
+        return result
+
+    def grad(
+        self, g: Variable, out: Variable, x: Variable, y: Variable, *indices: Variable
+    ) -> Gradients:
+        """What was overwritten gets nothing: entries of `x`, and of `y` if an index repeats."""
+        to_y = Subtensor(self.pattern)(g, *indices)
+        if any(index.ndim for index in indices):
+            to_y = switch(SurvivingWrites(self.pattern)(x, *indices), to_y, 0)
+        return self(g, cast(0, g.dtype), *indices), to_y
+
+
+@dataclass(frozen=True)
+class SurvivingWrites(Op):
+    """For `x[...] = y`: which entries of `y` are not overwritten by a later one."""
+
+    pattern: Pattern
+
+    name = "surviving_writes"
+    shape_only = frozenset({0})
+
+    def infer(self, x: Variable, *indices: Variable) -> Layout:
+        return Layout("bool", selected_shape(x, fill_slots(self.pattern, indices)))
+
+    def compute(self, x: Array, *indices: Array) -> Array:
+        """Write a serial number for each entry, and see which ones read back."""
+        board, where = np.zeros(x.shape, "int64"), fill_slots(self.pattern, indices)
+        region = board[where]
+        serials = np.arange(region.size).reshape(region.shape)
+        board[where] = serials
+        return board[where] == serials
+
+
+def subtensor(x: Operand, subscript: Any) -> Variable:
+    pattern, indices = split_subscript(subscript)
+    return Subtensor(pattern)(as_variable(x), *indices)
+
+
+def take(a: Operand, indices: Operand, axis: int | None = None) -> Variable:
+    a = as_variable(a)
+    if axis is None:
+        return subtensor(a.flatten(), (indices,))
+    return subtensor(a, (slice(None),) * normalise_axis(axis, a.ndim, a) + (indices,))
+
+
+def set_subtensor(
+    x: Variable, y: Operand, inplace: bool = False, tolerate_inplace_aliasing: bool = False
+) -> Variable:
+    """For `x = whole[...]`, a copy of `whole` with that part set to `y`."""
+    return _write(SetSubtensor, x, y)
+
+
+def inc_subtensor(
+    x: Variable,
+    y: Operand,
+    inplace: bool = False,
+    set_instead_of_inc: bool = False,
+    tolerate_inplace_aliasing: bool = False,
+) -> Variable:
+    """For `x = whole[...]`, a copy of `whole` with `y` added to that part."""
+    return _write(SetSubtensor if set_instead_of_inc else IncSubtensor, x, y)
+
+
+def _write(kind: type[_Write], part: Variable, y: Operand) -> Variable:
+    node = getattr(part, "owner", None)
+    if node is None or not isinstance(node.op, Subtensor):
+        raise TypeError(f"{kind.name} needs an indexed variable, such as x[i], but got {part}.")
+    y = cast(y, part.dtype)
+    if y.ndim > part.ndim:
+        raise TypeError(f"Cannot write {y}, which is {y.ndim}-d, into the {part.ndim}-d {part}.")
+    if y.ndim > 0:
+        y = fill(part, y)  # so that `y` broadcasts by our static rule, and not by NumPy's
+    whole, *indices = node.inputs
+    return kind(node.op.pattern)(whole, y, *indices)

@@ -1,0 +1,77 @@
+"""Apply rules to a graph, from the leaves up, and merge equal subexpressions on the way.
+
+A rule takes a node, and returns an equal expression or None. It is pure algebra: it may drop
+an operand without a thought for the errors that computing it would raise, because each rewrite
+is recorded and the back end still checks the shapes and indices of what was replaced.
+"""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from minitheano.graph.node import Apply
+from minitheano.graph.origin import inheriting
+from minitheano.graph.traverse import topological_order
+from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.casting import cast
+from minitheano.ops.reshaping import shape_padleft
+from minitheano.ops.shapes import patternbroadcast
+
+Rule: TypeAlias = Callable[[Apply], Variable | None]
+
+
+class Rewrite(NamedTuple):
+    """A rule that fired."""
+
+    rule: str
+    before: Variable
+    after: Variable
+
+
+def in_place_of(new: Variable, old: Variable) -> Variable:
+    """`new`, which has the values of `old`, with the dtype and the broadcasting of `old` too."""
+    padded = shape_padleft(cast(new, old.dtype), old.ndim - new.ndim)
+    return patternbroadcast(padded, old.broadcastable)
+
+
+class Rewriter:
+    """One pass over one graph. The original is never changed."""
+
+    def __init__(self, rules: Mapping[str, Rule], merge: bool = True) -> None:
+        self.rules = rules
+        self.merge = merge
+        self.fired: list[Rewrite] = []
+        self.final: dict[Variable, Variable] = {}  # what each variable seen so far became
+        self.by_content: dict[Hashable, Sequence[Variable]] = {}
+
+    def rewrite(self, outputs: Sequence[Variable]) -> list[Variable]:
+        for node in topological_order(outputs, stop=self.final):
+            rebuilt = node.rebuilt([self._final_form(operand) for operand in node.inputs])
+            key = (node.op, rebuilt.inputs, *(output.broadcastable for output in node.outputs))
+            if not self.merge or key not in self.by_content:
+                self.by_content[key] = self._apply_rules(rebuilt)
+            for old, new in zip(node.outputs, self.by_content[key], strict=True):
+                self.final[old] = self.final[new] = new
+        return [self._final_form(output) for output in outputs]
+
+    def _final_form(self, variable: Variable) -> Variable:
+        if self.merge and isinstance(variable, Constant) and variable not in self.final:
+            # Comparing bytes keeps 0.0 apart from -0.0, and the type keeps 1 apart from True.
+            key = (variable.type, variable.data.shape, variable.data.tobytes())
+            (self.final[variable],) = self.by_content.setdefault(key, [variable])
+        return self.final.setdefault(variable, variable)
+
+    def _apply_rules(self, node: Apply) -> Sequence[Variable]:
+        if len(node.outputs) > 1:
+            return node.outputs
+        with inheriting(node.origin):
+            for name, rule in self.rules.items():
+                replacement = rule(node)
+                if replacement is not None:
+                    return self._replace(node.output, in_place_of(replacement, node.output), name)
+        return node.outputs
+
+    def _replace(self, old: Variable, new: Variable, rule: str) -> Sequence[Variable]:
+        self.fired.append(Rewrite(rule, old, new))
+        if new not in self.final:  # the rule made it, so it is ours to name
+            new.name = old.name
+        return self.rewrite([new])  # which may open the way for another rule

@@ -1,0 +1,181 @@
+"""Rules that swap a formula for an equal one that does not overflow or round to nothing.
+
+The same table serves twice. `function` applies it to values. `grad` consults it as it walks
+backwards, and differentiates the stable form in place of the one that was written, so nobody
+has to recognise an unstable formula in its much larger derivative.
+
+Rules chain: log(1 - sigmoid(z)) becomes log1p(-sigmoid(z)), and that becomes -softplus(z).
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from minitheano.graph.extents import Axis, Extent, axes_of, static_length
+from minitheano.graph.node import Apply
+from minitheano.graph.variables import Variable
+from minitheano.ops.arithmetic import inv, neg, plus, power, sub, true_div
+from minitheano.ops.functions import exp, expm1, log, log1p
+from minitheano.ops.nnet import LogSoftmax, Softmax, sigmoid, softplus
+from minitheano.ops.reductions import LogSumExp, Sum
+from minitheano.rewrite.engine import in_place_of
+from minitheano.rewrite.match import Matcher
+
+StabilityRule: TypeAlias = Callable[[Apply, Matcher], Variable | None]
+
+STABILITY_RULES: dict[str, StabilityRule] = {}  # tried in the order of this file
+
+
+def stability_rule(rule: StabilityRule) -> StabilityRule:
+    STABILITY_RULES[rule.__name__] = rule
+    return rule
+
+
+def stable_form(node: Apply, match: Matcher) -> Variable | None:
+    """What the first rule that applies makes of `node`."""
+    for rule in STABILITY_RULES.values():
+        if (stable := rule(node, match)) is not None:
+            return in_place_of(stable, node.output)
+    return None
+
+
+@stability_rule
+def log_of_sigmoid(node: Apply, match: Matcher) -> Variable | None:
+    """log(sigmoid(z)) -> -softplus(-z), which stays finite when sigmoid(z) rounds to 0."""
+    if node.op is log and (z := _logit(node.inputs[0], match)):
+        return -softplus(-z)
+    return None
+
+
+@stability_rule
+def log_of_one_minus_sigmoid(node: Apply, match: Matcher) -> Variable | None:
+    """log1p(-sigmoid(z)) -> -softplus(z), which stays finite when sigmoid(z) rounds to 1."""
+    if node.op is log1p and (p := match.argument(node.inputs[0], neg)) and (z := _logit(p, match)):
+        return -softplus(z)
+    return None
+
+
+@stability_rule
+def log_of_softmax(node: Apply, match: Matcher) -> Variable | None:
+    """log(softmax(z)) -> z - logsumexp(z), which stays finite when a probability rounds to 0."""
+    if node.op is not log:
+        return None
+    p, moved = match.behind_moves(node.inputs[0])
+    softmax = _in_standard_form(p, softmax_by_hand, match)
+    if softmax and isinstance(softmax.op, Softmax):
+        return moved(LogSoftmax(softmax.op.axes)(*softmax.inputs))
+    return None
+
+
+@stability_rule
+def log_of_sum_of_exp(node: Apply, match: Matcher) -> Variable | None:
+    """log(sum(exp(x))) -> logsumexp(x), which takes the largest x out before exp can overflow."""
+    if node.op is not log:
+        return None
+    total, moved = match.behind_moves(node.inputs[0])
+    summing = match.owner(total)
+    if summing and isinstance(summing.op, Sum) and (x := match.argument(summing.inputs[0], exp)):
+        return moved(LogSumExp(summing.op.axes, summing.op.keepdims)(x))
+    return None
+
+
+@stability_rule
+def log_of_one_plus(node: Apply, match: Matcher) -> Variable | None:
+    """log(1 + x) -> log1p(x), which keeps the digits of a tiny x."""
+    if node.op is log and (x := match.added_to(node.inputs[0], 1)):
+        return log1p(x)
+    return None
+
+
+@stability_rule
+def log_of_one_plus_exp(node: Apply, match: Matcher) -> Variable | None:
+    """log1p(exp(x)) -> softplus(x), which is just x where exp(x) would overflow."""
+    if node.op is log1p and (x := match.argument(node.inputs[0], exp)):
+        return softplus(x)
+    return None
+
+
+@stability_rule
+def exp_minus_one(node: Apply, match: Matcher) -> Variable | None:
+    """exp(x) - 1 -> expm1(x), which keeps the digits of a tiny x."""
+    u = match.added_to(node.output, -1) if node.op in (plus, sub) else None
+    if u and (x := match.argument(u, exp)):
+        return expm1(x)
+    return None
+
+
+@stability_rule
+def one_minus_exp(node: Apply, match: Matcher) -> Variable | None:
+    """1 - exp(x) -> -expm1(x), for the same reason."""
+    is_one_minus = node.op is sub and match.is_number(node.inputs[0], 1)
+    if is_one_minus and (x := match.argument(node.inputs[1], exp)):
+        return -expm1(x)
+    return None
+
+
+@stability_rule
+def sigmoid_by_hand(node: Apply, match: Matcher) -> Variable | None:
+    """c / (1 + exp(u)) -> c * sigmoid(-u), and exp(u) / (1 + exp(u)) -> sigmoid(u)."""
+    if node.op is true_div:
+        top, bottom = node.inputs
+    elif node.op is inv or (node.op is power and match.is_number(node.inputs[1], -1)):
+        top, bottom = None, node.inputs[0]
+    else:
+        return None
+    exponential = match.added_to(bottom, 1)
+    if exponential is None or (u := match.argument(exponential, exp)) is None:
+        return None
+    if top is None or match.is_number(top, 1):
+        return sigmoid(-u)
+    if (above := match.argument(top, exp)) and match.same(above, u):
+        return sigmoid(u)
+    return top * sigmoid(-u)
+
+
+@stability_rule
+def softmax_by_hand(node: Apply, match: Matcher) -> Variable | None:
+    """exp(z) / sum(exp(z)) -> softmax(z), which takes the largest z out first."""
+    if node.op is not true_div or (z := match.argument(node.inputs[0], exp)) is None:
+        return None
+
+    # Follow the denominator's axes back to the sum, to see that it was put back the right way.
+    total = node.inputs[1]
+    extents: list[Extent] = [1] * (z.ndim - total.ndim) + list(axes_of(total))
+    while (summing := match.owner(total)) and summing.op.rearranges:
+        extents, total = _one_step_back(extents, summing), summing.inputs[0]
+    if summing is None or not isinstance(summing.op, Sum):
+        return None
+    (terms,) = summing.inputs
+    expected = [1 if axis.number in summing.op.axes else axis for axis in axes_of(terms)]
+    if _ones_made_plain(_one_step_back(extents, summing)) != _ones_made_plain(expected):
+        return None
+
+    below = match.argument(terms, exp)
+    return Softmax(summing.op.axes)(z) if below and match.same(z, below) else None
+
+
+def _one_step_back(extents: list[Extent], node: Apply) -> list[Extent]:
+    """`extents`, with each axis of the output of `node` put in terms of the node's inputs."""
+    earlier = dict(zip(axes_of(node.output), node.layouts[0].shape, strict=True))
+    return [earlier.get(extent) if isinstance(extent, Axis) else extent for extent in extents]
+
+
+def _ones_made_plain(extents: list[Axis | int] | list[Extent]) -> list[Extent]:
+    return [1 if static_length(extent) == 1 else extent for extent in extents]
+
+
+def _in_standard_form(variable: Variable, by_hand: StabilityRule, match: Matcher) -> Apply | None:
+    """The node that computes `variable`, after the rule for its handwritten form.
+
+    `grad` meets log(p) before it meets p, so p has not been rewritten yet.
+    """
+    node = match.owner(variable)
+    standard = by_hand(node, match) if node else None
+    return in_place_of(standard, variable).owner if standard else node
+
+
+def _logit(p: Variable, match: Matcher) -> Variable | None:
+    """The z for which `p` is sigmoid(z)."""
+    source, moved = match.behind_moves(p)
+    node = _in_standard_form(source, sigmoid_by_hand, match)
+    z = match.argument(node.output, sigmoid) if node and len(node.outputs) == 1 else None
+    return moved(z) if z else None
