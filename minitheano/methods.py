@@ -7,7 +7,7 @@ and the last lines here fill that class. Type checkers and editors see the one b
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from minitheano import numpy_calls
 from minitheano.backend.build import function
@@ -30,6 +30,8 @@ from minitheano.ops import (
 )
 from minitheano.ops.leaves import Operand
 
+Operator: TypeAlias = Callable[..., "Variable"]
+
 
 def _method(op: Callable[..., Variable]) -> Callable[..., Variable]:
     """`x.method(*arguments)` is `op(x, *arguments)`."""
@@ -42,22 +44,37 @@ def _reflected(op: Callable[..., Variable]) -> Callable[..., Variable]:
 
 
 class Methods:
-    __add__, __radd__ = _method(arithmetic.plus), _reflected(arithmetic.plus)
-    __sub__, __rsub__ = _method(arithmetic.sub), _reflected(arithmetic.sub)
-    __mul__, __rmul__ = _method(arithmetic.times), _reflected(arithmetic.times)
-    __truediv__, __rtruediv__ = _method(arithmetic.true_div), _reflected(arithmetic.true_div)
-    __floordiv__, __rfloordiv__ = _method(arithmetic.int_div), _reflected(arithmetic.int_div)
-    __mod__, __rmod__ = _method(arithmetic.mod), _reflected(arithmetic.mod)
-    __pow__, __rpow__ = _method(arithmetic.power), _reflected(arithmetic.power)
-    __matmul__, __rmatmul__ = _method(products.matmul), _reflected(products.matmul)
-    __and__, __rand__ = _method(logic.and_), _reflected(logic.and_)
-    __or__, __ror__ = _method(logic.or_), _reflected(logic.or_)
-    __xor__, __rxor__ = _method(logic.xor), _reflected(logic.xor)
-    __lt__, __le__ = _method(logic.lt), _method(logic.le)
-    __gt__, __ge__ = _method(logic.gt), _method(logic.ge)
-    __neg__, __abs__ = _method(arithmetic.neg), _method(arithmetic.abs_)
-    __pos__, __invert__ = _method(identities.identity), _method(logic.invert)
-    __getitem__ = _method(indexing.subtensor)
+    __add__: Operator = _method(arithmetic.plus)
+    __radd__: Operator = _reflected(arithmetic.plus)
+    __sub__: Operator = _method(arithmetic.sub)
+    __rsub__: Operator = _reflected(arithmetic.sub)
+    __mul__: Operator = _method(arithmetic.times)
+    __rmul__: Operator = _reflected(arithmetic.times)
+    __truediv__: Operator = _method(arithmetic.true_div)
+    __rtruediv__: Operator = _reflected(arithmetic.true_div)
+    __floordiv__: Operator = _method(arithmetic.int_div)
+    __rfloordiv__: Operator = _reflected(arithmetic.int_div)
+    __mod__: Operator = _method(arithmetic.mod)
+    __rmod__: Operator = _reflected(arithmetic.mod)
+    __pow__: Operator = _method(arithmetic.power)
+    __rpow__: Operator = _reflected(arithmetic.power)
+    __matmul__: Operator = _method(products.matmul)
+    __rmatmul__: Operator = _reflected(products.matmul)
+    __and__: Operator = _method(logic.and_)
+    __rand__: Operator = _reflected(logic.and_)
+    __or__: Operator = _method(logic.or_)
+    __ror__: Operator = _reflected(logic.or_)
+    __xor__: Operator = _method(logic.xor)
+    __rxor__: Operator = _reflected(logic.xor)
+    __lt__: Operator = _method(logic.lt)
+    __le__: Operator = _method(logic.le)
+    __gt__: Operator = _method(logic.gt)
+    __ge__: Operator = _method(logic.ge)
+    __neg__: Operator = _method(arithmetic.neg)
+    __abs__: Operator = _method(arithmetic.abs_)
+    __pos__: Operator = _method(identities.identity)
+    __invert__: Operator = _method(logic.invert)
+    __getitem__: Operator = _method(indexing.subtensor)
     __array_ufunc__ = numpy_calls.on_ufunc
     __array_function__ = numpy_calls.on_function
 

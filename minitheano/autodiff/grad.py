@@ -21,7 +21,7 @@ def grad(cost: Variable | None, wrt: Variable, *options: Any, **named: Any) -> V
 def grad(
     cost: Variable | None, wrt: Sequence[Variable], *options: Any, **named: Any
 ) -> list[Variable]: ...
-def grad(  # type: ignore[misc]
+def grad(
     cost: Variable | None,
     wrt: Any,
     consider_constant: Iterable[Variable] | None = None,

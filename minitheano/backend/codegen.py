@@ -28,13 +28,14 @@ def generate(
     program: Program, parameters: Sequence[Variable], name: str, inplace: bool
 ) -> tuple[str, Callable[..., list[Array]]]:
     """The source of the function, and the function."""
-    steps = schedule(program.results, [rewrite.before for rewrite in program.rewrites])
+    steps = schedule(program.results, program.replaced)
     buffers = BufferPlan(steps, program.results, inplace)
     names = Names()
     arguments = ", ".join(map(names.of, parameters))
     name = names.fresh(name)
 
-    body = []
+    # Arithmetic on a NumPy scalar is many times faster than on a 0-d array.
+    body = [f"{names.of(v)} = {names.of(v)}[()]" for v in program.inputs if v.ndim == 0]
     for time, step in enumerate(steps):
         body.append(_statement(step, names, buffers))
         if buffers.released[time]:
@@ -64,7 +65,7 @@ def _expression(node: Apply, names: Names, buffers: BufferPlan) -> str:
     if node in buffers.overwritten and isinstance(op, Elementwise):
         ufunc = op.numpy_name or names.refer(op.function, op.name)
         return f"{ufunc}({', '.join(operands)}, out={names.of(buffers.overwritten[node])})"
-    return op.code(names.refer, *operands)
+    return op.code(node, names.refer, *operands)
 
 
 def _length(length: KnownLength, names: Names) -> str:

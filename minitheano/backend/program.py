@@ -1,16 +1,20 @@
 """A whole graph: what goes in, what comes out, and which shared variables change."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 
 from minitheano.backend.mode import Mode
 from minitheano.graph.traverse import leaves
 from minitheano.graph.variables import SharedVariable, Variable
-from minitheano.rewrite.engine import Rewrite, Rewriter
-from minitheano.rewrite.match import Matcher
+from minitheano.rewrite.engine import Rewrite, Rewriter, Rule
 from minitheano.rewrite.simplify import SIMPLIFICATION_RULES
-from minitheano.rewrite.stability import STABILITY_RULES
+from minitheano.rewrite.stability import STABILITY_RULES, for_values
+
+RULE_GROUPS: dict[str, dict[str, Rule]] = {
+    "stabilize": {name: for_values(rule) for name, rule in STABILITY_RULES.items()},
+    "simplify": SIMPLIFICATION_RULES,
+}
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Program:
     outputs: Sequence[Variable]
     updates: dict[SharedVariable, Variable]
     rewrites: Sequence[Rewrite] = ()  # how it came from the program that the user wrote
+    replaced: Sequence[Variable] = ()  # no longer needed, except for the errors that they raise
 
     @property
     def results(self) -> list[Variable]:
@@ -32,13 +37,14 @@ class Program:
 
     def rewritten(self, mode: Mode) -> "Program":
         """Stabilise first, while the formulas are still as the user wrote them. Then simplify."""
-        stability = {name: partial(rule, match=Matcher()) for name, rule in STABILITY_RULES.items()}
-        results, rewrites = self.results, []
-        for group, rules in [("stabilize", stability), ("simplify", SIMPLIFICATION_RULES)]:
+        results, count = self.results, len(self.outputs)
+        rewrites: list[Rewrite] = []
+        replaced: list[Variable] = []
+        for group, rules in RULE_GROUPS.items():
             chosen = {name: rule for name, rule in rules.items() if mode.includes(group, name)}
             rewriter = Rewriter(chosen, merge=mode.includes("merge"))
-            results = rewriter.rewrite(results)
+            results, replaced = rewriter.rewrite(results), rewriter.rewrite(replaced)
             rewrites += rewriter.fired
-        count = len(self.outputs)
+            replaced += [rewrite.before for rewrite in rewriter.fired]
         updates = dict(zip(self.updates, results[count:], strict=True))
-        return replace(self, outputs=results[:count], updates=updates, rewrites=rewrites)
+        return Program(self.inputs, results[:count], updates, rewrites, replaced)

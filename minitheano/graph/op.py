@@ -22,6 +22,8 @@ from minitheano.graph.variables import Variable
 
 # One entry per input, where None is zero. Missing last entries are None, and one may stand alone.
 Gradients: TypeAlias = Variable | Sequence[Variable | None] | None
+# Gives generated code a name for an object, such as a helper function: refer(object, hint).
+Refer: TypeAlias = Callable[[Any, str], str]
 
 
 class Layout(NamedTuple):
@@ -86,8 +88,8 @@ class Op:
         """The op applied to `operands`, for people to read."""
         return f"{self.name}({', '.join(operands)})"
 
-    def code(self, refer: Callable[[Any, str], str], *operands: str) -> str:
-        """`compute` as a Python expression. `refer(object, hint)` names any object it needs."""
+    def code(self, node: Apply, refer: Refer, *operands: str) -> str:
+        """`compute` as a Python expression for `node`, in which NumPy is `np`."""
         return f"{refer(self.compute, self.name)}({', '.join(operands)})"
 
     def __call__(self, *inputs: Variable) -> Variable:

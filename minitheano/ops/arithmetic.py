@@ -21,8 +21,8 @@ true_div = Elementwise("true_div", np.divide, lambda g, out, x, y: (g / y, -g * 
 neg = Elementwise("neg", np.negative, lambda g, out, x: -g, "-")
 sqr = Elementwise("sqr", np.square, lambda g, out, x: g * 2 * x)
 inv = Elementwise("inv", lambda x: 1 / x, lambda g, out, x: -g * out * out)
-abs_ = Elementwise("abs", np.absolute, lambda g, out, x: g * sgn(x))
 sgn = Elementwise("sgn", np.sign, flat)
+abs_ = Elementwise("abs", np.absolute, lambda g, out, x: g * sgn(x))
 
 
 def add(first: Operand, *rest: Operand) -> Variable:

@@ -6,14 +6,15 @@ while the graph is built, by typing each literal and inserting casts. From there
 behaves exactly as NumPy does.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from minitheano.graph.extents import axes_of
-from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array, dtype_name
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.leaves import Operand, as_variable, fits, is_python_number
@@ -42,7 +43,7 @@ class Cast(Op):
     def notation(self, x: str) -> str:
         return f"{self.dtype}({x})"
 
-    def code(self, refer: Callable[[Any, str], str], x: str) -> str:
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
         return f"{x}.astype(np.{self.dtype})"
 
 
@@ -85,4 +86,4 @@ def _weak_value(x: Operand) -> float | None:
     """The Python number that `x` is, or was made from."""
     if isinstance(x, Variable):
         return x.data.item() if isinstance(x, Constant) and x.weak else None
-    return x  # type: ignore[no-any-return]
+    return x

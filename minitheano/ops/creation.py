@@ -1,12 +1,12 @@
 """Tensors made from lengths: filled ones, ranges and identity matrices."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array, dtype_name
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast, promote
@@ -67,7 +67,7 @@ class ARange(Op):
         return Layout(self.dtype, (None,))
 
     def compute(self, start: Array, stop: Array, step: Array) -> Array:
-        return np.arange(start.item(), stop.item(), step.item(), self.dtype)
+        return np.arange(start.item(), stop.item(), step.item(), dtype=self.dtype)
 
     def grad(
         self, g: Variable, out: Variable, start: Variable, stop: Variable, step: Variable
@@ -80,7 +80,10 @@ class ARange(Op):
             return f"arange({stop})"
         return super().notation(start, stop, step)
 
-    def code(self, refer: Callable[[Any, str], str], *bounds: str) -> str:
+    def code(self, node: Apply, refer: Refer, *bounds: str) -> str:
+        start, stop, step = node.inputs
+        if self.dtype == stop.dtype == "int64" and (extent_of(start), extent_of(step)) == (0, 1):
+            return f"np.arange({bounds[1]})"
         return f"np.arange({', '.join(f'{bound}.item()' for bound in bounds)}, np.{self.dtype})"
 
 

@@ -9,12 +9,12 @@ operand's share: `g` times the partial derivative. It need not think about broad
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from minitheano.graph.extents import Extent, axes_of, broadcast_conditions, broadcast_shape
-from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array, dtype_name
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import promote
@@ -74,7 +74,7 @@ class Elementwise(Op):
             return super().notation(*operands)
         return f"({_with_operator(self.symbol, operands)})"
 
-    def code(self, refer: Callable[[Any, str], str], *operands: str) -> str:
+    def code(self, node: Apply, refer: Refer, *operands: str) -> str:
         if self.symbol and self.numpy_name:
             return _with_operator(self.symbol, operands)
         return f"{self.numpy_name or refer(self.function, self.name)}({', '.join(operands)})"

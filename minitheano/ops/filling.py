@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from minitheano.graph.extents import Extent, axes_of, broadcast_conditions, broadcast_shape
-from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast
@@ -29,15 +30,18 @@ class Fill(Op):
         return broadcast_conditions([axes_of(model), axes_of(value)])
 
     def compute(self, model: Array, value: Array) -> Array:
-        result = np.empty(np.broadcast(model, value).shape, value.dtype)
-        result[...] = value
-        return result
+        return np.full(np.broadcast(model, value).shape, value)
 
     def grad(self, g: Variable, out: Variable, model: Variable, value: Variable) -> Gradients:
         return None, g
 
     def can_fail(self, model: Variable, value: Variable) -> bool:
         return False
+
+    def code(self, node: Apply, refer: Refer, model: str, value: str) -> str:
+        if node.inputs[0].broadcastable == node.output.broadcastable:
+            return f"np.full({model}.shape, {value})"
+        return f"np.full(np.broadcast({model}, {value}).shape, {value})"
 
 
 def fill(model: Operand, value: Operand) -> Variable:

@@ -1,11 +1,10 @@
 """Ops that pass a value through unchanged, and differ only in what they do to its gradient."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from minitheano.graph.extents import axes_of
-from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.leaves import Operand, as_variable
@@ -32,7 +31,7 @@ class Identity(Op):
     def can_fail(self, x: Variable) -> bool:
         return False
 
-    def code(self, refer: Callable[[Any, str], str], x: str) -> str:
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
         return x
 
 

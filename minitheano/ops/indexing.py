@@ -1,13 +1,13 @@
 """Reading part of a tensor, and writing part of one. Each is the other's derivative."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from minitheano.graph.extents import axes_of
-from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast
@@ -44,10 +44,13 @@ class Subtensor(Op):
         """Each entry of `g` goes back where it was read from. Entries read twice add up."""
         return IncSubtensor(self.pattern)(zeros_like(x), g, *indices)
 
+    def can_fail(self, x: Variable, *indices: Variable) -> bool:
+        return bool(indices) or None in x.type.shape  # otherwise `infer` has checked it all
+
     def notation(self, x: str, *indices: str) -> str:
         return f"{x}[{subscript_text(self.pattern, indices)}]"
 
-    def code(self, refer: Callable[[Any, str], str], x: str, *indices: str) -> str:
+    def code(self, node: Apply, refer: Refer, x: str, *indices: str) -> str:
         return self.notation(x, *indices)
 
 

@@ -28,6 +28,10 @@ def _each_dtype(declare: Callable[..., Variable]) -> list[TensorType]:
     return [declare(dtype=dtype).type for dtype in _PREFIXED_DTYPES]
 
 
+def _plurals(*declarers: Callable[..., Variable]) -> list[Callable[..., Any]]:
+    return [_plural(declare) for declare in declarers]
+
+
 def _plural(declare: Callable[..., Variable]) -> Callable[..., Any]:
     """The plural form takes several names, one string of one-letter names, or a count."""
 
@@ -43,40 +47,40 @@ def _plural(declare: Callable[..., Variable]) -> Callable[..., Any]:
 
 scalar = _any_dtype()
 bscalar, wscalar, iscalar, lscalar, fscalar, dscalar = _each_dtype(scalar)
-scalars, fscalars, dscalars = map(_plural, (scalar, fscalar, dscalar))
-bscalars, iscalars, lscalars = map(_plural, (bscalar, iscalar, lscalar))
+scalars, fscalars, dscalars = _plurals(scalar, fscalar, dscalar)
+bscalars, iscalars, lscalars = _plurals(bscalar, iscalar, lscalar)
 
 vector = _any_dtype(False)
 bvector, wvector, ivector, lvector, fvector, dvector = _each_dtype(vector)
-vectors, fvectors, dvectors = map(_plural, (vector, fvector, dvector))
-bvectors, ivectors, lvectors = map(_plural, (bvector, ivector, lvector))
+vectors, fvectors, dvectors = _plurals(vector, fvector, dvector)
+bvectors, ivectors, lvectors = _plurals(bvector, ivector, lvector)
 
 matrix = _any_dtype(False, False)
 bmatrix, wmatrix, imatrix, lmatrix, fmatrix, dmatrix = _each_dtype(matrix)
-matrices, fmatrices, dmatrices = map(_plural, (matrix, fmatrix, dmatrix))
-bmatrices, imatrices, lmatrices = map(_plural, (bmatrix, imatrix, lmatrix))
+matrices, fmatrices, dmatrices = _plurals(matrix, fmatrix, dmatrix)
+bmatrices, imatrices, lmatrices = _plurals(bmatrix, imatrix, lmatrix)
 
 row = _any_dtype(True, False)
 brow, wrow, irow, lrow, frow, drow = _each_dtype(row)
-rows, frows, drows = map(_plural, (row, frow, drow))
-brows, irows, lrows = map(_plural, (brow, irow, lrow))
+rows, frows, drows = _plurals(row, frow, drow)
+brows, irows, lrows = _plurals(brow, irow, lrow)
 
 col = _any_dtype(False, True)
 bcol, wcol, icol, lcol, fcol, dcol = _each_dtype(col)
-cols, fcols, dcols = map(_plural, (col, fcol, dcol))
-bcols, icols, lcols = map(_plural, (bcol, icol, lcol))
+cols, fcols, dcols = _plurals(col, fcol, dcol)
+bcols, icols, lcols = _plurals(bcol, icol, lcol)
 
 tensor3 = _any_dtype(False, False, False)
 btensor3, wtensor3, itensor3, ltensor3, ftensor3, dtensor3 = _each_dtype(tensor3)
-tensor3s, ftensor3s, dtensor3s = map(_plural, (tensor3, ftensor3, dtensor3))
-btensor3s, itensor3s, ltensor3s = map(_plural, (btensor3, itensor3, ltensor3))
+tensor3s, ftensor3s, dtensor3s = _plurals(tensor3, ftensor3, dtensor3)
+btensor3s, itensor3s, ltensor3s = _plurals(btensor3, itensor3, ltensor3)
 
 tensor4 = _any_dtype(False, False, False, False)
 btensor4, wtensor4, itensor4, ltensor4, ftensor4, dtensor4 = _each_dtype(tensor4)
-tensor4s, ftensor4s, dtensor4s = map(_plural, (tensor4, ftensor4, dtensor4))
-btensor4s, itensor4s, ltensor4s = map(_plural, (btensor4, itensor4, ltensor4))
+tensor4s, ftensor4s, dtensor4s = _plurals(tensor4, ftensor4, dtensor4)
+btensor4s, itensor4s, ltensor4s = _plurals(btensor4, itensor4, ltensor4)
 
 tensor5 = _any_dtype(False, False, False, False, False)
 btensor5, wtensor5, itensor5, ltensor5, ftensor5, dtensor5 = _each_dtype(tensor5)
-tensor5s, ftensor5s, dtensor5s = map(_plural, (tensor5, ftensor5, dtensor5))
-btensor5s, itensor5s, ltensor5s = map(_plural, (btensor5, itensor5, ltensor5))
+tensor5s, ftensor5s, dtensor5s = _plurals(tensor5, ftensor5, dtensor5)
+btensor5s, itensor5s, ltensor5s = _plurals(btensor5, itensor5, ltensor5)

@@ -1,13 +1,14 @@
 """Put tensors side by side. The derivative cuts the adjoint back into the same pieces."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from minitheano.graph.extents import Axis, Extent, axes_of
-from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array, dtype_name
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import promote
@@ -53,7 +54,7 @@ class Concatenate(Op):
     def notation(self, *parts: str) -> str:
         return f"concatenate([{', '.join(parts)}], axis={self.axis})"
 
-    def code(self, refer: Callable[[Any, str], str], *parts: str) -> str:
+    def code(self, node: Apply, refer: Refer, *parts: str) -> str:
         return f"np.{self.notation(*parts)}"
 
 
@@ -69,7 +70,8 @@ def join(axis: int, *tensors_list: Operand) -> Variable:
 def stack(*tensors: Any, axis: int = 0) -> Variable:
     """Join along a new axis: `stack([a, b], axis)`, or the older `stack(a, b)`."""
     if len(tensors) in (1, 2) and isinstance(tensors[0], list | tuple):
-        tensors, axis = tensors[0], tensors[1] if len(tensors) == 2 else axis
+        axis = tensors[1] if len(tensors) == 2 else axis
+        tensors = tuple(tensors[0])
     return concatenate([shape_padaxis(part, axis) for part in _parts(tensors)], axis)
 
 

@@ -4,14 +4,15 @@ For C = A B the rules are dA = G Bᵀ and dB = Aᵀ G: each is the only product 
 matrices that has the right shape. The same holds for any number of axes.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from minitheano.graph.extents import Axis, Extent, axes_of, broadcast_conditions, broadcast_shape
-from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array, dtype_name
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import promote
@@ -39,8 +40,6 @@ class Dot(Op):
         return zip(axes_of(a)[a.ndim - self.depth :], axes_of(b)[: self.depth], strict=True)
 
     def compute(self, a: Array, b: Array) -> Array:
-        if self.depth == 1 and a.ndim <= 2 and b.ndim <= 2:
-            return a.dot(b)  # the same, with less overhead
         return np.tensordot(a, b, self.depth)
 
     def grad(self, g: Variable, out: Variable, a: Variable, b: Variable) -> Gradients:
@@ -55,6 +54,11 @@ class Dot(Op):
         if self.depth > 1:
             return f"tensordot({a}, {b}, {self.depth})"
         return f"{'dot' if self.depth else 'outer'}({a}, {b})"
+
+    def code(self, node: Apply, refer: Refer, a: str, b: str) -> str:
+        if self.depth == 1 and all(operand.ndim <= 2 for operand in node.inputs):
+            return f"{a}.dot({b})"
+        return f"np.tensordot({a}, {b}, {self.depth})"
 
 
 def _rotate(x: Variable, count: int) -> Variable:
@@ -93,7 +97,7 @@ class MatMul(Op):
     def notation(self, a: str, b: str) -> str:
         return f"({a} @ {b})"
 
-    def code(self, refer: Callable[[Any, str], str], a: str, b: str) -> str:
+    def code(self, node: Apply, refer: Refer, a: str, b: str) -> str:
         return f"{a} @ {b}"
 
 
@@ -101,7 +105,7 @@ def dot(a: Operand, b: Operand) -> Variable:
     """As `np.dot`: the last axis of `a` meets the last but one of `b`, or its only one."""
     a, b = promote([a, b])
     if a.ndim == 0 or b.ndim == 0:
-        return a * b  # type: ignore[no-any-return]
+        return a * b
     return tensordot(a, b, [a.ndim - 1, max(b.ndim - 2, 0)])
 
 
@@ -144,7 +148,7 @@ def batched_dot(a: Operand, b: Operand) -> Variable:
     if a.ndim == 1 or b.ndim == 1:
         ndim = max(a.ndim, b.ndim)
         a, b = (dimshuffle(v, [*range(v.ndim), *["x"] * (ndim - v.ndim)]) for v in (a, b))
-        return a * b  # type: ignore[no-any-return]
+        return a * b
 
     # Make each side a stack of matrices over (batch, a's other axes, b's other axes). Every a[k]
     # is cut into one-row matrices, unless it is a matrix already, and a vector b[k] is a column.

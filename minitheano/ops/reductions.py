@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from minitheano.graph.extents import Axis, Extent, axes_of
-from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.arithmetic import mul
@@ -26,7 +27,8 @@ from minitheano.ops.shapes import Length, lengths_of, patternbroadcast
 
 def count(x: Variable, axes: tuple[int, ...], dtype: str) -> Variable:
     """How many entries of `x` go into each result."""
-    return cast(mul(*[Length(axis)(x) for axis in axes] or [1]), dtype)
+    lengths = [Length(axis)(x) for axis in axes]
+    return cast(mul(*lengths) if lengths else 1, dtype)
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,11 @@ class Reduction(Op):
         return False
 
     def notation(self, x: str) -> str:
+        return f"{self.name}({x}, {self.arguments()})"
+
+    def arguments(self) -> str:
         axis = self.axes[0] if len(self.axes) == 1 else self.axes
-        return f"{self.name}({x}, axis={axis}{', keepdims=True' if self.keepdims else ''})"
+        return f"axis={axis}, keepdims=True" if self.keepdims else f"axis={axis}"
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,8 @@ class _Accumulation(Reduction):
         return x.dtype if x.type.is_float else "uint64" if "uint" in x.dtype else "int64"
 
     def accumulate(self, ufunc: np.ufunc, x: Array) -> Array:
-        return ufunc.reduce(x, self.axes, "d" if x.dtype.kind == "f" else None, None, self.keepdims)
+        dtype = np.float64 if x.dtype.kind == "f" else None
+        return ufunc.reduce(x, self.axes, dtype, keepdims=self.keepdims)
 
     def narrowed(self, total: Array, x: Array) -> Array:
         return total.astype(x.dtype) if x.dtype.char in "ef" else total
@@ -84,6 +90,11 @@ class Sum(_Accumulation):
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         return fill(x, self.restore_axes(g, x))
+
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        if node.output.dtype in ("float16", "float32"):
+            return super().code(node, refer, x)
+        return f"{x}.sum({self.arguments()})"
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,13 @@
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from minitheano.graph.extents import Axis, Extent, axes_of, static_length
-from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.leaves import Operand, as_variable
@@ -56,6 +57,18 @@ class DimShuffle(Op):
         if self.order == (1, 0):
             return f"{x}.T"
         return f"{x}.dimshuffle({', '.join(map(repr, self.order))})"
+
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        kept = [axis for axis in self.order if axis != "x"]
+        axes = range(node.inputs[0].ndim)
+        if len(kept) < len(axes):
+            x += f".squeeze({tuple(axis for axis in axes if axis not in kept)})"
+        order = [sorted(kept).index(axis) for axis in kept]
+        if order != sorted(order):
+            x += ".T" if order == [1, 0] else f".transpose({order})"
+        if "x" in self.order:
+            x += f"[{', '.join('None' if axis == 'x' else ':' for axis in self.order)}]"
+        return x
 
 
 def dimshuffle(x: Operand, *pattern: Any) -> Variable:
@@ -138,7 +151,7 @@ class Reshape(Op):
     def notation(self, x: str, *lengths: str) -> str:
         return f"{x}.reshape({', '.join(lengths) or '()'})"
 
-    def code(self, refer: Callable[[Any, str], str], x: str, *lengths: str) -> str:
+    def code(self, node: Apply, refer: Refer, x: str, *lengths: str) -> str:
         return self.notation(x, *lengths)
 
 

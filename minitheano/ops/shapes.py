@@ -1,14 +1,15 @@
 """Read a variable's shape, and make promises about it."""
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from minitheano.graph.extents import Axis, Extent, axes_of, static_length
-from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.leaves import Operand, as_variable
@@ -61,7 +62,7 @@ class Length(Op):
     def notation(self, x: str) -> str:
         return f"{x}.shape[{self.axis}]"
 
-    def code(self, refer: Callable[[Any, str], str], x: str) -> str:
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
         return f"np.int64({self.notation(x)})"
 
 
@@ -104,7 +105,7 @@ class Rebroadcast(Op):
     def can_fail(self, x: Variable) -> bool:
         return False
 
-    def code(self, refer: Callable[[Any, str], str], x: str) -> str:
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
         return x
 
 

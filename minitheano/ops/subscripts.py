@@ -51,14 +51,14 @@ def _check_index(index: Variable, is_bound: bool) -> None:
 
 def fill_slots(pattern: Pattern, fillers: Sequence[Any]) -> tuple[Any, ...]:
     """The subscript itself, with `fillers` (variables, arrays or text) in the slots."""
+    if pattern.count(SLOT) == len(pattern):
+        return tuple(fillers)
     remaining = iter(fillers)
 
     def filled(entry: Any) -> Any:
-        if isinstance(entry, tuple):
-            return slice(*map(filled, entry))
         return next(remaining) if entry == SLOT else entry
 
-    return tuple(map(filled, pattern))
+    return tuple(slice(*map(filled, e)) if isinstance(e, tuple) else filled(e) for e in pattern)
 
 
 def subscript_text(pattern: Pattern, fillers: Sequence[str]) -> str:

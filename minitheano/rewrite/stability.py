@@ -17,7 +17,8 @@ from minitheano.ops.arithmetic import inv, neg, plus, power, sub, true_div
 from minitheano.ops.functions import exp, expm1, log, log1p
 from minitheano.ops.nnet import LogSoftmax, Softmax, sigmoid, softplus
 from minitheano.ops.reductions import LogSumExp, Sum
-from minitheano.rewrite.engine import in_place_of
+from minitheano.ops.reshaping import DimShuffle, shape_padleft
+from minitheano.rewrite.engine import Rule, in_place_of
 from minitheano.rewrite.match import Matcher
 
 StabilityRule: TypeAlias = Callable[[Apply, Matcher], Variable | None]
@@ -28,6 +29,11 @@ STABILITY_RULES: dict[str, StabilityRule] = {}  # tried in the order of this fil
 def stability_rule(rule: StabilityRule) -> StabilityRule:
     STABILITY_RULES[rule.__name__] = rule
     return rule
+
+
+def for_values(rule: StabilityRule) -> Rule:
+    """The rule as `function` uses it, free to look behind any variable."""
+    return lambda node: rule(node, Matcher())
 
 
 def stable_form(node: Apply, match: Matcher) -> Variable | None:
@@ -136,31 +142,36 @@ def softmax_by_hand(node: Apply, match: Matcher) -> Variable | None:
     """exp(z) / sum(exp(z)) -> softmax(z), which takes the largest z out first."""
     if node.op is not true_div or (z := match.argument(node.inputs[0], exp)) is None:
         return None
-
-    # Follow the denominator's axes back to the sum, to see that it was put back the right way.
-    total = node.inputs[1]
-    extents: list[Extent] = [1] * (z.ndim - total.ndim) + list(axes_of(total))
-    while (summing := match.owner(total)) and summing.op.rearranges:
-        extents, total = _one_step_back(extents, summing), summing.inputs[0]
+    top, bottom = node.inputs
+    summing, aligned = _sum_behind(shape_padleft(bottom, max(top.ndim - bottom.ndim, 0)), match)
     if summing is None or not isinstance(summing.op, Sum):
         return None
-    (terms,) = summing.inputs
-    expected = [1 if axis.number in summing.op.axes else axis for axis in axes_of(terms)]
-    if _ones_made_plain(_one_step_back(extents, summing)) != _ones_made_plain(expected):
+
+    # The numerator must be the terms of that sum, transposed at most.
+    (terms,), order = summing.inputs, tuple(range(top.ndim))
+    shuffle = match.owner(top)
+    if shuffle and isinstance(shuffle.op, DimShuffle) and not match.same(top, terms):
+        top, order = shuffle.inputs[0], shuffle.op.order
+    if not match.same(top, terms):
         return None
 
-    below = match.argument(terms, exp)
-    return Softmax(summing.op.axes)(z) if below and match.same(z, below) else None
+    # And each sum must have been put back over its own terms.
+    is_single = [k == "x" or k in summing.op.axes or terms.broadcastable[int(k)] for k in order]
+    expected = [1 if single else Axis(terms, k) for k, single in zip(order, is_single, strict=True)]
+    axes = tuple(position for position, single in enumerate(is_single) if single)
+    return Softmax(axes)(z) if aligned == expected else None
 
 
-def _one_step_back(extents: list[Extent], node: Apply) -> list[Extent]:
-    """`extents`, with each axis of the output of `node` put in terms of the node's inputs."""
-    earlier = dict(zip(axes_of(node.output), node.layouts[0].shape, strict=True))
-    return [earlier.get(extent) if isinstance(extent, Axis) else extent for extent in extents]
-
-
-def _ones_made_plain(extents: list[Axis | int] | list[Extent]) -> list[Extent]:
-    return [1 if static_length(extent) == 1 else extent for extent in extents]
+def _sum_behind(total: Variable, match: Matcher) -> tuple[Apply | None, list[Extent]]:
+    """The node behind any moves, and which axis of that node's input each axis of `total` is."""
+    extents: list[Extent] = list(axes_of(total))
+    while node := match.owner(total):
+        earlier = dict(zip(axes_of(total), node.layouts[total.index].shape, strict=True))
+        extents = [earlier.get(e) if isinstance(e, Axis) else e for e in extents]
+        if not node.op.rearranges:
+            break
+        total = node.inputs[0]
+    return node, [1 if static_length(extent) == 1 else extent for extent in extents]
 
 
 def _in_standard_form(variable: Variable, by_hand: StabilityRule, match: Matcher) -> Apply | None:

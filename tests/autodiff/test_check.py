@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import minitheano as theano
+import minitheano.tensor as T
+from minitheano.gradient import GradientError, verify_grad
+from minitheano.ops.elementwise import Elementwise
+
+wrong_tanh = Elementwise("wrong_tanh", np.tanh, lambda g, out, x: 1.01 * g * (1 - out**2))
+
+
+def network(activation, dtype, width, scale):
+    rng = np.random.default_rng(0)
+    x = T.matrix("x", dtype)
+    w = theano.shared(rng.normal(0, 0.1, (width, width)).astype(dtype), "w")
+    cost = scale * (activation(T.dot(x, w)) ** 2).mean()
+    return cost, [w, x], {x: rng.normal(size=(4, width))}
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1, 1e9])
+@pytest.mark.parametrize("width", [3, 60])
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_right_rule_passes_and_one_that_is_off_by_a_percent_fails(dtype, width, scale):
+    assert theano.check_grad(*network(T.tanh, dtype, width, scale))
+    report = theano.check_grad(*network(wrong_tanh, dtype, width, scale))
+    assert not report
+    assert [row.error for row in report.rows] == pytest.approx([0.01, 0.01], rel=0.1)
+
+
+def test_the_report_says_where():
+    v = theano.shared(np.array([1.0, 2.0, 3.0]), "v")
+    report = theano.check_grad(v.sum() + wrong_tanh(v[1]), v)
+    assert str(report).startswith("WRONG v") and "entry [1]" in str(report)
+
+
+def test_shared_variables_are_left_as_they_were():
+    v = theano.shared(np.array([1.0, 2.0]))
+    v.default_update = v + 1
+    assert theano.check_grad((v**2).sum(), v)
+    assert_array_equal(v.get_value(), [1, 2])
+
+
+@pytest.mark.parametrize(("build", "at"), [(lambda x: x**3, 0), (T.log, 1e-6), (T.sqrt, 1e12)])
+def test_flat_steep_and_distant_points_pass(build, at):
+    x = T.dscalar("x")
+    assert theano.check_grad(build(x), x, {x: at})
+
+
+def test_a_nan_gradient_fails():
+    x = T.dscalar("x")
+    assert not theano.check_grad(T.sqrt(x), x, {x: -1})
+
+
+def test_an_intermediate_variable_can_be_checked():
+    x = T.dscalar("x")
+    u = T.exp(x)
+    assert theano.check_grad(T.tanh(u) * x, [x, u], {x: 0.1})
+    assert not theano.check_grad(wrong_tanh(u) * x, u, {x: 0.1})
+
+
+def test_verify_grad():
+    point = [np.array([[0.1, 0.2]]), np.array([0.3, -0.4], "float32")]
+    verify_grad(lambda a, b: T.tanh(a * b), point, rng=np.random.RandomState(1))
+    with pytest.raises(GradientError, match="input 0"):
+        verify_grad(lambda a, b: wrong_tanh(a * b), point)
+    verify_grad(lambda a, b: wrong_tanh(a * b), point, rel_tol=0.05)

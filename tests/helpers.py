@@ -1,0 +1,50 @@
+"""What many tests do: declare a variable for an array, and evaluate an expression at arrays."""
+
+import numpy as np
+
+import minitheano
+import minitheano.tensor as T
+from minitheano.graph.traverse import topological_order
+
+
+def variable_for(array, name=None):
+    array = np.asarray(array)
+    return T.TensorType(array.dtype, [length == 1 for length in array.shape])(name)
+
+
+def compiled(inputs, outputs, **options):
+    return minitheano.function(inputs, outputs, on_unused_input="ignore", **options)
+
+
+def run(build, *arrays, **options):
+    """The value of `build(*variables)` at `arrays`."""
+    inputs = [variable_for(array) for array in arrays]
+    return compiled(inputs, build(*inputs), **options)(*arrays)
+
+
+def gradient(build, *arrays, order=1):
+    """The derivative of `build(*variables).sum()` by the first variable, `order` times over."""
+
+    def derivative(*inputs):
+        result = build(*inputs)
+        for _ in range(order):
+            result = T.grad(result.sum(), inputs[0])
+        return result
+
+    return run(derivative, *arrays)
+
+
+def op_names(outputs):
+    return [node.op.name for node in topological_order(outputs)]
+
+
+def finite_differences(cost, arrays, position, step=1e-6):
+    """The gradient of `cost(*arrays)` by one of the arrays, in float64 and NumPy alone."""
+    arrays = [np.array(array, "float64") for array in arrays]
+    result = np.zeros(arrays[position].shape)
+    for index in np.ndindex(result.shape):
+        for sign in (1, -1):
+            moved = [array.copy() for array in arrays]
+            moved[position][index] += sign * step
+            result[index] += sign * cost(*moved) / (2 * step)
+    return result

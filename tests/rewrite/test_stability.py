@@ -1,0 +1,139 @@
+"""Each unstable form, with the value and the gradient that exact arithmetic gives."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import minitheano as theano
+import minitheano.tensor as T
+from tests.helpers import gradient, run
+
+Z = np.array([[-1000.0, 0.0, 1000.0], [40.0, -40.0, 1.0]])
+SIGMOID = np.exp(-np.logaddexp(0, -Z))
+LOG_SOFTMAX = Z - np.logaddexp.reduce(Z, axis=1, keepdims=True)
+
+SIGMOIDS = [
+    T.nnet.sigmoid,
+    lambda z: 1 / (1 + T.exp(-z)),
+    lambda z: 1.0 / (T.exp(-z) + 1.0),
+    lambda z: T.inv(1 + T.exp(-z)),
+    lambda z: (1 + T.exp(-z)) ** -1,
+    lambda z: T.exp(z * 1) / (1 + T.exp(z * 1)),
+]
+SOFTMAXES = [
+    T.nnet.softmax,
+    lambda z: T.exp(z) / T.exp(z).sum(axis=1, keepdims=True),
+    lambda z: T.exp(z + 0) / T.exp(z + 0).sum(axis=1).dimshuffle(0, "x"),
+    lambda z: T.exp(z) / T.exp(z).sum(axis=-1)[:, None],
+    lambda z: T.exp(z) / T.exp(z).sum(axis=1).reshape((z.shape[0], 1)),
+    lambda z: (T.exp(z.T) / T.exp(z.T).sum(axis=0)).T,
+    lambda z: (T.exp(z).T / T.exp(z).sum(axis=1)).T,
+]
+MOVES = [
+    lambda p: p,
+    lambda p: p.reshape((3, 2)).T,
+    lambda p: p[[1, 0, 0], [2, 0, 0]],
+    lambda p: p.flatten()[::2],
+]
+
+
+def pulled_back(move):
+    """How many times `move` reads each entry."""
+    read = move(np.arange(Z.size).reshape(Z.shape))
+    return np.bincount(read.ravel(), minlength=Z.size).reshape(Z.shape)
+
+
+def check(build, value, slope, at=Z):
+    assert_allclose(run(build, at), value, rtol=1e-12, atol=1e-300)
+    assert_allclose(gradient(build, at), slope, rtol=1e-9, atol=1e-12)
+    assert np.isfinite(gradient(build, at, order=2)).all()
+
+
+@pytest.mark.parametrize("move", MOVES)
+@pytest.mark.parametrize("sigmoid", SIGMOIDS)
+def test_logs_of_a_sigmoid(sigmoid, move):
+    on, off, reads = -np.logaddexp(0, -Z), -np.logaddexp(0, Z), pulled_back(move)
+    check(lambda z: move(sigmoid(z)), move(SIGMOID), reads * SIGMOID * (1 - SIGMOID))
+    check(lambda z: T.log(move(sigmoid(z))), move(on), reads * (1 - SIGMOID))
+    check(lambda z: T.log(1 - move(sigmoid(z))), move(off), -reads * SIGMOID)
+    check(lambda z: T.log(move(1 - sigmoid(z))), move(off), -reads * SIGMOID)
+
+
+@pytest.mark.parametrize("move", MOVES)
+@pytest.mark.parametrize("softmax", SOFTMAXES)
+def test_log_of_a_softmax(softmax, move):
+    reads = pulled_back(move)
+    slope = reads - np.exp(LOG_SOFTMAX) * reads.sum(axis=1, keepdims=True)
+    assert_allclose(run(lambda z: T.log(move(softmax(z))), Z), move(LOG_SOFTMAX), atol=1e-12)
+    assert_allclose(gradient(lambda z: T.log(move(softmax(z))), Z), slope, atol=1e-12)
+
+
+@pytest.mark.parametrize("move", MOVES)
+def test_forms_with_one_and_exp(move):
+    reads, tiny = pulled_back(move), Z * 1e-20
+    check(lambda z: T.log(1 + move(T.exp(z))), move(np.logaddexp(0, Z)), reads * SIGMOID)
+    check(lambda x: T.log(move(x + 1)), move(tiny), reads, at=tiny)
+    check(lambda x: move(T.exp(x)) - 1, move(tiny), reads, at=tiny)
+    check(lambda x: 1 - move(T.exp(x)), -move(tiny), -reads, at=tiny)
+
+
+def test_log_of_a_sum_of_exps():
+    want = np.logaddexp.reduce(Z, axis=1)
+    check(lambda z: T.log(T.exp(z).T.sum(axis=0)), want, np.exp(LOG_SOFTMAX))
+    assert run(lambda z: T.log(T.exp(z).sum()), np.full(2, -np.inf)) == -np.inf
+
+
+def test_both_crossentropies():
+    labels, one_hot = np.array([0, 1]), np.eye(3)[:2]
+    for target in (labels, one_hot):
+
+        def loss(z, target=target):
+            return T.nnet.categorical_crossentropy(T.nnet.softmax(z), target)
+
+        check(loss, [2000, 80], np.exp(LOG_SOFTMAX) - one_hot)
+    check(
+        lambda z: T.nnet.binary_crossentropy(T.nnet.sigmoid(z), one_hot),
+        np.logaddexp(0, Z) - one_hot * Z,
+        SIGMOID - one_hot,
+    )
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda xp, z: xp.exp(z) / xp.exp(z).sum(axis=1),  # the sums land on the wrong axis
+        lambda xp, z: xp.exp(z) / xp.exp(z).sum(axis=1)[::-1, None],
+        lambda xp, z: xp.exp(z) / xp.exp(z.T).sum(axis=1, keepdims=True),
+        lambda xp, z: xp.exp(z) / (1 + xp.exp(2 * z)),
+        lambda xp, z: xp.log(2 - 1 / (1 + xp.exp(z))),
+        lambda xp, z: xp.log(np.ones((2, 1, 1)) + xp.exp(z)),
+    ],
+)
+def test_look_alikes_keep_their_values(build):
+    z = np.array([[0.3, -1.0], [2.0, 0.5]])
+    got = run(lambda v: build(T, v), z)
+    assert got.shape == build(np, z).shape
+    assert_allclose(got, build(np, z))
+
+
+def test_no_shortcut_passes_a_named_variable():
+    z = T.dscalar("z")
+    p = T.nnet.sigmoid(z)
+    assert T.grad(T.log(p), p).eval({z: 0}) == 2
+    assert T.grad(T.log(p) + z, z, consider_constant=[p]).eval({z: 0}) == 1
+    assert T.grad(T.log(p), z, known_grads={p: 8.0}).eval({z: 0}) == 2
+
+
+def test_a_twin_expression_keeps_its_own_gradient():
+    x = T.dscalar("x")
+    first, second = 2 * x, 2 * x
+    slopes = T.grad(T.exp(first) / (1 + T.exp(second)), [first, second])
+    assert_allclose(theano.function([x], slopes)(0), [0.5, -0.25])
+
+
+def test_stabilisation_can_be_switched_off():
+    z = T.dscalar("z")
+    y = T.log(T.nnet.sigmoid(z))
+    mode = theano.Mode().excluding("stabilize")
+    value, slope = theano.function([z], [y, T.grad(y, z, stabilize=False)], mode=mode)(-1000)
+    assert value == -np.inf and np.isnan(slope)

@@ -1,0 +1,71 @@
+import copy
+import pickle
+import pickletools
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import minitheano as theano
+import minitheano.tensor as T
+from minitheano import pickling
+
+copies = pytest.mark.parametrize(
+    "duplicate", [copy.deepcopy, lambda value: pickle.loads(pickle.dumps(value))]
+)
+
+
+@copies
+def test_what_was_shared_stays_shared(duplicate):
+    x, total = T.dscalar("x"), theano.shared(1.0, "total")
+    add = theano.function([x], [], updates={total: total + x})
+    add_2, read_2, total_2 = duplicate((add, theano.function([], total), total))
+    add_2(5)
+    assert (read_2(), total_2.get_value(), total.get_value()) == (6, 6, 1)
+
+
+@copies
+def test_names_tags_and_default_updates_come_along(duplicate):
+    ticks = theano.shared(0, "ticks")
+    later = ticks + 1
+    ticks.default_update, later.name, later.tag.note = later, "later", "kept"
+    out = later * 2
+    out.eval()
+    out_2, later_2, ticks_2 = duplicate((out, later, ticks))
+    assert (later_2.name, later_2.tag.note) == ("later", "kept")
+    assert out_2.owner.inputs[0] is later_2 is ticks_2.default_update
+    assert [out_2.eval(), out_2.eval()] == [4, 6]
+
+
+@copies
+def test_a_deep_graph_does_not_recurse(duplicate):
+    x = y = T.dscalar("x")
+    for _ in range(1500):
+        y = y + 1
+    y_2, x_2 = duplicate((y, x))
+    assert y_2.eval({x_2: 0}) == 1500
+
+
+@copies
+def test_a_copy_is_still_stabilised_and_differentiable(duplicate):
+    z = T.dscalar("z")
+    z, p = duplicate((z, 1 / (1 + T.exp(-z))))
+    assert_allclose(theano.function([z], [T.log(p), T.grad(T.log(p), z)])(-1000), [-1000, 1])
+
+
+def test_a_pickle_names_one_module_of_ours_and_no_file():
+    x = T.dmatrix("x")
+    cost = T.nnet.softmax(x)[:, 0].mean() + theano.shared(np.ones(2)).sum()
+    stored = pickle.dumps(theano.function([x], T.grad(cost, x)))
+    texts = {text for _, text, _ in pickletools.genops(stored) if isinstance(text, str)}
+    assert {text for text in texts if "minitheano" in text or ".py" in text} == {
+        "minitheano.pickling"
+    }
+
+
+def test_a_newer_format_is_refused_clearly(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(pickling, "FORMAT_VERSION", pickling.FORMAT_VERSION + 1)
+        stored = pickle.dumps(T.dscalar())
+    with pytest.raises(pickle.UnpicklingError, match="Upgrade minitheano"):
+        pickle.loads(stored)
