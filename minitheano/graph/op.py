@@ -75,6 +75,7 @@ class Op:
     view_of = frozenset[int]()  # inputs whose memory the output may share
     is_elementwise = False  # each output entry depends on the matching entry of each input
     rearranges = False  # each output entry is a copy of an entry of the first input
+    has_effects = False  # it must run at each call, even on constants: to print, for example
     commutes = False  # the order of the inputs does not matter
 
     @property

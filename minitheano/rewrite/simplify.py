@@ -37,7 +37,7 @@ def simplification_rule(rule: Rule) -> Rule:
 def constant_folding(node: Apply) -> Variable | None:
     """An op on constants is computed once, now."""
     values = [operand.data for operand in node.inputs if isinstance(operand, Constant)]
-    if len(values) < len(node.inputs):
+    if len(values) < len(node.inputs) or node.op.has_effects:
         return None
     size = math.prod(length or 1 for length in node.output.type.shape)
     if size > max(LARGEST_FOLD, sum(value.size for value in values)):

@@ -8,7 +8,7 @@ Rules chain: log(1 - sigmoid(z)) becomes log1p(-sigmoid(z)), and that becomes -s
 """
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from minitheano.graph.extents import Axis, Extent, axes_of, static_length
 from minitheano.graph.node import Apply
@@ -148,7 +148,8 @@ def softmax_by_hand(node: Apply, match: Matcher) -> Variable | None:
         return None
 
     # The numerator must be the terms of that sum, transposed at most.
-    (terms,), order = summing.inputs, tuple(range(top.ndim))
+    (terms,) = summing.inputs
+    order: tuple[Any, ...] = tuple(range(top.ndim))
     shuffle = match.owner(top)
     if shuffle and isinstance(shuffle.op, DimShuffle) and not match.same(top, terms):
         top, order = shuffle.inputs[0], shuffle.op.order
@@ -156,7 +157,7 @@ def softmax_by_hand(node: Apply, match: Matcher) -> Variable | None:
         return None
 
     # And each sum must have been put back over its own terms.
-    is_single = [k == "x" or k in summing.op.axes or terms.broadcastable[int(k)] for k in order]
+    is_single = [k == "x" or k in summing.op.axes or terms.broadcastable[k] for k in order]
     expected = [1 if single else Axis(terms, k) for k, single in zip(order, is_single, strict=True)]
     axes = tuple(position for position, single in enumerate(is_single) if single)
     return Softmax(axes)(z) if aligned == expected else None
