@@ -123,7 +123,7 @@ from minitheano.ops.statistics import (
     sum,
     var,
 )
-from minitheano.tensor import nnet
+from minitheano.tensor import nnet, signal
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())
