@@ -1,0 +1,119 @@
+"""Optimisers. Each takes a cost and its parameters, and returns the `updates` of one step.
+
+    train = theano.function([x, y], cost, updates=adam(cost, [W, b], rate=0.01))
+
+What an optimiser remembers between steps lives in shared variables of its own, which the same
+updates advance. The rate and the decays may be symbolic, and each parameter keeps its dtype.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+import minitheano as theano
+import minitheano.tensor as T
+from minitheano.compile import SharedVariable
+from minitheano.tensor import TensorVariable
+
+Scalar: TypeAlias = float | TensorVariable
+Parameters: TypeAlias = SharedVariable | Iterable[SharedVariable]
+Updates: TypeAlias = list[tuple[SharedVariable, TensorVariable]]
+
+
+def sgd(cost: TensorVariable, params: Parameters, rate: Scalar = 0.01) -> Updates:
+    """Step against the gradient."""
+    return _keeping_dtypes([(p, p - rate * g) for p, g in _gradients(cost, params)])
+
+
+def momentum(
+    cost: TensorVariable,
+    params: Parameters,
+    rate: Scalar = 0.01,
+    momentum: Scalar = 0.9,
+    nesterov: bool = False,
+) -> Updates:
+    """Roll downhill: the gradient changes a velocity, and the velocity moves the parameter.
+
+    With `nesterov`, the parameter is kept one coasting step ahead, so that the next gradient is
+    taken where the velocity is about to lead.
+    """
+    updates = []
+    for p, g in _gradients(cost, params):
+        velocity = _memory(p, "velocity")
+        new_velocity = momentum * velocity - rate * g
+        step = momentum * new_velocity - rate * g if nesterov else new_velocity
+        updates += [(velocity, new_velocity), (p, p + step)]
+    return _keeping_dtypes(updates)
+
+
+def rmsprop(
+    cost: TensorVariable,
+    params: Parameters,
+    rate: Scalar = 0.001,
+    decay: Scalar = 0.9,
+    epsilon: Scalar = 1e-8,
+) -> Updates:
+    """Divide each gradient by its recent size, so that all entries move at a similar pace."""
+    updates = []
+    for p, g in _gradients(cost, params):
+        square = _memory(p, "mean_square")
+        new_square = decay * square + (1 - decay) * g**2
+        updates += [(square, new_square), (p, p - rate * g / (T.sqrt(new_square) + epsilon))]
+    return _keeping_dtypes(updates)
+
+
+def adam(
+    cost: TensorVariable,
+    params: Parameters,
+    rate: Scalar = 0.001,
+    beta1: Scalar = 0.9,
+    beta2: Scalar = 0.999,
+    epsilon: Scalar = 1e-8,
+) -> Updates:
+    """RMSprop on a running mean of the gradient (Kingma and Ba, 2015).
+
+    Both means start at zero, so after t steps their weights add up to only 1 - beta**t. Dividing
+    by that removes the bias.
+    """
+    steps = theano.shared(np.float64(0), name="adam_steps")
+    t = steps + 1
+    updates = [(steps, t)]
+    for p, g in _gradients(cost, params):
+        mean, square = _memory(p, "mean"), _memory(p, "mean_square")
+        new_mean = beta1 * mean + (1 - beta1) * g
+        new_square = beta2 * square + (1 - beta2) * g**2
+        unbiased_mean = new_mean / T.cast(1 - beta1**t, p.dtype)
+        unbiased_square = new_square / T.cast(1 - beta2**t, p.dtype)
+        step = rate * unbiased_mean / (T.sqrt(unbiased_square) + epsilon)
+        updates += [(mean, new_mean), (square, new_square), (p, p - step)]
+    return _keeping_dtypes(updates)
+
+
+def _gradients(
+    cost: TensorVariable, params: Parameters
+) -> list[tuple[SharedVariable, TensorVariable]]:
+    """Each parameter with its gradient. One that two layers share is stepped once."""
+    given: list[Any] = [params] if isinstance(params, TensorVariable) else list(params)
+    if not given:
+        raise ValueError("There are no parameters to optimise.")
+    for p in given:
+        if not isinstance(p, SharedVariable) or "float" not in p.dtype:
+            raise TypeError(
+                f"A parameter must be a shared variable of floats, such as shared(0.0), not {p!r}."
+            )
+    distinct = list(dict.fromkeys(given))
+    return list(zip(distinct, theano.grad(cost, distinct), strict=True))
+
+
+def _memory(p: SharedVariable, role: str) -> SharedVariable:
+    """Zeros like `p`, which keep their value between steps."""
+    zeros = np.zeros_like(p.get_value(borrow=True))
+    return theano.shared(zeros, f"{p.name or 'param'}_{role}", broadcastable=p.broadcastable)
+
+
+def _keeping_dtypes(updates: Updates) -> Updates:
+    """A float64 rate must not turn a float32 parameter into float64."""
+    return [(target, T.cast(value, target.dtype)) for target, value in updates]
