@@ -5,6 +5,20 @@ from typing import TYPE_CHECKING
 from minitheano.errors import MissingInputError, missing_names
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.queries import ancestors, inputs, io_toposort
+from minitheano.submodules import submodule
+
+graph = submodule(
+    __name__,
+    "graph",
+    Apply=Apply,
+    Constant=Constant,
+    Variable=Variable,
+    ancestors=ancestors,
+    inputs=inputs,
+    io_toposort=io_toposort,
+)
+fg = submodule(__name__, "fg", MissingInputError=MissingInputError)
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())

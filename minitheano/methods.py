@@ -18,14 +18,18 @@ from minitheano.graph.variables import Variable
 from minitheano.ops import (
     arithmetic,
     casting,
+    diagonals,
     filling,
     functions,
     identities,
     indexing,
     logic,
     products,
+    repeating,
     reshaping,
+    running,
     shapes,
+    sorting,
     statistics,
 )
 from minitheano.ops.leaves import Operand
@@ -105,6 +109,17 @@ class Methods:
     ptp = statistics.ptp
     norm = statistics.norm
 
+    cumsum = running.cumsum
+    cumprod = running.cumprod
+    sort = sorting.sort
+    argsort = sorting.argsort
+    nonzero = sorting.nonzero
+    nonzero_values = sorting.nonzero_values
+    searchsorted = sorting.searchsorted
+    repeat = repeating.repeat
+    diagonal = diagonals.diagonal
+    trace = diagonals.trace
+
     dot = products.dot
     take = indexing.take
     fill = filling.fill
@@ -135,6 +150,9 @@ class Methods:
 
     def clip(self, a_min: Operand, a_max: Operand) -> Variable:
         return logic.clip(self, a_min, a_max)
+
+    def compress(self, a: Operand, axis: int | None = None) -> Variable:
+        return sorting.compress(a, self, axis)
 
     def reshape(self, shape: Any, ndim: int | None = None) -> Variable:
         return reshaping.reshape(self, shape, ndim)

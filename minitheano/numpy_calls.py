@@ -5,7 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.ops import arithmetic, filling, joining, logic, products, reshaping, statistics
+from minitheano.ops import (
+    arithmetic,
+    diagonals,
+    filling,
+    joining,
+    logic,
+    products,
+    repeating,
+    reshaping,
+    running,
+    sorting,
+    statistics,
+)
 from minitheano.ops.catalog import CATALOG
 from minitheano.ops.elementwise import Elementwise
 
@@ -41,6 +53,18 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.reshape: lambda a, shape: reshaping.reshape(a, shape),
     np.concatenate: joining.concatenate,
     np.stack: joining.stack,
+    np.cumsum: running.cumsum,
+    np.cumprod: running.cumprod,
+    np.diff: running.diff,
+    np.sort: sorting.sort,
+    np.argsort: sorting.argsort,
+    np.repeat: repeating.repeat,
+    np.tile: repeating.tile,
+    np.roll: repeating.roll,
+    np.diag: diagonals.diag,
+    np.var: lambda a, axis=None, **options: statistics.var(a, axis, **options),
+    np.std: lambda a, axis=None, **options: statistics.std(a, axis, **options),
+    np.swapaxes: reshaping.swapaxes,
     np.zeros_like: filling.zeros_like,
     np.ones_like: filling.ones_like,
 }

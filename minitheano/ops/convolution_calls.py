@@ -1,6 +1,6 @@
 """The convolutions that users call, with Theano's arguments. The ops are in `convolution.py`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -16,8 +16,8 @@ from minitheano.ops.convolution import (
 )
 from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.lengths import as_lengths
-from minitheano.ops.reshaping import dimshuffle, shape_padaxis, shape_padleft, specify_shape
-from minitheano.ops.shapes import lengths_of, patternbroadcast
+from minitheano.ops.reshaping import dimshuffle, shape_padaxis, shape_padleft
+from minitheano.ops.shapes import patternbroadcast
 from minitheano.ops.windows import one_per_axis
 
 
@@ -37,11 +37,10 @@ def conv2d(
     give feature maps (batch, filters, rows, columns).
 
     `border_mode` is "valid", "half", "full", or the padding: a number, or one for each axis.
-    The shapes are optional, and are checked where they hold numbers.
+    The shapes were hints to Theano's compiler, and are ignored.
     """
     fields = _fields(2, border_mode, subsample, filter_flip, filter_dilation, num_groups)
-    input_shape = image_shape if input_shape is None else input_shape
-    return Convolve(*fields)(*_operands(2, input, filters, input_shape, filter_shape))
+    return Convolve(*fields)(*_operands(2, input, filters))
 
 
 def conv3d(
@@ -57,7 +56,7 @@ def conv3d(
 ) -> Variable:
     """As `conv2d`, for volumes (batch, channels, depth, rows, columns)."""
     fields = _fields(3, border_mode, subsample, filter_flip, filter_dilation, num_groups)
-    return Convolve(*fields)(*_operands(3, input, filters, input_shape, filter_shape))
+    return Convolve(*fields)(*_operands(3, input, filters))
 
 
 def conv2d_grad_wrt_inputs(
@@ -125,7 +124,7 @@ def _gradient_op(
     fields = _fields(axes, border_mode, subsample, filter_flip, filter_dilation, num_groups)
 
     def apply(other: Operand, topgrad: Operand, shape: Any) -> Variable:
-        other, maps = _operands(axes, other, topgrad, kshp if by_images else imshp, None)
+        other, maps = _operands(axes, other, topgrad)
         lengths = as_lengths(shape, axes)
         if by_images:
             result = ConvolveToImages(*fields)(maps, other, *lengths)
@@ -215,8 +214,8 @@ def _fields(
     return border, stride, one_per_axis(dilation, axes, "filter_dilation"), bool(flip), groups
 
 
-def _operands(axes: int, first: Operand, second: Operand, *shapes: Any) -> list[Variable]:
-    """The two operands in one dtype, each held to the shape that the user has declared for it."""
+def _operands(axes: int, first: Operand, second: Operand) -> list[Variable]:
+    """The two operands in one dtype."""
     operands = promote([first, second])
     dtype = np.result_type(*(x.dtype for x in operands))
     for x in operands:
@@ -225,13 +224,4 @@ def _operands(axes: int, first: Operand, second: Operand, *shapes: Any) -> list[
                 f"conv{axes}d takes {axes + 2}-d operands, but {x} is {x.type}. Reshape images "
                 "to (batch, channels, *pixels), and filters to (filters, channels, *size)."
             )
-    return [_declared(x.astype(dtype), shape) for x, shape in zip(operands, shapes, strict=True)]
-
-
-def _declared(x: Variable, shape: Sequence[Any] | Variable | None) -> Variable:
-    if shape is None or isinstance(shape, Variable):
-        return x
-    if len(shape) != x.ndim:
-        raise ValueError(f"{tuple(shape)} cannot be the shape of {x}, which is {x.ndim}-d.")
-    pairs = zip(shape, lengths_of(x), strict=True)
-    return specify_shape(x, [own if length is None else length for length, own in pairs])
+    return [x.astype(dtype) for x in operands]

@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from minitheano.autodiff.forward import Lop, Rop
 from minitheano.autodiff.grad import grad
 from minitheano.autodiff.verify import verify_grad
 from minitheano.errors import missing_names
 from minitheano.graph.types import TensorType
+from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.graph.variables import Constant as TensorConstant
 from minitheano.graph.variables import Variable as TensorVariable
 from minitheano.ops.arithmetic import (
@@ -34,6 +36,7 @@ from minitheano.ops.arithmetic import power as pow
 from minitheano.ops.arithmetic import sqr as square
 from minitheano.ops.casting import cast
 from minitheano.ops.creation import alloc, arange, eye, identity_like, ones, tri, zeros
+from minitheano.ops.diagonals import diag, diagonal, fill_diagonal, tril, triu
 from minitheano.ops.filling import fill, ones_like, zeros_like
 from minitheano.ops.filling import fill as second
 from minitheano.ops.functions import (
@@ -63,6 +66,7 @@ from minitheano.ops.functions import (
     tan,
     tanh,
 )
+from minitheano.ops.identities import zero_grad as consider_constant
 from minitheano.ops.indexing import inc_subtensor, set_subtensor, take
 from minitheano.ops.inputs import *
 from minitheano.ops.joining import concatenate, join, stack
@@ -92,6 +96,16 @@ from minitheano.ops.logic import or_ as bitwise_or
 from minitheano.ops.logic import switch as where
 from minitheano.ops.logic import xor as bitwise_xor
 from minitheano.ops.products import batched_dot, dot, outer, tensordot
+from minitheano.ops.queries import get_vector_length
+from minitheano.ops.repeating import (
+    horizontal_stack,
+    repeat,
+    roll,
+    split,
+    stacklists,
+    tile,
+    vertical_stack,
+)
 from minitheano.ops.reshaping import (
     as_tensor_variable,
     dimshuffle,
@@ -106,7 +120,10 @@ from minitheano.ops.reshaping import (
     transpose,
 )
 from minitheano.ops.reshaping import as_tensor_variable as as_tensor
+from minitheano.ops.running import cumprod, cumsum
 from minitheano.ops.shapes import addbroadcast, patternbroadcast, shape, unbroadcast
+from minitheano.ops.sorting import argsort, bincount, flatnonzero, nonzero, nonzero_values, sort
+from minitheano.ops.special import gamma, gammaln, psi, tri_gamma
 from minitheano.ops.statistics import (
     all,
     allclose,
@@ -123,7 +140,13 @@ from minitheano.ops.statistics import (
     sum,
     var,
 )
-from minitheano.tensor import nnet, signal
+from minitheano.settings import config
+from minitheano.submodules import submodule
+from minitheano.tensor import extra_ops, nlinalg, nnet, shared_randomstreams, signal, slinalg, xlogx
+
+sharedvar = submodule(
+    __name__, "sharedvar", TensorSharedVariable=SharedVariable, ScalarSharedVariable=SharedVariable
+)
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())

@@ -9,6 +9,13 @@ from minitheano.ops.convolution_calls import (
     conv2d_transpose,
     conv3d,
 )
+from minitheano.ops.layers import (
+    batch_normalization,
+    confusion_matrix,
+    selu,
+    sigmoid_binary_crossentropy,
+    softmax_with_bias,
+)
 from minitheano.ops.nnet import (
     binary_crossentropy,
     categorical_crossentropy,
@@ -21,7 +28,8 @@ from minitheano.ops.nnet import (
     softplus,
     softsign,
 )
-from minitheano.tensor.nnet import abstract_conv, conv
+from minitheano.ops.nnet import categorical_crossentropy as crossentropy_categorical_1hot
+from minitheano.tensor.nnet import abstract_conv, bn, conv
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())

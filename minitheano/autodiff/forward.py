@@ -1,0 +1,48 @@
+"""Products with the Jacobian J, without ever building it.
+
+A backward pass gives uᵀ J. That is linear in u, so differentiating it by u, in the direction v,
+gives J v: forward mode is two backward passes, and needs no rules of its own.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from minitheano.autodiff.grad import grad
+from minitheano.autodiff.shares import adjoint_dtype
+from minitheano.graph.variables import Variable
+from minitheano.ops.filling import zeros_like
+from minitheano.ops.identities import identity
+
+
+def Lop(
+    f: Any,
+    wrt: Any,
+    eval_points: Any,
+    consider_constant: Iterable[Variable] | None = None,
+    disconnected_inputs: str = "raise",
+) -> Any:
+    """uᵀ J, where J is the Jacobian of `f` by `wrt`, and u has an `eval_point` for each `f`."""
+    outputs, weights = _listed(f), _listed(eval_points)
+    if len(outputs) != len(weights):
+        raise ValueError(f"{outputs} need one eval point each, but got {len(weights)}.")
+    # Seed copies: one output may feed another, and then its adjoint is more than its own weight.
+    seeds = {identity(output): weight for output, weight in zip(outputs, weights, strict=True)}
+    return grad(None, wrt, consider_constant, disconnected_inputs, known_grads=seeds)
+
+
+def Rop(f: Any, wrt: Any, eval_points: Any, disconnected_outputs: str = "raise") -> Any:
+    """J v, where J is the Jacobian of `f` by `wrt`, and v has an `eval_point` for each `wrt`.
+
+    An output that does not depend on `wrt` gives zeros, whatever `disconnected_outputs` says.
+    """
+    outputs, inputs, directions = _listed(f), _listed(wrt), _listed(eval_points)
+    if len(inputs) != len(directions):
+        raise ValueError(f"{inputs} need one eval point each, but got {len(directions)}.")
+    u = [zeros_like(output, adjoint_dtype(output)) for output in outputs]  # any value would do
+    u_times_jacobian = Lop(outputs, inputs, u, disconnected_inputs="ignore")
+    products = Lop(u_times_jacobian, u, directions, disconnected_inputs="ignore")
+    return type(f)(products) if isinstance(f, list | tuple) else products[0]
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [given]

@@ -1,0 +1,108 @@
+"""The rest of Theano's `nnet`: formulas for networks, written with the other ops."""
+
+from typing import Any
+
+from minitheano.graph.variables import Variable
+from minitheano.ops.casting import cast
+from minitheano.ops.creation import arange
+from minitheano.ops.functions import sqrt
+from minitheano.ops.leaves import Operand, as_variable
+from minitheano.ops.logic import eq, maximum
+from minitheano.ops.nnet import binary_crossentropy, elu, sigmoid, softmax
+from minitheano.ops.products import dot
+from minitheano.ops.reductions import count
+from minitheano.ops.reshaping import dimshuffle
+from minitheano.ops.shapes import addbroadcast
+from minitheano.ops.statistics import normalise_axes
+
+
+def selu(x: Operand) -> Variable:
+    """The scaled `elu` of Klambauer et al. (2017), which keeps a mean of 0 and a variance of 1."""
+    return 1.0507009873554805 * elu(x, 1.6732632423543772)
+
+
+def softmax_with_bias(x: Operand, b: Operand) -> Variable:
+    return softmax(as_variable(x) + b)
+
+
+def sigmoid_binary_crossentropy(output: Operand, target: Operand) -> Variable:
+    """The cross-entropy of logits."""
+    return binary_crossentropy(sigmoid(output), target)
+
+
+def confusion_matrix(actual: Operand, pred: Operand) -> list[Variable]:
+    """The counts, with a row for each actual class and a column for each predicted one, and
+    the classes."""
+    actual, pred = as_variable(actual), as_variable(pred)
+    if (actual.ndim, pred.ndim) != (1, 1):
+        raise ValueError(f"confusion_matrix takes two vectors, not {actual.type} and {pred.type}.")
+    classes = arange(maximum(actual.max(), pred.max()) + 1)
+    rows, columns = (cast(eq(y[:, None], classes), "int64") for y in (actual, pred))
+    return [dot(rows.T, columns), classes]
+
+
+def batch_normalization(
+    inputs: Operand, gamma: Operand, beta: Operand, mean: Operand, std: Operand, mode: str = ""
+) -> Variable:
+    return (as_variable(inputs) - mean) * (gamma / as_variable(std)) + beta
+
+
+def batch_normalization_train(
+    inputs: Operand,
+    gamma: Operand,
+    beta: Operand,
+    axes: Any = "per-activation",
+    epsilon: float = 1e-4,
+    running_average_factor: float = 0.1,
+    running_mean: Variable | None = None,
+    running_var: Variable | None = None,
+) -> tuple[Variable, ...]:
+    """The result, the batch's mean, its inverse deviation, and any new running averages."""
+    x = as_variable(inputs)
+    axes = _batch_axes(axes, x)
+    mean, variance = x.mean(axes, keepdims=True), x.var(axes, keepdims=True)
+    scale = 1 / sqrt(variance + epsilon)
+    result = (x - mean) * (_aligned(gamma, axes, x) * scale) + _aligned(beta, axes, x)
+
+    statistics = [mean, scale]
+    size = count(x, axes, variance.dtype)
+    for running, current in ((running_mean, mean), (running_var, variance * size / (size - 1))):
+        if running is not None:
+            old = _aligned(running, axes, x)
+            statistics.append(old + running_average_factor * (current - old))
+    if as_variable(gamma).ndim < x.ndim:
+        kept = [axis for axis in range(x.ndim) if axis not in axes]
+        statistics = [dimshuffle(statistic, kept) for statistic in statistics]
+    return result, *statistics
+
+
+def batch_normalization_test(
+    inputs: Operand,
+    gamma: Operand,
+    beta: Operand,
+    mean: Operand,
+    var: Operand,
+    axes: Any = "per-activation",
+    epsilon: float = 1e-4,
+) -> Variable:
+    x = as_variable(inputs)
+    gamma, beta, mean, var = (
+        _aligned(p, _batch_axes(axes, x), x) for p in (gamma, beta, mean, var)
+    )
+    return batch_normalization(x, gamma, beta, mean, sqrt(var + epsilon))
+
+
+def _batch_axes(axes: Any, x: Variable) -> tuple[int, ...]:
+    named = {"per-activation": [0], "spatial": [0, *range(2, x.ndim)]}
+    if isinstance(axes, str) and axes not in named:
+        raise ValueError(f"axes is 'per-activation', 'spatial' or a tuple, not {axes!r}.")
+    return normalise_axes(named[axes] if isinstance(axes, str) else axes, x)
+
+
+def _aligned(parameter: Operand, axes: tuple[int, ...], x: Variable) -> Variable:
+    """A parameter that lacks the `axes` of `x`, or has them with length 1, made to broadcast."""
+    parameter = as_variable(parameter)
+    if parameter.ndim == x.ndim:
+        return addbroadcast(parameter, *axes)
+    own = iter(range(x.ndim))
+    return dimshuffle(parameter, ["x" if axis in axes else next(own) for axis in range(x.ndim)])

@@ -1,0 +1,49 @@
+"""What Theano's libraries ask about a graph or a dtype, under the names that they ask it by."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph import traverse
+from minitheano.graph.node import Apply
+from minitheano.graph.types import dtype_name
+from minitheano.graph.variables import Variable
+
+
+def ancestors(
+    variable_list: Iterable[Variable], blockers: Iterable[Variable] | None = None
+) -> list[Variable]:
+    """The variables and all that they depend on, depth first and from left to right."""
+    stop, pending = set(blockers or ()), list(variable_list)[::-1]
+    found: dict[Variable, None] = {}
+    while pending:
+        variable = pending.pop()
+        if variable not in found and variable.owner and variable not in stop:
+            pending += variable.owner.inputs[::-1]
+        found[variable] = None
+    return list(found)
+
+
+def inputs(
+    variable_list: Iterable[Variable], blockers: Iterable[Variable] | None = None
+) -> list[Variable]:
+    """The inputs, constants and shared variables that the variables depend on."""
+    return [variable for variable in ancestors(variable_list, blockers) if variable.owner is None]
+
+
+def io_toposort(inputs: Iterable[Variable], outputs: Iterable[Variable]) -> list[Apply]:
+    return traverse.topological_order(outputs, stop=set(inputs))
+
+
+def upcast(dtype: Any, *dtypes: Any) -> str:
+    """The dtype that holds the values of all of these."""
+    return dtype_name(np.result_type(*map(dtype_name, (dtype, *dtypes))))
+
+
+def get_vector_length(v: Variable | Sequence[Any]) -> int:
+    """The length of a vector, if it is known while the graph is built."""
+    shape = v.type.shape if isinstance(v, Variable) else (len(v),)
+    if len(shape) != 1 or shape[0] is None:
+        raise ValueError(f"{v} is not a vector whose length is known before it runs.")
+    return shape[0]

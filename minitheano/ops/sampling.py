@@ -1,0 +1,124 @@
+"""A random draw as a pure op: from a generator's state to the next state, and the values.
+
+The state is NumPy's `RandomState`, packed into a vector of integers. Being an ordinary tensor, it
+needs nothing special from loops, from pickles, or from a call that fails half-way.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.extents import Axis, Extent, axes_of
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.filling import fill
+from minitheano.ops.indexing import inc_subtensor
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.leaves import constant
+from minitheano.ops.lengths import extent_of
+
+
+def packed_state(rng: np.random.RandomState) -> Array:
+    """The 624 words of the Mersenne Twister, the position in them, and a normal draw in reserve."""
+    state: Any = rng.get_state()
+    _, words, position, has_normal, normal = state
+    return np.concatenate([words, [position, has_normal, np.float64(normal).view("int64")]])
+
+
+def restore_state(rng: Any, state: Array) -> Any:
+    *words, position, has_normal, _ = state.tolist()
+    rng.set_state(("MT19937", words, position, has_normal, state.view("float64")[-1]))
+    return rng
+
+
+def draw(
+    state: Array,
+    *operands: Array,
+    distribution: str,
+    count: int,
+    dtype: str,
+    idle: list[Any] = [],  # noqa: B006
+) -> Array:
+    """`operands` are the distribution's `count` parameters, and then the lengths of the result.
+
+    Making a generator costs more than a small draw, so `idle` keeps them between calls.
+    """
+    try:
+        rng = idle.pop()
+    except IndexError:
+        rng = np.random.RandomState(0)
+    restore_state(rng, state)
+    parameters, size = [x[()] for x in operands[:count]], tuple(map(int, operands[count:]))
+    if distribution in ("multinomial", "permutation"):
+        values = draw_rows(rng, distribution, size, *parameters)
+    elif distribution == "choice":
+        options, replacing, *chances = parameters
+        values = rng.choice(options, size, bool(replacing), *chances)
+    else:
+        values = getattr(rng, distribution)(*parameters, size=size)
+    state = packed_state(rng)
+    idle.append(rng)
+    return state, np.asarray(values, dtype)
+
+
+def draw_rows(rng: Any, distribution: str, size: Any, n: Array, chances: Array = None) -> Array:
+    """NumPy draws one permutation, or from one multinomial distribution, at a time."""
+    if distribution == "permutation":
+        return np.reshape([rng.permutation(n) for _ in np.ndindex(size)], (*size, n))
+    if not (chances >= 0).all() or (chances.sum(-1) > 1 + 1e-5).any():
+        raise ValueError("pvals must be probabilities: none negative, and a sum of at most 1.")
+    # As in Theano, leave a margin where rounding could take the sum past 1.
+    is_tight = (chances.sum(-1, keepdims=True) > 1) | (chances[..., -1:] < 5e-5)
+    chances = np.where(is_tight, chances * (1 - 5e-5), chances).astype("float64")
+    n, chances = np.broadcast_to(n, size), np.broadcast_to(chances, size + chances.shape[-1:])
+    return np.reshape([rng.multinomial(n[k], chances[k]) for k in np.ndindex(size)], chances.shape)
+
+
+@dataclass(frozen=True)
+class Draw(KernelOp):
+    distribution: str  # a method of RandomState
+    count: int  # of its parameters
+    dtype: str
+
+    name = "draw"
+    kernel = draw
+
+    def infer(self, state: Variable, *operands: Variable) -> list[Layout]:
+        shape: list[Extent] = [extent_of(length) for length in operands[self.count :]]
+        if self.distribution == "permutation":
+            shape.append(extent_of(operands[0]))
+        if self.distribution == "multinomial":
+            shape.append(Axis(operands[1], operands[1].ndim - 1))
+        return [Layout(state.dtype, axes_of(state)), Layout(self.dtype, tuple(shape))]
+
+    def pullback(
+        self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
+    ) -> Gradients:
+        """With the state fixed, a draw is low + (high - low) * u, or mean + deviation * z.
+
+        Drawing again from the same state, with the parameters 0 and 1, gives that u or z. A
+        discrete draw is a step function of its parameters, and a choice just moves entries.
+        """
+        g, (state, *operands) = adjoints[1], node.inputs
+        if g is None:
+            return None
+        if self.distribution == "choice" and operands[0].ndim == 1:
+            options = operands[0]
+            picking = replace(self, dtype="int64")
+            picked = Apply(picking, [state, options.shape[0], *operands[1:]]).outputs[1]
+            return None, inc_subtensor(options.zeros_like(g.dtype)[picked], g)
+        if self.distribution not in ("uniform", "normal"):
+            return None
+        first, second, *lengths = operands
+        standard = Apply(self, [state, constant(0), constant(1), *lengths]).outputs[1]
+        to_first = g * (1 - standard) if self.distribution == "uniform" else g
+        return None, fill(first, to_first), fill(second, g * standard)  # fill checks the shapes
+
+    def notation(self, state: str, *operands: str) -> str:
+        return f"{self.distribution}({', '.join(operands[: self.count])})"

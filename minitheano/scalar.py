@@ -1,0 +1,9 @@
+"""Theano's `scalar` module, as far as programs on tensors use it."""
+
+from typing import TYPE_CHECKING
+
+from minitheano.errors import missing_names
+from minitheano.ops.queries import upcast  # noqa: F401
+
+if not TYPE_CHECKING:
+    __getattr__ = missing_names(globals())

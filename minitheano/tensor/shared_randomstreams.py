@@ -1,0 +1,10 @@
+"""Theano's `tensor.shared_randomstreams`."""
+
+from typing import TYPE_CHECKING
+
+from minitheano.errors import missing_names
+from minitheano.ops.streams import RandomStateVariable as RandomStateSharedVariable
+from minitheano.ops.streams import RandomStreams
+
+if not TYPE_CHECKING:
+    __getattr__ = missing_names(globals())

@@ -1,0 +1,9 @@
+"""Theano's `tensor.slinalg`."""
+
+from typing import TYPE_CHECKING
+
+from minitheano.errors import missing_names
+from minitheano.ops.linalg import cholesky, solve, solve_lower_triangular, solve_upper_triangular
+
+if not TYPE_CHECKING:
+    __getattr__ = missing_names(globals())
