@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from minitheano.errors import MissingInputError, missing_names
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Constant, Variable
-from minitheano.ops.queries import ancestors, inputs, io_toposort
+from minitheano.ops.queries import ancestors, inputs, io_toposort, is_same_graph
 from minitheano.submodules import submodule
 
 graph = submodule(
@@ -16,6 +16,7 @@ graph = submodule(
     Variable=Variable,
     ancestors=ancestors,
     inputs=inputs,
+    is_same_graph=is_same_graph,
     io_toposort=io_toposort,
 )
 fg = submodule(__name__, "fg", MissingInputError=MissingInputError)

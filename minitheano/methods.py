@@ -78,7 +78,6 @@ class Methods:
     __abs__: Operator = _method(arithmetic.abs_)
     __pos__: Operator = _method(identities.identity)
     __invert__: Operator = _method(logic.invert)
-    __getitem__: Operator = _method(indexing.subtensor)
     __array_ufunc__ = numpy_calls.on_ufunc
     __array_function__ = numpy_calls.on_function
 
@@ -173,6 +172,12 @@ class Methods:
         if tuple(given) not in compiled:
             compiled[tuple(given)] = function(list(given), self)
         return compiled[tuple(given)](*given.values())
+
+    def __getitem__(self, subscript: Any) -> Variable:
+        """As in the NumPy of Theano's day, a list that holds a slice stands for a tuple."""
+        if isinstance(subscript, list) and any(isinstance(item, slice) for item in subscript):
+            subscript = tuple(subscript)
+        return indexing.subtensor(self, subscript)
 
     def __iter__(self: Any) -> Iterator[Variable]:
         """Allows `rows, columns = x.shape`."""

@@ -16,17 +16,13 @@ from minitheano.graph.extents import axes_of
 from minitheano.graph.op import Gradients, Layout
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.creation import ones
 from minitheano.ops.kernels import KernelOp
-from minitheano.ops.leaves import Operand, as_variable
-from minitheano.ops.shapes import lengths_of
 from minitheano.ops.windows import (
     Grid,
     Ints,
     batch_last,
     batches,
     fold,
-    one_per_axis,
     store_batch_first,
     unfold,
 )
@@ -181,66 +177,3 @@ class SpreadToWindows(_Spreading):
 
     def grad(self, g: Variable, out: Variable, x: Variable, amounts: Variable) -> Gradients:
         return None, SumPool(**self.parameters)(g)
-
-
-def pool_2d(
-    input: Operand,
-    ws: Any = None,
-    ignore_border: bool | None = None,
-    stride: Any = None,
-    pad: Any = (0, 0),
-    mode: str = "max",
-    ds: Any = None,
-    st: Any = None,
-    padding: Any = None,
-) -> Variable:
-    """Pool windows of size `ws` over the last two axes. They do not overlap, unless by `stride`.
-
-    `mode` is "max", "sum", "average_inc_pad" or "average_exc_pad". With `ignore_border`, windows
-    that stick out of the image are dropped. `ds`, `st` and `padding` are the older names.
-    """
-    return _pool(2, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
-
-
-def pool_3d(
-    input: Operand,
-    ws: Any = None,
-    ignore_border: bool | None = None,
-    stride: Any = None,
-    pad: Any = (0, 0, 0),
-    mode: str = "max",
-    ds: Any = None,
-    st: Any = None,
-    padding: Any = None,
-) -> Variable:
-    """As `pool_2d`, over the last three axes."""
-    return _pool(3, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
-
-
-def _pool(axes: int, input: Operand, *arguments: Any) -> Variable:
-    ws, ignore_border, stride, pad, mode, ds, st, padding = arguments
-    x = as_variable(input)
-    if x.ndim < axes:
-        raise TypeError(f"pool_{axes}d needs at least {axes} axes, but {x} is {x.type}.")
-    if (ws is None) == (ds is None) or not (stride is None or st is None):
-        raise ValueError("Give the window's size once, as ws or ds, and at most one stride.")
-    size = one_per_axis(ds if ws is None else ws, axes, "ws")
-    stride = st if stride is None else stride
-    stride = one_per_axis(size if stride is None else stride, axes, "stride")
-    pad = one_per_axis(pad if padding is None else padding, axes, "pad", least=0)
-    if any(pad) and not (ignore_border and np.less(pad, size).all()):
-        raise NotImplementedError("pad needs ignore_border=True, and must be less than ws.")
-
-    layout = size, stride, pad, bool(ignore_border)
-    if mode == "max":
-        return MaxPool(*layout)(x)
-    if mode not in ("sum", "average_inc_pad", "average_exc_pad"):
-        raise ValueError(
-            f"mode is 'max', 'sum', 'average_inc_pad' or 'average_exc_pad', not {mode!r}."
-        )
-    total = SumPool(*layout)(x if x.type.is_float else x.astype("int64"))
-    if mode == "sum":
-        return total
-    if ignore_border and (mode == "average_inc_pad" or not any(pad)):
-        return total / math.prod(size)
-    return total / SumPool(*layout)(ones(lengths_of(x)[-axes:], total.dtype))

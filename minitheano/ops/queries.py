@@ -8,14 +8,18 @@ import numpy as np
 from minitheano.graph import traverse
 from minitheano.graph.node import Apply
 from minitheano.graph.types import dtype_name
-from minitheano.graph.variables import Variable
+from minitheano.graph.variables import Constant, Variable
 
 
 def ancestors(
     variable_list: Iterable[Variable], blockers: Iterable[Variable] | None = None
 ) -> list[Variable]:
-    """The variables and all that they depend on, depth first and from left to right."""
-    stop, pending = set(blockers or ()), list(variable_list)[::-1]
+    """The variables and all that they depend on.
+
+    Libraries list a model's parameters in this order, so it is Theano's: depth first, from the
+    last variable to the first, but from a node's first input to its last.
+    """
+    stop, pending = set(blockers or ()), list(variable_list)
     found: dict[Variable, None] = {}
     while pending:
         variable = pending.pop()
@@ -34,6 +38,22 @@ def inputs(
 
 def io_toposort(inputs: Iterable[Variable], outputs: Iterable[Variable]) -> list[Apply]:
     return traverse.topological_order(outputs, stop=set(inputs))
+
+
+def equal_computations(xs: Sequence[Variable], ys: Sequence[Variable]) -> bool:
+    """Whether the two lists apply the same ops to the same inputs, in the same way."""
+    first_like: dict[Any, Variable] = {}
+    same: dict[Variable, Variable] = {}
+    for v in traverse.ancestors([*xs, *ys]):
+        content: Any = (v.type, v.data.tobytes()) if isinstance(v, Constant) else v
+        if v.owner:
+            content = (v.owner.op, v.index, *(same[operand] for operand in v.owner.inputs))
+        same[v] = first_like.setdefault(content, v)
+    return [same[x] for x in xs] == [same[y] for y in ys]
+
+
+def is_same_graph(var1: Variable, var2: Variable) -> bool:
+    return equal_computations([var1], [var2])
 
 
 def upcast(dtype: Any, *dtypes: Any) -> str:

@@ -56,7 +56,8 @@ def repeat(x: Operand, repeats: Operand, axis: int | None = None) -> Variable:
     """Each entry several times in a row: a, a, b, b."""
     x, axis = on_one_axis(x, axis)
     counts = as_variable(repeats)
-    return x if counts.ndim == 0 and extent_of(counts) == 1 else Repeat(axis)(x, counts)
+    repeated = Repeat(axis)(x, counts)
+    return x if counts.ndim == 0 and extent_of(counts) == 1 else repeated
 
 
 def tile(x: Operand, reps: Any, ndim: int | None = None) -> Variable:
