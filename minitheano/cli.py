@@ -17,9 +17,15 @@ def main(argv: Sequence[str] | None = None) -> None:
 
     run = commands.add_parser(
         "run",
-        usage="minitheano run SCRIPT [ARGS]",
+        usage="minitheano run [--draw DIR] SCRIPT [ARGS]",
         help="run an unedited Theano script",
         description="Run SCRIPT as Python would, with theano resolving to minitheano.",
+    )
+    run.add_argument(
+        "--draw",
+        type=Path,
+        metavar="DIR",
+        help="save each function's picture and NumPy source there",
     )
     run.add_argument("words", nargs=argparse.REMAINDER, metavar="SCRIPT [ARGS]")
 
@@ -36,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     if options.command == "run":
         if not options.words:
             run.error("give the script to run")
-        run_script(options.words[0], options.words[1:])
+        _run(options.words[0], options.words[1:], options.draw)
     elif options.copy and options.words:
         example.error("--copy copies all the examples, and takes no name")
     elif options.copy:
@@ -47,6 +53,15 @@ def main(argv: Sequence[str] | None = None) -> None:
         for name, script in example_scripts().items():
             print(f"{name:<14}{summary(script)}")
         print("\nRun one with: minitheano example NAME [--help]")
+
+
+def _run(script: str, arguments: Sequence[str], draw: Path | None) -> None:
+    if draw is not None:
+        try:
+            draw.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            sys.exit(f"Cannot save pictures in {draw}: {error}")
+    run_script(script, arguments, draw)
 
 
 def _run_example(name: str, flags: Sequence[str]) -> None:

@@ -14,6 +14,7 @@ that `switch` rejects out of the gradient, and it steps around unstable formulas
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from minitheano.autodiff.shares import Share, passed_back, total
 from minitheano.graph.node import Apply
@@ -23,6 +24,14 @@ from minitheano.graph.variables import Variable
 from minitheano.ops.identities import DisconnectedGrad, identity
 from minitheano.rewrite.match import Matcher
 from minitheano.rewrite.stability import stable_form
+
+
+class Step(NamedTuple):
+    """A record of one move of the walk: `node` passed `share` back to `operand`."""
+
+    node: Apply
+    operand: Variable
+    share: Variable
 
 
 class BackwardPass:
@@ -44,6 +53,7 @@ class BackwardPass:
         self.match = Matcher(opaque={*seeds, *wrt, *constants}) if stabilize else None
         self.shortcuts: dict[Apply, Apply] = {}
         self.shares: dict[Variable, list[Share]] = defaultdict(list)
+        self.steps: list[Step] = []  # for `explain` and `draw` to show
 
         forward = topological_order(seeds, stop=constants, inputs_of=self._find_sources)
         self.active = self._depending_on(wrt, forward)
@@ -77,6 +87,7 @@ class BackwardPass:
             wanted = [operand in sources for operand in step.inputs]
             for operand, share in passed_back(step, adjoints, wanted):
                 self.shares[operand].append(share)
+                self.steps.append(Step(node, operand, share.value))
 
     def _find_sources(self, node: Apply) -> Sequence[Variable]:
         """Where the adjoint of `node` goes: to its inputs, or whole to its stable form."""

@@ -1,66 +1,88 @@
-"""`draw`, and saving its picture with whichever Graphviz is installed."""
+"""`draw`, and the same under Theano's name."""
 
 from __future__ import annotations
 
 import os
-import shutil
 import warnings
-from importlib.util import find_spec
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from minitheano.study.picture import picture
+from minitheano.graph.variables import Variable
 from minitheano.study.subject import as_program
 
 if TYPE_CHECKING:
     from graphviz import Digraph
 
-FORMATS = ("svg", "png", "pdf", "dot")
-PNG_DPI = 144
+MOST_BOXES = 1_000  # Graphviz can take many minutes over more
+
+
+class TooLargeError(ValueError):
+    pass
 
 
 def draw(
-    outputs: Any, path: str | os.PathLike[str] | None = None, *, rewritten: bool = False
+    outputs: Any,
+    path: str | os.PathLike[str] | None = None,
+    *,
+    wrt: Any = None,
+    values: Mapping[Variable, Any] | None = None,
+    rewritten: bool = False,
+    stabilize: bool = True,
+    collapse: bool | str | Collection[str] = (),
 ) -> Digraph:
     """A picture of variables, or of a compiled function with its givens and updates.
 
-    It shows the graph as it was written or, with `rewritten`, as it runs. A `path` that ends in
-    .svg, .png, .pdf or .dot saves it.
+    `path` saves it, as .svg, .png, .pdf or .dot.
+    `wrt` adds the backward pass, from the first output to these variables.
+    `values`, a dict from input to array, adds the numbers.
+    `rewritten` shows the graph as it runs, and not as it was written.
+    `stabilize=False` takes no stable shortcut, in the values or in the backward pass.
+    `collapse` shrinks the name scopes that it lists, or all of them, to one box each.
     """
-    graph = picture(as_program(outputs, rewritten))
+    # These are imported here so that `import minitheano` stays quick, and needs only NumPy.
+    from minitheano.study.canvas import blank_canvas, save
+    from minitheano.study.picture import Picture, operations_in
+    from minitheano.study.trace import Trace
+
+    program = as_program(outputs, rewritten, stabilize)
+    nodes = operations_in(program.results)
+    closed = _chosen_scopes(collapse, {name for node in nodes for name in node.origin.scope})
+    boxes = sum(closed.isdisjoint(node.origin.scope) for node in nodes)
+    format = "" if path is None else Path(path).suffix[1:].lower()
+    if boxes > MOST_BOXES and format != "dot":
+        raise TooLargeError(
+            f"This graph has {boxes:,} operations, and a picture takes at most {MOST_BOXES:,}. "
+            "Draw a part of it, collapse its name scopes, or save it as .dot."
+        )
+
+    graph = blank_canvas(boxes)
+    Picture(graph, program, Trace(program.results, wrt, values, stabilize), closed)
     if path is not None:
-        save(graph, Path(path), Path(path).suffix[1:].lower())
+        save(graph, Path(path), format)
     return graph
 
 
-def save(graph: Digraph, path: Path, format: str) -> Path:
-    """Write the picture, or only its DOT source if nothing can render it. Returns the file."""
-    if format not in FORMATS:
-        raise ValueError(f"Cannot save {str(path)!r} as {format!r}. The formats are {FORMATS}.")
-    content = graph.source.encode() if format == "dot" else _render(graph, format)
-    if content is None:
-        path, content = path.with_suffix(".dot"), graph.source.encode()
-        warnings.warn(
-            f"Wrote {path} only, as Graphviz is not installed. For pictures, install it "
-            "(apt install graphviz, or brew install graphviz) or run: pip install 'pygraphviz>=2'",
-            stacklevel=3,
-        )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
-    return path
+def _chosen_scopes(collapse: bool | str | Collection[str], scopes: set[str]) -> set[str]:
+    if isinstance(collapse, bool):
+        return scopes if collapse else set()
+    chosen = {collapse} if isinstance(collapse, str) else set(collapse)
+    if unknown := chosen - scopes:
+        raise ValueError(f"There is no name scope {min(unknown)!r}. There are: {sorted(scopes)}.")
+    return chosen
 
 
-def _render(graph: Digraph, format: str) -> bytes | None:
-    graph = graph.copy()
-    if format == "png":
-        graph.graph_attr["dpi"] = str(PNG_DPI)
-    if shutil.which("dot"):
-        return bytes(graph.pipe(format))
-    if find_spec("pygraphviz"):
-        import pygraphviz
+def draw_or_write_dot(subject: Any, path: Path, format: str, rewritten: bool) -> Path:
+    """Save a picture for a script that must carry on: of a huge graph, only the DOT source."""
+    from minitheano.study.canvas import save
 
-        return bytes(pygraphviz.AGraph(string=graph.source).draw(format=format, prog="dot"))
-    return None
+    try:
+        return save(draw(subject, rewritten=rewritten), path, format)
+    except TooLargeError as refusal:
+        path = path.with_suffix(".dot")
+        warnings.warn(f"Wrote {path} only. {refusal}", stacklevel=3)
+        draw(subject, path, rewritten=rewritten)
+        return path
 
 
 def pydotprint(
@@ -77,15 +99,16 @@ def pydotprint(
 
     A function is shown after rewriting. If `outfile` ends in one of our formats, that one is used.
     """
-    graph = picture(as_program(fct, rewritten=callable(fct)))
+    from minitheano.study.canvas import FORMATS, rendered
+
     if return_image:
-        return graph.source.encode() if format == "dot" else _render(graph, format)
+        return rendered(draw(fct, rewritten=callable(fct)), format)
     path = Path(outfile or "theano.pydotprint")
     if path.suffix[1:].lower() in FORMATS:
         format = path.suffix[1:].lower()
     else:
         path = Path(f"{path}.{format}")
-    written = save(graph, path, format)
+    written = draw_or_write_dot(fct, path, format, rewritten=callable(fct))
     if print_output_file:
         print(f"The output file is available at {written}")
     return None

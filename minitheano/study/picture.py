@@ -1,143 +1,172 @@
-"""Lay a program out as a Graphviz graph: a box per operation, and an arrow per operand."""
+"""Lay a trace out as a Graphviz graph: a box per operation, and an arrow per operand."""
 
 from __future__ import annotations
 
-import html
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Sequence
+from itertools import takewhile
+from typing import TYPE_CHECKING
 
 from minitheano.backend.program import Program
 from minitheano.graph.describe import literal
 from minitheano.graph.node import Apply
-from minitheano.graph.traverse import leaves, topological_order
-from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.graph.traverse import topological_order
+from minitheano.graph.variables import Variable
+from minitheano.study.labels import GREY, RED, Labels, bold, small
+from minitheano.study.names import role_of, shortened
+from minitheano.study.trace import Trace
 
 if TYPE_CHECKING:
     from graphviz import Digraph
 
-FONT = "Helvetica,Arial,sans-serif"
-GREY, UPDATE_COLOUR = "#5b6470", "#c2410c"
-LONGEST_NAME = 40  # characters; a longer name is cut
-
+ORANGE = "#c2410c"
 # Each role has its own outline, so that the picture also works in black and white.
 STYLES = {
-    "input": {
-        "shape": "ellipse",
-        "fillcolor": "#dbeafe",
-        "color": "#2563eb",
-        "margin": "0.06,0.03",
-    },
-    "shared": {"shape": "cylinder", "fillcolor": "#ffedd5", "color": UPDATE_COLOUR},
+    "input": {"shape": "ellipse", "fillcolor": "#dbeafe", "color": "#2563eb", "margin": "0"},
+    "shared": {"shape": "cylinder", "fillcolor": "#ffedd5", "color": ORANGE},
     "constant": {"shape": "note", "fillcolor": "#f3f4f6", "color": GREY},
     "operation": {"shape": "box", "fillcolor": "white", "color": GREY, "style": "filled,rounded"},
     "output": {"shape": "box", "fillcolor": "#dcfce7", "color": "#15803d", "peripheries": "2"},
+    "scope": {"shape": "box3d", "fillcolor": "#ede9fe", "color": "#6d28d9"},
 }
+Scope = tuple[str, ...]
 
 
-def picture(program: Program) -> Digraph:
-    from graphviz import Digraph  # here, so that only drawing needs it
+class Picture:
+    """Adds the boxes and arrows of `program` to `graph`. All their ids start with `prefix`."""
 
-    graph = Digraph(
-        graph_attr={"fontname": FONT, "nodesep": "0.3", "ranksep": "0.3", "pad": "0.15"},
-        node_attr={"fontname": FONT, "fontsize": "14", "style": "filled", "margin": "0.12,0.06"},
-        edge_attr={"fontname": FONT, "fontsize": "12", "color": GREY, "arrowsize": "0.7"},
-    )
-    nodes = topological_order(program.results)
-    shown = {*program.results}
-    boxed = [
-        leaf
-        for leaf in dict.fromkeys([*program.inputs, *leaves(program.results), *program.updates])
-        if leaf in shown or not _is_inlined(leaf)
-    ]
-    ids: dict[Any, str] = {item: f"n{number}" for number, item in enumerate([*boxed, *nodes])}
-    ids.update({output: ids[node] for node in nodes for output in node.outputs})
+    def __init__(
+        self,
+        graph: Digraph,
+        program: Program,
+        trace: Trace,
+        collapse: Collection[str] = (),
+        prefix: str = "n",
+    ) -> None:
+        self.program, self.trace, self.collapse = program, trace, collapse
+        results = set(program.results)
+        self.users: dict[Variable, list[Apply]] = defaultdict(list)
+        for node in trace.nodes:
+            for operand in node.inputs:
+                self.users[operand].append(node)
 
-    for leaf in boxed:
-        role = _role(leaf)
-        is_output = {"peripheries": "2"} if leaf in program.outputs else {}
-        title = _bold(leaf.name or literal(leaf) or role)
-        graph.node(ids[leaf], _label([title], [leaf]), **STYLES[role], **is_output)
-    _add_operations(graph, nodes, ids, set(program.outputs))
-    for node in nodes:
-        for operand, mark in _arrows(node).items():
-            graph.edge(ids[operand], ids[node], label=mark and f" {mark} ")
-    for target, value in program.updates.items():
-        style = {"style": "dashed", "color": UPDATE_COLOUR, "fontcolor": UPDATE_COLOUR}
-        graph.edge(ids[value], ids[target], " update ", constraint="false", **style)
-    return graph
+        # A box holds a leaf, a node, or all the nodes of a collapsed scope.
+        leaves = [v for v in [*program.inputs, *trace.variables, *program.updates] if not v.owner]
+        self.boxes: dict[Variable | Apply | Scope, list[Variable]] = {
+            leaf: [leaf] for leaf in leaves if leaf in results or not _is_inlined(leaf)
+        }
+        for node in trace.nodes:
+            self.boxes.setdefault(self._collapsed(node) or node, []).extend(node.outputs)
+        self.box_ids = {box: f"{prefix}{number}" for number, box in enumerate(self.boxes)}
+        self.ids = {v: self.box_ids[box] for box, held in self.boxes.items() for v in held}
+
+        self.visible = {v for v in self.ids if v in results or self._is_seen_from_outside(v)}
+        self.labels = Labels(trace, self.visible)
+        self._add_boxes(graph, list(self.boxes))
+        self._add_arrows(graph)
+
+    def _collapsed(self, node: Apply) -> Scope:
+        """The outermost collapsed scope that holds `node`, if any."""
+        scope = node.origin.scope
+        depths = [k for k, name in enumerate(scope, 1) if name in self.collapse]
+        return scope[: depths[0]] if depths else ()
+
+    def _is_seen_from_outside(self, variable: Variable) -> bool:
+        scope = self._collapsed(variable.owner) if variable.owner else ()
+        return not scope or any(self._collapsed(user) != scope for user in self.users[variable])
+
+    def _scope_of(self, box: Variable | Apply | Scope) -> Sequence[str]:
+        """The clusters around a box. A parameter goes with the operations that use it."""
+        if isinstance(box, tuple):
+            return box[:-1]
+        if isinstance(box, Apply):
+            return box.origin.scope
+        scopes = [self._scope_of(self._collapsed(user) or user) for user in self.users[box]]
+        common = takewhile(lambda names: len(set(names)) == 1, zip(*scopes, strict=False))
+        return [] if role_of(box) == "input" else [names[0] for names in common]
+
+    def _add_boxes(
+        self, graph: Digraph, boxes: list[Variable | Apply | Scope], depth: int = 0
+    ) -> None:
+        clusters = defaultdict(list)
+        for box in boxes:
+            if len(scope := self._scope_of(box)) > depth:
+                clusters[scope[depth]].append(box)
+            else:
+                self._add_box(graph, box)
+        for name, members in clusters.items():
+            with graph.subgraph(name=f"cluster_{self.box_ids[members[0]]}_{depth}") as cluster:
+                _frame(cluster, name, "rounded")
+                self._add_boxes(cluster, members, depth + 1)
+
+    def _add_box(self, graph: Digraph, box: Variable | Apply | Scope) -> None:
+        box_id, held = self.box_ids[box], self.boxes[box]
+        is_output = any(variable in self.program.outputs for variable in held)
+        heading, role = "", "output" if is_output else "operation"
+        if isinstance(box, tuple):
+            count = len({variable.owner for variable in held})
+            size = small(f"  {count} operation{'s' * (count > 1)}", GREY)
+            heading, role = bold(shortened(box[-1])) + size, "scope"
+        elif isinstance(box, Variable):
+            role = role_of(box)
+        else:
+            self._add_inner_graphs(graph, box)
+        label = self.labels.box(box_id, [v for v in held if v in self.visible], heading)
+        style = STYLES[role] | ({"peripheries": "2"} if is_output else {})
+        graph.node(box_id, label, id=box_id, **style)
+
+    def _add_inner_graphs(self, graph: Digraph, node: Apply) -> None:
+        """A loop's body, or each branch, is a cluster that feeds the box of its op."""
+        box_id, graphs = self.box_ids[node], node.op.inner_graphs
+        for number, outputs in enumerate(graphs, 1):
+            with graph.subgraph(name=f"cluster_{box_id}_inner_{number}") as cluster:
+                which = f", graph {number}" if len(graphs) > 1 else ""
+                _frame(cluster, f"inside {node.op.name}{which}", "rounded,dashed")
+                trace = Trace(outputs, outer=self.trace.names)
+                inner = Picture(
+                    cluster, Program([], outputs, {}), trace, self.collapse, f"{box_id}_{number}_"
+                )
+            for source in dict.fromkeys(inner.ids[output] for output in outputs):
+                graph.edge(source, box_id, style="dotted", arrowhead="empty")
+
+    def _add_arrows(self, graph: Digraph) -> None:
+        ids = self.ids
+        pairs = [(v, node.outputs[0]) for node in self.trace.nodes for v in node.inputs if v in ids]
+        for tail, head in dict.fromkeys((ids[source], ids[user]) for source, user in pairs):
+            if tail != head:
+                graph.edge(tail, head, id=f"{tail}-{head}")
+
+        # An adjoint's arrow is laid out as a forward one, with its head at the other end.
+        is_shortcut = {
+            (ids[step.variable], ids[step.node.outputs[0]]): step.node in self.trace.shortcuts
+            for step in self.trace.steps
+            if step.kind == "backward" and step.node and step.variable in ids
+        }
+        for (tail, head), skips in is_shortcut.items():
+            look = {"style": "dashed", "label": " stable shortcut "} if skips else {}
+            if tail != head:
+                graph.edge(
+                    tail, head, id=f"{head}-{tail}", dir="back", color=RED, fontcolor=RED, **look
+                )
+
+        for target, value in self.program.updates.items():
+            look = {"style": "dashed", "color": ORANGE, "fontcolor": ORANGE}
+            graph.edge(ids[value], ids[target], " update ", constraint="false", **look)
 
 
-def _add_operations(
-    graph: Digraph, nodes: list[Apply], ids: dict[Any, str], outputs: set[Variable], depth: int = 0
-) -> None:
-    """Add a box for each node, inside a cluster for each of its name scopes."""
-    scopes = defaultdict(list)
-    for node in nodes:
-        if len(node.origin.scope) > depth:
-            scopes[node.origin.scope[depth]].append(node)
-            continue
-        names = [_bold(output.name) for output in node.outputs if output.name]
-        role = "operation" if outputs.isdisjoint(node.outputs) else "output"
-        graph.node(ids[node], _label([*names, _formula(node)], node.outputs), **STYLES[role])
-    for scope, members in scopes.items():
-        with graph.subgraph(name=f"cluster_{ids[members[0]]}_{depth}") as cluster:
-            cluster.attr(label=f"<{_bold(scope)}>", labeljust="l", style="rounded", color="#9ca3af")
-            _add_operations(cluster, members, ids, outputs, depth + 1)
+def operations_in(outputs: Sequence[Variable]) -> list[Apply]:
+    """The nodes of a graph, and of the graphs inside them."""
+    nodes = topological_order(outputs)
+    for node in nodes:  # which grows
+        for inner in node.op.inner_graphs:
+            nodes += topological_order(inner)
+    return nodes
 
 
-def _role(leaf: Variable) -> str:
-    if isinstance(leaf, SharedVariable):
-        return "shared"
-    return "constant" if isinstance(leaf, Constant) else "input"
+def _frame(cluster: Digraph, title: str, style: str) -> None:
+    cluster.attr(label=f"<{bold(shortened(title))}>", labeljust="l", style=style, color="#9ca3af")
 
 
 def _is_inlined(variable: Variable) -> bool:
     """A small constant without a name sits inside each box that uses it."""
     return not variable.name and literal(variable) is not None
-
-
-def _arrows(node: Apply) -> dict[Variable, str | None]:
-    """The operands that arrive by arrow. Where names cannot tell them apart, they get numbers."""
-    arrows = list(dict.fromkeys(v for v in node.inputs if not _is_inlined(v)))
-    names = [operand.name or None for operand in arrows]
-    unclear = [v for v in arrows if names.count(v.name or None) > 1 and not node.op.commutes]
-    return {v: f"#{unclear.index(v) + 1}" if v in unclear else None for v in arrows}
-
-
-def _formula(node: Apply) -> str:
-    """The operation, with each operand as its value, its number, its name, or else a dot."""
-    arrows = _arrows(node)
-    operands = [
-        arrows[v] or _shortened(v.name or "•") if v in arrows else str(literal(v))
-        for v in node.inputs
-    ]
-    text = node.op.notation(*operands)
-    return _escaped(text[1:-1] if text.startswith("(") and text.endswith(")") else text)
-
-
-def _label(lines: list[str], values: Any) -> str:
-    types = [f'<font point-size="11" color="{GREY}">{_type_of(value)}</font>' for value in values]
-    rows = "".join(f"<tr><td>{line}</td></tr>" for line in [*lines, *types])
-    return f'<<table border="0" cellspacing="0" cellpadding="1">{rows}</table>>'
-
-
-def _type_of(variable: Variable) -> str:
-    """A shared variable is shown with the shape that it has now."""
-    if isinstance(variable, SharedVariable) and variable.ndim:
-        return f"{variable.dtype} ({', '.join(map(str, variable.storage.shape))})"
-    return str(variable.type)
-
-
-def _bold(name: object) -> str:
-    return f"<b>{_escaped(_shortened(name)) or ' '}</b>"
-
-
-def _shortened(name: object) -> str:
-    text = str(name)
-    return text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"
-
-
-def _escaped(text: str) -> str:
-    """`text` for an HTML-like label, in which Graphviz also gives backslashes a meaning."""
-    printable = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    return html.escape(printable).replace("\\", "\\\\")

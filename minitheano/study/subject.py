@@ -9,7 +9,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
 
 
-def as_program(subject: Any, rewritten: bool) -> Program:
+def as_program(subject: Any, rewritten: bool, stabilize: bool = True) -> Program:
     """The graph of `subject`, as it was written or as the compiler leaves it."""
     if isinstance(subject, Function):
         return subject.rewritten if rewritten else subject.program
@@ -23,4 +23,5 @@ def as_program(subject: Any, rewritten: bool) -> Program:
                 f"but got {type(output).__name__}."
             )
     program = Program(inputs=[], outputs=outputs, updates={})
-    return program.rewritten(Mode()) if rewritten else program
+    mode = Mode() if stabilize else Mode().excluding("stabilize")
+    return program.rewritten(mode) if rewritten else program

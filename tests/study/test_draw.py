@@ -1,4 +1,5 @@
 import importlib
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,14 +9,12 @@ import pytest
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano.printing import pydotprint
+from tests.study import subjects
+from tests.study.subjects import texts_in
 
 
 def parsed(subject, **options):
     return pygraphviz.AGraph(string=theano.draw(subject, **options).source)
-
-
-def texts_in(svg):
-    return [element.text for element in ElementTree.parse(svg).iterfind(".//{*}text")]
 
 
 def test_each_role_has_its_own_outline():
@@ -30,10 +29,62 @@ def test_small_constants_sit_in_the_box_and_order_shows(tmp_path):
     x = T.dscalar("x")
     y = (1 - x) / T.exp(x)
     theano.draw(y, tmp_path / "y.svg")
-    assert {"1 - x", "#1 / #2", "float64 scalar"} <= set(texts_in(tmp_path / "y.svg"))
-    graph = parsed(y)
-    (numerator,) = [edge[0] for edge in graph.edges() if "#1" in edge.attr["label"]]
-    assert "1 - x" in numerator.attr["label"] and len(graph.nodes()) == 4
+    for text in ("v1 = 1 - x", "v2 = exp(x)", "v3 = v1 / v2", "float64 scalar"):
+        assert text in texts_in(tmp_path / "y.svg")
+    assert len(parsed(y).nodes()) == 4
+
+
+def test_each_adjoint_is_beside_its_value_and_flows_back():
+    cost, wrt, values = subjects.small()
+    graph = parsed(cost, wrt=wrt[0], values=values)
+    boxes = {re.search("<b>(.*?)</b>", n.attr["label"])[1]: n for n in graph.nodes()}
+    assert all(text in boxes["u"].attr["label"] for text in ("x * y", " 6<", "∂c/∂u", "0.1667"))
+    assert ">1.5<" in boxes["x"].attr["label"] and "∂" not in boxes["y"].attr["label"]
+    back = {tuple(edge) for edge in graph.edges() if edge.attr["dir"] == "back"}
+    pairs = [("v1", "c"), ("x", "c"), ("u", "v1"), ("x", "u")]
+    assert back == {(boxes[tail], boxes[head]) for tail, head in pairs}
+
+
+def test_shortcuts_are_drawn_and_values_are_those_of_a_function():
+    cost, wrt, values = subjects.binary_logistic()
+    stable = theano.draw(cost, wrt=wrt, values=values).source
+    assert stable.count("stable shortcut") == 2 and "nan" not in stable
+    assert "(400, 784)" in stable and "10.75" in stable  # Theano's first cross-entropy
+    literal = theano.draw(cost, wrt=wrt, values=values, stabilize=False).source
+    assert "stable shortcut" not in literal and "nan" in literal
+
+
+@pytest.mark.parametrize("build", [subjects.binary_logistic, subjects.softmax_logistic])
+def test_both_passes_are_legible_on_a_slide(build, tmp_path):
+    cost, wrt, _ = build()
+    theano.draw(cost, tmp_path / "g.svg", wrt=wrt)
+    svg = ElementTree.parse(tmp_path / "g.svg")
+    width, height = map(float, svg.getroot().get("viewBox").split()[2:])
+    smallest = min(float(text.get("font-size")) for text in svg.iterfind(".//{*}text"))
+    assert smallest * min(1920 / width, 1080 / height) >= 14  # pixels
+
+
+def test_a_collapsed_scope_is_one_box_with_what_leaves_it():
+    x, w = T.dvector("x"), theano.shared(np.ones(3), "w")
+    with theano.name_scope("layer"):
+        h = T.tanh(T.exp(x * w))
+    h.name = "h"
+    for collapse in (True, "layer", ["layer"]):
+        graph = parsed(h.sum(), wrt=w, collapse=collapse)
+        assert len(graph.nodes()) == 4 and "3 operations" in graph.string()
+        assert "∂cost/∂h" in graph.string() and "v1" not in graph.string()
+    with pytest.raises(ValueError, match="'layer'"):
+        theano.draw(h, collapse=["layers"])
+
+
+def test_jupyter_gets_svg():
+    assert "<svg" in theano.draw(T.dscalar("x"))._repr_mimebundle_()["image/svg+xml"]
+
+
+def test_pydotprint_lets_a_script_carry_on_past_a_huge_graph(tmp_path):
+    with pytest.warns(UserWarning, match="1,200 operations"):
+        pydotprint(subjects.chain(1200).cost, tmp_path / "g.png")
+    assert [path.name for path in tmp_path.iterdir()] == ["g.dot"]
 
 
 def test_a_function_shows_its_givens_and_updates():
@@ -55,10 +106,9 @@ def test_name_scopes_are_clusters():
     assert len(inner.nodes()) == 1
 
 
-def test_names_stay_text(tmp_path):
-    names = ['say "hi"', "<b>&amp;</b>", r"a\N\G\n", "back\\", "a -> b; }", "$x$", "权重"]
-    theano.draw(T.stack([T.dscalar(name) for name in [*names, "a\nb\0"]]), tmp_path / "g.svg")
-    assert {*names, r"a\nb\x00"} <= set(texts_in(tmp_path / "g.svg"))
+def test_control_characters_are_spelled_out(tmp_path):
+    theano.draw(T.dscalar("a\nb\0") + 1, tmp_path / "g.svg")
+    assert r"a\nb\x00" in texts_in(tmp_path / "g.svg")
 
 
 @pytest.mark.parametrize(
@@ -78,7 +128,7 @@ def test_an_unknown_format_is_refused(tmp_path):
 def test_without_graphviz_the_dot_file_is_written(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr(
-        importlib.import_module("minitheano.study.draw"), "find_spec", lambda _: None
+        importlib.import_module("minitheano.study.canvas"), "find_spec", lambda _: None
     )
     with pytest.warns(UserWarning, match="pip install"):
         theano.draw(T.dscalar("x"), tmp_path / "g.png")

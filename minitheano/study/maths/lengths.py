@@ -1,0 +1,56 @@
+"""Which axes of a graph have the same length, so that a formula can call each `len(y)`."""
+
+from collections.abc import Sequence
+
+from minitheano.graph.extents import Axis, Extent, static_length
+from minitheano.graph.node import Apply
+from minitheano.ops.creation import ARange
+from minitheano.ops.indexing import Subtensor
+from minitheano.ops.lengths import extent_of
+from minitheano.ops.subscripts import SLOT
+
+
+class Lengths:
+    """A union-find, in which the root of each class is the member that reads best."""
+
+    def __init__(self, nodes: Sequence[Apply]) -> None:
+        self._parent: dict[Axis | int, Axis | int] = {}
+        for node in nodes:
+            for first, second in node.equal_lengths:
+                self._join(first, second)
+            for output, layout in zip(node.outputs, node.layouts, strict=True):
+                for number, extent in enumerate(layout.shape):
+                    known = self._implied(node) if extent is None else extent
+                    self._join(Axis(output, number), known)
+
+    def plainest(self, extent: Axis | int) -> Axis | int:
+        length = static_length(extent)
+        found = extent if length is None else length
+        while found in self._parent:
+            found = self._parent[found]
+        return found
+
+    def _join(self, one: Extent, other: Extent) -> None:
+        if one is not None and other is not None:
+            best, worse = sorted([self.plainest(other), self.plainest(one)], key=_awkwardness)
+            if best != worse and isinstance(worse, Axis):
+                self._parent[worse] = best
+
+    def _implied(self, node: Apply) -> Extent:
+        """The lengths of arange(len(y)) and of p[rows, y], which their ops leave open."""
+        if isinstance(node.op, ARange):
+            start, stop, step = map(extent_of, node.inputs)
+            return stop if (start, step) == (0, 1) else None
+        if isinstance(node.op, Subtensor) and node.op.pattern == (SLOT,) * node.inputs[0].ndim:
+            indices = node.inputs[1:]
+            if all(index.ndim == 1 and index.type.is_integer for index in indices):
+                lengths = {self.plainest(Axis(index, 0)) for index in indices}
+                return lengths.pop() if len(lengths) == 1 else None
+        return None
+
+
+def _awkwardness(extent: Axis | int) -> tuple[int, ...]:
+    if isinstance(extent, int):
+        return ()
+    variable = extent.variable
+    return variable.owner is not None, not variable.name, variable.ndim, extent.number

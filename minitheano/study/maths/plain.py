@@ -1,0 +1,161 @@
+"""How each kind of term is written as plain text, which is also Python."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from minitheano.graph.describe import literal
+from minitheano.graph.op import Op
+from minitheano.ops.elementwise import Elementwise
+from minitheano.ops.reductions import Reduction
+from minitheano.ops.reshaping import DimShuffle
+from minitheano.ops.shapes import Length
+from minitheano.study.maths.terms import Call, Product, Symbol, Term, value_of
+from minitheano.study.names import Names, printable
+
+# How tightly each form binds. Comparisons and bit operations are loosest, and always bracketed.
+LOOSE, SUM, PRODUCT, SIGNED, POWER, ATOM = range(6)
+LEVELS = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "//": PRODUCT, "%": PRODUCT, "**": POWER}
+_PLACE = re.compile("\0([0-9]+)\0")
+
+
+class Text(NamedTuple):
+    text: str
+    level: int = ATOM
+
+
+class Plain:
+    def __init__(self, names: Names) -> None:
+        self.names = names
+
+    def name(self, name: str) -> str:
+        return name if name.isidentifier() else f"`{name}`"
+
+    def verbatim(self, text: str) -> str:
+        """A piece of an op's own notation."""
+        return printable(text)
+
+    def bracketed(self, text: str) -> str:
+        return f"({text})"
+
+    def at(self, level: int, part: Text) -> str:
+        """`part`, in brackets if it binds less tightly than `level`."""
+        return part.text if part.level >= level else self.bracketed(part.text)
+
+    def symbol(self, term: Symbol) -> Text:
+        if term.cost is not None:
+            return self.derivative(
+                self.name(self.names[term.cost]), self.name(self.names[term.variable])
+            )
+        if not term.variable.name and (text := literal(term.variable)):
+            return Text(self.verbatim(text), SIGNED if text.startswith("-") else ATOM)
+        return Text(self.name(self.names[term.variable]))
+
+    def derivative(self, cost: str, variable: str) -> Text:
+        return Text(f"d{cost}/d{variable}")
+
+    def digits(self, number: Fraction) -> str:
+        return str(number) if number.denominator == 1 and number < 10**20 else repr(float(number))
+
+    def sum(self, parts: Sequence[Text]) -> Text:
+        parts = list(parts)
+        first = next((k for k, part in enumerate(parts) if not part.text.startswith("-")), 0)
+        text = self.at(SUM, parts.pop(first))
+        for part in parts:
+            is_subtracted = part.text.startswith("-") and part.level >= PRODUCT
+            text += f" - {part.text[1:]}" if is_subtracted else f" + {self.at(PRODUCT, part)}"
+        return Text(text, SUM)
+
+    def product(self, term: Product, parts: Sequence[Text]) -> Text:
+        top, bottom = _as_written(abs(term.coefficient))
+        above = [(Text(self.digits(top)), True)] if top != 1 else []
+        below = [(Text(self.digits(bottom)), True)] if bottom != 1 else []
+        pairs = zip(term.powers.items(), parts, strict=True)
+        for (base, exponent), part in sorted(pairs, key=lambda pair: _place(pair[0][0])):
+            if abs(exponent) != 1:
+                part = self.power(part, Text(self.digits(abs(exponent))))
+            (above if exponent > 0 else below).append((part, base.is_scalar))
+        result = self.quotient(above or [(Text("1"), True)], below)
+        if term.coefficient < 0:
+            return Text(f"-{self.at(PRODUCT, result)}", PRODUCT)
+        return result
+
+    def quotient(self, above: list[tuple[Text, bool]], below: list[tuple[Text, bool]]) -> Text:
+        """Each factor comes with whether it is a scalar."""
+        if not below:
+            return self.factors(above)
+        top, bottom = self.at(PRODUCT, self.factors(above)), self.at(POWER, self.factors(below))
+        return Text(f"{top} / {bottom}", PRODUCT)
+
+    def factors(self, factors: list[tuple[Text, bool]]) -> Text:
+        if len(factors) == 1:
+            return factors[0][0]
+        return Text(" * ".join(self.at(POWER, part) for part, _ in factors), PRODUCT)
+
+    def power(self, base: Text, exponent: Text) -> Text:
+        return Text(f"{self.at(ATOM, base)} ** {self.at(ATOM, exponent)}", POWER)
+
+    def operator(self, symbol: str, parts: Sequence[Text]) -> Text:
+        if len(parts) == 1:
+            return Text(self.verbatim(symbol) + self.at(POWER, parts[0]), SIGNED)
+        left, right = parts
+        if symbol == "**":
+            return self.power(left, right)
+        level = LEVELS.get(symbol, LOOSE)
+        second = self.at(level + 1, Text(right.text, LOOSE) if right.text[0] == "-" else right)
+        return Text(f"{self.at(max(level, SUM), left)} {self.verbatim(symbol)} {second}", level)
+
+    def call(self, term: Call, parts: Sequence[Text]) -> Text:
+        op = term.op
+        if isinstance(op, Elementwise) and op.symbol and len(parts) <= 2:
+            return self.operator(op.symbol, parts)
+        # The op writes itself around placeholders. It sees a whole number, to say arange(n).
+        numbers = [value_of(part) for part in term.parts]
+        places = [str(n) if n in (0, 1) else f"\0{k}\0" for k, n in enumerate(numbers)]
+        template = _template(op, term, places) + ("" if term.output is None else f"[{term.output}]")
+        pieces = _PLACE.split(template)
+        text = self.verbatim(pieces[0])
+        for k in range(1, len(pieces), 2):
+            before, part, after = pieces[k - 1], parts[int(pieces[k])], pieces[k + 1]
+            is_enclosed = before.endswith(("(", "[", ", ", "=", ":")) and after[:1] in tuple(",)]:")
+            text += self.at(LOOSE if is_enclosed else ATOM, part) + self.verbatim(after)
+        return Text(text)
+
+
+class Partial(Plain):
+    """For pictures and pages, which are sure to have the sign for a partial derivative."""
+
+    def derivative(self, cost: str, variable: str) -> Text:
+        return Text(f"∂{cost}/∂{variable}")
+
+
+def _place(factor: Term) -> tuple[bool, bool]:
+    """Scalars go first in a product, and so do plain symbols: 2 * x * exp(x)."""
+    return not factor.is_scalar, not isinstance(factor, Symbol)
+
+
+def _template(op: Op | str, term: Call, places: list[str]) -> str:
+    if op in ("ones", "zeros"):
+        return f"{op}([{', '.join(places)}])"
+    if isinstance(op, str):
+        return f"{op}({', '.join(places)})"
+    if op == Length(0):
+        return f"len({places[0]})"
+    if isinstance(op, Reduction) and term.is_scalar:
+        return f"{op.name}({places[0]})"
+    if isinstance(op, DimShuffle):
+        places = ["\0" + "0\0"]
+        if [k for k in op.order if k != "x"] == list(range(len(term.parts[0].pattern))) != []:
+            return f"{places[0]}[{', '.join('None' if k == 'x' else ':' for k in op.order)}]"
+    return op.notation(*places)
+
+
+def _as_written(number: Fraction) -> tuple[Fraction, Fraction]:
+    """Numerator and denominator, where those read better than a decimal: x / 2, but 0.02 * w."""
+    is_short_decimal = Fraction(Decimal(f"{float(number):.6g}")) == number
+    is_small = max(number.numerator, number.denominator) < 10_000
+    if is_small and (number.denominator == 2 or not is_short_decimal):
+        return Fraction(number.numerator), Fraction(number.denominator)
+    return number, Fraction(1)

@@ -1,0 +1,57 @@
+"""A distinct, printable name for each variable that a tool shows."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from minitheano.graph.variables import Constant, SharedVariable, Variable
+
+LONGEST_NAME = 40  # characters; a longer name is cut
+
+
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def shortened(name: object) -> str:
+    text = printable(str(name))
+    return text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"
+
+
+def role_of(variable: Variable) -> str:
+    if variable.owner:
+        return "operation"
+    if isinstance(variable, SharedVariable):
+        return "shared"
+    return "constant" if isinstance(variable, Constant) else "input"
+
+
+class Names(dict[Variable, str]):
+    """Names each variable when first asked: a second `W` is `W_2`, and unnamed ones are numbered.
+
+    No made-up name is one that any of `variables` has. Numbering goes on from that of `outer`.
+    """
+
+    def __init__(self, variables: Iterable[Variable], outer: "Names | None" = None) -> None:
+        self._taken = {shortened(variable.name) for variable in variables if variable.name}
+        self._unclaimed = set(self._taken)
+        self._counts: Counter[str] = Counter() if outer is None else outer._counts
+
+    def __missing__(self, variable: Variable) -> str:
+        if variable.name:
+            name = shortened(variable.name)
+            name = name if name in self._unclaimed else self.fresh(name)
+            self._unclaimed.discard(name)
+        else:
+            name = self.fresh("v" if variable.owner else role_of(variable), numbered=True)
+        self[variable] = name
+        return name
+
+    def fresh(self, stem: str, numbered: bool = False) -> str:
+        """A made-up name: `stem` itself, or with a number if it is `numbered` or taken."""
+        while True:
+            self._counts[stem] += 1
+            count = self._counts[stem]
+            name = f"{stem}{count}" if numbered else f"{stem}_{count}" if count > 1 else stem
+            if name not in self._taken:
+                self._taken.add(name)
+                return name

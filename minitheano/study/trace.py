@@ -1,0 +1,184 @@
+"""The forward and backward passes of a graph as a list of steps, for `explain` and `draw`.
+
+The backward steps are those that `BackwardPass` recorded. Here they only get names, formulas and
+numbers: there is no derivative rule in this package.
+"""
+
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from minitheano.autodiff.grad import grad
+from minitheano.autodiff.reverse import BackwardPass
+from minitheano.autodiff.shares import adjoint_dtype
+from minitheano.graph.node import Apply
+from minitheano.graph.traverse import ancestors, topological_order
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.filling import ones_like
+from minitheano.study.maths.algebra import Algebra
+from minitheano.study.maths.lengths import Lengths
+from minitheano.study.maths.simplify import Simplification
+from minitheano.study.maths.terms import Term
+from minitheano.study.maths.translate import Translation
+from minitheano.study.maths.writer import Formula
+from minitheano.study.names import Names
+from minitheano.study.values import values_of
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line on the board: `target = formula`, or `target += formula` if it `adds`.
+
+    A forward step computes `variable`. A shortcut gives the stable form that is differentiated
+    in its place. A backward step gives `variable` a share of its adjoint, by the rule of `node`.
+    """
+
+    kind: Literal["forward", "shortcut", "backward"]
+    variable: Variable
+    target: Formula
+    formula: Formula
+    expression: Variable  # the part of the real graph that `formula` writes
+    node: Apply | None = None
+    rule: str = ""
+    adds: bool = False
+    value: Array | None = None  # of the target after this step, if values were given
+
+    @property
+    def sign(self) -> str:
+        return "+=" if self.adds else "="
+
+    def __str__(self) -> str:
+        return f"{self.target} {self.sign} {self.formula}"
+
+
+class Trace:
+    """The steps that compute `outputs` and, with `wrt`, differentiate the first of them.
+
+    For a graph inside an op, `outer` has the names of the graph around it.
+    """
+
+    def __init__(
+        self,
+        outputs: Sequence[Variable],
+        wrt: Any = None,
+        values: Mapping[Variable, Any] | None = None,
+        stabilize: bool = True,
+        outer: Names | None = None,
+    ) -> None:
+        self.nodes = topological_order(outputs)
+        self.variables = ancestors(outputs)
+        self.names = Names(self.variables, outer)
+        self.shortcuts: dict[Apply, Variable] = {}  # the stable form of each node that has one
+        self.values: dict[Variable, Array] = {}
+        self._algebra = Algebra()
+        self._meanings: dict[Variable, Term] = {}
+        computed = [output for node in self.nodes for output in node.outputs]
+        self._symbols = {variable: self._algebra.symbol(variable) for variable in computed}
+
+        if wrt is not None:
+            wrt = [wrt] if isinstance(wrt, Variable) else wrt
+            grad(outputs[0] if outputs else None, wrt)  # for its objections to a bad cost or wrt
+            if outputs[0].owner and not outputs[0].name:
+                self.names[outputs[0]] = self.names.fresh("cost")
+        self.steps = list(self._forward())
+        if wrt is not None:
+            self.steps += self._backward(outputs[0], list(wrt), stabilize)
+        if values is not None:
+            self._add_values(values, stabilize)
+
+    def _forward(self) -> Iterator[Step]:
+        translation = Translation(self._algebra, self._symbols)
+        for node in self.nodes:
+            for output, term in zip(node.outputs, translation.visit(node), strict=True):
+                self._meanings[output] = term
+                written = Formula([term], self.names)
+                yield Step("forward", output, self._target(output), written, output, node)
+
+    def _backward(self, cost: Variable, wrt: list[Variable], stabilize: bool) -> Iterator[Step]:
+        seed = ones_like(cost, adjoint_dtype(cost))
+        backward = BackwardPass({cost: seed}, wrt, stabilize=stabilize)
+        stable_forms = _stable_forms(backward, cost)
+        shares = [step.share for step in backward.steps]
+        lengths = Lengths(topological_order([cost, *shares, *stable_forms.values()]))
+        # Counting and indexing read better written out, and a value found again goes by its name.
+        known = {
+            v: symbol for v, symbol in self._symbols.items() if v.name or not v.type.is_integer
+        }
+        self._algebra.names |= {self._meanings[v]: symbol for v, symbol in known.items()}
+
+        def written(expression: Variable, node: Apply | None) -> Formula:
+            """In terms of the forward variables, and of the adjoints of the outputs of `node`."""
+            adjoints = {
+                adjoint.value: self._algebra.symbol(output, cost)
+                for output in (node.outputs if node else ())
+                if output is not cost and (adjoint := backward.adjoint(output))
+            }
+            symbols = ChainMap(adjoints, known)
+            term = Simplification(self._algebra, symbols, lengths).translate(expression)
+            return Formula([term], self.names)
+
+        yield Step("backward", cost, self._target(cost, cost), written(seed, None), seed)
+        started = set()
+        for node, operand, share in _in_users_graph(backward, set(self.variables), set(self.nodes)):
+            rule = node.op.name
+            if node in backward.shortcuts:
+                rule += ", stable"
+                if node not in self.shortcuts:
+                    self.shortcuts[node] = stable = stable_forms[node.output]
+                    target = self._target(node.output)
+                    yield Step(
+                        "shortcut",
+                        node.output,
+                        target,
+                        written(stable, None),
+                        stable,
+                        node,
+                        "stable form",
+                    )
+            target, adds = self._target(operand, cost), operand in started
+            yield Step("backward", operand, target, written(share, node), share, node, rule, adds)
+            started.add(operand)
+
+    def _target(self, variable: Variable, cost: Variable | None = None) -> Formula:
+        return Formula([self._algebra.symbol(variable, cost)], self.names)
+
+    def _add_values(self, given: Mapping[Variable, Any], stabilize: bool) -> None:
+        wanted = [*self.variables, *(step.expression for step in self.steps)]
+        self.values = values_of(wanted, given, stabilize)
+        totals: dict[Variable, Array] = {}
+        for position, step in enumerate(self.steps):
+            value = self.values[step.expression]
+            if step.kind == "backward":
+                totals[step.variable] = value = (
+                    totals[step.variable] + value if step.adds else value
+                )
+            self.steps[position] = replace(step, value=value)
+
+
+def _in_users_graph(
+    backward: BackwardPass, variables: set[Variable], nodes: set[Apply]
+) -> Iterator[tuple[Apply, Variable, Variable]]:
+    """The recorded steps. Those inside a stable form count as one, from the node it stands for."""
+    stands_for: dict[Apply | None, Apply] = {}
+    for node, operand, share in backward.steps:
+        origin = node if node in nodes else stands_for[node]
+        if operand in variables:
+            yield origin, operand, share
+        else:
+            stands_for[operand.owner] = origin
+
+
+def _stable_forms(backward: BackwardPass, cost: Variable) -> dict[Variable, Variable]:
+    """The last stable form of each shortcut, since a stable form may have a shortcut of its own."""
+    users = set(topological_order([cost]))
+    final: dict[Variable, Variable] = {}
+    stable_forms: dict[Variable, Variable] = {}
+    for node in topological_order([cost], inputs_of=lambda n: backward.shortcuts.get(n, n).inputs):
+        operands = [final.get(v, v) for v in backward.shortcuts.get(node, node).inputs]
+        if node in backward.shortcuts:
+            (stable_forms if node in users else final)[node.output] = operands[0]
+        elif node not in users:
+            final.update(zip(node.outputs, node.rebuilt(operands).outputs, strict=True))
+    return stable_forms

@@ -1,0 +1,60 @@
+"""The numbers behind a graph, and a short text for each."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from minitheano.backend.evaluate import evaluate
+from minitheano.backend.mode import Mode
+from minitheano.backend.program import Program
+from minitheano.errors import MissingInputError
+from minitheano.graph.convert import convert
+from minitheano.graph.traverse import leaves
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.study.names import role_of
+
+MOST_ENTRIES = 6  # a larger array is shown by its range
+
+
+def values_of(
+    variables: Sequence[Variable], given: Mapping[Variable, Any], stabilize: bool
+) -> dict[Variable, Array]:
+    """What a function would compute for each of `variables`, at the `given` inputs."""
+    if not isinstance(given, Mapping):
+        raise TypeError(f"values is a dict from input to array, not {type(given).__name__}.")
+    for key in given:
+        if not isinstance(key, Variable) or role_of(key) != "input":
+            raise TypeError(
+                f"The keys of values are the input variables themselves, and {key!r} is not one. "
+                "A shared variable is read at its current value."
+            )
+    if missing := [v for v in leaves(variables) if role_of(v) == "input" and v not in given]:
+        raise MissingInputError(f"values has nothing for the inputs {missing}.")
+
+    inputs = {v: convert(value, v, allow_downcast=True) for v, value in given.items()}
+    mode = Mode().excluding("simplify") if stabilize else Mode(optimizer=None)
+    outputs = Program([], variables, {}).rewritten(mode).outputs
+    computed = evaluate(outputs, inputs)
+    return {v: np.array(computed[output]) for v, output in zip(variables, outputs, strict=True)}
+
+
+def summary(value: Array, with_shape: bool = True) -> str:
+    """The whole of a small array, and the range of a large one."""
+    if 0 < value.size <= MOST_ENTRIES:
+        return _entries(value, digits=4 if value.size == 1 else 3)
+    shape = f"shape {value.shape}"
+    if value.size == 0:
+        return shape if with_shape else "empty"
+    low, high = _entries(value.min()), _entries(value.max())
+    extent = "holds nan" if low == "nan" else f"all {low}" if low == high else f"{low} to {high}"
+    return f"{shape}, {extent}" if with_shape else extent
+
+
+def _entries(value: Array, digits: int = 3) -> str:
+    if value.ndim:
+        return f"[{', '.join(_entries(part, digits) for part in value)}]"
+    return (
+        f"{value + 0:.{digits}g}" if value.dtype.kind == "f" else str(value)
+    )  # adding 0 drops a -0

@@ -1,0 +1,101 @@
+import re
+
+import numpy as np
+import pytest
+
+import minitheano as theano
+import minitheano.tensor as T
+from minitheano.errors import DisconnectedInputError, MissingInputError
+from minitheano.ops.elementwise import Elementwise
+from minitheano.study.explain import explain
+from tests.helpers import compiled
+from tests.study import subjects
+
+
+def test_the_board():
+    board = [" ".join(line.split()) for line in str(explain(*subjects.small())).splitlines()]
+    assert board[:9] == [
+        "forward u = x * y = 6",
+        "v1 = log(u) = 1.792",
+        "c = v1 + x = 3.792",
+        "backward dc/dc = 1 = 1",
+        "dc/dv1 = 1 (add) = 1",
+        "dc/dx = 1 (add) = 1",
+        "dc/du = dc/dv1 / u (log) = 0.1667",
+        "dc/dx += dc/du * y (mul) = 1.5",
+        "dc/dy = dc/du * x (mul) = 0.3333",
+    ]
+    assert board[9].startswith("check ok x") and board[10].startswith("ok y")
+
+
+def test_without_values_there_are_no_numbers():
+    explanation = explain(*subjects.small()[:2])
+    assert explanation.check is None and {step.value for step in explanation} == {None}
+
+
+MODELS = [subjects.softmax_logistic(), *map(subjects.random_model, range(200, 260))]
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_following_the_backward_lines_by_hand_gives_the_gradient(model):
+    cost, wrt, values = model
+    explanation = explain(cost, wrt, values)
+    known = {str(step.target): step.value for step in explanation if step.kind == "forward"}
+    known |= {v.name: value for v, value in values.items()}
+    known |= {v.name: v.get_value() for v in wrt if v not in values}
+
+    def plain(text):
+        return re.sub(r"dcost/d(\w+)", r"adjoint_\1", str(text))
+
+    for step in explanation:
+        if step.kind != "forward":
+            value = np.broadcast_to(subjects.read(plain(step.formula), known), step.value.shape)
+            known[plain(step.target)] = known[plain(step.target)] + value if step.adds else value
+            np.testing.assert_allclose(known[plain(step.target)], step.value, 1e-7, 1e-9)
+    gradients = compiled([*values], T.grad(cost, wrt))(*values.values())
+    for variable, gradient in zip(wrt, gradients, strict=True):
+        np.testing.assert_allclose(known[f"adjoint_{variable.name}"], gradient, 1e-7, 1e-9)
+
+
+def test_each_stable_shortcut_is_a_line():
+    z = T.dscalar("z")
+    cost = T.log(1 - T.nnet.sigmoid(z))
+    stable = explain(cost, z, {z: 800})
+    assert [str(step) for step in stable[-2:]] == ["cost = -softplus(z)", "dcost/dz = -sigmoid(z)"]
+    assert (stable[-2].value, stable[-1].value, bool(stable.check)) == (-800, -1, True)
+
+    literal = explain(cost, z, {z: 800}, stabilize=False)
+    assert [step.rule for step in literal[-3:]] == ["log", "sub", "sigmoid"]
+    assert np.isnan(literal[-1].value) and not literal.check
+
+
+def test_it_shows_the_rule_that_grad_really_uses():
+    wrong = Elementwise("wrong", np.sin, lambda g, out, x: g * 7 * x)
+    x = T.dscalar("x")
+    explanation = explain(wrong(x), x, {x: 1})
+    assert str(explanation[-1]) == "dcost/dx = 7 * x" and "WRONG" in str(explanation)
+
+
+def test_bad_arguments_name_the_cause(tmp_path):
+    cost, (x, y), values = subjects.small()
+    with pytest.raises(MissingInputError, match=r"\[y\]"):
+        explain(cost, x, {x: 1})
+    with pytest.raises(TypeError, match="input variables themselves"):
+        explain(cost, x, {"x": 1, "y": 2})
+    with pytest.raises(TypeError, match="scalar"):
+        explain(T.stack([x, y]), x)
+    with pytest.raises(DisconnectedInputError):
+        explain(cost, theano.shared(1.0))
+    with pytest.raises(ValueError, match=r"\.html"):
+        explain(cost, x).save(tmp_path / "page.png")
+
+
+def test_the_page_stands_alone_and_every_light_is_in_its_picture(tmp_path):
+    explanation = explain(*subjects.binary_logistic())
+    explanation.save(tmp_path / "new" / "page.html")
+    page = (tmp_path / "new" / "page.html").read_text(encoding="utf-8")
+    assert not re.search(r"""(src|href)="(?!data:)|url\(|@import""", page)
+
+    ids = {found.replace("&#45;", "-") for found in re.findall(r' id="([^"]+)"', page)}
+    lights = [found.split() for found in re.findall(r'data-lights="([^"]+)"', page)]
+    assert len(lights) == len(explanation) and ids >= {id for group in lights for id in group}
