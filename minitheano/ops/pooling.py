@@ -20,47 +20,44 @@ from minitheano.ops.kernels import KernelOp
 from minitheano.ops.windows import (
     Grid,
     Ints,
-    batch_last,
     batches,
     fold,
-    store_batch_first,
     unfold,
 )
 
 
 def max_pool(x: Array, **layout: Any) -> Array:
-    pooled, grid = empty_pooled(x, **layout)
-    for part, result in plane_batches(grid, x, pooled):
-        store_batch_first(contenders(part, grid).max(axis=0), result)
+    pooled = empty_pooled(x, layout)
+    for grid, part, result in blocks(layout, x, pooled):
+        contenders(part, grid).max(axis=0, out=result.reshape(-1))
     return pooled
 
 
 def sum_pool(x: Array, **layout: Any) -> Array:
-    pooled, grid = empty_pooled(x, **layout)
-    for part, result in plane_batches(grid, x, pooled):
-        store_batch_first(unfold(part, grid).sum(axis=1), result)
+    pooled = empty_pooled(x, layout)
+    for grid, part, result in blocks(layout, x, pooled):
+        unfold(part, grid)[0].sum(axis=0, out=result.reshape(-1))
     return pooled
 
 
 def spread_to_maxima(x: Array, g: Array, **layout: Any) -> Array:
-    spread, grid = np.empty(x.shape, g.dtype), pooling_grid(x.shape, **layout)
-    for part, adjoint, result in plane_batches(grid, x, g, spread):
-        fold(shared_by_winners(part, grid, batch_last(adjoint).reshape(-1)), grid, result)
+    spread = np.empty(x.shape, g.dtype)
+    for grid, part, adjoint, result in blocks(layout, x, g, spread):
+        fold(shared_by_winners(part, grid, adjoint.reshape(-1)), grid, result)
     return spread
 
 
 def read_at_maxima(x: Array, values: Array, **layout: Any) -> Array:
-    pooled, grid = empty_pooled(values, **layout)
-    for part, source, result in plane_batches(grid, x, values, pooled):
-        store_batch_first(shared_by_winners(part, grid, unfold(source, grid)[0]).sum(0), result)
+    pooled = empty_pooled(values, layout)
+    for grid, part, source, result in blocks(layout, x, values, pooled):
+        shared_by_winners(part, grid, unfold(source, grid)[0]).sum(axis=0, out=result.reshape(-1))
     return pooled
 
 
 def spread_to_windows(x: Array, g: Array, **layout: Any) -> Array:
-    spread, grid = np.empty(x.shape, g.dtype), pooling_grid(x.shape, **layout)
-    for adjoint, result in plane_batches(grid, g, spread):
-        row = batch_last(adjoint).reshape(-1)
-        fold(np.broadcast_to(row, (math.prod(grid[0]), len(row))), grid, result)
+    spread = np.empty(x.shape, g.dtype)
+    for grid, result, adjoint in blocks(layout, spread, g):
+        fold(np.broadcast_to(adjoint.reshape(-1), (math.prod(grid[0]), adjoint.size)), grid, result)
     return spread
 
 
@@ -83,28 +80,33 @@ def shared_by_winners(planes: Array, grid: Grid, amount: Array) -> Array:
     return wins * amount if np.isfinite(amount).all() else np.where(wins, amount, 0)
 
 
-def pooling_grid(shape: Ints, size: Ints, stride: Ints, pad: Ints, ignore_border: bool) -> Grid:
+def window_counts(shape: Ints, size: Ints, stride: Ints, pad: Ints, ignore_border: bool) -> Ints:
     counts = []
     for pixels, k, step, width in zip(shape[-len(size) :], size, stride, pad, strict=True):
         if ignore_border:  # only whole windows
             counts.append(max(0, (pixels + 2 * width - k) // step + 1))
         else:  # until the last pixel is covered, or no window starts inside the image
             counts.append(min(math.ceil(max(0, pixels - k) / step) + 1, math.ceil(pixels / step)))
-    return size, counts, stride, [1] * len(size), pad
+    return counts
 
 
-def empty_pooled(x: Array, **layout: Any) -> tuple[Array, Grid]:
-    grid = pooling_grid(x.shape, **layout)
-    return np.empty((*x.shape[: -len(grid[1])], *grid[1]), x.dtype), grid
+def empty_pooled(x: Array, layout: dict[str, Any]) -> Array:
+    counts = window_counts(x.shape, **layout)
+    return np.empty((*x.shape[: -len(counts)], *counts), x.dtype)
 
 
-def plane_batches(grid: Grid, *arrays: Array) -> Iterator[list[Array]]:
-    """Matching parts of the arrays, each as a batch of images with one channel."""
-    size, counts = grid[:2]
-    planes = math.prod(arrays[0].shape[: -len(size)])
-    stacks = [array.reshape(planes, 1, *array.shape[-len(size) :]) for array in arrays]
+def blocks(layout: dict[str, Any], x: Array, *others: Array) -> Iterator[tuple[Any, ...]]:
+    """A grid, and the matching parts of the arrays, for a few planes at a time.
+
+    To `unfold`, those planes are one image with one more axis, along which a window is 1 long.
+    """
+    counts = window_counts(x.shape, **layout)
+    size, stride, pad = (1, *layout["size"]), (1, *layout["stride"]), (0, *layout["pad"])
+    planes = math.prod(x.shape[: -len(counts)])
+    stacks = [array.reshape(1, 1, planes, *array.shape[-len(counts) :]) for array in (x, *others)]
     for batch in batches(planes, math.prod(size) * math.prod(counts), 2**16):
-        yield [stack[batch] for stack in stacks]
+        parts = [stack[:, :, batch] for stack in stacks]
+        yield (size, (parts[0].shape[2], *counts), stride, (1,) * len(size), pad), *parts
 
 
 @dataclass(frozen=True)
