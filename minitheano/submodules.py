@@ -17,3 +17,7 @@ def submodule(parent: str, name: str, /, **names: Any) -> Any:
     vars(sys.modules[parent]).setdefault("__path__", [])  # which makes the parent a package
     sys.modules[module.__name__] = module
     return module
+
+
+def public_names(module: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in module.items() if not name.startswith("_")}

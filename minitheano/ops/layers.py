@@ -1,18 +1,22 @@
-"""The rest of Theano's `nnet`: formulas for networks, written with the other ops."""
+"""Formulas that Theano has for the layers of a network, written with the other ops."""
 
+import math
 from typing import Any
+
+import numpy as np
 
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast
+from minitheano.ops.convolution_calls import conv2d
 from minitheano.ops.creation import arange
 from minitheano.ops.functions import sqrt
 from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.logic import eq, maximum
 from minitheano.ops.nnet import binary_crossentropy, elu, sigmoid, softmax
-from minitheano.ops.products import dot
+from minitheano.ops.products import batched_dot, dot
 from minitheano.ops.reductions import count
-from minitheano.ops.reshaping import dimshuffle
-from minitheano.ops.shapes import addbroadcast
+from minitheano.ops.reshaping import dimshuffle, reshape
+from minitheano.ops.shapes import addbroadcast, lengths_of, normalise_axis
 from minitheano.ops.statistics import normalise_axes
 
 
@@ -28,6 +32,40 @@ def softmax_with_bias(x: Operand, b: Operand) -> Variable:
 def sigmoid_binary_crossentropy(output: Operand, target: Operand) -> Variable:
     """The cross-entropy of logits."""
     return binary_crossentropy(sigmoid(output), target)
+
+
+def separable_conv2d(
+    input: Operand,
+    depthwise_filters: Operand,
+    pointwise_filters: Operand,
+    num_channels: int,
+    **options: Any,
+) -> Variable:
+    """Filter each channel alone, with the `options` of `conv2d`, and then mix the channels."""
+    options = {name: value for name, value in options.items() if not name.endswith("_shape")}
+    maps = conv2d(input, depthwise_filters, num_groups=num_channels, **options)
+    return conv2d(maps, pointwise_filters)
+
+
+def batched_tensordot(x: Operand, y: Operand, axes: Any = 2) -> Variable:
+    """`tensordot(x[k], y[k])` for each k. Axis 0 is the batch, and `axes` counts it."""
+    x, y = as_variable(x), as_variable(y)
+    if isinstance(axes, int):
+        axes = range(-axes, 0), range(1, axes + 1)
+    (left, rows), (right, columns) = _as_matrices(x, axes[0]), _as_matrices(y, axes[1])
+    return reshape(batched_dot(left, right.swapaxes(1, 2)), [lengths_of(x)[0], *rows, *columns])
+
+
+def _as_matrices(x: Variable, axes: Any) -> tuple[Variable, list[Variable]]:
+    """A matrix for each `x[k]`, whose columns are `axes`. Also the lengths that make its rows."""
+    paired = [normalise_axis(axis, x.ndim, x) for axis in np.atleast_1d(axes)]
+    if 0 in paired:
+        raise ValueError(f"Axis 0 of {x} is the batch, and cannot be summed over.")
+    kept = [axis for axis in range(1, x.ndim) if axis not in paired]
+    lengths = lengths_of(x)
+    rows, columns = ([lengths[axis] for axis in group] for group in (kept, paired))
+    moved = dimshuffle(x, [0, *kept, *paired])
+    return reshape(moved, [lengths[0], math.prod(rows), math.prod(columns)]), rows
 
 
 def confusion_matrix(actual: Operand, pred: Operand) -> list[Variable]:

@@ -7,7 +7,7 @@ needs nothing special from loops, from pickles, or from a call that fails half-w
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.filling import fill
-from minitheano.ops.indexing import inc_subtensor
 from minitheano.ops.kernels import KernelOp
-from minitheano.ops.leaves import constant
 from minitheano.ops.lengths import extent_of
 
 
@@ -59,7 +56,7 @@ def draw(
         values = draw_rows(rng, distribution, size, *parameters)
     elif distribution == "choice":
         options, replacing, *chances = parameters
-        values = rng.choice(options, size, bool(replacing), *chances)
+        values = rng.choice(int(options), size, bool(replacing), *chances)
     else:
         values = getattr(rng, distribution)(*parameters, size=size)
     state = packed_state(rng)
@@ -100,25 +97,8 @@ class Draw(KernelOp):
     def pullback(
         self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
     ) -> Gradients:
-        """With the state fixed, a draw is low + (high - low) * u, or mean + deviation * z.
-
-        Drawing again from the same state, with the parameters 0 and 1, gives that u or z. A
-        discrete draw is a step function of its parameters, and a choice just moves entries.
-        """
-        g, (state, *operands) = adjoints[1], node.inputs
-        if g is None:
-            return None
-        if self.distribution == "choice" and operands[0].ndim == 1:
-            options = operands[0]
-            picking = replace(self, dtype="int64")
-            picked = Apply(picking, [state, options.shape[0], *operands[1:]]).outputs[1]
-            return None, inc_subtensor(options.zeros_like(g.dtype)[picked], g)
-        if self.distribution not in ("uniform", "normal"):
-            return None
-        first, second, *lengths = operands
-        standard = Apply(self, [state, constant(0), constant(1), *lengths]).outputs[1]
-        to_first = g * (1 - standard) if self.distribution == "uniform" else g
-        return None, fill(first, to_first), fill(second, g * standard)  # fill checks the shapes
+        """With the state fixed, a draw that has parameters is a step function of them."""
+        return None
 
     def notation(self, state: str, *operands: str) -> str:
         return f"{self.distribution}({', '.join(operands[: self.count])})"

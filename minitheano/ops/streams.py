@@ -82,7 +82,9 @@ class RandomStreams:
         ndim: int | None = None,
         dtype: Any = None,
     ) -> Variable:
-        return self._draw("uniform", size, ndim, float_dtype(dtype, low, high), low, high)
+        """low + (high - low) * u for a standard draw u, so gradients reach `low` and `high`."""
+        width = cast(high, "float64") - low
+        return self._scaled("uniform", size, ndim, float_dtype(dtype, low, high), low, width)
 
     def normal(
         self,
@@ -92,7 +94,8 @@ class RandomStreams:
         ndim: int | None = None,
         dtype: Any = None,
     ) -> Variable:
-        return self._draw("normal", size, ndim, float_dtype(dtype, avg, std), avg, std)
+        """avg + std * z for a standard draw z, so gradients reach `avg` and `std`."""
+        return self._scaled("normal", size, ndim, float_dtype(dtype, avg, std), avg, std)
 
     def binomial(
         self,
@@ -149,8 +152,12 @@ class RandomStreams:
         options = as_variable(a)
         if dtype is None:
             dtype = options.dtype if options.type.is_float else "int64"
-        parameters = [options, as_variable(replace), *([] if p is None else [as_variable(p)])]
-        return self._add("choice", dtype, parameters, _lengths(size, ndim, []))
+        if options.ndim > 1:
+            raise ValueError(f"choice picks from a vector, but {options} is {options.type}.")
+        (count,) = lengths_of(options) or as_lengths([options])
+        parameters = [count, as_variable(replace), *([] if p is None else [as_variable(p)])]
+        picked = self._add("choice", "int64", parameters, _lengths(size, ndim, []))
+        return self.with_state(cast(options[picked] if options.ndim else picked, dtype))
 
     def permutation(
         self, size: Any = None, n: Operand = 1, ndim: int | None = None, dtype: Any = "int64"
@@ -168,10 +175,22 @@ class RandomStreams:
         vars(shuffled)["permutation"] = order
         return shuffled
 
+    def standard(self, distribution: str, size: Any, ndim: int | None, dtype: Any) -> Variable:
+        """A draw from the standard "uniform" or "normal" distribution."""
+        return self._add(distribution, dtype, [], _lengths(size, ndim, []))
+
+    def _scaled(
+        self, distribution: str, size: Any, ndim: Any, dtype: str, shift: Operand, scale: Operand
+    ) -> Variable:
+        """In float64, as NumPy computes it."""
+        shift, scale = cast(shift, "float64"), cast(scale, "float64")
+        standard = self._add(distribution, "float64", [], _lengths(size, ndim, [shift, scale]))
+        return self.with_state(cast(standard * scale + shift, dtype))
+
     def _draw(
         self, distribution: str, size: Any, ndim: int | None, dtype: Any, *given: Operand
     ) -> Variable:
-        parameters = [as_variable(x) for x in given]
+        parameters = [cast(x, "float64") if type(x) is float else as_variable(x) for x in given]
         return self._add(distribution, dtype, parameters, _lengths(size, ndim, parameters))
 
     def _add(

@@ -11,7 +11,7 @@ from minitheano.ops.casting import cast
 from minitheano.ops.creation import arange
 from minitheano.ops.functions import log
 from minitheano.ops.leaves import Operand, as_variable, is_python_number
-from minitheano.ops.logic import eq
+from minitheano.ops.logic import clip, eq
 from minitheano.ops.running import cumsum
 from minitheano.ops.shapes import lengths_of
 from minitheano.ops.sorting import argsort
@@ -51,9 +51,9 @@ class MRG_RandomStreams:
     ) -> Variable:
         """Never quite 0 or 1 before it is scaled, so that programs may take its logarithm."""
         dtype = float_dtype(dtype, low, high)
-        margin = np.float64(np.finfo(dtype).epsneg)
-        unit = self.streams.uniform(size, margin, 1 - margin, ndim, dtype)
-        return self._result(low + unit * (high - low), dtype)
+        margin = float(np.finfo(dtype).epsneg)
+        unit = clip(self.streams.standard("uniform", size, ndim, dtype), margin, 1 - margin)
+        return self._result(unit * (high - low) + low, dtype)
 
     def normal(
         self,
@@ -65,7 +65,7 @@ class MRG_RandomStreams:
         nstreams: int | None = None,
     ) -> Variable:
         dtype = float_dtype(dtype, avg, std)
-        return self._result(avg + self.streams.normal(size, ndim=ndim, dtype=dtype) * std, dtype)
+        return self._result(self.streams.standard("normal", size, ndim, dtype) * std + avg, dtype)
 
     def binomial(
         self,
@@ -79,7 +79,7 @@ class MRG_RandomStreams:
         if not (is_python_number(n) and n == 1):
             return self.streams.binomial(size, n, p, ndim, dtype)
         size = lengths_of(as_variable(p)) if size is None else size
-        return self._result(self.streams.uniform(size, ndim=ndim, dtype="float64") < p, dtype)
+        return self._result(self.streams.standard("uniform", size, ndim, "float64") < p, dtype)
 
     def multinomial(
         self,
@@ -94,7 +94,7 @@ class MRG_RandomStreams:
         chances = _rows_of_chances(pvals, size is None, "multinomial takes no size, and pvals")
         rows, outcomes = lengths_of(chances)
         edges = cumsum(cast(chances, "float64"), axis=1)
-        darts = self.streams.uniform((n, rows), dtype="float64") * edges[:, -1]
+        darts = self.streams.standard("uniform", (n, rows), 2, "float64") * edges[:, -1]
         hit = (darts[..., None] >= edges[:, :-1]).sum(axis=-1)
         return self._result(eq(hit[..., None], arange(outcomes)).sum(axis=0), dtype)
 

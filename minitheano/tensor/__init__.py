@@ -37,6 +37,7 @@ from minitheano.ops.arithmetic import sqr as square
 from minitheano.ops.casting import cast
 from minitheano.ops.creation import alloc, arange, eye, identity_like, ones, tri, zeros
 from minitheano.ops.diagonals import diag, diagonal, fill_diagonal, tril, triu
+from minitheano.ops.elementwise import Elementwise as Elemwise
 from minitheano.ops.filling import fill, ones_like, zeros_like
 from minitheano.ops.filling import fill as second
 from minitheano.ops.functions import (
@@ -70,6 +71,7 @@ from minitheano.ops.identities import zero_grad as consider_constant
 from minitheano.ops.indexing import inc_subtensor, set_subtensor, take
 from minitheano.ops.inputs import *
 from minitheano.ops.joining import concatenate, join, stack
+from minitheano.ops.layers import batched_tensordot
 from minitheano.ops.leaves import constant
 from minitheano.ops.logic import (
     and_,
@@ -141,9 +143,10 @@ from minitheano.ops.statistics import (
     var,
 )
 from minitheano.settings import config
-from minitheano.submodules import submodule
+from minitheano.submodules import public_names, submodule
 from minitheano.tensor import extra_ops, nlinalg, nnet, shared_randomstreams, signal, slinalg, xlogx
 
+basic = submodule(__name__, "basic", **public_names(globals()))
 sharedvar = submodule(
     __name__, "sharedvar", TensorSharedVariable=SharedVariable, ScalarSharedVariable=SharedVariable
 )

@@ -56,6 +56,12 @@ PAIRS = [
         lambda x: slinalg.solve_lower_triangular(x[:, 1:], x[:, 0]),
         lambda a: np.linalg.solve(np.tril(a[:, 1:]), a[:, 0]),
     ),
+    (
+        lambda x: T.batched_tensordot(x.reshape((3, 2, 2)), x[:, :2], [1, 1]),
+        lambda a: np.einsum("bij,bi->bj", a.reshape(3, 2, 2), a[:, :2]),
+    ),
+    (lambda x: T.batched_tensordot(x, x, 1), lambda a: (a * a).sum(1)),
+    (lambda x: x[[slice(1, None), 0]], lambda a: a[1:, 0]),
     (T.nnet.selu, lambda a: 1.05070098736 * np.where(a > 0, a, 1.67326324235 * np.expm1(a))),
     (lambda x: T.nnet.sigmoid_binary_crossentropy(x, 0.2), lambda a: np.logaddexp(0, a) - 0.2 * a),
     (lambda x: T.nnet.bn.batch_normalization_train(x, x[0], x[1])[0], normalised),

@@ -53,6 +53,12 @@ def test_the_older_and_the_plainer_interfaces():
     )
 
 
+def test_a_separable_convolution_is_one_with_filters_that_factor():
+    x, each, mix = random(2, 3, 5, 5), random(3, 1, 2, 3), random(4, 3, 1, 1)
+    got = T.nnet.separable_conv2d(x, each, mix, 3, border_mode="half").eval()
+    assert_allclose(got, direct_conv2d(x, mix * each[:, 0], "half", (1, 1), True, (1, 1), 1))
+
+
 def test_volumes():
     x, w = random(2, 2, 4, 4, 6), random(3, 2, 2, 2, 3)
     windows = np.lib.stride_tricks.sliding_window_view(x, w.shape[2:], (2, 3, 4))

@@ -13,6 +13,7 @@ from minitheano.ops.layers import (
     batch_normalization,
     confusion_matrix,
     selu,
+    separable_conv2d,
     sigmoid_binary_crossentropy,
     softmax_with_bias,
 )
@@ -29,7 +30,11 @@ from minitheano.ops.nnet import (
     softsign,
 )
 from minitheano.ops.nnet import categorical_crossentropy as crossentropy_categorical_1hot
+from minitheano.submodules import public_names, submodule
 from minitheano.tensor.nnet import abstract_conv, bn, conv
+
+nnet = submodule(__name__, "nnet", **public_names(globals()))
+sigm = submodule(__name__, "sigm", sigmoid=sigmoid, hard_sigmoid=hard_sigmoid, softplus=softplus)
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())
