@@ -32,7 +32,7 @@ def blank_canvas(boxes: int) -> Canvas:
         graph_attr={"fontname": FONT, "fontsize": "16"}
         | spacing
         | (hurry if boxes > MANY_BOXES else {}),
-        node_attr={"fontname": FONT, "fontsize": "16", "style": "filled", "margin": "0.06,0.015"},
+        node_attr={"fontname": FONT, "fontsize": "16", "style": "filled", "margin": "0.02,0.015"},
         edge_attr={"fontname": FONT, "fontsize": "13", "color": "#5b6470", "arrowsize": "0.7"},
     )
 

@@ -22,9 +22,10 @@ LONGEST_FORMULA = 72  # characters; `explain` has the whole of a longer one
 
 
 class Labels:
-    def __init__(self, trace: Trace, visible: Container[Variable]) -> None:
+    def __init__(self, trace: Trace, visible: Container[Variable], brief: bool = False) -> None:
         self.trace = trace
         self.visible = visible  # a formula is shown only if its variables are
+        self.brief = brief  # adjoints go without their formulas
         self.forward = {step.variable: step for step in trace.steps if step.kind == "forward"}
         self.backward: dict[Variable, list[Step]] = defaultdict(list)
         for step in trace.steps:
@@ -64,13 +65,14 @@ class Labels:
         if variable in self.trace.values:
             details += small("  " + summary(self.trace.values[variable], with_shape=False), BLUE)
         elif self.backward:  # the adjoint beside it takes one line, and a slide is wide
-            return f"{title}  {details}"
+            return _stacked([f"{title}  {details}"])
         return _stacked([title, details])
 
     def _adjoint(self, variable: Variable) -> str:
         steps = self.backward[variable]
         lines = [_text(steps[0].target)]
-        if all(v in self.visible for step in steps for v in step.formula.symbols.values()):
+        mentioned = [v for step in steps for v in step.formula.symbols.values()]
+        if not self.brief and all(variable in self.visible for variable in mentioned):
             lines[0] += f" = {_text(steps[0].formula)}"
             lines += [f"+= {_text(step.formula)}" for step in steps[1:]]
         if len(lines) > 4:
@@ -92,7 +94,7 @@ class Labels:
 
 
 def _stacked(lines: list[str]) -> str:
-    rows = "".join(f"<tr><td>{line}</td></tr>" for line in lines)
+    rows = "".join(f"<tr><td> {line} </td></tr>" for line in lines)
     return f'<table border="0" cellspacing="0" cellpadding="0">{rows}</table>'
 
 

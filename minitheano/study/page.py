@@ -16,7 +16,7 @@ from minitheano.study.values import summary
 
 def page(cost: Variable, trace: Trace, check_lines: list[str]) -> str:
     graph = blank_canvas(len(trace.nodes))
-    picture = Picture(graph, Program([], [cost], {}), trace)
+    picture = Picture(graph, Program([], [cost], {}), trace, brief=True)
     if svg := rendered(graph, "svg"):
         drawing = svg[svg.index(b"<svg") :].decode()
     else:

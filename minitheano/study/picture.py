@@ -42,6 +42,7 @@ class Picture:
         trace: Trace,
         collapse: Collection[str] = (),
         prefix: str = "n",
+        brief: bool = False,
     ) -> None:
         self.program, self.trace, self.collapse = program, trace, collapse
         results = set(program.results)
@@ -61,7 +62,7 @@ class Picture:
         self.ids = {v: self.box_ids[box] for box, held in self.boxes.items() for v in held}
 
         self.visible = {v for v in self.ids if v in results or self._is_seen_from_outside(v)}
-        self.labels = Labels(trace, self.visible)
+        self.labels = Labels(trace, self.visible, brief)
         self._add_boxes(graph, list(self.boxes))
         self._add_arrows(graph)
 

@@ -153,7 +153,7 @@ def read(text, values):
 
     def value(source):
         tree = ast.fix_missing_locations(Writes().visit(ast.parse(source, mode="eval")))
-        return np.asarray(eval(compile(tree, "formula", "eval"), names), float)
+        return np.asarray(eval(compile(tree, "formula", "eval"), names))
 
     names = FUNCTIONS | {"added_at": _added_at, "shuffled": shuffled} | values
     first, *definitions = text.splitlines()

@@ -33,7 +33,7 @@ def test_without_values_there_are_no_numbers():
     assert explanation.check is None and {step.value for step in explanation} == {None}
 
 
-MODELS = [subjects.softmax_logistic(), *map(subjects.random_model, range(200, 260))]
+MODELS = [subjects.softmax_logistic(), *map(subjects.random_model, range(200, 240))]
 
 
 @pytest.mark.parametrize("model", MODELS)

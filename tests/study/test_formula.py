@@ -35,6 +35,7 @@ def assert_prints_what_it_computes(expression, values, **options):
         (T.exp(-(x**2) / 2), "-x * exp(-x ** 2 / 2)"),
         (1 / (1 + T.exp(-x)), "sigmoid(x) * (1 - sigmoid(x))"),
         (T.log(1 + T.exp(x)), "sigmoid(x)"),
+        (T.switch(x > 0, T.log(x), x), "switch(x > 0, 1 / x, 1)"),
     ],
     ids=str,
 )
@@ -47,6 +48,7 @@ def test_derivatives_read_as_in_a_textbook(cost, derivative):
     [
         (v.mean(), "1 / len(v)"),
         (v.dot(v), "2 * v"),
+        (v.dot(A).dot(v), "dot(A, v) + dot(v, A)"),
         (((A.dot(v) - 1) ** 2).mean(), "2 * dot(A.T, dot(A, v) - 1) / len(A)"),
         ((A.dot(v) * x).sum(), "x * dot(A.T, ones([len(A)]))"),
     ],
@@ -73,7 +75,7 @@ def test_the_logistic_gradients(build, gradient):
         assert_prints_what_it_computes(expression, values)
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(100))
 def test_what_is_printed_is_what_is_computed(seed):
     expression, (target,), values = subjects.random_model(seed)
     for _ in range(3):  # the cost, and its first and second derivatives

@@ -97,10 +97,13 @@ class Latex(Plain):
     def quotient(self, above: list[tuple[Text, bool]], below: list[tuple[Text, bool]]) -> Text:
         if not below:
             return self.factors(above)
-        tensors = [factor for factor in above if not factor[1]]
-        if tensors and all(is_scalar for _, is_scalar in below):  # the familiar 1/n in front
-            scalars = [factor for factor in above if factor[1]] or [(Text("1"), True)]
-            return self.factors([(self.quotient(scalars, below), True), *tensors])
+        # Tensors and derivatives stay out of a fraction, which gives the familiar 1/n in front.
+        are_scalars = all(is_scalar for _, is_scalar in below)
+        outside = [f for f in above if (are_scalars and not f[1]) or r"\partial" in f[0].text]
+        if outside:
+            inside = [factor for factor in above if factor not in outside] or [(Text("1"), True)]
+            is_scalar = all(is_scalar for _, is_scalar in inside + below)
+            return self.factors([(self.quotient(inside, below), is_scalar), *outside])
         return Text(rf"\frac{{{self.factors(above).text}}}{{{self.factors(below).text}}}", POWER)
 
     def factors(self, factors: list[tuple[Text, bool]]) -> Text:

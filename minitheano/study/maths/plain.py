@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from minitheano.graph.describe import literal
 from minitheano.graph.op import Op
+from minitheano.ops.creation import ARange
 from minitheano.ops.elementwise import Elementwise
 from minitheano.ops.reductions import Reduction
 from minitheano.ops.reshaping import DimShuffle
@@ -111,8 +112,8 @@ class Plain:
         op = term.op
         if isinstance(op, Elementwise) and op.symbol and len(parts) <= 2:
             return self.operator(op.symbol, parts)
-        # The op writes itself around placeholders. It sees a whole number, to say arange(n).
-        numbers = [value_of(part) for part in term.parts]
+        # The op writes itself around placeholders. arange sees its numbers, to omit the defaults.
+        numbers = [value_of(part) if isinstance(op, ARange) else None for part in term.parts]
         places = [str(n) if n in (0, 1) else f"\0{k}\0" for k, n in enumerate(numbers)]
         template = _template(op, term, places) + ("" if term.output is None else f"[{term.output}]")
         pieces = _PLACE.split(template)
@@ -120,6 +121,8 @@ class Plain:
         for k in range(1, len(pieces), 2):
             before, part, after = pieces[k - 1], parts[int(pieces[k])], pieces[k + 1]
             is_enclosed = before.endswith(("(", "[", ", ", "=", ":")) and after[:1] in tuple(",)]:")
+            if part.text[0].isdigit():
+                part = Text(part.text, LOOSE)  # as 2.T would be a typing error
             text += self.at(LOOSE if is_enclosed else ATOM, part) + self.verbatim(after)
         return Text(text)
 
@@ -145,9 +148,8 @@ def _template(op: Op | str, term: Call, places: list[str]) -> str:
         return f"len({places[0]})"
     if isinstance(op, Reduction) and term.is_scalar:
         return f"{op.name}({places[0]})"
-    if isinstance(op, DimShuffle):
-        places = ["\0" + "0\0"]
-        if [k for k in op.order if k != "x"] == list(range(len(term.parts[0].pattern))) != []:
+    if isinstance(op, DimShuffle) and op.order:
+        if [k for k in op.order if k != "x"] == list(range(len(term.parts[0].pattern))):
             return f"{places[0]}[{', '.join('None' if k == 'x' else ':' for k in op.order)}]"
     return op.notation(*places)
 

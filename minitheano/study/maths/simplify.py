@@ -70,6 +70,8 @@ class Simplification(ShapedTranslation):
         if not isinstance(op, Elementwise) or node.output.dtype == "bool":
             return None
         parts = [self.term(operand) for operand in node.inputs]
+        if op is plus and (joined := self._joined_branches(*parts)):
+            return joined
         if op is plus:
             # The backward walk meets a variable's uses last first. Restore the user's order.
             are_shares = node.origin.backward and all(value_of(part) is None for part in parts)
@@ -87,6 +89,14 @@ class Simplification(ShapedTranslation):
         if op is power and (exponent := value_of(parts[1])) is not None:
             return algebra.power(parts[0], exponent)
         return None
+
+    def _joined_branches(self, first: Term, second: Term) -> Term | None:
+        """switch(c, a, 0) + switch(c, 0, b) -> switch(c, a, b)."""
+        left, right = operands_of(first, switch), operands_of(second, switch)
+        if not left or left[:1] != right[:1]:
+            return None
+        parts = [left[0], *map(self.algebra.add, left[1:], right[1:])]
+        return self.algebra.call(switch, parts, Term(parts).pattern)
 
     def _reciprocal(self, term: Term, above: list[Term]) -> Term:
         """1 / (1 + exp(u)) is known by its name."""
@@ -178,6 +188,9 @@ class Simplification(ShapedTranslation):
                 scales.append(scale)
         if op == DimShuffle((1, 0)) and (transposed := operands_of(parts[0], op)):
             return algebra.multiply(*scales, *transposed)
+        is_row_times = op == Dot(1) and node.inputs[0].ndim == 1
+        if is_row_times and (matrix := operands_of(parts[1], DimShuffle((1, 0)))):
+            parts = [*matrix, parts[0]]  # dot(v, A.T) is dot(A, v)
         return algebra.multiply(*scales, self.called(node.output, node, parts))
 
     def _sum(self, node: Apply, op: reductions.Sum) -> Term:

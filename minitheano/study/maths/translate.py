@@ -72,7 +72,9 @@ class ShapedTranslation(Translation):
     def whole(self, variable: Variable) -> Term:
         term = self.term(variable)
         missing = variable.ndim - len(term.pattern)
-        if (True,) * missing + term.pattern != variable.broadcastable:
+        if (True,) * missing + term.pattern != variable.broadcastable or (
+            missing and term.is_scalar
+        ):
             if term is self.algebra.zero:
                 return self._filled("zeros", variable)
             return self.algebra.multiply(term, self._filled("ones", variable))
