@@ -27,9 +27,10 @@ from minitheano.rewrite.stability import stable_form
 
 
 class Step(NamedTuple):
-    """A record of one move of the walk: `node` passed `share` back to `operand`."""
+    """A record of one move of the walk: from its `adjoints`, `node` gave `operand` a `share`."""
 
     node: Apply
+    adjoints: Sequence[Share | None]
     operand: Variable
     share: Variable
 
@@ -87,7 +88,7 @@ class BackwardPass:
             wanted = [operand in sources for operand in step.inputs]
             for operand, share in passed_back(step, adjoints, wanted):
                 self.shares[operand].append(share)
-                self.steps.append(Step(node, operand, share.value))
+                self.steps.append(Step(node, adjoints, operand, share.value))
 
     def _find_sources(self, node: Apply) -> Sequence[Variable]:
         """Where the adjoint of `node` goes: to its inputs, or whole to its stable form."""

@@ -100,6 +100,7 @@ class Trace:
         seed = ones_like(cost, adjoint_dtype(cost))
         backward = BackwardPass({cost: seed}, wrt, stabilize=stabilize)
         stable_forms = _stable_forms(backward, cost)
+        received = {step.node: step.adjoints for step in backward.steps}
         shares = [step.share for step in backward.steps]
         lengths = Lengths(topological_order([cost, *shares, *stable_forms.values()]))
         # Counting and indexing read better written out, and a value found again goes by its name.
@@ -110,10 +111,11 @@ class Trace:
 
         def written(expression: Variable, node: Apply | None) -> Formula:
             """In terms of the forward variables, and of the adjoints of the outputs of `node`."""
+            pairs = zip(node.outputs, received[node], strict=True) if node else ()
             adjoints = {
                 adjoint.value: self._algebra.symbol(output, cost)
-                for output in (node.outputs if node else ())
-                if output is not cost and (adjoint := backward.adjoint(output))
+                for output, adjoint in pairs
+                if adjoint and output is not cost
             }
             symbols = ChainMap(adjoints, known)
             term = Simplification(self._algebra, symbols, lengths).translate(expression)
@@ -162,7 +164,7 @@ def _in_users_graph(
 ) -> Iterator[tuple[Apply, Variable, Variable]]:
     """The recorded steps. Those inside a stable form count as one, from the node it stands for."""
     stands_for: dict[Apply | None, Apply] = {}
-    for node, operand, share in backward.steps:
+    for node, _, operand, share in backward.steps:
         origin = node if node in nodes else stands_for[node]
         if operand in variables:
             yield origin, operand, share

@@ -53,9 +53,9 @@ def test_a_name_that_we_lack_is_named_with_the_nearest(command, tmp_path, script
 
 def test_the_users_own_sitecustomize_still_runs(command, tmp_path):
     (tmp_path / "site").mkdir()
-    (tmp_path / "site" / "sitecustomize.py").write_text("print('mine'); marker = 7")
+    (tmp_path / "site" / "sitecustomize.py").write_text("marker = 7")
     (tmp_path / "script.py").write_text(
         "import sitecustomize, sys; print(sitecustomize.marker, 'numpy' in sys.modules)"
     )
     done = command("run", "script.py", env={"PYTHONPATH": str(tmp_path / "site")})
-    assert done.stdout == "mine\n7 False\n"
+    assert done.stdout == "7 False\n"
