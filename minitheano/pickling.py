@@ -18,18 +18,24 @@ from typing import Any
 import numpy as np
 
 from minitheano.backend.function import Function
-from minitheano.backend.mode import Mode
+from minitheano.backend.mode import Mode, NanGuardMode
 from minitheano.backend.program import Program
+from minitheano.backend.specs import In
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
 from minitheano.graph.origin import Origin
 from minitheano.graph.traverse import leaves, topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
-from minitheano.ops.catalog import CATALOG
+from minitheano.loops.arguments import Updates
+from minitheano.loops.op import Scan
+from minitheano.ops import catalog
 from minitheano.ops.elementwise import Elementwise
+from minitheano.ops.streams import RandomStateVariable, RandomStreams
+from minitheano.ops.streams_mrg import MRG_RandomStreams
 
 FORMAT_VERSION = 1
+CATALOG = {**catalog.CATALOG, Scan.name: Scan}
 
 
 def restore(version: int, kind: str, *fields: Any) -> Any:
@@ -119,12 +125,26 @@ def _restore_op(name: str, parameters: dict[str, Any]) -> Op:
 
 
 def _store_function(f: Function) -> tuple[Any, ...]:
-    graph = list(f.program.inputs), list(f.program.outputs), list(f.program.updates.items())
-    return _record("function", *graph, f.mode, f.name, f.returns_list, f.allow_input_downcast)
+    inputs = [(spec.variable, spec.name, spec.value, spec.allow_downcast) for spec in f.inputs]
+    graph = inputs, list(f.program.outputs), list(f.program.updates.items())
+    return _record("function", *graph, f.packing, f.mode, f.name, f.profile is not None)
 
 
 def _restore_function(inputs: Any, outputs: Any, updates: Any, *options: Any) -> Function:
-    return Function(Program(inputs, outputs, dict(updates)), *options)
+    specs = [In(v, name, value, allow_downcast=downcast) for v, name, value, downcast in inputs]
+    return Function(
+        Program([spec.variable for spec in specs], outputs, dict(updates)), specs, *options
+    )
+
+
+def _store_mode(mode: Mode) -> tuple[Any, ...]:
+    return _record("mode", sorted(mode.excluded), mode.guard and dataclasses.astuple(mode.guard))
+
+
+def _restore_mode(excluded: list[str], guard: tuple[bool, ...] | None) -> Mode:
+    mode = Mode() if guard is None else NanGuardMode(*guard)
+    mode.excluded = frozenset(excluded)
+    return mode
 
 
 _RESTORERS: dict[str, Callable[..., Any]] = {
@@ -132,11 +152,15 @@ _RESTORERS: dict[str, Callable[..., Any]] = {
     "input": Variable,
     "constant": lambda type, data, weak: Constant(data, weak=weak, type=type),
     "shared": lambda type, value, downcast: SharedVariable(type, np.asarray(value), None, downcast),
+    "random_state": RandomStateVariable,
+    "streams": RandomStreams,
+    "mrg_streams": MRG_RandomStreams,
     "output": lambda leaves, nodes, index: nodes[-1].outputs[index],
     "node": _restore_node,
     "op": _restore_op,
     "elementwise": lambda parameters: Elementwise(**parameters),
-    "mode": lambda excluded: Mode().excluding(*excluded),
+    "updates": Updates,
+    "mode": _restore_mode,
     "function": _restore_function,
 }
 
@@ -145,8 +169,13 @@ _STORERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     Variable: _store_variable,
     Constant: _store_constant,
     SharedVariable: _store_shared,
+    RandomStateVariable: lambda state: (*_record("random_state", state.storage), _notes(state)),
+    RandomStreams: lambda streams: (*_record("streams"), vars(streams)),
+    MRG_RandomStreams: lambda streams: (*_record("mrg_streams"), vars(streams)),
+    Updates: lambda updates: _record("updates", list(updates.items())),
     Apply: _store_node,
-    Mode: lambda mode: _record("mode", sorted(mode.excluded)),
+    Mode: _store_mode,
+    NanGuardMode: _store_mode,
     Function: _store_function,
     **{entry if isinstance(entry, type) else type(entry): _store_op for entry in CATALOG.values()},
 }

@@ -1,5 +1,7 @@
 """What many tests do: declare a variable for an array, and evaluate an expression at arrays."""
 
+import re
+
 import numpy as np
 
 import minitheano
@@ -48,3 +50,13 @@ def finite_differences(cost, arrays, position, step=1e-6):
             moved[position][index] += sign * step
             result[index] += sign * cost(*moved) / (2 * step)
     return result
+
+
+def run_source(f, *arrays):
+    """Run `f.source` by itself, with nothing but its constants and the shared values."""
+    assert all(isinstance(value, np.ndarray | np.generic) for value in f.constants.values())
+    namespace = dict(f.constants)
+    exec(f.source, namespace)
+    main = namespace[re.findall(r"^def (\w+)", f.source, re.MULTILINE)[-1]]
+    with np.errstate(all="ignore"):
+        return main(*arrays, *(shared.get_value() for shared in f.get_shared()))

@@ -14,7 +14,8 @@ import numpy as np
 
 from minitheano.autodiff.grad import grad
 from minitheano.backend.build import function
-from minitheano.backend.replacements import free_copy
+from minitheano.backend.compound import free_copy
+from minitheano.backend.mode import Mode
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import leaves, substitute, topological_order
 from minitheano.graph.types import Array
@@ -63,7 +64,11 @@ class Report:
 
 
 def check_grad(
-    cost: Variable, wrt: Variable | Sequence[Variable], values: Mapping[Variable, Any] | None = None
+    cost: Variable,
+    wrt: Variable | Sequence[Variable],
+    values: Mapping[Variable, Any] | None = None,
+    *,
+    stabilize: bool = True,
 ) -> Report:
     """Compare `grad(cost, wrt)` with central differences, at `values` for the cost's inputs.
 
@@ -71,12 +76,13 @@ def check_grad(
     """
     targets = [wrt] if isinstance(wrt, Variable) else list(wrt)
     values = values or {}
-    gradients = grad(cost, targets)
+    gradients = grad(cost, targets, stabilize=stabilize)
+    mode = Mode() if stabilize else Mode().excluding("stabilize")
     for target in targets:
         if not target.type.is_float:
             raise TypeError(f"{target} is {target.dtype}, so it cannot be moved by a small step.")
 
-    analytic = _compile([*values], [*targets, *gradients])(*values.values())
+    analytic = _compile([*values], [*targets, *gradients], mode)(*values.values())
     coarsest = max(TOLERANCES.get(dtype, 0) for dtype in _dtypes([cost, *targets]))
     rows = []
     for k, target in enumerate(targets):
@@ -91,10 +97,11 @@ def _badness(row: Row) -> tuple[float, float]:
     return row.error, abs(row.analytic - row.numeric)
 
 
-def _compile(inputs: list[Variable], outputs: Any) -> Callable[..., Any]:
+def _compile(inputs: list[Variable], outputs: Any, mode: Mode | None = None) -> Callable[..., Any]:
     return function(
         inputs,
         outputs,
+        mode=mode,
         allow_input_downcast=True,
         on_unused_input="ignore",
         no_default_updates=True,

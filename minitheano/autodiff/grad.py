@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, overload
 
-from minitheano.autodiff.reverse import BackwardPass
+from minitheano.autodiff.branches import backward_pass
 from minitheano.autodiff.shares import adjoint_dtype
 from minitheano.errors import DisconnectedInputError
 from minitheano.graph.origin import current_origin, inheriting
@@ -50,7 +50,9 @@ def grad(
 
     gradients: list[Variable | None] = []
     with inheriting(current_origin()._replace(backward=True)):
-        backward = BackwardPass(_seeds(cost, known_grads or {}), targets, set(constants), stabilize)
+        backward = backward_pass(
+            _seeds(cost, known_grads or {}), targets, set(constants), stabilize
+        )
         for target in targets:
             adjoint = backward.adjoint(target)
             gradient = adjoint.value if adjoint else zeros_like(target, adjoint_dtype(target))

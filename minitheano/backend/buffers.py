@@ -8,13 +8,9 @@ be overwritten once no view of it will be read again, and handed out only if nob
 from collections import defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-
-from minitheano.backend.schedule import Hollow, Step
-from minitheano.graph.extents import Axis
+from minitheano.backend.schedule import Step, mentioned
 from minitheano.graph.node import Apply
-from minitheano.graph.variables import Variable
-from minitheano.ops.elementwise import Elementwise
+from minitheano.graph.variables import Constant, Variable
 
 
 class BufferPlan:
@@ -47,6 +43,9 @@ class BufferPlan:
         # The arrays to let go of after each step.
         self.released = self._releases(steps, results)
 
+    def may_be_constant(self, variable: Variable) -> bool:
+        return variable.ndim > 0 and any(isinstance(v, Constant) for v in self._storage(variable))
+
     def _storage(self, variable: Variable) -> set[Variable]:
         """The variables whose arrays `variable` may be a view of: itself, if it is no view."""
         return self._viewed.get(variable, {variable})
@@ -60,10 +59,8 @@ class BufferPlan:
 
     def _spare_operand(self, node: Apply, time: int) -> Variable | None:
         """A temporary of the result's dtype and shape, which nothing will read after `node`."""
-        if not isinstance(node.op, Elementwise) or not isinstance(node.op.function, np.ufunc):
-            return None
-        out = node.output
-        for operand in node.inputs:
+        out = node.outputs[0]
+        for operand in node.op.overwritable(node):
             is_temporary = operand.owner is not None and operand not in self._viewed
             fits = (operand.dtype, operand.broadcastable) == (out.dtype, out.broadcastable)
             if is_temporary and fits and out.ndim > 0 and self._last_read[operand] == time:
@@ -73,7 +70,10 @@ class BufferPlan:
     def _releases(
         self, steps: Sequence[Step], results: Sequence[Variable]
     ) -> dict[int, list[Variable]]:
-        last_mention = {v: time for time, step in enumerate(steps) for v in _mentioned(step)}
+        last_mention = {v: time for time, step in enumerate(steps) for v in mentioned(step)}
+        for time, step in enumerate(steps):
+            for output in step.outputs if isinstance(step, Apply) else ():
+                last_mention.setdefault(output, time)
         last_mention.update(dict.fromkeys(results, len(steps)))
         # An overwritten operand and its successor are one array, so they go together.
         for node, operand in reversed(self.overwritten.items()):
@@ -86,10 +86,3 @@ class BufferPlan:
             if variable in computed and variable.ndim > 0 and holds_memory:
                 released[time].append(variable)
         return released
-
-
-def _mentioned(step: Step) -> list[Variable]:
-    if isinstance(step, Apply):
-        return [*step.inputs, *step.outputs]
-    lengths = step.shape if isinstance(step, Hollow) else (step.first, step.second)
-    return [length.variable for length in lengths if isinstance(length, Axis)]

@@ -2,15 +2,19 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
+from minitheano.backend.compound import free_copy
 from minitheano.backend.function import Function
 from minitheano.backend.mode import get_mode
 from minitheano.backend.program import Program
-from minitheano.backend.replacements import as_pairs, as_replacements, chained, free_copy, stand_in
+from minitheano.backend.replacements import as_replacements, as_updates, chained, stand_in
+from minitheano.backend.specs import In, Out
 from minitheano.errors import MissingInputError, UnusedInputError
 from minitheano.graph.traverse import leaves, substitute, topological_order
 from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.settings import config
 
 THEANO_ORDER = [
     "mode",
@@ -27,14 +31,14 @@ THEANO_ORDER = [
 
 
 def function(
-    inputs: Sequence[Variable], outputs: Any = None, *more: Any, **options: Any
+    inputs: Sequence[Variable | In], outputs: Any = None, *more: Any, **options: Any
 ) -> Function:
     """Compile a graph: `function(inputs, outputs, updates, givens)`.
 
     `outputs` is one variable or a list. `updates` gives shared variables their new values, and
     `givens` replaces variables of the graph; each is a dict or a list of pairs. The other
     keywords are `name`, `mode`, `allow_input_downcast`, `on_unused_input` ("raise", "warn" or
-    "ignore") and `no_default_updates`.
+    "ignore"), `no_default_updates` and `profile`.
 
     Theano's own order, with `mode` third, works too.
     """
@@ -49,19 +53,21 @@ def function(
     if unknown := set(options) - set(THEANO_ORDER):
         raise TypeError(f"function has no argument {min(unknown)!r}. It has {THEANO_ORDER}.")
 
-    returns_list = outputs is None or isinstance(outputs, list | tuple)
+    specs = _checked_inputs(inputs, options.get("allow_input_downcast"))
+    results, packing = _checked_outputs(outputs)
     program = build_program(
-        _checked_inputs(inputs),
-        _checked_outputs((outputs or []) if returns_list else [outputs]),
-        _checked_updates(options.get("updates")),
+        [spec.variable for spec in specs],
+        results,
+        as_updates(options.get("updates")),
         as_replacements(options.get("givens"), "givens", options.get("rebuild_strict", True)),
         options.get("no_default_updates") or False,
     )
-    _check_leaves(program, options.get("on_unused_input") or "raise")
-    mode = get_mode(options.get("mode"))
-    return Function(
-        program, mode, options.get("name"), returns_list, options.get("allow_input_downcast")
+    _check_leaves(
+        program, options.get("on_unused_input") or str(getattr(config, "on_unused_input", "raise"))
     )
+    specs = [replace(spec, variable=v) for spec, v in zip(specs, program.inputs, strict=True)]
+    mode, profile = get_mode(options.get("mode")), bool(options.get("profile"))
+    return Function(program, specs, packing, mode, options.get("name"), profile)
 
 
 def build_program(
@@ -99,11 +105,13 @@ def build_program(
     )
 
 
-def _checked_inputs(inputs: Any) -> list[Variable]:
-    if isinstance(inputs, Variable):
+def _checked_inputs(inputs: Any, allow_downcast: bool | None) -> list[In]:
+    if isinstance(inputs, Variable | In):
         raise TypeError(f"The inputs go in a list, even if there is only one: [{inputs}].")
-    checked: dict[Variable, None] = {}
-    for variable in inputs:
+    checked: dict[Variable, In] = {}
+    for given in inputs:
+        spec = given if isinstance(given, In) else In(given)
+        variable = spec.variable
         if not isinstance(variable, Variable):
             raise TypeError(
                 f"An input must be a symbolic variable, not {type(variable).__name__}. "
@@ -116,27 +124,30 @@ def _checked_inputs(inputs: Any) -> list[Variable]:
             )
         if variable in checked:
             raise UnusedInputError(f"{variable} appears twice among the inputs.")
-        checked[variable] = None
-    return list(checked)
+        downcast = allow_downcast if spec.allow_downcast is None else spec.allow_downcast
+        checked[variable] = In(
+            variable, spec.name or variable.name, spec.value, allow_downcast=downcast
+        )
+    return list(checked.values())
 
 
-def _checked_outputs(outputs: Sequence[Any]) -> list[Variable]:
-    for output in outputs:
-        if not isinstance(output, Variable):
+def _checked_outputs(outputs: Any) -> tuple[list[Variable], str | list[Any]]:
+    """The outputs as a list, and the form in which a call is to return them."""
+    packing: str | list[Any]
+    if isinstance(outputs, dict):
+        outputs, packing = list(outputs.values()), list(outputs)
+    elif outputs is None or isinstance(outputs, list | tuple):
+        outputs, packing = outputs or [], "list"
+    else:
+        outputs, packing = [outputs], "one"
+    variables = [output.variable if isinstance(output, Out) else output for output in outputs]
+    for variable in variables:
+        if not isinstance(variable, Variable):
             raise TypeError(
-                f"An output must be a symbolic variable, not {type(output).__name__}. "
+                f"An output must be a symbolic variable, not {type(variable).__name__}. "
                 "Several go in one flat list. For a comparison, use T.eq and not ==."
             )
-    return list(outputs)
-
-
-def _checked_updates(updates: Any) -> dict[SharedVariable, Variable]:
-    checked = {}
-    for target, value in as_pairs(updates, "updates"):
-        if not isinstance(target, SharedVariable):
-            raise TypeError(f"Only a shared variable can be updated, and {target} is not one.")
-        checked[target] = stand_in(value, target, "update of")
-    return checked
+    return variables, packing
 
 
 def _check_leaves(program: Program, on_unused_input: str) -> None:

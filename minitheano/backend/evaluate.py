@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from minitheano.graph.extents import Axis, Extent
-from minitheano.graph.faults import fault_report, length_mismatch
+from minitheano.graph.faults import fault_report, is_report, length_mismatch
 from minitheano.graph.node import Apply
-from minitheano.graph.traverse import leaves, topological_order
+from minitheano.graph.traverse import leaves, walk
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 
@@ -31,14 +31,14 @@ def evaluate(
     values.update(inputs)
 
     with np.errstate(all="ignore"):
-        for node in topological_order(outputs, stop=inputs):
+        for node in walk(outputs, inputs, lambda node: node.op.inputs_needed(node, values)):
             results = _run(node, values)
             values.update(zip(node.outputs, results, strict=True))
     return values
 
 
 def _run(node: Apply, values: Mapping[Variable, Array]) -> Sequence[Array]:
-    operands = [values[operand] for operand in node.inputs]
+    operands = [values.get(operand) for operand in node.inputs]
     for first, second in node.equal_lengths:
         lengths = _length(first, values), _length(second, values)
         if lengths[0] != lengths[1]:
@@ -46,6 +46,8 @@ def _run(node: Apply, values: Mapping[Variable, Array]) -> Sequence[Array]:
     try:
         result = node.op.compute(*operands)
     except FAULTS as error:
+        if is_report(error):  # from a node of an inner graph, which knows more
+            raise
         kind = next(kind for kind in FAULTS if isinstance(error, kind))
         raise kind(fault_report(node, str(error), operands)) from None
     return [result] if len(node.outputs) == 1 else result

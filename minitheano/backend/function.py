@@ -1,45 +1,57 @@
 """A compiled function: check the arguments, run the generated code, commit the updates."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import repeat
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, ClassVar
 
-from minitheano.backend.codegen import generate
+from minitheano.backend.codegen import Writer
 from minitheano.backend.evaluate import FAULTS, evaluate
 from minitheano.backend.mode import Mode
 from minitheano.backend.program import Program
+from minitheano.backend.specs import In, in_order
+from minitheano.backend.watching import Profile
 from minitheano.graph.convert import convert
 from minitheano.graph.types import Array
+from minitheano.graph.variables import SharedVariable
+
+observers: list[Callable[["Function"], None]] = []  # each is told of every new function
 
 
 class Function:
-    """What `function` returns. `source` is its NumPy code."""
+    """What `function` returns. `packing` is the form of its result: "one", "list", or dict keys."""
+
+    # The package puts `study`'s display here, which this layer cannot import.
+    present_rewrites: ClassVar[Callable[..., Sequence[Any]]] = list
 
     def __init__(
         self,
         program: Program,
+        inputs: Sequence[In],
+        packing: str | list[Any],
         mode: Mode,
         name: str | None = None,
-        returns_list: bool = True,
-        allow_input_downcast: bool | None = None,
+        profile: bool = False,
     ) -> None:
-        self.program = program
-        self.mode = mode
-        self.name = name
-        self.returns_list = returns_list
-        self.allow_input_downcast = allow_input_downcast
+        self.program, self.inputs, self.packing = program, inputs, packing
+        self.mode, self.name = mode, name
+        self.profile = Profile() if profile else None
 
-        self.rewritten = program.rewritten(mode)
+        writer = Writer(mode, watchers=[w for w in (mode.guard, self.profile) if w is not None])
+        self.rewritten = writer.rewrite(program)
         self._parameters = [*program.inputs, *program.shared]
-        self.source, self._code = generate(
-            self.rewritten, self._parameters, name or "function", mode.includes("inplace")
-        )
+        self._module = writer.module(self.rewritten, self._parameters, name or "function")
+        self._code = self._module.function
+        self._downcasts = [spec.allow_downcast for spec in inputs]
+        self._rewrites = writer.rewrites
+        for observer in observers:
+            observer(self)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         program = self.program
         if named or len(arguments) != len(program.inputs):
-            arguments = self._in_order(arguments, named)
-        values = list(map(convert, arguments, program.inputs, repeat(self.allow_input_downcast)))
+            arguments = tuple(in_order(self.inputs, arguments, named, self.name or "This function"))
+        values = list(map(convert, arguments, program.inputs, self._downcasts))
         values += [variable.storage for variable in program.shared]
         try:
             results = self._code(*values)
@@ -50,7 +62,11 @@ class Function:
         # handles Ctrl-C only before or after such a call.
         count = len(program.outputs)
         list(map(setattr, program.updates, repeat("storage"), results[count:]))
-        return results[:count] if self.returns_list else results[0]
+
+        if self.packing == "one":
+            return results[0]
+        outputs = results[:count]
+        return outputs if self.packing == "list" else dict(zip(self.packing, outputs, strict=True))
 
     def _explained(self, error: Exception, values: Sequence[Array]) -> Exception:
         """Meet the same fault again in the graph that the user wrote, where it has their names."""
@@ -62,18 +78,26 @@ class Function:
             pass
         return error
 
-    def _in_order(self, arguments: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
-        """The value of each input, when some are given by name, or there are too many or few."""
-        inputs = self.program.inputs
-        takes = f"{self.name or 'This function'} takes the inputs {list(inputs)}"
-        if len(arguments) > len(inputs):
-            raise TypeError(f"{takes}, but was given {len(arguments)} values.")
-        given = dict(zip(inputs, arguments, strict=False))
-        for name, value in named.items():
-            matches = [variable for variable in inputs if variable.name == name]
-            if len(matches) != 1 or matches[0] in given:
-                raise TypeError(f"{takes}. {name!r} is not the name of exactly one that is left.")
-            given[matches[0]] = value
-        if missing := [variable for variable in inputs if variable not in given]:
-            raise TypeError(f"{takes}. Missing required input: {', '.join(map(str, missing))}.")
-        return tuple(given[variable] for variable in inputs)
+    @property
+    def source(self) -> str:
+        """The NumPy code. Its last function takes the inputs, and then the shared values."""
+        return self._module.standalone_source()
+
+    @property
+    def constants(self) -> dict[str, Any]:
+        """What `source` needs besides NumPy: run it as `exec(f.source, dict(f.constants))`."""
+        return self._module.constants()
+
+    @property
+    def rewrites(self) -> Sequence[Any]:
+        """Each rule that fired, with the expression before and after."""
+        return Function.present_rewrites(self._rewrites)
+
+    def get_shared(self) -> list[SharedVariable]:
+        """The shared variables that a call reads, in the order in which `source` takes them."""
+        return list(self.program.shared)
+
+    @property
+    def maker(self) -> SimpleNamespace:
+        """Theano's way to the rewritten graph: `f.maker.fgraph.toposort()`."""
+        return SimpleNamespace(fgraph=self.rewritten, inputs=self.inputs, mode=self.mode)

@@ -1,10 +1,14 @@
 """Names in generated code. A user's text gets there only through `identifier`."""
 
+import builtins
 import keyword
 import re
 from collections import Counter
 from typing import Any
 
+import numpy as np
+
+from minitheano.backend.module import is_kernel
 from minitheano.graph.describe import literal
 from minitheano.graph.variables import Constant, Variable
 
@@ -23,7 +27,7 @@ class Names:
     def __init__(self) -> None:
         self.objects: dict[str, Any] = {}  # what the code needs besides its arguments
         self._given: dict[Any, str] = {}
-        self._taken = {"np", "ValueError", *keyword.kwlist}
+        self._taken = {"np", "math", *keyword.kwlist, *dir(builtins)}
         self._counts: Counter[str] = Counter()
 
     def fresh(self, hint: object) -> str:
@@ -43,8 +47,11 @@ class Names:
 
     def refer(self, function: Any, hint: str) -> str:
         """A name under which the code can call `function`."""
+        own_name = getattr(function, "__name__", "")
+        if own_name and vars(np).get(own_name) is function:
+            return f"np.{own_name}"
         if function not in self._given:
-            self._given[function] = name = self.fresh(f"compute {hint}")
+            self._given[function] = name = self.fresh(own_name if is_kernel(function) else hint)
             self.objects[name] = function
         return self._given[function]
 
@@ -52,4 +59,4 @@ class Names:
 def _hint(variable: Variable) -> str:
     if isinstance(variable, Constant):
         return "const " + (literal(variable) or "").replace("-", "minus ")
-    return variable.owner.op.name if variable.owner else "arg"
+    return f"{variable.owner.op.name} 1" if variable.owner else "arg"

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from minitheano.backend import branches
 from minitheano.backend.mode import Mode
-from minitheano.graph.traverse import leaves
+from minitheano.graph.node import Apply
+from minitheano.graph.traverse import leaves, topological_order
 from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.rewrite.engine import Rewrite, Rewriter, Rule
 from minitheano.rewrite.simplify import SIMPLIFICATION_RULES
@@ -35,16 +37,20 @@ class Program:
         """The shared variables that a call reads."""
         return [leaf for leaf in leaves(self.results) if isinstance(leaf, SharedVariable)]
 
+    def toposort(self) -> list[Apply]:
+        return topological_order(self.results)
+
     def rewritten(self, mode: Mode) -> "Program":
         """Stabilise first, while the formulas are still as the user wrote them. Then simplify."""
         results, count = self.results, len(self.outputs)
         rewrites: list[Rewrite] = []
-        replaced: list[Variable] = []
+        replaced = list(self.replaced)
         for group, rules in RULE_GROUPS.items():
             chosen = {name: rule for name, rule in rules.items() if mode.includes(group, name)}
             rewriter = Rewriter(chosen, merge=mode.includes("merge"))
             results, replaced = rewriter.rewrite(results), rewriter.rewrite(replaced)
             rewrites += rewriter.fired
             replaced += [rewrite.before for rewrite in rewriter.fired]
+            results, replaced = branches.with_lazy_branches(results, replaced)
         updates = dict(zip(self.updates, results[count:], strict=True))
         return Program(self.inputs, results[:count], updates, rewrites, replaced)

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from minitheano.backend.compound import free_copy
 from minitheano.graph.convert import convert
 from minitheano.graph.traverse import ancestors, leaves, substitute
-from minitheano.graph.types import TensorType
-from minitheano.graph.variables import Constant, Variable
+from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.ops.leaves import Operand, as_variable, is_python_number
 from minitheano.ops.shapes import patternbroadcast
 
@@ -47,9 +47,13 @@ def stand_in(new: Operand, old: Variable, role: str) -> Variable:
     return patternbroadcast(variable, old.broadcastable)
 
 
-def free_copy(variable: Variable) -> Variable:
-    """A new input that can take the place of `variable`, with any lengths that do not broadcast."""
-    return TensorType(variable.dtype, variable.broadcastable)(variable.name)
+def as_updates(updates: Any) -> dict[SharedVariable, Variable]:
+    checked = {}
+    for target, value in as_pairs(updates, "updates"):
+        if not isinstance(target, SharedVariable):
+            raise TypeError(f"Only a shared variable can be updated, and {target} is not one.")
+        checked[target] = stand_in(value, target, "update of")
+    return checked
 
 
 def as_replacements(given: Any, argument: str, strict: bool = True) -> dict[Variable, Variable]:

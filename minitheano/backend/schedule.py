@@ -9,6 +9,7 @@ at all. Yet a bad shape or index in such a node must still be an error, so:
   entries take no bytes. Indexing and reshaping work on it, fail on it, and cost next to nothing.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -31,6 +32,7 @@ class Hollow(NamedTuple):
 
 
 Step: TypeAlias = Apply | Check | Hollow
+Uses: TypeAlias = dict[Variable, list[Step | None]]  # None is a use as a result
 
 
 def schedule(results: Sequence[Variable], replaced: Sequence[Variable]) -> list[Step]:
@@ -52,6 +54,22 @@ def schedule(results: Sequence[Variable], replaced: Sequence[Variable]) -> list[
             steps.append(node)
         lengths.learn_outputs(node)
     return steps
+
+
+def mentioned(step: Step) -> Sequence[Variable]:
+    """The variables that a step reads, if only for a length."""
+    if isinstance(step, Apply):
+        return step.inputs
+    lengths = step.shape if isinstance(step, Hollow) else (step.first, step.second)
+    return [length.variable for length in lengths if isinstance(length, Axis)]
+
+
+def uses_in(steps: Sequence[Step], results: Sequence[Variable]) -> Uses:
+    uses: Uses = defaultdict(list)
+    for step in [*steps, None]:
+        for variable in results if step is None else mentioned(step):
+            uses[variable].append(step)
+    return uses
 
 
 def _nodes_to_run(nodes: list[Apply], results: Sequence[Variable]) -> set[Apply]:

@@ -11,12 +11,13 @@ from minitheano.graph.types import Array
 if TYPE_CHECKING:
     from minitheano.graph.node import Apply
 
+OPENING = "Cannot compute"
 MOST_OPERANDS = 6  # listed in one message
 
 
 def fault_report(node: Apply, problem: str, values: Sequence[Array] | None = None) -> str:
     """What failed and why, its operands (with their `values`, if known), and who built it."""
-    lines = [f"Cannot compute {node}: {problem}"]
+    lines = [f"{OPENING} {node}: {problem}"]
     for position, operand in enumerate(node.inputs[:MOST_OPERANDS]):
         if values is None:
             lines.append(f"  {operand}: {operand.type}")
@@ -28,6 +29,10 @@ def fault_report(node: Apply, problem: str, values: Sequence[Array] | None = Non
         built = "It is part of the gradient of" if node.origin.backward else "It was built at"
         lines.append(f"{built} {node.origin}")
     return "\n".join(lines)
+
+
+def is_report(error: Exception) -> bool:
+    return str(error).startswith(OPENING)
 
 
 def length_mismatch(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from minitheano.graph.extents import static_length
@@ -13,6 +13,8 @@ from minitheano.graph.variables import Variable
 
 if TYPE_CHECKING:
     from minitheano.graph.op import Op
+
+observers: list[Callable[[Apply], None]] = []  # each is told of every new node
 
 
 class Apply:
@@ -35,6 +37,8 @@ class Apply:
             first, second = map(static_length, pair)
             if first is not None and second is not None and first != second:
                 raise length_mismatch(self, pair, (first, second))
+        for observer in observers:
+            observer(self)
 
     @property
     def output(self) -> Variable:

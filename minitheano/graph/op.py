@@ -11,7 +11,7 @@ Everything else here has a default.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -60,6 +60,10 @@ class Op:
         assert g is not None
         return self.grad(g, node.output, *node.inputs)
 
+    def inputs_needed(self, node: Apply, values: Mapping[Variable, Array]) -> Iterable[Variable]:
+        """The inputs to compute. A lazy op yields one, and finds it in `values` when it resumes."""
+        return node.inputs
+
     # What the compiler may rely on.
 
     def equal_lengths(self, *inputs: Variable) -> Iterable[tuple[Extent, Extent]]:
@@ -92,6 +96,14 @@ class Op:
     def code(self, node: Apply, refer: Refer, *operands: str) -> str:
         """`compute` as a Python expression for `node`, in which NumPy is `np`."""
         return f"{refer(self.compute, self.name)}({', '.join(operands)})"
+
+    def overwritable(self, node: Apply) -> Iterable[Variable]:
+        """The inputs whose arrays `code_into` could reuse, if they have the output's type."""
+        return ()
+
+    def code_into(self, target: str, node: Apply, refer: Refer, *operands: str) -> str:
+        """`code`, but with the result written into the array `target`."""
+        raise NotImplementedError
 
     def __call__(self, *inputs: Variable) -> Variable:
         """Add a node to the graph. For an op with several outputs, use `Apply` directly."""

@@ -36,6 +36,10 @@ def current_origin() -> Origin:
     return Origin(frame.f_code.co_filename, frame.f_lineno, _scope.get())
 
 
+def current_scope() -> tuple[str, ...]:
+    return _scope.get()
+
+
 def _is_ours(file: str) -> bool:
     return file.startswith(_PACKAGE) and not file.startswith(_EXAMPLES)
 

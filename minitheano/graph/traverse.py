@@ -1,6 +1,6 @@
 """Walk a graph. Nothing here recurses, and nothing visits a node twice."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
@@ -9,13 +9,21 @@ from minitheano.graph.variables import Variable
 def topological_order(
     outputs: Iterable[Variable],
     stop: Container[Variable] = (),
-    inputs_of: Callable[[Apply], Sequence[Variable]] = lambda node: node.inputs,
+    inputs_of: Callable[[Apply], Iterable[Variable]] = lambda node: node.inputs,
 ) -> list[Apply]:
     """The nodes that `outputs` depend on, each after the nodes that it depends on.
 
     The walk does not look behind the variables in `stop`.
     """
-    order: list[Apply] = []
+    return list(walk(outputs, stop, inputs_of))
+
+
+def walk(
+    outputs: Iterable[Variable],
+    stop: Container[Variable],
+    inputs_of: Callable[[Apply], Iterable[Variable]],
+) -> Iterator[Apply]:
+    """Depth first. A node is yielded as soon as all of its inputs have been."""
     seen: set[Apply] = set()
     # Each entry of the path is a node, and those of its inputs that are still to be visited.
     path: list[tuple[Apply | None, Iterable[Variable]]] = [(None, iter(outputs))]
@@ -30,8 +38,7 @@ def topological_order(
         else:
             path.pop()
             if node is not None:
-                order.append(node)
-    return order
+                yield node
 
 
 def ancestors(outputs: Sequence[Variable], stop: Container[Variable] = ()) -> list[Variable]:

@@ -14,6 +14,7 @@ import numpy as np
 
 from minitheano.graph.convert import convert
 from minitheano.graph.describe import describe
+from minitheano.graph.origin import current_scope
 from minitheano.graph.types import Array, TensorType
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Variable(Methods):
         self.name = name
         self.owner = owner
         self.index = index  # which of the owner's outputs this is
+        self.scope = owner.origin.scope if owner else current_scope()
         self.tag = SimpleNamespace()  # the user's own notes
 
     @property

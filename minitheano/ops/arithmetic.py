@@ -1,6 +1,5 @@
 """The arithmetic operators, and rounding."""
 
-from collections.abc import Callable
 from functools import reduce
 
 import numpy as np
@@ -14,13 +13,18 @@ from minitheano.ops.functions import log
 from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.logic import eq, switch
 
+
+def reciprocal(x: Array) -> Array:
+    return 1 / x  # np.reciprocal would keep integers whole
+
+
 plus = Elementwise("add", np.add, lambda g, out, x, y: (g, g), "+", commutes=True)
 sub = Elementwise("sub", np.subtract, lambda g, out, x, y: (g, -g), "-")
 times = Elementwise("mul", np.multiply, lambda g, out, x, y: (g * y, g * x), "*", commutes=True)
 true_div = Elementwise("true_div", np.divide, lambda g, out, x, y: (g / y, -g * out / y), "/")
 neg = Elementwise("neg", np.negative, lambda g, out, x: -g, "-")
 sqr = Elementwise("sqr", np.square, lambda g, out, x: g * 2 * x)
-inv = Elementwise("inv", lambda x: 1 / x, lambda g, out, x: -g * out * out)
+inv = Elementwise("inv", reciprocal, lambda g, out, x: -g * out * out)
 sgn = Elementwise("sgn", np.sign, flat)
 abs_ = Elementwise("abs", np.absolute, lambda g, out, x: g * sgn(x))
 
@@ -52,24 +56,26 @@ def _power_rule(g: Variable, out: Variable, x: Variable, p: Variable) -> Gradien
 power = Elementwise("pow", np.power, _power_rule, "**", fails_on_integers=True)
 
 
-def _refusing_zero(divide: np.ufunc) -> Callable[[Array, Array], Array]:
+def _checked_division(divide: np.ufunc, x: Array, y: Array) -> Array:
     """Integers have no inf or NaN, so NumPy answers 0 for a division by zero. We raise."""
-
-    def checked(x: Array, y: Array) -> Array:
-        result = divide(x, y)
-        if result.dtype.kind != "f" and result.size and not y.all():
-            raise ZeroDivisionError("integer division by zero")
-        return result
-
-    return checked
+    result = divide(x, y)
+    if result.dtype.kind != "f" and result.size and not y.all():
+        raise ZeroDivisionError("integer division by zero")
+    return result
 
 
-int_div = Elementwise(
-    "int_div", _refusing_zero(np.floor_divide), flat, "//", fails_on_integers=True
-)
+def _floor_divide(x: Array, y: Array) -> Array:
+    return _checked_division(np.floor_divide, x, y)
+
+
+def _remainder(x: Array, y: Array) -> Array:
+    return _checked_division(np.remainder, x, y)
+
+
+int_div = Elementwise("int_div", _floor_divide, flat, "//", fails_on_integers=True)
 mod = Elementwise(
     "mod",
-    _refusing_zero(np.remainder),
+    _remainder,
     lambda g, out, x, y: (g, -g * (x // y)),  # as x % y = x - y * (x // y)
     "%",
     fails_on_integers=True,

@@ -10,7 +10,7 @@ from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array, dtype_name
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast, promote
-from minitheano.ops.filling import fill
+from minitheano.ops.filling import fill, full_code
 from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.lengths import as_lengths, extent_of
 from minitheano.ops.logic import eq
@@ -32,6 +32,9 @@ class Alloc(Op):
 
     def grad(self, g: Variable, out: Variable, value: Variable, *lengths: Variable) -> Gradients:
         return g
+
+    def code(self, node: Apply, refer: Refer, value: str, *lengths: str) -> str:
+        return full_code(f"[{', '.join(lengths)}]", node.inputs[0], value)
 
 
 def alloc(value: Operand, *shape: Operand) -> Variable:

@@ -63,21 +63,22 @@ class Elementwise(Op):
     def can_fail(self, *inputs: Variable) -> bool:
         return self.fails_on_integers and not any(x.type.is_float for x in inputs)
 
-    @property
-    def numpy_name(self) -> str | None:
-        """What NumPy calls the function, if it is one of NumPy's own."""
-        name = getattr(self.function, "__name__", "")
-        return f"np.{name}" if vars(np).get(name) is self.function else None
-
     def notation(self, *operands: str) -> str:
         if self.symbol is None:
             return super().notation(*operands)
         return f"({_with_operator(self.symbol, operands)})"
 
     def code(self, node: Apply, refer: Refer, *operands: str) -> str:
-        if self.symbol and self.numpy_name:
+        if self.symbol and isinstance(self.function, np.ufunc):
             return _with_operator(self.symbol, operands)
-        return f"{self.numpy_name or refer(self.function, self.name)}({', '.join(operands)})"
+        return f"{refer(self.function, self.name)}({', '.join(operands)})"
+
+    def overwritable(self, node: Apply) -> Iterable[Variable]:
+        return node.inputs if isinstance(self.function, np.ufunc) else ()
+
+    def code_into(self, target: str, node: Apply, refer: Refer, *operands: str) -> str:
+        ufunc = refer(self.function, self.name)
+        return f"{ufunc}({', '.join(operands)}, out={target})"
 
 
 def _with_operator(symbol: str, operands: tuple[str, ...]) -> str:

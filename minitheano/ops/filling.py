@@ -10,7 +10,7 @@ from minitheano.graph.extents import Extent, axes_of, broadcast_conditions, broa
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array
-from minitheano.graph.variables import Variable
+from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.casting import cast
 from minitheano.ops.leaves import Operand, as_variable
 
@@ -40,8 +40,15 @@ class Fill(Op):
 
     def code(self, node: Apply, refer: Refer, model: str, value: str) -> str:
         if node.inputs[0].broadcastable == node.output.broadcastable:
-            return f"np.full({model}.shape, {value})"
+            return full_code(f"{model}.shape", node.inputs[1], value)
         return f"np.full(np.broadcast({model}, {value}).shape, {value})"
+
+
+def full_code(shape: str, value: Variable, name: str) -> str:
+    """Code for an array of that shape, filled with `value`, which the code knows as `name`."""
+    if isinstance(value, Constant) and not any(value.data.tobytes()):  # 0, but not -0.0
+        return f"np.zeros({shape}, np.{value.dtype})"
+    return f"np.full({shape}, {name})"
 
 
 def fill(model: Operand, value: Operand) -> Variable:

@@ -1,7 +1,6 @@
 """The elementary functions: a table of derivatives."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -37,13 +36,14 @@ arccosh = Elementwise("arccosh", np.arccosh, lambda g, out, x: g / sqrt(x**2 - 1
 arctanh = Elementwise("arctanh", np.arctanh, lambda g, out, x: g / (1 - x**2))
 
 
-def _entry_by_entry(function: Callable[[float], float]) -> Callable[[Array], Array]:
-    """For the functions that Python has and NumPy lacks."""
-    return lambda x: np.vectorize(function, otypes=[np.result_type(x, 1.0)])(x)
+def _erf(x: Array) -> Array:
+    return np.vectorize(math.erf, otypes=[np.result_type(x, 1.0)])(x)
+
+
+def _erfc(x: Array) -> Array:
+    return np.vectorize(math.erfc, otypes=[np.result_type(x, 1.0)])(x)
 
 
 _ERF_SLOPE = 2 / math.sqrt(math.pi)
-erf = Elementwise("erf", _entry_by_entry(math.erf), lambda g, out, x: g * _ERF_SLOPE * exp(-x * x))
-erfc = Elementwise(
-    "erfc", _entry_by_entry(math.erfc), lambda g, out, x: -g * _ERF_SLOPE * exp(-x * x)
-)
+erf = Elementwise("erf", _erf, lambda g, out, x: g * _ERF_SLOPE * exp(-x * x))
+erfc = Elementwise("erfc", _erfc, lambda g, out, x: -g * _ERF_SLOPE * exp(-x * x))

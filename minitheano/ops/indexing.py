@@ -1,5 +1,6 @@
 """Reading part of a tensor, and writing part of one. Each is the other's derivative."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,7 @@ from minitheano.ops.subscripts import (
     fill_slots,
     selected_shape,
     split_subscript,
+    subscript_code,
     subscript_text,
 )
 
@@ -54,30 +56,58 @@ class Subtensor(Op):
         return self.notation(x, *indices)
 
 
+def set_at(x: Array, where: Any, y: Array) -> Array:
+    x[where] = y
+    return x
+
+
+def add_at(x: Array, where: Any, y: Array) -> Array:
+    x[where] += y
+    return x
+
+
+def add_at_each(x: Array, where: Any, y: Array) -> Array:
+    np.add.at(x, where, y)  # `+=` would count a repeated index only once
+    return x
+
+
 @dataclass(frozen=True)
 class _Write(Op):
     """A copy of `x` in which `x[...]` has been changed by `y`."""
 
     pattern: Pattern
 
+    def writer(self, indices: Sequence[Array | Variable]) -> Callable[[Array, Any, Array], Array]:
+        raise NotImplementedError
+
     def infer(self, x: Variable, y: Variable, *indices: Variable) -> Layout:
         return Layout(x.dtype, axes_of(x))
 
+    def compute(self, x: Array, y: Array, *indices: Array) -> Array:
+        return self.writer(indices)(np.array(x), fill_slots(self.pattern, indices), y)
+
     def notation(self, x: str, y: str, *indices: str) -> str:
         return f"{self.name}({x}[{subscript_text(self.pattern, indices)}], {y})"
+
+    def code(self, node: Apply, refer: Refer, x: str, *others: str) -> str:
+        return self.code_into(f"np.array({x})", node, refer, x, *others)
+
+    def overwritable(self, node: Apply) -> Iterable[Variable]:
+        return node.inputs[:1]
+
+    def code_into(
+        self, target: str, node: Apply, refer: Refer, x: str, y: str, *indices: str
+    ) -> str:
+        write = refer(self.writer(node.inputs[2:]), self.name)
+        return f"{write}({target}, {subscript_code(self.pattern, indices)}, {y})"
 
 
 @dataclass(frozen=True)
 class IncSubtensor(_Write):
     name = "inc_subtensor"
 
-    def compute(self, x: Array, y: Array, *indices: Array) -> Array:
-        result, where = np.array(x), fill_slots(self.pattern, indices)
-        if any(index.ndim for index in indices):
-            np.add.at(result, where, y)  # `+=` would count a repeated index only once
-        else:
-            result[where] += y
-        return result
+    def writer(self, indices: Sequence[Array | Variable]) -> Callable[[Array, Any, Array], Array]:
+        return add_at_each if any(index.ndim for index in indices) else add_at
 
     def grad(
         self, g: Variable, out: Variable, x: Variable, y: Variable, *indices: Variable
@@ -89,10 +119,8 @@ class IncSubtensor(_Write):
 class SetSubtensor(_Write):
     name = "set_subtensor"
 
-    def compute(self, x: Array, y: Array, *indices: Array) -> Array:
-        result = np.array(x)
-        result[fill_slots(self.pattern, indices)] = y
-        return result
+    def writer(self, indices: Sequence[Array | Variable]) -> Callable[[Array, Any, Array], Array]:
+        return set_at
 
     def grad(
         self, g: Variable, out: Variable, x: Variable, y: Variable, *indices: Variable
@@ -102,6 +130,15 @@ class SetSubtensor(_Write):
         if any(index.ndim for index in indices):
             to_y = switch(SurvivingWrites(self.pattern)(x, *indices), to_y, 0)
         return self(g, cast(0, g.dtype), *indices), to_y
+
+
+def surviving_writes(shape: tuple[int, ...], where: Any) -> Array:
+    """Write a serial number for each entry, and see which ones read back."""
+    board = np.zeros(shape, "int64")
+    region = board[where]
+    serials = np.arange(region.size).reshape(region.shape)
+    board[where] = serials
+    return board[where] == serials
 
 
 @dataclass(frozen=True)
@@ -117,12 +154,11 @@ class SurvivingWrites(Op):
         return Layout("bool", selected_shape(x, fill_slots(self.pattern, indices)))
 
     def compute(self, x: Array, *indices: Array) -> Array:
-        """Write a serial number for each entry, and see which ones read back."""
-        board, where = np.zeros(x.shape, "int64"), fill_slots(self.pattern, indices)
-        region = board[where]
-        serials = np.arange(region.size).reshape(region.shape)
-        board[where] = serials
-        return board[where] == serials
+        return surviving_writes(x.shape, fill_slots(self.pattern, indices))
+
+    def code(self, node: Apply, refer: Refer, x: str, *indices: str) -> str:
+        where = subscript_code(self.pattern, indices)
+        return f"{refer(surviving_writes, self.name)}({x}.shape, {where})"
 
 
 def subtensor(x: Operand, subscript: Any) -> Variable:

@@ -39,6 +39,8 @@ def as_lengths(shape: Any, ndim: int | None = None) -> list[Variable]:
 def extent_of(length: Variable) -> Extent:
     """What the graph tells of an integer scalar: its value, or the axis that it measures."""
     node = length.owner
+    if length.ndim != 0 or not length.type.is_integer:
+        return None
     if node is None:
         return int(length.data) if isinstance(length, Constant) and length.data >= 0 else None
     if isinstance(node.op, Length):

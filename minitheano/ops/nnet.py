@@ -4,12 +4,15 @@ The losses are written as in a textbook, with `log(p)`. It is `rewrite/stability
 them finite, just as it does when the user writes them out.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 
 from minitheano.graph.extents import axes_of
-from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.arithmetic import sgn
@@ -23,13 +26,24 @@ from minitheano.ops.logic import clip, switch
 from minitheano.ops.reshaping import shape_padleft
 from minitheano.ops.shapes import Length
 
-sigmoid = Elementwise(
-    "sigmoid", lambda x: 1 / (1 + np.exp(-x)), lambda g, out, x: g * out * (1 - out)
-)
-softplus = Elementwise("softplus", lambda x: np.logaddexp(0, x), lambda g, out, x: g * sigmoid(x))
 
+def logistic(x: Array) -> Array:
+    return 1 / (1 + np.exp(-x))
+
+
+def log_one_plus_exp(x: Array) -> Array:
+    """exp is only ever given a number below zero, so it cannot overflow."""
+    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
+
+
+def positive_part(x: Array) -> Array:
+    return np.maximum(x, 0.0)
+
+
+sigmoid = Elementwise("sigmoid", logistic, lambda g, out, x: g * out * (1 - out))
+softplus = Elementwise("softplus", log_one_plus_exp, lambda g, out, x: g * sigmoid(x))
 # The slope is 0, 0.5 and 1 for negative, zero and positive x.
-rectify = Elementwise("relu", lambda x: np.maximum(x, 0.0), lambda g, out, x: g * (sgn(x) + 1) / 2)
+rectify = Elementwise("relu", positive_part, lambda g, out, x: g * ((sgn(x) + 1) * 0.5))
 
 
 def relu(x: Operand, alpha: Operand = 0) -> Variable:
@@ -53,19 +67,34 @@ def softsign(x: Operand) -> Variable:
     return z / (1 + abs(z))
 
 
+def probabilities(z: Array, axis: Any) -> Array:
+    """Subtracting the maximum changes no probability, and keeps exp from overflowing."""
+    weights = np.exp(z - np.maximum.reduce(z, axis, keepdims=True, initial=-np.inf))
+    weights /= np.add.reduce(weights, axis, keepdims=True)
+    return weights
+
+
+def log_probabilities(z: Array, axis: Any) -> Array:
+    z = z - np.maximum.reduce(z, axis, keepdims=True, initial=-np.inf)
+    z -= np.log(np.add.reduce(np.exp(z), axis, keepdims=True))
+    return z
+
+
 @dataclass(frozen=True)
 class _Normalisation(Op):
     axes: tuple[int, ...]
 
+    kernel: ClassVar[Callable[..., Array]]
+
     def infer(self, z: Variable) -> Layout:
         return Layout(z.dtype, axes_of(z))
 
-    def shifted(self, z: Array) -> Array:
-        """Subtracting the maximum changes no probability, and keeps exp from overflowing."""
-        return z - np.maximum.reduce(z, self.axes, keepdims=True, initial=-np.inf)
+    def compute(self, z: Array) -> Array:
+        return self.kernel(z, self.axes)
 
-    def total(self, x: Array) -> Array:
-        return np.add.reduce(x, self.axes, keepdims=True)
+    def code(self, node: Apply, refer: Refer, z: str) -> str:
+        axis = self.axes[0] if len(self.axes) == 1 else self.axes
+        return f"{refer(self.kernel, self.name)}({z}, axis={axis})"
 
     def can_fail(self, z: Variable) -> bool:
         return False
@@ -77,10 +106,7 @@ class _Normalisation(Op):
 @dataclass(frozen=True)
 class Softmax(_Normalisation):
     name = "softmax"
-
-    def compute(self, z: Array) -> Array:
-        weights = np.exp(self.shifted(z))
-        return weights / self.total(weights)
+    kernel = staticmethod(probabilities)
 
     def grad(self, g: Variable, p: Variable, z: Variable) -> Gradients:
         """dp[i] / dz[j] = p[i] * ((i == j) - p[j])."""
@@ -90,10 +116,7 @@ class Softmax(_Normalisation):
 @dataclass(frozen=True)
 class LogSoftmax(_Normalisation):
     name = "logsoftmax"
-
-    def compute(self, z: Array) -> Array:
-        z = self.shifted(z)
-        return z - np.log(self.total(np.exp(z)))
+    kernel = staticmethod(log_probabilities)
 
     def grad(self, g: Variable, log_p: Variable, z: Variable) -> Gradients:
         """d log_p[i] / dz[j] = (i == j) - p[j]."""

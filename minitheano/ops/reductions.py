@@ -5,8 +5,9 @@ by putting the collapsed axes back.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -36,6 +37,8 @@ class Reduction(Op):
     axes: tuple[int, ...]
     keepdims: bool = False
 
+    kernel: ClassVar[Callable[..., Array]]  # takes an array, axis and keepdims
+
     def infer(self, x: Variable) -> Layout:
         extents: list[Extent] = []
         for axis in range(x.ndim):
@@ -47,6 +50,12 @@ class Reduction(Op):
 
     def result_dtype(self, x: Variable) -> str:
         return x.dtype
+
+    def compute(self, x: Array) -> Array:
+        return self.kernel(x, axis=self.axes, keepdims=self.keepdims)
+
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        return f"{refer(self.kernel, self.name)}({x}, {self.arguments()})"
 
     def restore_axes(self, reduced: Variable, x: Variable) -> Variable:
         """Put the collapsed axes back with length 1, so that `reduced` broadcasts against `x`."""
@@ -66,27 +75,36 @@ class Reduction(Op):
         return f"axis={axis}, keepdims=True" if self.keepdims else f"axis={axis}"
 
 
+def accumulated(ufunc: np.ufunc, x: Array, axis: Any, keepdims: bool) -> Array:
+    """In 64 bits, because a float32 sum would stop growing at 2 ** 24."""
+    if x.dtype.char not in "ef":
+        return ufunc.reduce(x, axis, keepdims=keepdims)
+    return ufunc.reduce(x, axis, np.float64, keepdims=keepdims).astype(x.dtype)
+
+
+def sum_of(x: Array, axis: Any, keepdims: bool = False) -> Array:
+    return accumulated(np.add, x, axis, keepdims)
+
+
+def product_of(x: Array, axis: Any, keepdims: bool = False) -> Array:
+    return accumulated(np.multiply, x, axis, keepdims)
+
+
+def mean_of(x: Array, axis: Any, keepdims: Any = False) -> Array:
+    total = np.add.reduce(x, axis, dtype=np.float64, keepdims=keepdims)
+    return (total / (x.size // (total.size or 1))).astype(x.dtype)
+
+
 @dataclass(frozen=True)
 class _Accumulation(Reduction):
-    """Accumulates in 64 bits: a float32 sum would otherwise stop growing at 2 ** 24."""
-
     def result_dtype(self, x: Variable) -> str:
         return x.dtype if x.type.is_float else "uint64" if "uint" in x.dtype else "int64"
-
-    def accumulate(self, ufunc: np.ufunc, x: Array) -> Array:
-        dtype = np.float64 if x.dtype.kind == "f" else None
-        return ufunc.reduce(x, self.axes, dtype, keepdims=self.keepdims)
-
-    def narrowed(self, total: Array, x: Array) -> Array:
-        return total.astype(x.dtype) if x.dtype.char in "ef" else total
 
 
 @dataclass(frozen=True)
 class Sum(_Accumulation):
     name = "sum"
-
-    def compute(self, x: Array) -> Array:
-        return self.narrowed(self.accumulate(np.add, x), x)
+    kernel = staticmethod(sum_of)
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         return fill(x, self.restore_axes(g, x))
@@ -94,7 +112,7 @@ class Sum(_Accumulation):
     def code(self, node: Apply, refer: Refer, x: str) -> str:
         if node.output.dtype in ("float16", "float32"):
             return super().code(node, refer, x)
-        return f"{x}.sum({self.arguments()})"
+        return f"np.add.reduce({x}, {self.arguments()})"
 
 
 @dataclass(frozen=True)
@@ -102,22 +120,22 @@ class Mean(_Accumulation):
     """The mean of floats."""
 
     name = "mean"
-
-    def compute(self, x: Array) -> Array:
-        entries = math.prod([x.shape[axis] for axis in self.axes])
-        return self.narrowed(self.accumulate(np.add, x) / entries, x)
+    kernel = staticmethod(mean_of)
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         share = g / count(x, self.axes, np.result_type(g.dtype, "float32").name)
         return fill(x, self.restore_axes(share, x))
 
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        if node.output.dtype == "float64" and len(self.axes) == 1 and x.isidentifier():
+            return f"(np.add.reduce({x}, {self.arguments()}) / {x}.shape[{self.axes[0]}])"
+        return super().code(node, refer, x)
+
 
 @dataclass(frozen=True)
 class Prod(_Accumulation):
     name = "prod"
-
-    def compute(self, x: Array) -> Array:
-        return self.narrowed(self.accumulate(np.multiply, x), x)
+    kernel = staticmethod(product_of)
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         """Each entry's derivative is the product of the others: `out / x`, but right at zero."""
@@ -131,6 +149,13 @@ class Prod(_Accumulation):
         return self.restore_axes(g, x) * others
 
 
+def product_of_others(x: Array) -> Array:
+    before, after = np.ones_like(x), np.ones_like(x)
+    before[..., 1:] = np.cumprod(x[..., :-1], axis=-1)
+    after[..., :-1] = np.cumprod(x[..., :0:-1], axis=-1)[..., ::-1]
+    return before * after
+
+
 @dataclass(frozen=True)
 class ProductOfOthers(Op):
     """For each entry, the product of the other entries along the last axis."""
@@ -141,10 +166,10 @@ class ProductOfOthers(Op):
         return Layout(x.dtype, axes_of(x))
 
     def compute(self, x: Array) -> Array:
-        before, after = np.ones_like(x), np.ones_like(x)
-        before[..., 1:] = np.cumprod(x[..., :-1], axis=-1)
-        after[..., :-1] = np.cumprod(x[..., :0:-1], axis=-1)[..., ::-1]
-        return before * after
+        return product_of_others(x)
+
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        return f"{refer(product_of_others, self.name)}({x})"
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         """d out[i] / d x[j] is the product of all but entries i and j, and 0 where i = j."""
@@ -173,33 +198,46 @@ class _Extreme(Reduction):
 @dataclass(frozen=True)
 class Max(_Extreme):
     name = "max"
-
-    def compute(self, x: Array) -> Array:
-        return x.max(self.axes, keepdims=self.keepdims)
+    kernel = staticmethod(np.max)
 
 
 @dataclass(frozen=True)
 class Min(_Extreme):
     name = "min"
+    kernel = staticmethod(np.min)
 
-    def compute(self, x: Array) -> Array:
-        return x.min(self.axes, keepdims=self.keepdims)
+
+def logsumexp(x: Array, axis: Any, keepdims: bool = False) -> Array:
+    """log(sum(exp(x))) = m + log(sum(exp(x - m))), which cannot overflow if m is the maximum."""
+    peak = x.max(axis, keepdims=True, initial=-np.inf)
+    peak = np.where(np.isfinite(peak), peak, 0)
+    result = peak + np.log(np.exp(x - peak).sum(axis, keepdims=True))
+    return result if keepdims else result.squeeze(axis)
 
 
 @dataclass(frozen=True)
 class LogSumExp(Reduction):
-    """log(sum(exp(x))) = m + log(sum(exp(x - m))), which cannot overflow if m is the maximum."""
-
     name = "logsumexp"
-
-    def compute(self, x: Array) -> Array:
-        peak = x.max(self.axes, keepdims=True, initial=-np.inf)
-        peak = np.where(np.isfinite(peak), peak, 0)
-        result = peak + np.log(np.exp(x - peak).sum(self.axes, keepdims=True))
-        return result if self.keepdims else result.squeeze(self.axes)
+    kernel = staticmethod(logsumexp)
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         return self.restore_axes(g, x) * exp(x - self.restore_axes(out, x))
+
+
+def position_of(find: Any, x: Array, axis: Any, keepdims: bool) -> Array:
+    axes = np.atleast_1d(axis).astype(int).tolist()
+    kept = [k for k in range(x.ndim) if k not in axes]
+    shape = [x.shape[k] for k in kept] + [math.prod(x.shape[k] for k in axes)]
+    found = find(x.transpose(kept + axes).reshape(shape), axis=-1)
+    return np.expand_dims(found, axes) if keepdims else found
+
+
+def argmax_of(x: Array, axis: Any, keepdims: bool = False) -> Array:
+    return position_of(np.argmax, x, axis, keepdims)
+
+
+def argmin_of(x: Array, axis: Any, keepdims: bool = False) -> Array:
+    return position_of(np.argmin, x, axis, keepdims)
 
 
 @dataclass(frozen=True)
@@ -209,12 +247,6 @@ class _Position(Reduction):
     def result_dtype(self, x: Variable) -> str:
         return "int64"
 
-    def locate(self, find: Any, x: Array) -> Array:
-        kept = [axis for axis in range(x.ndim) if axis not in self.axes]
-        shape = [x.shape[axis] for axis in kept] + [math.prod(x.shape[k] for k in self.axes)]
-        found = find(x.transpose([*kept, *self.axes]).reshape(shape), axis=-1)
-        return np.expand_dims(found, self.axes) if self.keepdims else found
-
     def can_fail(self, x: Variable) -> bool:
         return True  # on an empty axis
 
@@ -222,36 +254,28 @@ class _Position(Reduction):
 @dataclass(frozen=True)
 class Argmax(_Position):
     name = "argmax"
-
-    def compute(self, x: Array) -> Array:
-        return self.locate(np.argmax, x)
+    kernel = staticmethod(argmax_of)
 
 
 @dataclass(frozen=True)
 class Argmin(_Position):
     name = "argmin"
-
-    def compute(self, x: Array) -> Array:
-        return self.locate(np.argmin, x)
+    kernel = staticmethod(argmin_of)
 
 
 @dataclass(frozen=True)
 class AnyTrue(Reduction):
     name = "any"
+    kernel = staticmethod(np.any)
 
     def result_dtype(self, x: Variable) -> str:
         return "bool"
-
-    def compute(self, x: Array) -> Array:
-        return x.any(self.axes, keepdims=self.keepdims)
 
 
 @dataclass(frozen=True)
 class AllTrue(Reduction):
     name = "all"
+    kernel = staticmethod(np.all)
 
     def result_dtype(self, x: Variable) -> str:
         return "bool"
-
-    def compute(self, x: Array) -> Array:
-        return x.all(self.axes, keepdims=self.keepdims)

@@ -159,6 +159,11 @@ def reshape(x: Operand, newshape: Any, ndim: int | None = None) -> Variable:
     return Reshape()(as_variable(x), *as_lengths(newshape, ndim))
 
 
+def flattened(x: Array, ndim: int) -> Array:
+    kept, merged = x.shape[: ndim - 1], x.shape[ndim - 1 :]
+    return x.reshape(*kept, math.prod(merged))  # -1 would be ambiguous for an empty batch
+
+
 @dataclass(frozen=True)
 class Flatten(Op):
     """Keep the first `ndim - 1` axes, and merge the others into one."""
@@ -176,8 +181,7 @@ class Flatten(Op):
         return Layout(x.dtype, (*kept, last))
 
     def compute(self, x: Array) -> Array:
-        kept, merged = x.shape[: self.ndim - 1], x.shape[self.ndim - 1 :]
-        return x.reshape(*kept, math.prod(merged))  # -1 would be ambiguous for an empty batch
+        return flattened(x, self.ndim)
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         return reshape(g, lengths_of(x))
@@ -188,6 +192,9 @@ class Flatten(Op):
     def notation(self, x: str) -> str:
         return f"{x}.flatten({self.ndim})"
 
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        return f"{refer(flattened, 'flatten')}({x}, {self.ndim})"
+
 
 def flatten(x: Operand, ndim: int | None = None, outdim: int | None = None) -> Variable:
     x = as_variable(x)
@@ -196,6 +203,13 @@ def flatten(x: Operand, ndim: int | None = None, outdim: int | None = None) -> V
     if not 1 <= ndim <= max(x.ndim, 1):
         raise ValueError(f"Cannot flatten {x}, which is {x.ndim}-d, to {ndim} dimensions.")
     return Flatten(operator.index(ndim))(x)
+
+
+def with_shape(x: Array, *lengths: Array) -> Array:
+    expected = tuple(map(int, lengths))
+    if x.shape != expected:
+        raise AssertionError(f"the shape is {x.shape}, not {expected}")
+    return x
 
 
 @dataclass(frozen=True)
@@ -210,10 +224,10 @@ class SpecifyShape(Op):
         return Layout(x.dtype, axes_of(x))
 
     def compute(self, x: Array, *lengths: Array) -> Array:
-        expected = tuple(map(int, lengths))
-        if x.shape != expected:
-            raise AssertionError(f"the shape is {x.shape}, not {expected}")
-        return x
+        return with_shape(x, *lengths)
+
+    def code(self, node: Apply, refer: Refer, *operands: str) -> str:
+        return f"{refer(with_shape, 'specify_shape')}({', '.join(operands)})"
 
     def grad(self, g: Variable, out: Variable, x: Variable, *lengths: Variable) -> Gradients:
         return g

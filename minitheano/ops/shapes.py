@@ -40,6 +40,9 @@ class Shape(Op):
     def notation(self, x: str) -> str:
         return f"{x}.shape"
 
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        return f"np.array({x}.shape, np.int64)"
+
 
 @dataclass(frozen=True)
 class Length(Op):

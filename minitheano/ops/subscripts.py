@@ -73,6 +73,12 @@ def subscript_text(pattern: Pattern, fillers: Sequence[str]) -> str:
     return ", ".join(map(text, fill_slots(pattern, fillers))) or "()"
 
 
+def subscript_code(pattern: Pattern, fillers: Sequence[str]) -> str:
+    """An expression for the subscript, which is valid outside brackets too."""
+    text = subscript_text(pattern, fillers)
+    return f"np.s_[{text}]" if any(isinstance(entry, tuple) for entry in pattern) else f"({text})"
+
+
 def selected_shape(x: Variable, items: Sequence[Any]) -> tuple[Extent, ...]:
     """The shape of `x[items]`.
 
@@ -134,7 +140,11 @@ def _sliced_length(axis: Axis, part: slice) -> Extent:
     if length is None or any(isinstance(b, Variable) for b in (part.start, part.stop, part.step)):
         return None
     remaining = len(range(length)[part])
-    return None if remaining == 1 and length != 1 else remaining  # slicing declares no broadcast
+    # Slicing declares no broadcast. But part of a shape must still tell how many entries it has.
+    may_be_a_shape = (
+        axis.variable.ndim == 1 and axis.variable.owner and axis.variable.dtype == "int64"
+    )
+    return None if remaining == 1 and length != 1 and not may_be_a_shape else remaining
 
 
 def _block_shape(indices: Sequence[Variable]) -> Iterator[Extent]:

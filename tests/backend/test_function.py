@@ -194,7 +194,7 @@ def test_the_source_is_registered_for_debuggers():
     x = T.dscalar("x")
     f = theano.function([x], T.tanh(x), name="registered")
     (file,) = [name for name in linecache.cache if name.startswith("<minitheano registered")]
-    assert "".join(linecache.getlines(file)) == f.source and "np.tanh(x)" in f.source
+    assert f.source.endswith("".join(linecache.getlines(file))) and "np.tanh(x)" in f.source
 
 
 @dataclass(frozen=True)

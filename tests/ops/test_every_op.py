@@ -15,7 +15,7 @@ import minitheano.tensor as T
 from minitheano.backend.evaluate import evaluate
 from minitheano.graph.traverse import topological_order
 from minitheano.ops.catalog import CATALOG
-from tests.helpers import compiled, finite_differences, op_names, variable_for
+from tests.helpers import compiled, finite_differences, op_names, run_source, variable_for
 from tests.ops import cases
 
 CASES = {}
@@ -52,6 +52,7 @@ def test_value_and_type(name, data):
     unoptimised = compiled(inputs, out, mode=minitheano.Mode(optimizer=None))
     plain = evaluate([out], dict(zip(inputs, case.arrays, strict=True)))
     results = [g(*case.arrays) for g in (f, unoptimised, pickle.loads(pickle.dumps(f)))]
+    results += run_source(f, *case.arrays)
     for got in [*results, plain[out]]:
         assert (got.shape, got.dtype) == (np.shape(want), out.dtype)
         assert_allclose(got, want, **tolerance(got, *case.arrays))

@@ -1,0 +1,57 @@
+"""Ops that hold graphs of their own, such as a loop and its body."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from minitheano.backend.schedule import Uses
+from minitheano.graph.extents import static_length
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Op
+from minitheano.graph.traverse import ancestors, substitute
+from minitheano.graph.types import TensorType
+from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.casting import cast
+from minitheano.ops.lengths import extent_of
+
+if TYPE_CHECKING:
+    from minitheano.backend.codegen import Writer
+
+
+@dataclass(frozen=True)
+class Compound(Op):
+    """An inner graph is closed: its leaves are constants, and inputs that the op feeds."""
+
+    def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
+        """In place of `code`: define functions with `writer`, and give the call that runs them."""
+        raise NotImplementedError
+
+
+def free_copy(variable: Variable) -> Variable:
+    """A new input that can take the place of `variable`, with any lengths that do not broadcast."""
+    return TensorType(variable.dtype, variable.broadcastable)(variable.name)
+
+
+def cut_out(
+    outputs: Sequence[Variable], inside: set[Variable]
+) -> tuple[list[Variable], dict[Variable, Variable]]:
+    """Copy the part of a graph that is `inside`, with a new input for whatever else it reads.
+
+    Gives the copied outputs, and the new input for each outer variable.
+    """
+    read = ancestors(outputs, stop=_Complement(inside))
+    outer = [v for v in read if v not in inside and not isinstance(v, Constant)]
+    # A length that is known to be 1 must stay known: it may be what makes an axis broadcastable.
+    ones = {v: cast(1, v.dtype) for v in outer if v.owner and static_length(extent_of(v)) == 1}
+    inputs = {v: free_copy(v) for v in outer if v not in ones}
+    return substitute(outputs, inputs | ones), inputs
+
+
+@dataclass
+class _Complement:
+    members: set[Variable]
+
+    def __contains__(self, variable: object) -> bool:
+        return variable not in self.members

@@ -1,0 +1,66 @@
+"""How a function is called: `In` and `Out`, default values, and inputs by name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from minitheano.graph.variables import Variable
+
+
+@dataclass(frozen=True)
+class In:
+    """An input with options: a keyword `name`, a default `value`, or leave to downcast.
+
+    `borrow` and `mutable` let Theano overwrite the caller's array. We never do.
+    """
+
+    variable: Variable
+    name: str | None = None
+    value: Any = None
+    update: Any = None
+    mutable: bool | None = None
+    strict: bool = False
+    allow_downcast: bool | None = None
+    autoname: bool = True
+    implicit: bool | None = None
+    borrow: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.update is not None:
+            raise NotImplementedError(
+                f"{self.variable} cannot keep a state as an input. Make it a shared variable, "
+                "and give it an entry in updates."
+            )
+
+
+def Param(variable: Variable, default: Any = None, name: str | None = None, **options: Any) -> In:
+    """The older spelling of `In`."""
+    return In(variable, name, default, **options)
+
+
+@dataclass(frozen=True)
+class Out:
+    """An output. `borrow` lets Theano reuse its array at the next call. We never do."""
+
+    variable: Variable
+    borrow: bool = False
+
+
+def in_order(
+    inputs: Sequence[In], arguments: Sequence[Any], named: dict[str, Any], function: str
+) -> list[Any]:
+    """One value per input, from the arguments of a call and the defaults."""
+    labels = [spec.name or str(spec.variable) for spec in inputs]
+    takes = f"{function} takes the inputs ({', '.join(labels)})"
+    if len(arguments) > len(inputs):
+        raise TypeError(f"{takes}, but was given {len(arguments)} values.")
+    given = dict(enumerate(arguments))
+    for name, value in named.items():
+        matches = [k for k, spec in enumerate(inputs) if spec.name == name]
+        if len(matches) != 1 or matches[0] in given:
+            raise TypeError(f"{takes}. {name!r} is not the name of exactly one that is left.")
+        given[matches[0]] = value
+    missing = [labels[k] for k, spec in enumerate(inputs) if k not in given and spec.value is None]
+    if missing:
+        raise TypeError(f"{takes}. Missing required input: {', '.join(missing)}.")
+    return [given.get(k, spec.value) for k, spec in enumerate(inputs)]

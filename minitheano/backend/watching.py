@@ -1,0 +1,110 @@
+"""Watchers, which generated code calls after each operation: the NaN guard and the profile."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from minitheano.graph.node import Apply
+from minitheano.graph.types import Array
+
+BIG = 1e10
+
+
+class Watcher(Protocol):
+    def __call__(
+        self, node: Apply | None, operands: Sequence[Array], results: Sequence[Array]
+    ) -> None:
+        """`node` has just turned `operands` into `results`. It is None when a call starts."""
+
+
+@dataclass(frozen=True)
+class NanGuard:
+    """Stops at the first operation whose result holds a NaN, an infinity or a huge number."""
+
+    nan: bool = True
+    inf: bool = True
+    big: bool = False
+
+    def __call__(
+        self, node: Apply | None, operands: Sequence[Array], results: Sequence[Array]
+    ) -> None:
+        found = next(filter(None, map(self._fault_in, results)), None)
+        if node is None or found is None:
+            return
+        lines = [
+            f"{node} gave {found}, in the {'backward' if node.origin.backward else 'forward'} pass."
+        ]
+        for operand, value in zip(node.inputs, operands, strict=True):
+            if not callable(value) and value.dtype.kind != "V":  # a promise, or a hollow array
+                lines.append(f"  {operand}: {_summary(value)}")
+        if node.origin.file:
+            lines.append(f"It comes from {node.origin}")
+        raise AssertionError("\n".join(lines))
+
+    def _fault_in(self, value: Array) -> str | None:
+        if not isinstance(value, np.ndarray | np.generic) or value.dtype.kind != "f":
+            return None
+        if self.nan and np.isnan(value).any():
+            return "NaN"
+        if self.inf and np.isinf(value).any():
+            return "an infinity"
+        if self.big and (np.isfinite(value) & (np.abs(value) > BIG)).any():
+            return f"a number beyond {BIG:g}"
+        return None
+
+
+def _summary(value: Array) -> str:
+    if value.ndim == 0:
+        return str(value)
+    numbers = value[~np.isnan(value)]
+    parts = [f"shape {value.shape}"]
+    if numbers.size:
+        parts.append(f"from {numbers.min():.6g} to {numbers.max():.6g}")
+    if numbers.size < value.size:
+        parts.append(f"{value.size - numbers.size} NaN")
+    return ", ".join(parts)
+
+
+class Profile:
+    """The time that each operation has taken, over all calls. Print it, or read `seconds`."""
+
+    ROWS = 20
+
+    def __init__(self) -> None:
+        self.calls = 0
+        self.seconds: dict[Apply, float] = {}
+        self.runs: Counter[Apply] = Counter()
+        self._since = 0.0
+
+    def __call__(
+        self, node: Apply | None, operands: Sequence[Array], results: Sequence[Array]
+    ) -> None:
+        elapsed = time.perf_counter() - self._since
+        if node is None:
+            self.calls += 1
+        else:
+            self.seconds[node] = self.seconds.get(node, 0.0) + elapsed
+            self.runs[node] += 1
+        self._since = time.perf_counter()
+
+    def __repr__(self) -> str:
+        total = sum(self.seconds.values())
+        lines = [
+            f"{self.calls} calls, {1e3 * total:.3f} ms",
+            "  share        ms    runs  operation",
+        ]
+        slowest = sorted(self.seconds.items(), key=lambda item: -item[1])
+        for node, seconds in slowest[: self.ROWS]:
+            figures = f"{seconds / (total or 1):7.1%} {1e3 * seconds:9.3f} {self.runs[node]:7}"
+            where = f"line {node.origin.line}{', backward' if node.origin.backward else ''}"
+            lines.append(f"{figures}  {str(node)[:70]}  ({where})")
+        if len(slowest) > self.ROWS:
+            lines.append(f"and {len(slowest) - self.ROWS} quicker operations")
+        return "\n".join(lines)
+
+    def summary(self, file: object = None, *more: object, **options: object) -> None:
+        print(self, file=file)  # type: ignore[call-overload]

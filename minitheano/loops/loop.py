@@ -1,0 +1,148 @@
+"""The one kind of loop that every `scan` is lowered to.
+
+    for t in range(steps):
+        states, emitted, stop = body(sequences[t], states, invariants)
+        if stop: break
+
+Its operands are the number of steps, the sequences, the first states and the invariants. Its
+outputs are the number of steps taken, the last states, and each emitted value, stacked.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from minitheano.backend.compound import Compound
+from minitheano.backend.evaluate import evaluate
+from minitheano.graph.extents import Axis, Extent, static_length
+from minitheano.graph.op import Layout
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+
+Item = TypeVar("Item")
+
+
+class OperandAxis(NamedTuple):
+    """An axis of one of the loop's operands, which are counted from the first sequence."""
+
+    position: int
+    number: int
+
+
+def count_steps(steps: Array, *sequences: Array) -> int:
+    if steps < 0:
+        raise ValueError(f"n_steps is {steps}. To run backwards, use go_backwards=True")
+    for sequence in sequences:
+        if len(sequence) < steps:
+            raise ValueError(f"n_steps is {steps}, but a sequence has {len(sequence)} entries")
+    return int(steps)
+
+
+def stack_rows(rows: list[Array], dtype: str, row_shape: list[int]) -> Array:
+    """`row_shape` is needed only when there are no rows."""
+    return np.array(rows, dtype) if rows else np.zeros([0, *row_shape], dtype)
+
+
+@dataclass(frozen=True)
+class Loop(Compound):
+    """What a loop is and computes. `Scan` adds its gradient and its generated code."""
+
+    # The inputs of the body: an entry of each sequence, the states, and the invariants.
+    entries: tuple[Variable, ...]
+    states: tuple[Variable, ...]
+    invariants: tuple[Variable, ...]
+    # Its outputs. The first values emitted are the states, as each step found them.
+    new_states: tuple[Variable, ...]
+    emitted: tuple[Variable, ...]
+    stop: Variable | None = None
+    truncate_gradient: int = -1
+
+    @property
+    def inner_inputs(self) -> list[Variable]:
+        return [*self.entries, *self.states, *self.invariants]
+
+    @property
+    def inner_outputs(self) -> list[Variable]:
+        return [*self.new_states, *self.emitted, *([] if self.stop is None else [self.stop])]
+
+    @property
+    def inner_graphs(self) -> Sequence[Sequence[Variable]]:
+        return [self.inner_outputs]
+
+    def by_role(self, items: Sequence[Item]) -> tuple[list[Item], list[Item], list[Item]]:
+        """One item per inner input, as those for the sequences, the states and the invariants."""
+        first, second = len(self.entries), len(self.entries) + len(self.states)
+        return list(items[:first]), list(items[first:second]), list(items[second:])
+
+    def by_result(self, items: Sequence[Item]) -> tuple[Item, list[Item], list[Item]]:
+        """One item per output, as those for the steps taken, the last states and the stacks."""
+        count = 1 + len(self.states)
+        return items[0], list(items[1:count]), list(items[count:])
+
+    def infer(self, steps: Variable, *operands: Variable) -> list[Layout]:
+        def shape_of(inner: Variable) -> list[Extent]:
+            extents = [
+                Axis(operands[n.position], n.number) if isinstance(n, OperandAxis) else n
+                for n in self.known_shape(inner)
+            ]
+            return [
+                1 if stretches else None if static_length(extent) == 1 else extent
+                for extent, stretches in zip(extents, inner.broadcastable, strict=True)
+            ]
+
+        last = [Layout(state.dtype, tuple(shape_of(state))) for state in self.states]
+        stacked = [Layout(row.dtype, (None, *shape_of(row))) for row in self.emitted]
+        return [Layout("int64", ()), *last, *stacked]
+
+    def known_shape(self, inner: Variable) -> list[OperandAxis | int | None]:
+        """The shape that an inner variable has at every step, as far as the operands tell it."""
+        shape: list[OperandAxis | int | None] = []
+        for number in range(inner.ndim):
+            extent = _traced_to_a_leaf(Axis(inner, number))
+            if not isinstance(extent, Axis) or static_length(extent) is not None:
+                shape.append(static_length(extent))
+            elif extent.variable in self.inner_inputs and self._is_steady(extent):
+                position = self.inner_inputs.index(extent.variable)
+                shape.append(OperandAxis(position, extent.number + (position < len(self.entries))))
+            else:
+                shape.append(None)
+        return shape
+
+    def _is_steady(self, axis: Axis) -> bool:
+        """Only a shared variable may change its shape from step to step."""
+        new = dict(zip(self.states, self.new_states, strict=True)).get(axis.variable)
+        return new is None or _traced_to_a_leaf(Axis(new, axis.number)) == axis
+
+    def compute(self, steps: Array, *operands: Array) -> Array:
+        sequences, states, invariants = self.by_role(operands)
+        history: list[dict[Variable, Array]] = []
+        for t in range(count_steps(steps, *sequences)):
+            inputs = [*(sequence[t] for sequence in sequences), *states, *invariants]
+            values = evaluate(self.inner_outputs, dict(zip(self.inner_inputs, inputs, strict=True)))
+            states = [values[state] for state in self.new_states]
+            history.append({row: values[row] for row in self.emitted})
+            if self.stop is not None and values[self.stop]:
+                break
+
+        stacks = []
+        for k, row in enumerate(self.emitted):
+            shape = [
+                operands[n.position].shape[n.number] if isinstance(n, OperandAxis) else n or 0
+                for n in self.known_shape(row)
+            ]
+            rows = [step[row] for step in history]
+            if k < len(self.states) and len({value.shape for value in rows}) > 1:
+                rows = []  # a shared variable that changes its shape has no history
+            stacks.append(stack_rows(rows, row.dtype, shape))
+        return np.int64(len(history)), *map(np.array, states), *stacks
+
+    def notation(self, *operands: str) -> str:
+        return "scan(...)" if len(operands) > 4 else f"scan({', '.join(operands)})"
+
+
+def _traced_to_a_leaf(extent: Extent) -> Extent:
+    while isinstance(extent, Axis) and (node := extent.variable.owner):
+        extent = node.layouts[extent.variable.index].shape[extent.number]
+    return extent

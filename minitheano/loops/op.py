@@ -1,0 +1,160 @@
+"""The loop op, and its gradient: another loop, which runs backwards.
+
+Backpropagation through time. The adjoint of each state is a state of the backward loop. The
+adjoint of a sequence is emitted row by row, and that of an invariant is summed over the steps.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from minitheano.autodiff.branches import backward_pass
+from minitheano.backend.compound import free_copy
+from minitheano.backend.schedule import Uses
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients
+from minitheano.graph.traverse import leaves, substitute
+from minitheano.graph.variables import Variable
+from minitheano.loops.code import write_loop
+from minitheano.loops.loop import Loop
+from minitheano.ops.filling import fill, zeros_like
+from minitheano.ops.identities import identity
+from minitheano.ops.indexing import inc_subtensor
+from minitheano.ops.logic import maximum, switch
+
+if TYPE_CHECKING:
+    from minitheano.backend.codegen import Writer
+
+
+class State(NamedTuple):
+    inner: Variable  # as a step finds it
+    new: Variable  # as a step leaves it
+    first: Variable  # outside the loop
+
+
+def build_loop(
+    steps: Variable,
+    sequences: dict[Variable, Variable],
+    states: Sequence[State],
+    invariants: dict[Variable, Variable],
+    emitted: Sequence[Variable],
+    stop: Variable | None = None,
+    truncate_gradient: int = -1,
+) -> tuple[list[Variable], list[Variable]]:
+    """The last states, and the stack of each of `emitted`. The dicts go from inner to outer."""
+    inner, new = tuple(s.inner for s in states), tuple(s.new for s in states)
+    op = Scan(
+        tuple(sequences), inner, tuple(invariants), new, (*inner, *emitted), stop, truncate_gradient
+    )
+    node = Apply(op, [steps, *sequences.values(), *(s.first for s in states), *invariants.values()])
+    _, last, stacks = op.by_result(node.outputs)
+    return last, stacks[len(states) :]
+
+
+@dataclass(frozen=True)
+class Scan(Loop):
+    name = "scan"
+
+    def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
+        return f"{write_loop(self, node, writer, uses)}({', '.join(operands)})"
+
+    def pullback(
+        self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
+    ) -> Gradients:
+        asked = [v for v, is_wanted in zip(self.inner_inputs, wanted[1:], strict=True) if is_wanted]
+        shares = _BackwardLoop(self, node, adjoints, asked).shares()
+        return [None, *(shares.get(inner) for inner in self.inner_inputs)]
+
+
+def _leading_to(results: list[Variable], loop: Loop) -> set[Variable]:
+    """The inner inputs that `results` depend on, at the same step or at an earlier one."""
+    new_value = dict(zip(loop.states, loop.new_states, strict=True))
+    found: set[Variable] = set()
+    while more := set(leaves(results)) - found:
+        found |= more
+        results = [new_value[v] for v in more if v in new_value]
+    return found
+
+
+class _BackwardLoop:
+    """The gradient of one loop node, for those of its inner inputs that are `asked` for."""
+
+    def __init__(
+        self, loop: Loop, node: Apply, adjoints: Sequence[Variable | None], asked: list[Variable]
+    ) -> None:
+        self.loop, self.asked = loop, asked
+        self.outer = dict(zip(loop.inner_inputs, node.inputs[1:], strict=True))
+        self.taken, last, self.stacks = loop.by_result(node.outputs)
+        _, of_last, of_stacks = loop.by_result(adjoints)
+
+        # A backward step starts from the adjoints of all that the forward step gave. Each is
+        # seeded on a copy, because one of those values may also have been used for another.
+        seeds: dict[Variable, Variable] = {}
+        self.carried: dict[Variable, tuple[Variable, Variable]] = {}  # inner adjoint, first value
+        results = zip([*loop.new_states, *loop.emitted], [*of_last, *of_stacks], strict=True)
+        relevant = _leading_to([v for v, g in results if g is not None], loop)
+        for state, new, end, g in zip(loop.states, loop.new_states, last, of_last, strict=True):
+            if state.type.is_float and (state in relevant or g is not None):
+                seeds[identity(new)] = inner = free_copy(state)
+                self.carried[state] = inner, zeros_like(end) if g is None else g
+        self.sequences = {entry: self.outer[entry] for entry in loop.entries}
+        for row, g in zip(loop.emitted, of_stacks, strict=True):
+            if g is not None and row.type.is_float:
+                seeds[identity(row)] = inner = free_copy(row)
+                self.sequences[inner] = g
+        self.step = backward_pass(seeds, [*self.carried, *asked])
+
+    def shares(self) -> dict[Variable, Variable]:
+        """The adjoint of the operand behind each inner input."""
+        loop, taken = self.loop, self.taken
+        states = self._states()
+        rows = {v: fill(v, g) for v, g in self._adjoints(loop.entries).items()}
+        body = self._reading_back([*(state.new for state in states.values()), *rows.values()])
+        read = set(leaves(body))
+
+        is_truncated = loop.truncate_gradient >= 0
+        first = maximum(taken - loop.truncate_gradient, 0) if is_truncated else 0
+        ends, stacks = build_loop(
+            taken - first if is_truncated else taken,
+            {v: whole[first:taken][::-1] for v, whole in self.sequences.items() if v in read},
+            [state._replace(new=new) for state, new in zip(states.values(), body, strict=False)],
+            {v: self.outer[v] for v in loop.invariants if v in read},
+            body[len(states) :],
+        )
+
+        shares = dict(zip(states, ends, strict=True))
+        if is_truncated:  # the first states are reached only if no step was cut off
+            shares |= {state: switch(first > 0, 0, shares[state]) for state in self.carried}
+        for entry, stack in zip(rows, stacks, strict=True):
+            zeros = zeros_like(self.outer[entry], stack.dtype)
+            shares[entry] = inc_subtensor(zeros[first:taken], stack[::-1])
+        return shares
+
+    def _adjoints(self, inputs: Sequence[Variable]) -> dict[Variable, Variable]:
+        """What one backward step gives to those of `inputs` that need it and get anything."""
+        found = {v: self.step.adjoint(v) for v in inputs if v in self.asked or v in self.carried}
+        return {v: share.value for v, share in found.items() if share}
+
+    def _states(self) -> dict[Variable, State]:
+        states = {}
+        earlier = self._adjoints(self.loop.states)
+        for state, (inner, first) in self.carried.items():
+            new = fill(inner, earlier[state]) if state in earlier else zeros_like(inner)
+            states[state] = State(inner, new, first)
+        for invariant, g in self._adjoints(self.loop.invariants).items():
+            total = free_copy(g)
+            states[invariant] = State(total, total + g, zeros_like(self.outer[invariant], g.dtype))
+        return states
+
+    def _reading_back(self, body: list[Variable]) -> list[Variable]:
+        """`body`, with what the forward loop has stacked read from there, not computed again."""
+        saved = {}
+        for row, stack in zip(self.loop.emitted, self.stacks, strict=True):
+            if row.owner:
+                saved[row] = free_copy(row)
+                self.sequences[saved[row]] = stack
+            elif row in self.loop.states:
+                self.sequences[row] = stack
+        return substitute(body, saved)

@@ -1,0 +1,188 @@
+"""`scan`: call the user's step once, on symbolic arguments, and lower the result to a loop.
+
+Taps become plain parts of that loop. A sequence with several taps is several shifted sequences,
+and an output that looks k steps back is k states, each of which passes its value to the next.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from minitheano.backend.compound import cut_out, free_copy
+from minitheano.backend.replacements import stand_in
+from minitheano.errors import MissingInputError
+from minitheano.graph.traverse import ancestors, substitute, topological_order
+from minitheano.graph.types import TensorType
+from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.loops.arguments import (
+    Updates,
+    as_list,
+    parse_step_result,
+    sequence_taps,
+    state_taps,
+    until,
+)
+from minitheano.loops.op import State, build_loop
+from minitheano.ops.casting import cast
+from minitheano.ops.filling import fill
+from minitheano.ops.leaves import Operand, as_variable
+from minitheano.ops.lengths import as_lengths
+from minitheano.ops.logic import minimum
+from minitheano.ops.shapes import Length, patternbroadcast
+
+__all__ = ["scan", "until"]
+
+
+def scan(
+    fn: Callable[..., Any],
+    sequences: Any = None,
+    outputs_info: Any = None,
+    non_sequences: Any = None,
+    n_steps: Operand = None,
+    truncate_gradient: int = -1,
+    go_backwards: bool = False,
+    mode: Any = None,
+    name: str | None = None,
+    profile: bool = False,
+    allow_gc: bool | None = None,
+    strict: bool = False,
+    return_list: bool = False,
+) -> tuple[Any, Updates]:
+    """Loop `fn` over `sequences`. Gives its outputs, stacked over the steps, and the updates.
+
+    `fn` receives an entry of each sequence, the earlier values of each output that has a first
+    value in `outputs_info`, and the `non_sequences`. It returns its outputs, and may add a dict of
+    updates and `until(condition)`.
+    """
+    shifted = [
+        whole for given in as_list(sequences) for whole in sequence_taps(given, go_backwards)
+    ]
+    entries = {_entry_of(whole): whole for whole in shifted}
+    steps = _count_steps(n_steps, shifted)
+    recurrences = [taps and _Recurrence(*taps) for taps in map(state_taps, as_list(outputs_info))]
+    past = [value for recurrence in recurrences if recurrence for value in recurrence.arguments]
+    fixed = [v if v is None else as_variable(v) for v in as_list(non_sequences)]
+
+    outputs, updates, stop = parse_step_result(fn(*entries, *past, *fixed))
+    if recurrences and len(recurrences) != len(outputs):
+        raise ValueError(
+            f"outputs_info has {len(recurrences)} entries, but the step returns {len(outputs)} "
+            "outputs. Give one entry per output, with None for one that is not fed back."
+        )
+    states: list[State] = []
+    for position, recurrence in enumerate(recurrences):
+        if recurrence:
+            outputs[position] = recurrence.conformed(outputs[position], position)
+            states += recurrence.states(outputs[position])
+
+    tests = [] if stop is None else [stop]
+    outside = {v for v in fixed if v is not None and not isinstance(v, SharedVariable)}
+    computed = [*outputs, *tests, *(state.new for state in states)]
+    defaults = _add_default_updates(updates, computed, outside)
+    if strict:
+        _check_strict([*computed, *updates.values()], outside, {*fixed, *updates})
+
+    # Inside the loop, an updated shared variable is one more state.
+    inner_shared = {shared: free_copy(shared) for shared in updates}
+    body = substitute([*computed, *updates.values()], {v: v for v in outside} | inner_shared)
+    varying = {*entries, *(state.inner for state in states), *inner_shared.values()}
+    body, invariants = cut_out(body, _depending_on(varying, body, outside))
+
+    new_values = body[len(outputs) + len(tests) :]
+    inners = [*((s.inner, s.first) for s in states), *((v, s) for s, v in inner_shared.items())]
+    last, stacks = build_loop(
+        steps,
+        entries,
+        [State(inner, new, first) for (inner, first), new in zip(inners, new_values, strict=True)],
+        {inner: outer for outer, inner in invariants.items()},
+        body[: len(outputs)],
+        body[len(outputs)] if tests else None,
+        int(truncate_gradient),
+    )
+
+    final = Updates(zip(updates, last[len(states) :], strict=True))
+    for shared in defaults:  # one that reads the step's arguments could not run outside the loop
+        if not varying.isdisjoint(ancestors([updates[shared]])):
+            shared.default_update = final[shared]
+    if return_list or len(stacks) > 1:
+        return stacks, final
+    return (stacks[0] if stacks else None), final
+
+
+class _Recurrence:
+    """An output that is fed back. `lags[k]` is its value from k + 1 steps ago."""
+
+    def __init__(self, initial: Variable, taps: Sequence[int]) -> None:
+        depth = -min(taps)
+        self.firsts = (
+            [initial] if depth == 1 else [initial[depth - lag] for lag in range(1, depth + 1)]
+        )
+        name = initial.name or "state"
+        self.lags = [free_copy(first) for first in self.firsts]
+        for lag, inner in enumerate(self.lags, 1):
+            inner.name = f"{name}[t-{lag}]"
+        self.arguments = [self.lags[-tap - 1] for tap in taps]
+
+    def conformed(self, new: Variable, position: int) -> Variable:
+        first = self.firsts[0]
+        if new.ndim != first.ndim or np.result_type(new.dtype, first.dtype) != first.dtype:
+            raise ValueError(
+                f"Output {position} of the step is {new.type}, but its first value in outputs_info "
+                f"is {first.type}. Give the first value the output's dtype and number of axes."
+            )
+        return patternbroadcast(cast(new, first.dtype), first.broadcastable)
+
+    def states(self, new: Variable) -> list[State]:
+        values = [new, *self.lags[:-1]]
+        return [
+            State(inner, fill(inner, value), first)  # fill checks that the shape stays the same
+            for inner, value, first in zip(self.lags, values, self.firsts, strict=True)
+        ]
+
+
+def _entry_of(sequence: Variable) -> Variable:
+    return TensorType(sequence.dtype, sequence.broadcastable[1:])(f"{sequence.name or 'x'}[t]")
+
+
+def _count_steps(n_steps: Operand, sequences: Sequence[Variable]) -> Variable:
+    if n_steps is not None:
+        return as_lengths([n_steps])[0]
+    if not sequences:
+        raise ValueError("scan cannot tell how many steps to take. Give sequences, or n_steps.")
+    return reduce(minimum, map(Length(0), sequences))
+
+
+def _add_default_updates(
+    updates: dict[SharedVariable, Variable], computed: list[Variable], outside: set[Variable]
+) -> list[SharedVariable]:
+    """A shared variable with a default update, such as a random state, advances at each step."""
+    added: list[SharedVariable] = []
+    while True:
+        found = [
+            v
+            for v in ancestors([*computed, *updates.values()], stop=outside)
+            if isinstance(v, SharedVariable) and v.default_update is not None and v not in updates
+        ]
+        if not found:
+            return added
+        updates |= {v: stand_in(v.default_update, v, "default update of") for v in found}
+        added += found
+
+
+def _check_strict(body: list[Variable], outside: set[Variable], passed: set[Any]) -> None:
+    read = ancestors(body, stop=outside)
+    if hidden := [v for v in read if isinstance(v, SharedVariable) and v not in passed]:
+        raise MissingInputError(f"With strict=True, {hidden} must be among the non_sequences.")
+
+
+def _depending_on(
+    varying: set[Variable], body: list[Variable], outside: set[Variable]
+) -> set[Variable]:
+    """What must be computed at each step. The rest is computed once, before the loop."""
+    inside = set(varying)
+    for node in topological_order(body, stop=outside):
+        if node.op.has_effects or not inside.isdisjoint(node.inputs):
+            inside.update(node.outputs)
+    return inside

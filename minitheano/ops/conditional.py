@@ -1,0 +1,39 @@
+"""The op behind `ifelse`: one of two whole tensors, of which only the chosen one is computed."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.filling import zeros_like
+
+
+@dataclass(frozen=True)
+class IfElse(Op):
+    """The branches have one dtype and one broadcasting, but may differ in their lengths."""
+
+    name = "ifelse"
+    view_of = frozenset({1, 2})
+
+    def infer(self, condition: Variable, if_true: Variable, if_false: Variable) -> Layout:
+        return Layout(if_true.dtype, tuple(1 if one else None for one in if_true.broadcastable))
+
+    def inputs_needed(self, node: Apply, values: Mapping[Variable, Array]) -> Iterator[Variable]:
+        condition, if_true, if_false = node.inputs
+        yield condition
+        yield if_true if values[condition] else if_false
+
+    def compute(self, condition: Array, if_true: Array, if_false: Array) -> Array:
+        return if_true if condition else if_false
+
+    def grad(
+        self, g: Variable, out: Variable, condition: Variable, if_true: Variable, if_false: Variable
+    ) -> Gradients:
+        """`autodiff/branches.py` goes further, and leaves out the other branch's backward pass."""
+        return (
+            None,
+            self(condition, g, zeros_like(if_true)),
+            self(condition, zeros_like(if_false), g),
+        )

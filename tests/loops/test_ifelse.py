@@ -1,0 +1,84 @@
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import minitheano as theano
+import minitheano.tensor as T
+from minitheano.loops.ifelse import ifelse
+from tests.helpers import compiled, run_source
+
+
+def test_the_other_branch_runs_neither_forwards_nor_backwards():
+    x, i = T.dvector("x"), T.lscalar("i")
+    y = ifelse(i < x.shape[0], x[i] ** 3 * 1, T.dot(x, x))
+    first = T.grad(y, x)
+    f = theano.function([x, i], [y, first, T.grad(first.sum(), x)])
+    for g in (f, pickle.loads(pickle.dumps(f)), lambda *a: run_source(f, *map(np.array, a))):
+        assert [v.tolist() for v in g([1.0, 2.0], 1)] == [8, [0, 12], [0, 12]]
+        assert [v.tolist() for v in g([1.0, 2.0], 9)] == [5, [2, 4], [2, 2]]
+    with pytest.raises(IndexError, match=r"x\[i\]"):
+        f([1, 2], -9)
+
+
+def test_a_nan_in_the_other_branch_passes_through_no_product():
+    m, c = T.dmatrix("m"), T.iscalar("c")
+    shared_work = T.dot(T.sqrt(m), m)
+    y = ifelse(c, shared_work.sum(), 0.0) + ifelse(c > 1, shared_work.max(), m.sum())
+    f = theano.function([m, c], [y, T.grad(y, m)])
+    assert [v.tolist() for v in f([[-4.0]], 0)] == [-4, [[1]]]
+    assert [v.tolist() for v in f([[4.0]], 1)] == [12, [[4]]]
+    assert [v.tolist() for v in f([[4.0]], 2)] == [16, [[6]]]
+
+
+def test_an_inner_condition_is_lazy_too():
+    x, i = T.dvector("x"), T.lscalar("i")
+    y = ifelse(i < x.shape[0], ifelse(x[i] > 0, T.sqrt(x[i]), -x[i]), 7.0)
+    f = theano.function([x, i], [y, T.grad(y, x)])
+    got = [[v.tolist() for v in f([4, -3], k)] for k in range(3)]
+    assert got == [[2, [0.25, 0]], [3, [0, -1]], [7, [0, 0]]]
+
+
+def test_lists_and_branches_of_different_lengths():
+    a, b, c = T.dvector("a"), T.dvector("b"), T.iscalar("c")
+    first, second = ifelse(c, [a, b], [b, a])
+    f = theano.function([a, b, c], [first, second, T.grad((first**2).sum(), a)])
+    given = np.array([1.0])
+    assert [v.tolist() for v in f(given, [2, 3], 0)] == [[2, 3], [1], [0]]
+    assert not np.shares_memory(f(given, [2, 3], 1)[0], given)
+
+
+def test_a_constant_branch_is_not_handed_out():
+    c = T.dscalar("c")
+    f = theano.function([c], ifelse(c > 0, T.ones(2), T.zeros(2)))
+    f(1)[:] = 5
+    assert f(1).tolist() == [1, 1]
+
+
+def test_long_chains_and_deep_nests():
+    x = T.dscalar("x")
+    chain, nest = x, x
+    for k in range(60):
+        chain = ifelse(x > k, chain * 1.01, chain + 1)
+        nest = ifelse(x > k, x * k, nest)
+    got = theano.function([x], [chain, T.grad(chain, x), nest, T.grad(nest, x)])(9.5)
+    assert_allclose(got, [9.5 * 1.01**10 + 50, 1.01**10, 85.5, 9])
+
+
+def test_a_branch_is_stabilised_across_its_edge():
+    z = T.dscalar("z")
+    p = T.nnet.sigmoid(z)
+    y = ifelse(p < 0.5, T.log(p), p)
+    assert compiled([z], [y, T.grad(y, z)])(-1000) == [-1000, 1]
+
+
+def test_inside_scan():
+    x = T.dvector("x")
+    roots = theano.map(lambda v: ifelse(v > 0, T.sqrt(v), v), x)[0]
+    assert T.grad(roots.sum(), x).eval({x: [4, -1]}).tolist() == [0.25, 1]
+
+
+def test_the_condition_is_a_scalar():
+    with pytest.raises(TypeError, match="T.switch"):
+        ifelse(T.dvector() > 0, 1, 2)
