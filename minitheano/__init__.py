@@ -12,16 +12,22 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from numpy import asarray as _asarray
+
 from minitheano import (
     compat,
     compile,
+    configparser,
     gof,
     gradient,
+    ifelse,
     methods,
     pickling,
+    previews,
     printing,
     sandbox,
     scalar,
+    scan_module,
     tensor,
 )
 from minitheano.autodiff.check import check_grad

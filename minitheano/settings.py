@@ -11,6 +11,7 @@ from minitheano.errors import missing_name
 CHOICES = {
     "floatX": ("float64", "float32", "float16"),
     "compute_test_value": ("off", "ignore", "warn", "raise", "pdb"),
+    "on_unused_input": ("raise", "warn", "ignore"),
 }
 SETTINGS = (*CHOICES, "device")
 
@@ -34,7 +35,6 @@ IGNORED = {
     "mode": "Mode",
     "on_opt_error": "warn",
     "on_shape_error": "warn",
-    "on_unused_input": "raise",
     "openmp": False,
     "openmp_elemwise_minsize": 200000,
     "optimizer": "fast_run",
@@ -64,6 +64,7 @@ class Section(str):
 class Config:
     floatX: str = "float64"  # the dtype of new variables
     compute_test_value: str = "off"  # see `minitheano.previews`
+    on_unused_input: str = "raise"  # the default of `function`'s argument
     device: str = "cpu"
 
     def __init__(self, flags: str = "") -> None:

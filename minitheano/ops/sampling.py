@@ -50,7 +50,8 @@ def draw(
         rng = idle.pop()
     except IndexError:
         rng = np.random.RandomState(0)
-    restore_state(rng, state)
+    # Whoever runs `f.source` by hand passes `get_value()`, which is a generator.
+    restore_state(rng, state if isinstance(state, np.ndarray) else packed_state(state))
     parameters, size = [x[()] for x in operands[:count]], tuple(map(int, operands[count:]))
     if distribution in ("multinomial", "permutation"):
         values = draw_rows(rng, distribution, size, *parameters)

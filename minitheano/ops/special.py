@@ -22,10 +22,14 @@ def x_log_y(x: Array, y: Array) -> Array:
     return x * np.log(np.where(x == 0, 1, y))
 
 
+def x_log_x(x: Array) -> Array:
+    return x_log_y(x, x)
+
+
 xlogy0 = Elementwise(
     "xlogy0", x_log_y, lambda g, out, x, y: (g * log(y), g * x / switch(eq(x, 0), 1, y))
 )
-xlogx = Elementwise("xlogx", lambda x: x_log_y(x, x), lambda g, out, x: g * (1 + log(x)))
+xlogx = Elementwise("xlogx", x_log_x, lambda g, out, x: g * (1 + log(x)))
 
 
 def log_gamma(x: Array) -> Array:

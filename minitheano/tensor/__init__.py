@@ -10,6 +10,7 @@ from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.graph.variables import Constant as TensorConstant
 from minitheano.graph.variables import Variable as TensorVariable
+from minitheano.loops.jacobian import hessian, jacobian
 from minitheano.ops.arithmetic import (
     abs_,
     add,
