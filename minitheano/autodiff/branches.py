@@ -45,12 +45,21 @@ class When:
             chain.append(outer)
         return chain
 
+    @cached_property
     def holds(self) -> Variable:
         """An inner test is computed only once the outer ones have passed."""
         result = cast(True, "bool")
         for when in self.outwards():
             result = IfElse()(when.test, result, cast(False, "bool"))
         return result
+
+
+def _as_it_counts(step: Step, when: When | None) -> Step:
+    """The record shows a share as zero in a branch that is not taken."""
+    if when is None:
+        return step
+    zeros = zeros_like(step.operand, step.share.dtype)
+    return step._replace(share=IfElse()(when.holds, step.share, zeros))
 
 
 class BranchingPass(BackwardPass):
@@ -83,7 +92,9 @@ class BranchingPass(BackwardPass):
         if isinstance(node.op, IfElse):
             self._step_into_branches(node, when)
         else:
+            first = len(self.steps)
             super()._step_back(node)
+            self.steps[first:] = [_as_it_counts(step, when) for step in self.steps[first:]]
             for source in self.shortcuts.get(node, node).inputs:
                 new = len(self.shares.get(source, ())) - len(self.conditions[source])
                 self.conditions[source] += [when] * new
@@ -97,8 +108,11 @@ class BranchingPass(BackwardPass):
         for branch, went in [(if_true, True), (if_false, False)]:
             if adjoint and branch in self.active:
                 self.shares[branch].append(Share(adjoint.value))
-                self.steps.append(Step(node, [adjoint], branch, adjoint.value))
-                self.conditions[branch].append(self._branch(when, condition, went))
+                taken = self._branch(when, condition, went)
+                self.conditions[branch].append(taken)
+                self.steps.append(
+                    _as_it_counts(Step(node, [adjoint], branch, adjoint.value), taken)
+                )
 
     def _branch(self, within: When | None, condition: Variable, went: bool) -> When:
         test = neq(condition, 0) if went else eq(condition, 0)
@@ -146,4 +160,4 @@ class BranchingPass(BackwardPass):
         outermost = [when for when in left if left.keys().isdisjoint(when.outwards()[1:])]
         if len(outermost) <= 1:
             return next(iter(outermost), None)
-        return When(reduce(or_, [when.holds() for when in outermost]))
+        return When(reduce(or_, [when.holds for when in outermost]))

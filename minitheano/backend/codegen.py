@@ -7,8 +7,9 @@ and the new shared values. Constants and helper functions reach it by name, neve
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from minitheano.backend.buffers import BufferPlan
+from minitheano.backend.buffers import BufferPlan, keep_freed_memory
 from minitheano.backend.compound import Compound
 from minitheano.backend.inlining import inlined_variables
 from minitheano.backend.mode import Mode
@@ -16,6 +17,7 @@ from minitheano.backend.module import Module
 from minitheano.backend.names import Names
 from minitheano.backend.program import Program
 from minitheano.backend.schedule import Check, Hollow, KnownLength, Step, schedule, uses_in
+from minitheano.backend.speed import sped_up
 from minitheano.backend.watching import Watcher
 from minitheano.graph.extents import Axis
 from minitheano.graph.node import Apply
@@ -29,7 +31,7 @@ class Writer:
 
     def __init__(self, mode: Mode, watchers: Sequence[Watcher] = ()) -> None:
         # A watcher must see each operand, by name, as it was.
-        self.mode = mode.excluding("inplace", "inline", "hoist") if watchers else mode
+        self.mode = mode.excluding("speed", "hoist", "inplace", "inline") if watchers else mode
         self.watchers = watchers
         self.names = Names()
         self.definitions: list[str] = []
@@ -41,6 +43,8 @@ class Writer:
         return rewritten
 
     def module(self, program: Program, parameters: Sequence[Variable], name: str) -> Module:
+        if self.mode.includes("keep_memory"):
+            keep_freed_memory()
         arguments = [self.names.of(parameter) for parameter in parameters]
         # Arithmetic on a NumPy scalar is many times faster than on a 0-d array.
         body = [f"{a} = {a}[()]" for a, v in zip(arguments, parameters, strict=True) if v.ndim == 0]
@@ -72,6 +76,8 @@ class _Body:
 
     def __init__(self, writer: Writer, program: Program, is_main: bool) -> None:
         self.writer, self.names, self.is_main = writer, writer.names, is_main
+        program = sped_up(replace(program, rewrites=()), writer.mode)
+        writer.rewrites += program.rewrites
         self.results = program.results
         self.steps = schedule(self.results, program.replaced)
         self.uses = uses_in(self.steps, self.results)
@@ -103,6 +109,8 @@ class _Body:
             ]
 
         operands = [self.pending.pop(v, "") or self.names.of(v) for v in step.inputs]
+        if step.op.is_elementwise and step.output.ndim > 0:
+            self.names.prefer_arrays(step.inputs)
         expression = self._expression(step, operands)
         if step.outputs[0] in self.inlined:
             is_infix = isinstance(step.op, Elementwise) and step.op.symbol

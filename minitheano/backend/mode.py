@@ -7,7 +7,7 @@ from typing import Any
 
 from minitheano.backend.watching import NanGuard
 
-PASSES = ("stabilize", "simplify", "merge", "inplace", "inline", "hoist")
+PASSES = ("stabilize", "simplify", "merge", "speed", "hoist", "inplace", "inline", "keep_memory")
 THEANO_MODES = ("FAST_RUN", "FAST_COMPILE", "DEBUG_MODE", "DebugMode", "Mode")
 
 

@@ -4,13 +4,14 @@ import builtins
 import keyword
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from minitheano.backend.module import is_kernel
 from minitheano.graph.describe import literal
-from minitheano.graph.variables import Constant, Variable
+from minitheano.graph.variables import Constant, SharedVariable, Variable
 
 LONGEST_NAME = 40
 
@@ -30,20 +31,25 @@ class Names:
         self._taken = {"np", "math", *keyword.kwlist, *dir(builtins)}
         self._counts: Counter[str] = Counter()
 
-    def fresh(self, hint: object) -> str:
+    def fresh(self, hint: object, numbered: bool = False) -> str:
         name = stem = identifier(hint)
-        while name in self._taken:
+        while name in self._taken or (numbered and name == stem):
             self._counts[stem] += 1
-            name = f"{stem}_{self._counts[stem] + 1}"
+            name = f"{stem}{'_' * stem[-1].isdigit()}{self._counts[stem] + (not numbered)}"
         self._taken.add(name)
         return name
 
     def of(self, variable: Variable) -> str:
         if variable not in self._given:
-            self._given[variable] = name = self.fresh(variable.name or _hint(variable))
+            numbered = not variable.name and not isinstance(variable, Constant)
+            self._given[variable] = name = self.fresh(variable.name or _hint(variable), numbered)
             if isinstance(variable, Constant):
                 self.objects[name] = variable.data[()]
         return self._given[variable]
+
+    def prefer_arrays(self, operands: Sequence[Variable]) -> None:
+        """Beside an array, a 0-d array is quicker than a scalar. Beside a scalar it is slower."""
+        self.objects |= {self.of(v): v.data for v in operands if isinstance(v, Constant)}
 
     def refer(self, function: Any, hint: str) -> str:
         """A name under which the code can call `function`."""
@@ -59,4 +65,6 @@ class Names:
 def _hint(variable: Variable) -> str:
     if isinstance(variable, Constant):
         return "const " + (literal(variable) or "").replace("-", "minus ")
-    return f"{variable.owner.op.name} 1" if variable.owner else "arg"
+    if variable.owner:
+        return variable.owner.op.name
+    return "shared" if isinstance(variable, SharedVariable) else "arg"

@@ -42,15 +42,17 @@ class Program:
 
     def rewritten(self, mode: Mode) -> "Program":
         """Stabilise first, while the formulas are still as the user wrote them. Then simplify."""
-        results, count = self.results, len(self.outputs)
-        rewrites: list[Rewrite] = []
-        replaced = list(self.replaced)
+        program = self
         for group, rules in RULE_GROUPS.items():
             chosen = {name: rule for name, rule in rules.items() if mode.includes(group, name)}
-            rewriter = Rewriter(chosen, merge=mode.includes("merge"))
-            results, replaced = rewriter.rewrite(results), rewriter.rewrite(replaced)
-            rewrites += rewriter.fired
-            replaced += [rewrite.before for rewrite in rewriter.fired]
-            results, replaced = branches.with_lazy_branches(results, replaced)
+            program = program.through(Rewriter(chosen, merge=mode.includes("merge")))
+        return program
+
+    def through(self, rewriter: Rewriter) -> "Program":
+        results, replaced = rewriter.rewrite(self.results), rewriter.rewrite(self.replaced)
+        replaced += [variable for rewrite in rewriter.fired for variable in rewrite.dropped()]
+        results, replaced = branches.with_lazy_branches(results, replaced)
+        count = len(self.outputs)
         updates = dict(zip(self.updates, results[count:], strict=True))
+        rewrites = [*self.rewrites, *rewriter.fired]
         return Program(self.inputs, results[:count], updates, rewrites, replaced)

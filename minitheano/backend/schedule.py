@@ -75,11 +75,13 @@ def uses_in(steps: Sequence[Step], results: Sequence[Variable]) -> Uses:
 def _nodes_to_run(nodes: list[Apply], results: Sequence[Variable]) -> set[Apply]:
     """The nodes whose values are read, and those that only running can vouch for."""
     read, running = set(results), set()
+    measured = {operand.owner for node in nodes for operand in node.inputs}
     for node in reversed(nodes):
+        tells_a_length = node in measured and any(None in out.shape for out in node.layouts)
         if not read.isdisjoint(node.outputs):
             running.add(node)
             read.update(node.value_inputs)
-        elif node.op.can_fail(*node.inputs) or any(None in out.shape for out in node.layouts):
+        elif node.op.can_fail(*node.inputs) or tells_a_length:
             running.add(node)
             read.update(node.inputs[1:] if node.op.rearranges else node.value_inputs)
     return running

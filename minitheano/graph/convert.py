@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
     from minitheano.graph.variables import Variable
 
 
+_numpy_dtype = cache(np.dtype)
+
+
 def convert(value: Any, variable: Variable, allow_downcast: bool | None = None) -> Array:
     """`value` as an array that fits `variable`, copied only if its dtype has to change."""
     wanted = variable.type
@@ -22,21 +26,20 @@ def convert(value: Any, variable: Variable, allow_downcast: bool | None = None) 
     for axis, length in enumerate(wanted.shape):
         if length is not None and array.shape[axis] != length:
             raise _wrong_shape(array, variable)
-    if array.dtype == wanted.dtype:
+    if array.dtype is _numpy_dtype(wanted.dtype):
         return array
 
-    array = as_numbers(array, variable)
+    if np.can_cast(array.dtype, wanted.dtype):
+        return array.astype(wanted.dtype, copy=False)
+
     with np.errstate(all="ignore"):
-        converted = array.astype(wanted.dtype)
+        converted = as_numbers(array, variable).astype(wanted.dtype)
     if allow_downcast:
         return converted
-    if isinstance(value, np.ndarray):  # an array is judged by its dtype, the rest by its values
-        passes = np.can_cast(array.dtype, wanted.dtype)
-    elif isinstance(value, float) and wanted.dtype == config.floatX and allow_downcast is None:
-        passes = True
-    else:
-        passes = np.array_equal(array, converted, equal_nan=True)
-    if not passes:
+    if isinstance(value, float) and wanted.dtype == config.floatX and allow_downcast is None:
+        return converted
+    # An array is judged by its dtype, and anything else by its values.
+    if isinstance(value, np.ndarray) or not np.array_equal(array, converted, equal_nan=True):
         raise TypeError(
             f"{variable} is {wanted.dtype}, and converting the {array.dtype} value given for it "
             f"could lose precision. Convert it with np.asarray(value, dtype={wanted.dtype!r}), "

@@ -51,3 +51,10 @@ def _rigid_axes(shapes: Sequence[Sequence[Axis]]) -> Iterator[list[Axis]]:
     for position in range(-ndim, 0):
         aligned = [shape[position] for shape in shapes if len(shape) >= -position]
         yield [axis for axis in aligned if static_length(axis) != 1]
+
+
+def traced_to_a_leaf(extent: Extent) -> Extent:
+    """The same length, in terms of an input, a constant or a shared variable if it can be."""
+    while isinstance(extent, Axis) and (node := extent.variable.owner):
+        extent = node.layouts[extent.variable.index].shape[extent.number]
+    return extent

@@ -16,7 +16,7 @@ import numpy as np
 
 from minitheano.backend.compound import Compound
 from minitheano.backend.evaluate import evaluate
-from minitheano.graph.extents import Axis, Extent, static_length
+from minitheano.graph.extents import Axis, Extent, static_length, traced_to_a_leaf
 from minitheano.graph.op import Layout
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
@@ -100,7 +100,7 @@ class Loop(Compound):
         """The shape that an inner variable has at every step, as far as the operands tell it."""
         shape: list[OperandAxis | int | None] = []
         for number in range(inner.ndim):
-            extent = _traced_to_a_leaf(Axis(inner, number))
+            extent = traced_to_a_leaf(Axis(inner, number))
             if not isinstance(extent, Axis) or static_length(extent) is not None:
                 shape.append(static_length(extent))
             elif extent.variable in self.inner_inputs and self._is_steady(extent):
@@ -113,7 +113,7 @@ class Loop(Compound):
     def _is_steady(self, axis: Axis) -> bool:
         """Only a shared variable may change its shape from step to step."""
         new = dict(zip(self.states, self.new_states, strict=True)).get(axis.variable)
-        return new is None or _traced_to_a_leaf(Axis(new, axis.number)) == axis
+        return new is None or traced_to_a_leaf(Axis(new, axis.number)) == axis
 
     def compute(self, steps: Array, *operands: Array) -> Array:
         sequences, states, invariants = self.by_role(operands)
@@ -140,9 +140,3 @@ class Loop(Compound):
 
     def notation(self, *operands: str) -> str:
         return "scan(...)" if len(operands) > 4 else f"scan({', '.join(operands)})"
-
-
-def _traced_to_a_leaf(extent: Extent) -> Extent:
-    while isinstance(extent, Axis) and (node := extent.variable.owner):
-        extent = node.layouts[extent.variable.index].shape[extent.number]
-    return extent

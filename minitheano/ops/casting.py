@@ -44,6 +44,8 @@ class Cast(Op):
         return f"{self.dtype}({x})"
 
     def code(self, node: Apply, refer: Refer, x: str) -> str:
+        if node.output.ndim == 0 and node.output.type.is_float:
+            return f"np.{self.dtype}({x})"
         return f"{x}.astype(np.{self.dtype})"
 
 

@@ -17,6 +17,7 @@ from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.logic import switch
 from minitheano.ops.shapes import normalise_axis
 from minitheano.ops.subscripts import (
+    SLOT,
     Pattern,
     fill_slots,
     selected_shape,
@@ -47,7 +48,10 @@ class Subtensor(Op):
         return IncSubtensor(self.pattern)(zeros_like(x), g, *indices)
 
     def can_fail(self, x: Variable, *indices: Variable) -> bool:
-        return bool(indices) or None in x.type.shape  # otherwise `infer` has checked it all
+        if not indices and None not in x.type.shape:
+            return False  # `infer` has checked it all
+        parts = [entry for entry in self.pattern if entry not in (None, Ellipsis)]
+        return not all(isinstance(part, tuple) and part[2] not in (0, SLOT) for part in parts)
 
     def notation(self, x: str, *indices: str) -> str:
         return f"{x}[{subscript_text(self.pattern, indices)}]"

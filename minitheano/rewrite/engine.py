@@ -26,6 +26,16 @@ class Rewrite(NamedTuple):
     before: Variable
     after: Variable
 
+    def dropped(self) -> list[Variable]:
+        """What no longer needs computing, but could have raised an error."""
+        old, new = self.before.owner, self.after.owner
+        assert old is not None
+        if all(isinstance(operand, Constant) for operand in old.inputs):
+            return [] if isinstance(self.after, Constant) else [self.before]
+        if new and new.op == old.op and not old.equal_lengths:  # the op itself still runs
+            return [operand for operand in old.inputs if operand not in new.inputs]
+        return [self.before]
+
 
 def in_place_of(new: Variable, old: Variable) -> Variable:
     """`new`, which has the values of `old`, with the dtype and the broadcasting of `old` too."""
@@ -73,5 +83,5 @@ class Rewriter:
     def _replace(self, old: Variable, new: Variable, rule: str) -> Sequence[Variable]:
         self.fired.append(Rewrite(rule, old, new))
         if new not in self.final:  # the rule made it, so it is ours to name
-            new.name = old.name
+            new.name, new.tag = old.name, old.tag
         return self.rewrite([new])  # which may open the way for another rule

@@ -48,7 +48,7 @@ def test_equality_is_identity():
         (len, r"shape\[0\]"),
         (sum, "T.sum"),
         (lambda v: v.__setitem__(0, 1), "set_subtensor"),
-        (np.cumsum, "symbolic"),
+        (np.median, "symbolic"),
         (lambda v: v[v], "T.cast"),
         (lambda v: -(v > 0), "T.cast"),
         (lambda v: v + "a", "numbers"),

@@ -1,0 +1,104 @@
+"""Time the seven workloads on minitheano and on each installed peer, side by side.
+
+Every measurement is a process of its own, with one thread, on one core. The engines take turns,
+and each keeps its best round. Exits with an error if their costs disagree.
+"""
+
+import argparse
+import json
+import math
+import os
+import subprocess
+import sys
+from pathlib import Path
+from statistics import geometric_mean
+
+from workloads import WORKLOADS
+
+HERE = Path(__file__).parent
+BY_HAND = ["seg", "random784", "mnist", "mlp", "rmsprop"]
+ENGINES = {  # the script that runs each, and the workloads that it can run
+    "minitheano": ("workloads.py", list(WORKLOADS)),
+    "theano": ("workloads.py", list(WORKLOADS)),
+    "pytensor": ("workloads.py", [*BY_HAND, "rnn"]),
+    "jax": ("baselines.py", BY_HAND),
+    "numpy": ("baselines.py", BY_HAND),
+}
+MEASURES = {"step_us": "Step, µs", "compile_ms": "Compile, ms", "peak_mb": "Peak memory, MB"}
+ONE_THREAD = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "XLA_FLAGS": "--xla_cpu_multi_thread_eigen=false",
+}
+
+
+def is_installed(engine, python):
+    probe = f"import importlib.util as u; raise SystemExit(u.find_spec({engine!r}) is None)"
+    return subprocess.call([python, "-c", probe]) == 0
+
+
+def measure(engine, python, workload):
+    command = [python, HERE / ENGINES[engine][0], engine, workload]
+    printed = subprocess.check_output(command, env={**os.environ, **ONE_THREAD}, text=True)
+    return json.loads(printed.splitlines()[-1])[workload]
+
+
+def best_of(rounds, pythons, workloads):
+    """For each engine and workload, the least of each measure."""
+    best = {engine: {} for engine in pythons}
+    for number in range(1, rounds + 1):
+        for workload in workloads:
+            print(f"round {number}: {workload}", file=sys.stderr)
+            for engine, python in pythons.items():
+                if workload in ENGINES[engine][1]:
+                    new = measure(engine, python, workload)
+                    old = best[engine].get(workload, new)
+                    best[engine][workload] = {key: min(new[key], old[key]) for key in new}
+    return best
+
+
+def print_table(key, best, workloads):
+    print(f"\n| {MEASURES[key]} | {' | '.join(workloads)} | geometric mean |")
+    print("|---" * (len(workloads) + 2) + "|")
+    ours = best["minitheano"]
+    for engine, results in best.items():
+        if engine == "numpy" and key == "compile_ms":
+            continue
+        cells = [f"{results[w][key]:,.1f}" if w in results else "–" for w in workloads]
+        print(f"| {engine} | {' | '.join(cells)} | |")
+        if results and engine != "minitheano":
+            ratios = {w: ours[w][key] / results[w][key] for w in results}
+            cells = [f"{ratios[w]:.3g}" if w in ratios else "–" for w in workloads]
+            mean = geometric_mean(ratios.values())
+            print(f"| ours / {engine} | {' | '.join(cells)} | {mean:.3g} |")
+
+
+def disagreements(best):
+    for engine, results in best.items():
+        for workload, result in results.items():
+            theirs, ours = result["cost5"], best["minitheano"][workload]["cost5"]
+            if engine != "minitheano" and math.isnan(theirs):
+                print(f"\n{engine} overflows to NaN on {workload}.")
+            elif not math.isclose(ours, theirs, rel_tol=1e-7):
+                yield f"{workload}: the cost is {ours} here, and {theirs} on {engine}."
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workloads", nargs="*", default=list(WORKLOADS))
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+    # A peer may live in an environment of its own, which THEANO_PYTHON and its like name.
+    pythons = {name: os.environ.get(f"{name.upper()}_PYTHON", sys.executable) for name in ENGINES}
+    pythons = {name: python for name, python in pythons.items() if is_installed(name, python)}
+    best = best_of(options.rounds, pythons, options.workloads)
+    for key in MEASURES:
+        print_table(key, best, options.workloads)
+    sys.exit("\n".join(disagreements(best)) or None)
+
+
+if __name__ == "__main__":
+    main()

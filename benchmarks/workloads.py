@@ -1,0 +1,183 @@
+"""Training steps written once against Theano's API, timed on any engine that speaks it.
+
+Usage: python workloads.py ENGINE [WORKLOAD ...]      ENGINE: theano | pytensor | minitheano
+Prints one JSON object. Per workload: compile_ms (time inside scan, grad and function, plus what the
+first call takes beyond a later one), step_us, cost5 (the cost that the fifth step returns), and
+peak_mb, the most memory that the process has held so far.
+Runs on Python 3.8 (for Theano) and later.
+"""
+
+import importlib
+import json
+import resource
+import sys
+import time
+
+import numpy as np
+
+
+class Engine:
+    """One framework, with the names that PyTensor moved put back where Theano has them."""
+
+    def __init__(self, name):
+        self.name = name
+        self.th = importlib.import_module(name)
+        self.T = importlib.import_module(name + ".tensor")
+        self.compiling = 0.0
+        self.grad, self.function = self.timed("grad"), self.timed("function")
+        self.scan = self.timed("scan")
+
+    def timed(self, name):
+        def call(*args, **options):
+            start = time.perf_counter()
+            result = getattr(self.th, name)(*args, **options)
+            self.compiling += time.perf_counter() - start
+            return result
+
+        return call
+
+    def softmax(self, z):
+        if self.name == "pytensor":
+            return self.T.special.softmax(z, axis=-1)
+        return self.T.nnet.softmax(z)
+
+    def sgd(self, cost, params, rate):
+        return [(p, p - rate * g) for p, g in zip(params, self.grad(cost, params))]
+
+    def nll(self, z, y):
+        T = self.T
+        return -T.mean(T.log(self.softmax(z))[T.arange(y.shape[0]), y])
+
+    def minibatch_step(self, x, y, cost, updates, rows, columns, classes, batch):
+        rng, T = np.random.RandomState(0), self.T
+        xs = self.th.shared(rng.rand(rows, columns), borrow=True)
+        ys = T.cast(self.th.shared(rng.randint(classes, size=rows).astype("float64")), "int32")
+        i = T.lscalar()
+        window = slice(i * batch, (i + 1) * batch)
+        f = self.function([i], cost, updates=updates, givens={x: xs[window], y: ys[window]})
+        return lambda k: f(k % (rows // batch))
+
+
+def softmax_regression(e, rows, columns, classes, batch):
+    x, y = e.T.matrix(), e.T.ivector()
+    W, b = e.th.shared(np.zeros((columns, classes))), e.th.shared(np.zeros(classes))
+    cost = e.nll(e.T.dot(x, W) + b, y)
+    return e.minibatch_step(x, y, cost, e.sgd(cost, [W, b], 0.13), rows, columns, classes, batch)
+
+
+def seg(e):
+    return softmax_regression(e, 6, 2, 2, 1)
+
+
+def mnist(e):
+    return softmax_regression(e, 49800, 784, 10, 600)
+
+
+def random784(e):
+    rng, T = np.random.RandomState(0), e.T
+    X, Y = rng.randn(400, 784), rng.randint(size=400, low=0, high=2)
+    x, y = T.matrix(), T.vector()
+    w, b = e.th.shared(rng.randn(784)), e.th.shared(0.0)
+    p = 1 / (1 + T.exp(-T.dot(x, w) - b))
+    xent = -y * T.log(p) - (1 - y) * T.log(1 - p)
+    cost = xent.mean() + 0.01 * (w**2).sum()
+    f = e.function([x, y], [p > 0.5, xent], updates=e.sgd(cost, [w, b], 0.1))
+    return lambda k: f(X, Y)[1].mean()
+
+
+def mlp(e):
+    rng, T = np.random.RandomState(1), e.T
+    x, y = T.matrix(), T.ivector()
+    W1, b1 = e.th.shared(rng.uniform(-0.07, 0.07, (784, 500))), e.th.shared(np.zeros(500))
+    W2, b2 = e.th.shared(np.zeros((500, 10))), e.th.shared(np.zeros(10))
+    cost = e.nll(T.dot(T.tanh(T.dot(x, W1) + b1), W2) + b2, y)
+    cost += 1e-4 * ((W1**2).sum() + (W2**2).sum())
+    return e.minibatch_step(x, y, cost, e.sgd(cost, [W1, b1, W2, b2], 0.01), 10000, 784, 10, 20)
+
+
+def rmsprop(e):
+    rng, T = np.random.RandomState(1), e.T
+    x, y = T.matrix(), T.ivector()
+    params = [e.th.shared(0.01 * rng.randn(*s)) for s in [(784, 625), (625, 625), (625, 10)]]
+    h = T.maximum(T.dot(T.maximum(T.dot(x, params[0]), 0.0), params[1]), 0.0)
+    cost, updates = e.nll(T.dot(h, params[2]), y), []
+    for p, g in zip(params, e.grad(cost, params)):
+        acc = e.th.shared(p.get_value() * 0.0)
+        new = 0.9 * acc + 0.1 * g**2
+        updates += [(acc, new), (p, p - 0.001 * g / T.sqrt(new + 1e-6))]
+    return e.minibatch_step(x, y, cost, updates, 10240, 784, 10, 128)
+
+
+def lenet(e):
+    rng, T = np.random.RandomState(1), e.T
+    pool_2d = importlib.import_module(e.name + ".tensor.signal.pool").pool_2d
+    x, y = T.matrix(), T.ivector()
+    shapes = [(20, 1, 5, 5), (50, 20, 5, 5), (800, 500), (500, 10)]
+    W = [e.th.shared(rng.uniform(-0.05, 0.05, s)) for s in shapes]
+    b = [e.th.shared(np.zeros(n)) for n in (20, 50, 500, 10)]
+    h = x.reshape((500, 1, 28, 28))
+    for k in (0, 1):
+        h = pool_2d(T.nnet.conv2d(h, W[k]), (2, 2), ignore_border=True)
+        h = T.tanh(h + b[k].dimshuffle("x", 0, "x", "x"))
+    cost = e.nll(T.dot(T.tanh(T.dot(h.flatten(2), W[2]) + b[2]), W[3]) + b[3], y)
+    return e.minibatch_step(x, y, cost, e.sgd(cost, W + b, 0.1), 2000, 784, 10, 500)
+
+
+def rnn(e):
+    rng, T = np.random.RandomState(1), e.T
+    X, Y = rng.randn(50, 16, 32), rng.randint(10, size=16).astype("int32")
+    x, y = T.tensor3(), T.ivector()
+    U, W, V = [e.th.shared(0.1 * rng.randn(*s)) for s in [(32, 64), (64, 64), (64, 10)]]
+    hs, _ = e.scan(
+        lambda x_t, h: T.tanh(T.dot(x_t, U) + T.dot(h, W)),
+        sequences=x,
+        outputs_info=T.zeros((x.shape[1], 64)),
+    )
+    cost = e.nll(T.dot(hs[-1], V), y)
+    f = e.function([x, y], cost, updates=e.sgd(cost, [U, W, V], 0.01))
+    return lambda k: f(X, Y)
+
+
+WORKLOADS = {f.__name__: f for f in (seg, random784, mnist, mlp, rmsprop, lenet, rnn)}
+
+
+def microseconds(step, seconds=1.0):
+    """The median over blocks of at least 20 ms, each a mean per step."""
+    blocks, k, end = [], 5, time.perf_counter() + seconds
+    while time.perf_counter() < end or len(blocks) < 3:
+        start, first = time.perf_counter(), k
+        while time.perf_counter() - start < 0.02:
+            step(k)
+            k += 1
+        blocks.append((time.perf_counter() - start) / (k - first))
+    return 1e6 * float(np.median(blocks))
+
+
+def peak_megabytes():
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return round(peak / (2**20 if sys.platform == "darwin" else 2**10), 1)
+
+
+def measure(step, compiling=0.0):
+    start = time.perf_counter()
+    step(0)
+    first = time.perf_counter() - start
+    cost = [float(step(k)) for k in range(1, 5)][-1]
+    later = microseconds(step)
+    compile_ms = 1e3 * (compiling + max(0.0, first - later / 1e6))
+    return {
+        "compile_ms": round(compile_ms, 1),
+        "step_us": round(later, 1),
+        "cost5": cost,
+        "peak_mb": peak_megabytes(),
+    }
+
+
+def run(engine_name, workload):
+    engine = Engine(engine_name)
+    step = WORKLOADS[workload](engine)
+    return measure(step, engine.compiling)
+
+
+if __name__ == "__main__":
+    print(json.dumps({n: run(sys.argv[1], n) for n in sys.argv[2:] or WORKLOADS}))
