@@ -50,8 +50,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     elif options.words:
         _run_example(options.words[0], options.words[1:])
     else:
-        for name, script in example_scripts().items():
-            print(f"{name:<14}{summary(script)}")
+        scripts = example_scripts()
+        for name, script in scripts.items():
+            print(f"{name:<{max(map(len, scripts))}}  {summary(script)}")
         print("\nRun one with: minitheano example NAME [--help]")
 
 

@@ -61,6 +61,14 @@ def save(graph: Digraph, path: Path, format: str) -> Path:
     if content is None:
         path, content = path.with_suffix(".dot"), graph.source.encode()
         warnings.warn(f"Wrote {path} only. {NO_GRAPHVIZ}", stacklevel=3)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
+    write_whole(path, content)
     return path
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """If writing fails, the file that was there stays."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)

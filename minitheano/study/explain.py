@@ -37,14 +37,13 @@ class Explanation:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one self-contained HTML page, whose arrow keys step through the picture."""
+        from minitheano.study.canvas import write_whole
         from minitheano.study.page import page
 
         file = Path(path)
         if file.suffix.lower() not in (".html", ".htm"):
             raise ValueError(f"An explanation is saved as .html, not as {file.name!r}.")
-        content = page(self.cost, self._trace, self._check_lines())
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(content, encoding="utf-8")
+        write_whole(file, page(self.cost, self._trace, self._check_lines()).encode())
 
     def __repr__(self) -> str:
         rows = [
@@ -112,5 +111,5 @@ def explain(
             "Explain a smaller model of the same form."
         )
     trace = Trace([cost], wrt, values, stabilize)
-    check = None if values is None else check_grad(cost, wrt, values)
+    check = None if values is None else check_grad(cost, wrt, values, stabilize=stabilize)
     return Explanation(cost, trace, check)

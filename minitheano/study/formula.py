@@ -11,6 +11,8 @@ from minitheano.study.maths.writer import Formula
 from minitheano.study.names import Names
 from minitheano.study.subject import as_program
 
+MOST_OPERATIONS = 3_000
+
 
 def formula(expression: Any, *, expand: bool = False) -> Formula:
     """A variable as mathematics, or a line for each variable of a list or a compiled function.
@@ -21,6 +23,11 @@ def formula(expression: Any, *, expand: bool = False) -> Formula:
     outputs = as_program(expression, rewritten=False).results
     variables = ancestors(outputs)
     named = [] if expand else [v for v in variables if v.name and v.owner]
+    if (count := len(topological_order(outputs, stop={*named} - {*outputs}))) > MOST_OPERATIONS:
+        raise ValueError(
+            f"This expression has {count:,} operations, and formula takes at most "
+            f"{MOST_OPERATIONS:,}. Name some of its variables: those are written by name."
+        )
     nodes = topological_order([*named, *outputs])
 
     algebra = Algebra()

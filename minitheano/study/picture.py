@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from typing import TYPE_CHECKING
 
 from minitheano.backend.program import Program
@@ -19,6 +19,7 @@ from minitheano.study.trace import Trace
 if TYPE_CHECKING:
     from graphviz import Digraph
 
+MOST_CROSSED = 2_000
 ORANGE = "#c2410c"
 # Each role has its own outline, so that the picture also works in black and white.
 STYLES = {
@@ -133,9 +134,16 @@ class Picture:
     def _add_arrows(self, graph: Digraph) -> None:
         ids = self.ids
         pairs = [(v, node.outputs[0]) for node in self.trace.nodes for v in node.inputs if v in ids]
-        for tail, head in dict.fromkeys((ids[source], ids[user]) for source, user in pairs):
-            if tail != head:
+        arrows = [(ids[source], ids[user]) for source, user in pairs if ids[source] != ids[user]]
+        too_long = _too_long(arrows)
+        for tail, head in dict.fromkeys(arrows):
+            if (tail, head) not in too_long:
                 graph.edge(tail, head, id=f"{tail}-{head}")
+        if too_long:
+            note = (
+                f"The {len(too_long):,} longest arrows are left out. Each box names its operands."
+            )
+            graph.node(f"{arrows[0][0]}_note", note, shape="plaintext", fillcolor="white")
 
         # An adjoint's arrow is laid out as a forward one, with its head at the other end.
         is_shortcut = {
@@ -145,7 +153,7 @@ class Picture:
         }
         for (tail, head), skips in is_shortcut.items():
             look = {"style": "dashed", "label": " stable shortcut "} if skips else {}
-            if tail != head:
+            if tail != head and (tail, head) not in too_long:
                 graph.edge(
                     tail, head, id=f"{head}-{tail}", dir="back", color=RED, fontcolor=RED, **look
                 )
@@ -162,6 +170,20 @@ def operations_in(outputs: Sequence[Variable]) -> list[Apply]:
         for inner in node.op.inner_graphs:
             nodes += topological_order(inner)
     return nodes
+
+
+def _too_long(arrows: list[tuple[str, str]]) -> set[tuple[str, str]]:
+    """The arrows to leave out, given in topological order, so that the layout ends in seconds.
+
+    Graphviz's work grows steeply with the number of rows of boxes that the arrows cross.
+    """
+    heights: dict[str, int] = defaultdict(int)  # the row of each box, counted from the bottom
+    for tail, head in reversed(arrows):
+        heights[tail] = max(heights[tail], heights[head] + 1)
+    crossed = {(tail, head): abs(heights[tail] - heights[head] - 1) for tail, head in arrows}
+    shortest_first = sorted(crossed, key=crossed.__getitem__)
+    totals = accumulate(crossed[arrow] for arrow in shortest_first)
+    return {a for a, total in zip(shortest_first, totals, strict=True) if total > MOST_CROSSED}
 
 
 def _frame(cluster: Digraph, title: str, style: str) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from minitheano.autodiff.branches import backward_pass
 from minitheano.autodiff.grad import grad
 from minitheano.autodiff.reverse import BackwardPass
 from minitheano.autodiff.shares import adjoint_dtype
@@ -98,7 +99,7 @@ class Trace:
 
     def _backward(self, cost: Variable, wrt: list[Variable], stabilize: bool) -> Iterator[Step]:
         seed = ones_like(cost, adjoint_dtype(cost))
-        backward = BackwardPass({cost: seed}, wrt, stabilize=stabilize)
+        backward = backward_pass({cost: seed}, wrt, stabilize=stabilize)
         stable_forms = _stable_forms(backward, cost)
         received = {step.node: step.adjoints for step in backward.steps}
         shares = [step.share for step in backward.steps]

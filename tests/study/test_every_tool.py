@@ -87,7 +87,7 @@ def test_sixty_diamonds_do_not_explode(tool):
 
 @pytest.mark.parametrize("tool", TOOLS)
 def test_five_thousand_nodes_are_refused(tool):
-    with pytest.raises(ValueError, match=r"has [\d,]+ (parts|operations), and"):
+    with pytest.raises(ValueError, match=r"has [\d,]+ operations, and"):
         TOOLS[tool](*subjects.chain(5000))
 
 

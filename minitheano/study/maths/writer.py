@@ -10,7 +10,6 @@ from minitheano.study.names import Names
 
 LARGEST_REPEAT = 8  # in symbols and operations: a larger part that is used twice gets a name
 LARGEST_LINE = 80
-MOST_TERMS = 2_000
 
 
 class Formula:
@@ -75,11 +74,6 @@ def _in_order(terms: Sequence[Term]) -> list[Term]:
             done[term] = None
         elif term not in done:
             pending += [(term, True), *((part, False) for part in reversed(term.parts))]
-    if len(done) > MOST_TERMS:
-        raise ValueError(
-            f"This formula has {len(done):,} parts, and the limit is {MOST_TERMS:,}. Ask for a "
-            "smaller expression, or name some of its variables: those are written by name."
-        )
     return list(done)
 
 
