@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from minitheano.backend.evaluate import FAULTS, _run
+from minitheano.backend.evaluate import FAULTS, run_node
 from minitheano.graph import node as nodes
 from minitheano.graph.convert import convert
 from minitheano.graph.node import Apply
@@ -62,7 +62,7 @@ def _compute(node: Apply) -> None:
 
     for step in topological_order(node.outputs, inputs_of=lacking):
         with np.errstate(all="ignore"):
-            results = _run(step, {v: get_test_value(v) for v in step.inputs})
+            results = run_node(step, {v: get_test_value(v) for v in step.inputs})
         for output, result in zip(step.outputs, results, strict=True):
             output.tag.test_value = np.array(result)
 

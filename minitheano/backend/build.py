@@ -62,9 +62,7 @@ def function(
         as_replacements(options.get("givens"), "givens", options.get("rebuild_strict", True)),
         options.get("no_default_updates") or False,
     )
-    _check_leaves(
-        program, options.get("on_unused_input") or str(getattr(config, "on_unused_input", "raise"))
-    )
+    _check_leaves(program, options.get("on_unused_input") or config.on_unused_input)
     specs = [replace(spec, variable=v) for spec, v in zip(specs, program.inputs, strict=True)]
     mode, profile = get_mode(options.get("mode")), bool(options.get("profile"))
     return Function(program, specs, packing, mode, options.get("name"), profile)

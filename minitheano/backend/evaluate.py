@@ -32,12 +32,12 @@ def evaluate(
 
     with np.errstate(all="ignore"):
         for node in walk(outputs, inputs, lambda node: node.op.inputs_needed(node, values)):
-            results = _run(node, values)
+            results = run_node(node, values)
             values.update(zip(node.outputs, results, strict=True))
     return values
 
 
-def _run(node: Apply, values: Mapping[Variable, Array]) -> Sequence[Array]:
+def run_node(node: Apply, values: Mapping[Variable, Array]) -> Sequence[Array]:
     operands = [values.get(operand) for operand in node.inputs]
     for first, second in node.equal_lengths:
         lengths = _length(first, values), _length(second, values)

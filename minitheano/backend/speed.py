@@ -44,11 +44,9 @@ def speed_rule(rule: SpeedRule) -> SpeedRule:
 def sped_up(program: Program, mode: Mode) -> Program:
     reads = Counter(v for node in program.toposort() for v in node.value_inputs)
     reads.update(program.results)
-    # A variable keeps its tag when its node is rebuilt, which lets us know it again.
-    reused = {id(variable.tag) for variable, count in reads.items() if count > 1}
 
     def single_use(variable: Variable) -> bool:
-        return id(variable.tag) not in reused
+        return sum(reads[original] for original in rewriter.originals[variable]) <= 1
 
     def bound(rule: SpeedRule) -> Rule:
         return lambda node: rule(node, single_use)

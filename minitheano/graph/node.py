@@ -59,7 +59,8 @@ class Apply:
         for old, new in zip(self.outputs, node.outputs, strict=True):
             # Gradients were built for the old broadcasting, so no new axis may start to stretch.
             new.type = new.type.broadcasting_like(old.type)
-            new.name, new.tag = old.name, old.tag
+            new.name = old.name
+            vars(new.tag).update({k: v for k, v in vars(old.tag).items() if k != "test_value"})
         return node
 
     def __repr__(self) -> str:

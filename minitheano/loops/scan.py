@@ -27,10 +27,12 @@ from minitheano.loops.arguments import (
 from minitheano.loops.op import State, build_loop
 from minitheano.ops.casting import cast
 from minitheano.ops.filling import fill
+from minitheano.ops.identities import identity
 from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.lengths import as_lengths
 from minitheano.ops.logic import minimum
 from minitheano.ops.shapes import Length, patternbroadcast
+from minitheano.settings import config
 
 __all__ = ["scan", "until"]
 
@@ -65,6 +67,10 @@ def scan(
     past = [value for recurrence in recurrences if recurrence for value in recurrence.arguments]
     fixed = [v if v is None else as_variable(v) for v in as_list(non_sequences)]
 
+    if config.compute_test_value != "off":  # the stand-ins show the values of the first step
+        firsts = [pair for r in recurrences if r for pair in zip(r.lags, r.firsts, strict=True)]
+        for inner, first in [*((entry, whole[0]) for entry, whole in entries.items()), *firsts]:
+            inner.tag = identity(first).tag
     outputs, updates, stop = parse_step_result(fn(*entries, *past, *fixed))
     if recurrences and len(recurrences) != len(outputs):
         raise ValueError(

@@ -5,6 +5,7 @@ an operand without a thought for the errors that computing it would raise, becau
 is recorded and the back end still checks the shapes and indices of what was replaced.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -51,6 +52,7 @@ class Rewriter:
         self.merge = merge
         self.fired: list[Rewrite] = []
         self.final: dict[Variable, Variable] = {}  # what each variable seen so far became
+        self.originals: dict[Variable, list[Variable]] = defaultdict(list)  # and the way back
         self.by_content: dict[Hashable, Sequence[Variable]] = {}
 
     def rewrite(self, outputs: Sequence[Variable]) -> list[Variable]:
@@ -61,6 +63,7 @@ class Rewriter:
                 self.by_content[key] = self._apply_rules(rebuilt)
             for old, new in zip(node.outputs, self.by_content[key], strict=True):
                 self.final[old] = self.final[new] = new
+                self.originals[new].append(old)
         return [self._final_form(output) for output in outputs]
 
     def _final_form(self, variable: Variable) -> Variable:
@@ -83,5 +86,5 @@ class Rewriter:
     def _replace(self, old: Variable, new: Variable, rule: str) -> Sequence[Variable]:
         self.fired.append(Rewrite(rule, old, new))
         if new not in self.final:  # the rule made it, so it is ours to name
-            new.name, new.tag = old.name, old.tag
+            new.name = old.name
         return self.rewrite([new])  # which may open the way for another rule
