@@ -6,16 +6,18 @@ The model and the engine are those of lr_train. Only the loader differs.
 import _path  # noqa: F401
 
 from models import LrSegEngine, MnistLoader
-from models.command_line import add_engine_flags, example_parser, run_example, save_results
+from models.command_line import (
+    add_data_flag,
+    add_engine_flags,
+    example_parser,
+    run_example,
+    save_results,
+)
 
 
 def main() -> None:
     parser = example_parser("mnist_sgd", __doc__)
-    parser.add_argument(
-        "--data",
-        metavar="DIR",
-        help="folder with the four IDX files; without it, $MINITHEANO_DATA/mnist or a download",
-    )
+    add_data_flag(parser, "folder with MNIST's four IDX files")
     add_engine_flags(parser, batch_size=600)
     options = parser.parse_args()
 

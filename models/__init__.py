@@ -1,5 +1,6 @@
 """The models, data loaders and training loop that the examples share.
 
+The names here need only NumPy. The modules for plots and tables need the `examples` extra.
 Saved classifiers name the module of their class, so these modules keep their names.
 """
 

@@ -1,38 +1,89 @@
 """What every example does around its model: read flags, save results, and report bad input."""
 
 import argparse
-import json
+import io
+import math
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import minitheano
-from models.files import InputError
+from models.files import InputError, save_json
 from models.lr_seg_engine import LrSegEngine
 
 
-def example_parser(name: str, description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        name, description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter
-    )
+class _Help(argparse.RawDescriptionHelpFormatter, argparse.ArgumentDefaultsHelpFormatter):
+    """Keeps the paragraphs of a script's docstring, and shows each flag's default."""
+
+
+def example_parser(
+    name: str, description: str | None, *, plots: bool = False, seed: int | None = None
+) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(name, description=description, formatter_class=_Help)
     parser.add_argument("--out", type=Path, default=Path("out", name), help="folder for results")
+    if plots:
+        parser.add_argument("--show", action="store_true", help="also open the plots in windows")
+    if seed is not None:
+        parser.add_argument("--seed", type=_seed, default=seed, help="for every random choice")
     return parser
+
+
+def add_data_flag(parser: argparse.ArgumentParser, what: str) -> None:
+    parser.add_argument(
+        "--data", metavar="PATH", help=f"{what}; without it, $MINITHEANO_DATA or a download"
+    )
+
+
+def add_training_flags(
+    parser: argparse.ArgumentParser, rate: float, epochs: int, batch_size: int
+) -> None:
+    add = parser.add_argument
+    add("--learning-rate", type=positive, default=rate, help="size of a step")
+    add("--epochs", "--n-epochs", type=count, default=epochs, help="most passes over the data")
+    add("--batch-size", type=count, default=batch_size, help="examples per step")
 
 
 def add_engine_flags(parser: argparse.ArgumentParser, batch_size: int) -> None:
     defaults = LrSegEngine()
-    add = parser.add_argument
-    add("--learning-rate", type=float, default=defaults.learning_rate, help="size of a step")
-    add("--epochs", "--n-epochs", type=int, default=defaults.n_epochs, help="most passes")
-    add("--batch-size", type=int, default=batch_size, help="examples per step")
+    add_training_flags(parser, defaults.learning_rate, defaults.n_epochs, batch_size)
+
+
+def count(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number, at least 1, not {text!r}")
+    return int(text)
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"must be a number above 0, not {text!r}")
+    return float(text)
+
+
+def _seed(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) >= 2**32:
+        raise argparse.ArgumentTypeError(f"must be a whole number below 2**32, not {text!r}")
+    return int(text)
+
+
+def finite(cost: Any) -> float:
+    """The cost as a number. An example stops here rather than report a model made of NaN."""
+    if not math.isfinite(cost):
+        raise InputError("Training diverged: the cost is not finite. Lower the learning rate.")
+    return float(cost)
 
 
 def save_results(out: Path, metrics: dict[str, Any], **graphs: Any) -> None:
     """Write metrics.json, and a picture of each graph under its keyword."""
-    out.mkdir(parents=True, exist_ok=True)
-    (out / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n")
+    for value in metrics.values():
+        if np.asarray(value).dtype.kind == "f":
+            finite(np.sum(value))
+    save_json(metrics, out / "metrics.json")
     with warnings.catch_warnings(record=True) as notices:  # that Graphviz is not installed
         for name, graph in graphs.items():
             minitheano.draw(graph, out / f"{name}.svg")
@@ -42,9 +93,27 @@ def save_results(out: Path, metrics: dict[str, Any], **graphs: Any) -> None:
     print(f"The results are in {out}")
 
 
+@contextmanager
+def examples_extra() -> Iterator[None]:
+    """For imports that the base install lacks: without the package, say what to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        package = str(error.name).partition(".")[0]
+        sys.exit(
+            f"error: This example needs {package}. Run `pip install {package}`, or get all that "
+            'the examples use with `pip install ".[examples]"` in a clone of minitheano.'
+        )
+
+
 def run_example(main: Callable[[], None]) -> None:
     """A bad file or setting ends the example with its message, and no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that lacks a letter
     try:
-        main()
+        with np.errstate(over="ignore", invalid="ignore"):  # `finite` says it in plain words
+            main()
     except (InputError, OSError) as error:
         sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

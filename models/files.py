@@ -1,7 +1,10 @@
-"""Save and load models."""
+"""Save files whole or not at all, and load models."""
 
+import contextlib
+import json
 import os
 import pickle
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +13,33 @@ class InputError(ValueError):
     """A file or a setting cannot be used. The message says what to do about it."""
 
 
-def save_model(model: Any, path: str | Path) -> None:
-    """Write beside the old file and then swap, so that an interruption leaves the old one whole."""
-    path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+def replace_file(path: str | Path, content: bytes) -> None:
+    """Write beside the old file and then swap, so that a kill or a full disk leaves it whole."""
+    target = Path(path).resolve()
+    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
-        partial.write_bytes(pickle.dumps(model))
-        partial.replace(path)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            if target.exists():
+                shutil.copymode(target, partial)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())  # some disks say that they are full only now
+        partial.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. It is unchanged.") from error
     finally:
-        partial.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+def save_json(content: Any, path: str | Path) -> None:
+    text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
+    replace_file(path, f"{text}\n".encode())
+
+
+def save_model(model: Any, path: str | Path) -> None:
+    replace_file(path, pickle.dumps(model))
 
 
 def load_model(path: str | Path) -> Any:

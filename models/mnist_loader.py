@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from models.downloads import fetch
 from models.files import InputError
 from models.seg_loader import DataSet, SegLoader
 
@@ -51,28 +52,24 @@ def read_mnist(folder: str | Path | None = None) -> tuple[Pair, Pair]:
     return train, test
 
 
+def read_digits(folder: str | Path | None = None) -> tuple[Pair, Pair]:
+    """`read_mnist` for the models that are built for MNIST's own sizes."""
+    train, test = read_mnist(folder)
+    if any(x.shape[1] != 28 * 28 or len(x) < 12 or y.max() > 9 for x, y in (train, test)):
+        raise InputError(
+            "This example needs images of 28 by 28 pixels, at least 12 in each file, and labels "
+            "from 0 to 9, as in MNIST."
+        )
+    return train, test
+
+
 def download(url: str = URL, checksums: dict[str, str] = CHECKSUMS) -> Path:
     """Fetch whichever of the files are not in the user's cache yet. Returns their folder."""
-    try:
-        import pooch
-    except ImportError:
-        raise InputError(
-            f"Downloading MNIST needs pooch. Run `pip install pooch`, or {NAME_A_FOLDER}."
-        ) from None
-    folder = Path(pooch.os_cache("minitheano"), "mnist")
-    for name, checksum in checksums.items():
-        try:
-            pooch.retrieve(f"{url}{name}.gz", checksum, f"{name}.gz", folder)
-        except ValueError:
-            raise InputError(
-                f"The download of {name}.gz has the wrong checksum. Try again, or {NAME_A_FOLDER}."
-            ) from None
-        except OSError as error:
-            raise InputError(
-                f"Cannot download {url}{name}.gz ({type(error).__name__}). "
-                f"Check the network, or {NAME_A_FOLDER}."
-            ) from None
-    return folder
+    files = [
+        fetch(f"{url}{name}.gz", checksum, f"mnist/{name}.gz", NAME_A_FOLDER)
+        for name, checksum in checksums.items()
+    ]
+    return files[0].parent
 
 
 def _read_pair(folder: Path, part: str) -> Pair:

@@ -1,0 +1,117 @@
+"""Choose the label and the features, and say why a column is no use as either."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from models.table_cells import name_words, names_an_id
+from models.table_column import Array, Column, in_order
+from models.table_layout import Table
+from models.table_settings import MOST_CATEGORIES, TableError, counted, listed, shown
+
+TIME_WORDS = {"date", "datetime", "timestamp", "time", "ts", "epoch", "created", "updated"}
+
+
+def read_labels(table: Table) -> tuple[str, Array]:
+    """The name of the label's column, and each row's class. Rows without one leave the table."""
+    wanted = table.settings.label
+    column = Column(table, table.names[-1] if wanted is None else table.find(wanted))
+    another = "Name the column to predict with --label."
+    is_vouched_for = column.name in find_all(table, table.settings.categorical)
+    if len(column.texts) > 5 * MOST_CATEGORIES:  # too many, however their spellings merge
+        raise _too_many(column, len(column.texts), another)
+
+    labels = column.categories()
+    has_label = labels != ""
+    classes = in_order(labels[has_label])
+    if len(classes) < 2:
+        holds = f"only the class {shown(classes[0])!r}" if classes else "no class"
+        raise TableError(f"The label, {column}, has {holds}. It needs at least two.", another)
+    is_continuous = len(classes) > 20 and column.holds_numbers() and not column.has_whole_numbers()
+    if not is_vouched_for and (is_continuous or len(classes) > max(3, has_label.sum() / 2)):
+        raise TableError(
+            f"The label, {column}, has {len(classes):,} different values in {len(labels):,} rows, "
+            "so it looks like a measurement or an id, and not like a class.",
+            f"{another} If these are classes, pass --categorical {column.flag_name}.",
+        )
+    if len(classes) > MOST_CATEGORIES:
+        raise _too_many(column, len(classes), another)
+    if not is_vouched_for and column.holds_numbers():
+        column.numbers(f"If it is a class, pass --categorical {column.flag_name}.")
+
+    if not has_label.all():
+        lines, texts = table.cells.index[~has_label], set(table.cells[column.name][~has_label])
+        words = listed(sorted(texts - {""}))
+        table.notes.append(
+            f"Left out {counted(len(lines), 'row')} with no label: line {listed(lines)}."
+            + (f" If {words} is a class, pass --missing ''." if words else "")
+        )
+        table.cells = table.cells[has_label]
+    return column.name, labels[has_label]
+
+
+def choose_features(table: Table, label: str) -> Iterator[tuple[Column, bool]]:
+    """Each column to learn from, and whether it holds categories."""
+    settings = table.settings
+    chosen, ignored = find_all(table, settings.features), find_all(table, settings.ignore)
+    categorical = find_all(table, settings.categorical)
+    if label in chosen:
+        raise TableError(f"{shown(label)!r} is the label, so it cannot be a feature too.")
+    names = [name for name in chosen or table.names if name != label and name not in ignored]
+
+    for name in names:
+        column = Column(table, name)
+        is_asked_for = name in chosen or name in categorical
+        if not is_asked_for and (reason := _reason_to_leave_out(column, is_alone=len(names) == 1)):
+            table.notes.append(f"Left out {column}: {reason}.")
+        elif name in categorical or not column.holds_numbers():
+            if len(column.texts) > MOST_CATEGORIES:
+                raise _too_many(column, len(column.texts), f"Pass --ignore {column.flag_name}.")
+            yield column, True
+        else:
+            yield column, False
+
+
+def find_all(table: Table, wanted: Sequence[str]) -> list[str]:
+    """The columns that a flag lists. One word may hold several, with commas between them."""
+    words = [
+        part for word in wanted for part in ([word] if table.matches(word) else word.split(","))
+    ]
+    return list(dict.fromkeys(table.find(word) for word in words if word.strip()))
+
+
+def _reason_to_leave_out(column: Column, is_alone: bool) -> str | None:
+    """What tells the rows apart without describing them would only be learnt by heart."""
+    n_cells, n_distinct = column.counts[~column.is_blank].sum(), (~column.is_blank).sum()
+    if not n_cells:
+        return "it is empty"
+    if column.holds_dates():
+        return "it holds dates or times"
+    is_whole = column.has_whole_numbers()
+    if names_an_id(column.name) and is_whole and n_distinct > max(2, 0.8 * n_cells):
+        return "it looks like an id"
+    if not column.holds_numbers():
+        is_unique = n_distinct == n_cells > 3 or n_distinct > max(10, n_cells / 2)
+        return "it holds names or free text, which seldom repeat" if is_unique else None
+
+    values = column.with_point[column.is_number]  # in the order of the rows
+    words = set(name_words(column.name))
+    if words & TIME_WORDS and values.min() > (1e4 if "date" in words else 1e9):
+        return "it holds dates or times"
+    if is_whole and n_distinct == n_cells > 5 and not is_alone:
+        steps = np.diff(values)
+        is_sorted = (steps > 0).all() or (steps < 0).all()
+        if is_sorted and values.min() > 1e9 and len(values) > 10:
+            return "it holds dates or times"
+        is_a_run = np.ptp(values) == n_cells - 1 and (is_sorted or values.min() in (0, 1))
+        if is_a_run or (is_sorted and n_cells >= 20 and np.median(abs(steps)) == 1):
+            return "it numbers the rows"
+    return None
+
+
+def _too_many(column: Column, n: int, advice: str) -> TableError:
+    return TableError(
+        f"There are {n:,} different values in {column}. The limit is {MOST_CATEGORIES:,} "
+        "categories in a column.",
+        advice,
+    )

@@ -1,0 +1,192 @@
+"""Split a file into rows of cells, before anything is known about what they mean."""
+
+import csv
+import io
+import itertools
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from models.table_cells import is_number
+from models.table_settings import (
+    MOST_BYTES,
+    MOST_CELLS,
+    MOST_COLUMNS,
+    MOST_LINES,
+    SEPARATORS,
+    TableError,
+    TableSettings,
+)
+
+SAMPLE_ROWS, SAMPLE_COLUMNS = 200, 100  # the layout of a table is judged from this much
+
+
+@dataclass
+class Grid:
+    """Rows are indexed by their line in the file. Blank ones are gone, and short ones padded."""
+
+    cells: pd.DataFrame  # text, without the spaces around it
+    widths: pd.Series  # how many cells each row had in the file
+    separator: str
+    quotes_first_cells: bool
+    notes: list[str]
+
+
+def read_grid(path: Path, settings: TableSettings) -> Grid:
+    lines = _read_lines(path, settings.encoding)
+    for skipped in settings.skip:
+        for number in range(max(skipped.start, 1), min(skipped.stop, len(lines) + 1)):
+            lines[number - 1] = "\n"
+    separator = settings.separator or _choose_separator(lines)
+    if separator == " ":
+        lines = [_single_spaced(line) for line in lines]
+
+    # pandas keeps neither line numbers nor the lengths of rows, so a first pass notes those.
+    widths = pd.Series(dict(_measure_rows(lines, separator)), dtype="int64")
+    notes = []
+    if len(widths) < len(lines):
+        first = widths.index[np.diff([*widths.index, len(lines) + 1]) > 1][0]
+        notes.append(f"Some quoted cells run over several lines. The first is in line {first}.")
+    width = max(widths, default=0)
+    if width > MOST_COLUMNS or width * np.count_nonzero(widths) > MOST_CELLS:
+        raise TableError(
+            f"Line {widths.idxmax()} has {width:,} cells, in a file of {len(lines):,} lines. "
+            f"The limits are {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells."
+        )
+    for line in widths.index[widths == 0]:
+        lines[line - 1] = ""
+    widths = widths[widths > 0]
+    if widths.empty:
+        raise TableError("The file is empty.")
+
+    cells = pd.read_csv(
+        io.BytesIO("".join(lines).encode()),
+        sep=separator,
+        names=range(width),
+        index_col=False,
+        dtype=object,
+        na_filter=False,
+        skipinitialspace=True,
+        skip_blank_lines=False,
+    )
+    cells = pd.DataFrame({k: _stripped(cells[k]) for k in cells}, widths.index, dtype=object)
+    has_text = (cells != "").any(axis=1)
+    if not has_text.any():
+        raise TableError("The file has only empty cells.")
+    quoted = lines[widths.index[-1] - 1].startswith('"')
+    return Grid(cells[has_text], widths[has_text], separator, quoted, notes)
+
+
+def _read_lines(path: Path, encoding: str | None) -> list[str]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise TableError(f"Cannot read the file: {error.strerror}.") from None
+    if len(content) > MOST_BYTES:
+        raise TableError(f"The file is over the limit of {MOST_BYTES // 10**6} MB. Use fewer rows.")
+    if max(content.count(b"\n"), content.count(b"\r")) > MOST_LINES:
+        raise TableError(f"The file is over the limit of {MOST_LINES:,} lines. Use fewer rows.")
+
+    try:
+        text = content.decode(encoding or json.detect_encoding(content))  # by byte-order mark
+    except LookupError:
+        raise TableError(f"There is no encoding {encoding!r}. Try cp1252 or utf-8.") from None
+    except UnicodeError as error:
+        line = len(content[: getattr(error, "start", 0) + 1].splitlines())
+        raise TableError(
+            f"Line {line} is not {encoding or 'UTF-8'} text. If this is a workbook or an archive, "
+            "save the table in it as CSV.",
+            "Otherwise name its encoding: Excel in western countries needs --encoding cp1252.",
+        ) from None
+    if "\0" in text:
+        line = len(text[: text.index("\0") + 1].splitlines())
+        raise TableError(f"Line {line} has a NUL byte, so the file is damaged, or is not text.")
+    if re.match(r"\s*(\[\s*)?\{\s*\"|\s*<(!doctype|html|\?xml)", text[:1000], re.IGNORECASE):
+        raise TableError("This is JSON, HTML or XML. Save the table as CSV.")
+    text = text.replace("\ufeff", "").rstrip("\x1a")  # marks that joined files and DOS leave
+    return io.StringIO(text.rstrip("\r\n") + "\n", newline=None).readlines()
+
+
+def _single_spaced(line: str) -> str:
+    """Tabs count as spaces, and the # that may open a header is no cell of its own."""
+    return re.sub(r"^# +", "#", line.replace("\t", " ").strip()) + "\n"
+
+
+def _reader(lines: list[str], separator: str, strict: bool = False) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _measure_rows(lines: list[str], separator: str) -> Iterator[tuple[int, int]]:
+    """The first line of each row, and its number of cells."""
+    reader = _reader(lines, separator)
+    start = 0
+    try:
+        for row in reader:
+            if reader.line_num > start + 1 or reader.line_num == len(lines):
+                # A stray quote would swallow rows. A meant one closes at the end of its cell.
+                span = [
+                    re.sub(r'" +(?=[\t;|,\n])', '"', line)
+                    for line in lines[start : reader.line_num]
+                ]
+                next(_reader(span, separator, strict=True))
+            yield start + 1, len(row)
+            start = reader.line_num
+    except csv.Error:
+        raise TableError(
+            f"Line {start + 1} has a quote that is not closed, or a cell of over "
+            f"{csv.field_size_limit():,} characters.",
+            f"Correct it, or pass --skip {start + 1}.",
+        ) from None
+
+
+def _stripped(column: pd.Series) -> np.ndarray:
+    codes, texts = pd.factorize(column)
+    return np.array([text.strip() for text in texts], dtype=object)[codes]
+
+
+def _choose_separator(lines: list[str]) -> str:
+    """The one that splits the most lines into equally many sensible cells."""
+    filled = (line for line in lines if line.strip(" \t\n,;|"))
+    sample = list(itertools.islice(filled, 5 * SAMPLE_ROWS))
+    if not sample:
+        raise TableError("The file is empty.")
+    sample = ([line for line in sample if not line.startswith("#")] or sample)[:SAMPLE_ROWS]
+    scores = {separator: _score(sample, separator) for separator in SEPARATORS.values()}
+    best = max(scores, key=scores.__getitem__)  # of equals, the first: the rarest in ordinary text
+    if best == "," and scores[","] == scores[" "] > 0:
+        raise TableError(
+            "Either commas or spaces could separate the columns.",
+            "Pass --separator comma or --separator space.",
+        )
+    return best if scores[best] else "\t"  # a single column
+
+
+def _score(sample: list[str], separator: str) -> float:
+    """A point for each line of the usual width, and up to one more for its sensible cells."""
+    if separator == " ":
+        sample = [_single_spaced(line) for line in sample]
+    try:
+        rows = list(_reader(sample, separator))
+    except csv.Error:
+        return 0
+    width = usual_width([len(row) for row in rows])
+    others = re.escape("\t;|,".replace(separator, ""))
+    unsplit = re.compile(rf"[{others}]|^-?\d+ +-?\d")  # a sign that a cell is really several
+    firsts = [row[:SAMPLE_COLUMNS] for row in rows if len(row) == width > 1]
+    return sum(
+        2 - sum(bool(unsplit.search(cell)) and not is_number(cell) for cell in row) / len(row)
+        for row in firsts
+    )
+
+
+def usual_width(widths: list[int]) -> int:
+    """The most common one. Of equals, the one that ends the list, since titles come first."""
+    return Counter(reversed(widths)).most_common(1)[0][0] if widths else 0
