@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,18 @@ from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.creation import arange
+from minitheano.ops.filling import fill
 from minitheano.ops.indexing import inc_subtensor
 from minitheano.ops.joining import concatenate, stack
 from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.lengths import as_lengths, extent_of
-from minitheano.ops.reshaping import reshape, shape_padaxis, shape_padleft, specify_shape
+from minitheano.ops.reshaping import (
+    reshape,
+    shape_padaxis,
+    shape_padleft,
+    shape_padright,
+    specify_shape,
+)
 from minitheano.ops.running import along, on_one_axis
 from minitheano.ops.shapes import lengths_of
 
@@ -133,3 +141,22 @@ def horizontal_stack(*matrices: Operand) -> Variable:
 
 def vertical_stack(*matrices: Operand) -> Variable:
     return concatenate(matrices, axis=0)
+
+
+class Grid:
+    """As NumPy's `mgrid[0:5, 0:3]` and `ogrid[0:5, 0:3]`: one array of coordinates per slice."""
+
+    def __init__(self, is_open: bool) -> None:
+        self.is_open = is_open
+
+    def __getitem__(self, slices: slice | tuple[slice, ...]) -> Any:
+        if isinstance(slices, slice):
+            return arange(slices.start or 0, slices.stop, 1 if slices.step is None else slices.step)
+        lines = [
+            shape_padleft(shape_padright(self[part], len(slices) - 1 - axis), axis)
+            for axis, part in enumerate(slices)
+        ]
+        return lines if self.is_open else [fill(reduce(fill, lines), line) for line in lines]
+
+
+mgrid, ogrid = Grid(is_open=False), Grid(is_open=True)

@@ -12,10 +12,10 @@ import numpy as np
 
 from minitheano.graph.node import Apply
 from minitheano.graph.types import Array, TensorType, dtype_name
-from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.ops.casting import cast, promote
 from minitheano.ops.filling import fill
-from minitheano.ops.leaves import Operand, as_variable
+from minitheano.ops.leaves import Operand, as_variable, is_python_number
 from minitheano.ops.lengths import as_lengths
 from minitheano.ops.sampling import Draw, packed_state, restore_state
 from minitheano.ops.shapes import lengths_of
@@ -27,7 +27,7 @@ class RandomStateVariable(SharedVariable):
     """A generator's state. `get_value` and `set_value` speak of a NumPy `RandomState`."""
 
     def __init__(self, storage: Array) -> None:
-        super().__init__(TensorType("int64", [False]), storage)
+        super().__init__(TensorType("int64", [False]), storage, "rng")
 
     @cached_property
     def storage(self) -> Array:
@@ -83,7 +83,11 @@ class RandomStreams:
         dtype: Any = None,
     ) -> Variable:
         """low + (high - low) * u for a standard draw u, so gradients reach `low` and `high`."""
-        width = cast(high, "float64") - low
+        width = (
+            high - low
+            if is_python_number(high) and is_python_number(low)
+            else cast(high, "float64") - low
+        )
         return self._scaled("uniform", size, ndim, float_dtype(dtype, low, high), low, width)
 
     def normal(
@@ -184,8 +188,8 @@ class RandomStreams:
     ) -> Variable:
         """In float64, as NumPy computes it."""
         shift, scale = cast(shift, "float64"), cast(scale, "float64")
-        standard = self._add(distribution, "float64", [], _lengths(size, ndim, [shift, scale]))
-        return self.with_state(cast(standard * scale + shift, dtype))
+        values = self._add(distribution, "float64", [], _lengths(size, ndim, [shift, scale]))
+        return self.with_state(cast(stretched(values, scale, shift), dtype))
 
     def _draw(
         self, distribution: str, size: Any, ndim: int | None, dtype: Any, *given: Operand
@@ -210,6 +214,17 @@ class RandomStreams:
     def restart(self, seeds: np.random.RandomState) -> None:
         for state, _ in self.state_updates:
             state.set_value(_spawned(seeds))
+
+
+def stretched(values: Variable, scale: Operand, shift: Operand) -> Variable:
+    """values * scale + shift, without the steps that do nothing."""
+    scale, shift = as_variable(scale), as_variable(shift)
+    values = values if _is_number(scale, 1) else values * scale
+    return values if _is_number(shift, 0) else values + shift
+
+
+def _is_number(x: Variable, number: int) -> bool:
+    return isinstance(x, Constant) and x.ndim == 0 and x.data == number
 
 
 def _spawned(seeds: np.random.RandomState) -> np.random.RandomState:

@@ -15,7 +15,7 @@ from minitheano.ops.logic import clip, eq
 from minitheano.ops.running import cumsum
 from minitheano.ops.shapes import lengths_of
 from minitheano.ops.sorting import argsort
-from minitheano.ops.streams import RandomStateVariable, RandomStreams, float_dtype
+from minitheano.ops.streams import RandomStateVariable, RandomStreams, float_dtype, stretched
 
 
 class MRG_RandomStreams:
@@ -53,7 +53,7 @@ class MRG_RandomStreams:
         dtype = float_dtype(dtype, low, high)
         margin = float(np.finfo(dtype).epsneg)
         unit = clip(self.streams.standard("uniform", size, ndim, dtype), margin, 1 - margin)
-        return self._result(unit * (high - low) + low, dtype)
+        return self._result(stretched(unit, high - low, low), dtype)
 
     def normal(
         self,
@@ -65,7 +65,8 @@ class MRG_RandomStreams:
         nstreams: int | None = None,
     ) -> Variable:
         dtype = float_dtype(dtype, avg, std)
-        return self._result(self.streams.standard("normal", size, ndim, dtype) * std + avg, dtype)
+        standard = self.streams.standard("normal", size, ndim, dtype)
+        return self._result(stretched(standard, std, avg), dtype)
 
     def binomial(
         self,

@@ -102,6 +102,8 @@ from minitheano.ops.products import batched_dot, dot, outer, tensordot
 from minitheano.ops.queries import get_vector_length
 from minitheano.ops.repeating import (
     horizontal_stack,
+    mgrid,
+    ogrid,
     repeat,
     roll,
     split,

@@ -38,6 +38,8 @@ AS_IN_NUMPY = [
     lambda lib, x: lib.tril(x, 1) + 2 * lib.triu(x, -1),
     lambda lib, x: x.take(lib.flatnonzero(x > 0)),
     lambda lib, x: x.cumsum(1) * x.cumprod(0) + x.argsort() + x.trace() + x.diagonal()[1],
+    lambda lib, x: x[tuple(lib.ogrid[1:3, : x.shape[1] : 2])],
+    lambda lib, x: x * lib.stack(lib.mgrid[1:4, 0:2:0.5]) + lib.mgrid[:4],
     lambda lib, x: x.compress([0, 1, 1], 0),
     lambda lib, x: lib.bincount(LABELS, x[0], 5),
     lambda lib, x: np.diff(np.roll(np.sort(x), 1, 0), 2) * np.std(x),

@@ -18,6 +18,12 @@ def test_print_speaks_at_each_call_and_never_while_compiling(capsys):
     )
 
 
+def test_print_speaks_at_each_step_of_a_loop(capsys):
+    doubled, _ = theano.map(lambda entry: 2 * Print("at")(entry), np.array([1, 2]))
+    assert doubled.eval().tolist() == [2, 4]
+    assert capsys.readouterr().out == "at __str__ = 1\nat __str__ = 2\n"
+
+
 def test_print_can_call_a_function_instead():
     seen = []
     x = T.dvector("x")
