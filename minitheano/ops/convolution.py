@@ -73,9 +73,15 @@ def in_groups(x: Array, groups: int) -> Array:
 
 
 def image_batches(images: Array, maps: Array, grid: Grid) -> Iterator[slice]:
-    """Small enough for the cache, but with the few hundred columns that a fast product needs."""
-    height = images.shape[1] * math.prod(grid[0]) + maps.shape[1]
-    return batches(len(images), math.prod(grid[1]), max(512, 2**17 // max(1, height)))
+    """A few images at a time, which bounds the memory that their windows take.
+
+    Copying wants a dozen images or just one, and a product wants a few hundred columns.
+    """
+    windows = math.prod(grid[1])
+    entries = max(1, windows * (images.shape[1] * math.prod(grid[0]) + maps.shape[1]))
+    fitting = 2**20 // entries
+    step = max(min(fitting, 16) if fitting >= 4 else 1, 512 // windows, 2**17 // entries)
+    return batches(len(images), step)
 
 
 def filter_grid(

@@ -104,7 +104,8 @@ def blocks(layout: dict[str, Any], x: Array, *others: Array) -> Iterator[tuple[A
     size, stride, pad = (1, *layout["size"]), (1, *layout["stride"]), (0, *layout["pad"])
     planes = math.prod(x.shape[: -len(counts)])
     stacks = [array.reshape(1, 1, planes, *array.shape[-len(counts) :]) for array in (x, *others)]
-    for batch in batches(planes, math.prod(size) * math.prod(counts), 2**16):
+    entries = max(1, math.prod(size) * math.prod(counts))
+    for batch in batches(planes, math.ceil(2**16 / entries)):  # so that a block stays in the cache
         parts = [stack[:, :, batch] for stack in stacks]
         yield (size, (parts[0].shape[2], *counts), stride, (1,) * len(size), pad), *parts
 

@@ -32,11 +32,8 @@ def one_per_axis(given: Any, axes: int, argument: str, least: int = 1) -> tuple[
     return tuple(np.broadcast_to(numbers, axes).tolist())
 
 
-def batches(count: int, entries_each: int, entries: int) -> Iterator[slice]:
-    """Cut `count` images into batches of about `entries` entries, which stay in the cache."""
-    step = max(1, entries // max(1, entries_each))
-    for start in range(0, count, step):
-        yield slice(start, start + step)
+def batches(count: int, step: int) -> Iterator[slice]:
+    return (slice(start, start + step) for start in range(0, count, step))
 
 
 def unfold(images: Array, grid: Grid, padding: Any = 0) -> Array:

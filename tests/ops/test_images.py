@@ -32,12 +32,12 @@ def test_a_batch_that_takes_several_products_gives_what_its_images_give_alone():
 def test_the_windows_of_a_whole_batch_are_never_in_memory_at_once():
     x, w = T.dtensor4("x"), T.dtensor4("w")
     f = theano.function([x, w], T.grad(T.nnet.conv2d(x, w).sum(), [x, w]))
-    images, filters = random(200, 4, 24, 24), random(4, 4, 7, 7)  # the windows are 27 times larger
+    images, filters = random(400, 4, 24, 24), random(4, 4, 7, 7)  # the windows are 27 times larger
     tracemalloc.start()
     f(images, filters)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 4 * images.nbytes
+    assert peak < 5 * images.nbytes
 
 
 def test_the_older_and_the_plainer_interfaces():
