@@ -3,6 +3,7 @@
 import itertools
 import os
 import sys
+import traceback
 from pathlib import Path
 
 from minitheano.backend.function import Function, observers
@@ -16,6 +17,8 @@ def record_functions(folder: str, first_process: int) -> None:
     numbers = itertools.count(1)
 
     def record(function: Function) -> None:
+        if _is_for_our_own_use():
+            return
         origin = current_origin()
         name = identifier(function.name or f"{Path(origin.file).stem} line {origin.line}")
         process = "" if os.getpid() == first_process else f"process{os.getpid()}_"
@@ -25,3 +28,12 @@ def record_functions(folder: str, first_process: int) -> None:
         print(f"minitheano: wrote {picture} and {source.name}", file=sys.stderr)
 
     observers.append(record)
+
+
+def _is_for_our_own_use() -> bool:
+    """Whether the function being compiled is one that `eval` or a study tool asked for."""
+    modules = (
+        frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe())
+    )
+    caller = next(name for name in modules if not name.startswith((__name__, "minitheano.backend")))
+    return caller.startswith("minitheano.")

@@ -47,6 +47,7 @@ class Labels:
         for number, variable in enumerate(variables):
             row = f"<td>{self._value(variable, with_formula=not heading)}</td>"
             if variable in self.backward:
+                number = number if heading else variable.index
                 row += (
                     f'<td id="{box_id}-adjoint-{number}" tooltip="adjoint" '
                     f'bgcolor="{PALE_RED}" style="rounded">'
@@ -78,8 +79,8 @@ class Labels:
         if len(lines) > 4:
             lines[3:] = [f"+= {len(lines) - 3} more shares"]
         lines = [f'<font color="{RED}">{line}</font>' for line in lines]
-        if steps[-1].value is not None:
-            lines.append(small(summary(steps[-1].value, with_shape=False), BLUE))
+        if totals := [step.value for step in steps if step.value is not None]:
+            lines.append(small(summary(totals[-1], with_shape=False), BLUE))
         return _stacked(lines)
 
     def _type(self, variable: Variable) -> str:

@@ -70,7 +70,7 @@ def _note(step: Step, trace: Trace) -> str:
         return f"As written, {name} can overflow or lose its digits. Differentiate this equal form."
     if step.node is None:
         return "Backward: the derivative of the cost by itself is 1."
-    source = trace.names[step.node.outputs[0]]
+    source = ", ".join(trace.names[v] for v in step.node.outputs if v in trace.names)
     note = (
         f"Backward: pass the adjoint of {source} on to {name}, by the rule for {step.node.op.name}."
     )

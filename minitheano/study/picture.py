@@ -74,8 +74,10 @@ class Picture:
         return scope[: depths[0]] if depths else ()
 
     def _is_seen_from_outside(self, variable: Variable) -> bool:
-        scope = self._collapsed(variable.owner) if variable.owner else ()
-        return not scope or any(self._collapsed(user) != scope for user in self.users[variable])
+        if variable.owner is None:
+            return True
+        scope = self._collapsed(variable.owner)
+        return any(not scope or self._collapsed(user) != scope for user in self.users[variable])
 
     def _scope_of(self, box: Variable | Apply | Scope) -> Sequence[str]:
         """The clusters around a box. A parameter goes with the operations that use it."""

@@ -25,7 +25,7 @@ from minitheano.study.maths.terms import Term
 from minitheano.study.maths.translate import Translation
 from minitheano.study.maths.writer import Formula
 from minitheano.study.names import Names
-from minitheano.study.values import values_of
+from minitheano.study.values import checked_inputs, not_computed, values_of
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Step:
     node: Apply | None = None
     rule: str = ""
     adds: bool = False
-    value: Array | None = None  # of the target after this step, if values were given
+    value: Array | None = None  # of the target after this step, if that has been computed
 
     @property
     def sign(self) -> str:
@@ -75,8 +75,7 @@ class Trace:
         self.values: dict[Variable, Array] = {}
         self._algebra = Algebra()
         self._meanings: dict[Variable, Term] = {}
-        computed = [output for node in self.nodes for output in node.outputs]
-        self._symbols = {variable: self._algebra.symbol(variable) for variable in computed}
+        self._symbols = {v: self._algebra.symbol(v) for v in self.variables if v.owner}
 
         if wrt is not None:
             wrt = [wrt] if isinstance(wrt, Variable) else wrt
@@ -87,15 +86,16 @@ class Trace:
         if wrt is not None:
             self.steps += self._backward(outputs[0], list(wrt), stabilize)
         if values is not None:
-            self._add_values(values, stabilize)
+            self._add_values(outputs, checked_inputs(outputs, values), stabilize)
 
     def _forward(self) -> Iterator[Step]:
         translation = Translation(self._algebra, self._symbols)
         for node in self.nodes:
             for output, term in zip(node.outputs, translation.visit(node), strict=True):
-                self._meanings[output] = term
-                written = Formula([term], self.names)
-                yield Step("forward", output, self._target(output), written, output, node)
+                if output in self._symbols:  # an op may have outputs that nothing uses
+                    self._meanings[output] = term
+                    written = Formula([term], self.names)
+                    yield Step("forward", output, self._target(output), written, output, node)
 
     def _backward(self, cost: Variable, wrt: list[Variable], stabilize: bool) -> Iterator[Step]:
         seed = ones_like(cost, adjoint_dtype(cost))
@@ -147,16 +147,23 @@ class Trace:
     def _target(self, variable: Variable, cost: Variable | None = None) -> Formula:
         return Formula([self._algebra.symbol(variable, cost)], self.names)
 
-    def _add_values(self, given: Mapping[Variable, Any], stabilize: bool) -> None:
-        wanted = [*self.variables, *(step.expression for step in self.steps)]
-        self.values = values_of(wanted, given, stabilize)
+    def _add_values(
+        self, outputs: Sequence[Variable], inputs: Mapping[Variable, Array], stabilize: bool
+    ) -> None:
+        skipped = not_computed(outputs, inputs)
+        taken = {
+            position: step
+            for position, step in enumerate(self.steps)
+            if skipped.isdisjoint([step.variable, *(step.node.outputs if step.node else ())])
+        }
+        wanted = [v for v in self.variables if v not in skipped]
+        wanted += [step.expression for step in taken.values()]
+        self.values = values_of(list(dict.fromkeys(wanted)), inputs, stabilize)
         totals: dict[Variable, Array] = {}
-        for position, step in enumerate(self.steps):
+        for position, step in taken.items():
             value = self.values[step.expression]
             if step.kind == "backward":
-                totals[step.variable] = value = (
-                    totals[step.variable] + value if step.adds else value
-                )
+                totals[step.variable] = value = value + totals.get(step.variable, 0)
             self.steps[position] = replace(step, value=value)
 
 

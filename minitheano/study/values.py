@@ -3,25 +3,24 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
+from minitheano.backend.build import function
 from minitheano.backend.evaluate import evaluate
 from minitheano.backend.mode import Mode
-from minitheano.backend.program import Program
 from minitheano.errors import MissingInputError
 from minitheano.graph.convert import convert
-from minitheano.graph.traverse import leaves
+from minitheano.graph.traverse import ancestors, leaves, topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.ops.conditional import IfElse
 from minitheano.study.names import role_of
 
 MOST_ENTRIES = 6  # a larger array is shown by its range
 
 
-def values_of(
-    variables: Sequence[Variable], given: Mapping[Variable, Any], stabilize: bool
+def checked_inputs(
+    outputs: Sequence[Variable], given: Mapping[Variable, Any]
 ) -> dict[Variable, Array]:
-    """What a function would compute for each of `variables`, at the `given` inputs."""
+    """The user's `values`, as arrays."""
     if not isinstance(given, Mapping):
         raise TypeError(f"values is a dict from input to array, not {type(given).__name__}.")
     for key in given:
@@ -30,14 +29,27 @@ def values_of(
                 f"The keys of values are the input variables themselves, and {key!r} is not one. "
                 "A shared variable is read at its current value."
             )
-    if missing := [v for v in leaves(variables) if role_of(v) == "input" and v not in given]:
+    if missing := [v for v in leaves(outputs) if role_of(v) == "input" and v not in given]:
         raise MissingInputError(f"values has nothing for the inputs {missing}.")
+    return {v: convert(value, v, allow_downcast=True) for v, value in given.items()}
 
-    inputs = {v: convert(value, v, allow_downcast=True) for v, value in given.items()}
-    mode = Mode().excluding("simplify") if stabilize else Mode(optimizer=None)
-    outputs = Program([], variables, {}).rewritten(mode).outputs
-    computed = evaluate(outputs, inputs)
-    return {v: np.array(computed[output]) for v, output in zip(variables, outputs, strict=True)}
+
+def not_computed(outputs: Sequence[Variable], inputs: Mapping[Variable, Array]) -> set[Variable]:
+    """The variables that only the untaken branch of an ifelse needs. Computing them may fail."""
+    if not any(isinstance(node.op, IfElse) for node in topological_order(outputs)):
+        return set()
+    return set(ancestors(outputs)) - set(evaluate(outputs, inputs))
+
+
+def values_of(
+    variables: Sequence[Variable], inputs: Mapping[Variable, Array], stabilize: bool
+) -> dict[Variable, Array]:
+    """What a compiled function gives for each of `variables`. No shared variable changes."""
+    mode = Mode() if stabilize else Mode().excluding("stabilize")
+    compiled = function(
+        list(inputs), list(variables), mode=mode, on_unused_input="ignore", no_default_updates=True
+    )
+    return dict(zip(variables, compiled(*inputs.values()), strict=True))
 
 
 def summary(value: Array, with_shape: bool = True) -> str:

@@ -8,6 +8,7 @@ os.chdir("..")
 x = theano.tensor.vector("x")
 double = theano.function([x], 2 * x)
 named = theano.function([x], x.sum(), name="../total")
+x.max().eval({{x: [1]}})
 print(double([1]).dtype, sys.argv[1:])
 """
 

@@ -77,6 +77,23 @@ def test_a_collapsed_scope_is_one_box_with_what_leaves_it():
         theano.draw(h, collapse=["layers"])
 
 
+def test_a_loops_body_is_a_cluster():
+    x = T.dvector("x")
+    ys, _ = theano.scan(lambda entry: T.exp(entry), sequences=x)
+    (body,) = parsed(ys).subgraphs()
+    assert "inside scan" in body.string()
+    assert any("exp(x[t])" in node.attr["label"] for node in body.nodes())
+
+
+def test_the_longest_arrows_of_a_tangle_are_left_out_with_a_note():
+    y = x = T.dscalar("x")
+    for _ in range(200):
+        y = y * x
+    graph = parsed(y)
+    left_out = int(re.search(r"The (\d+) longest arrows", graph.string())[1])
+    assert len(graph.edges()) + left_out == 399 and 0 < left_out < 200
+
+
 def test_jupyter_gets_svg():
     assert "<svg" in theano.draw(T.dscalar("x"))._repr_mimebundle_()["image/svg+xml"]
 

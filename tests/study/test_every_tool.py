@@ -9,10 +9,7 @@ from hypothesis import strategies as st
 
 import minitheano as theano
 import minitheano.tensor as T
-from minitheano.ops.elementwise import Elementwise
-from minitheano.study.explain import explain
-from minitheano.study.formula import formula
-from minitheano.study.rewrites import Rewrites
+from minitheano import Elementwise, explain, formula
 from tests.helpers import variable_for
 from tests.ops.test_every_op import CASES
 from tests.study import subjects
@@ -62,7 +59,7 @@ def test_names_stay_text(name, tmp_path):
 
     explanation = explain(cost, x, {x: 1})
     f = theano.function([x], cost, name=name)
-    for text in (formula(cost), explanation, Rewrites(f.rewritten.rewrites)):
+    for text in (formula(cost), explanation, f.rewrites):
         assert name in str(text)
         latex = text._repr_latex_().strip("$").replace(r"\$", "")
         assert "<script" not in latex and "$" not in latex
@@ -95,13 +92,11 @@ def test_a_long_list_of_rewrites_is_cut():
     y = x = T.dscalar("x")
     for _ in range(2500):
         y = T.sin(y) * 1
-    lines = str(Rewrites(theano.function([x], y).rewritten.rewrites)).splitlines()
+    lines = str(theano.function([x], y).rewrites).splitlines()
     assert lines[-1] == "and 2,300 more" and max(map(len, lines)) < 100
 
 
 def test_rewrites_show_both_sides():
     z = T.dscalar("z")
     f = theano.function([z], T.log(T.nnet.sigmoid(z)))
-    assert (
-        str(Rewrites(f.rewritten.rewrites)) == "log_of_sigmoid  log(sigmoid(z))  ->  -softplus(-z)"
-    )
+    assert str(f.rewrites) == "log_of_sigmoid  log(sigmoid(z))  ->  -softplus(-z)"

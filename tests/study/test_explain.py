@@ -5,9 +5,9 @@ import pytest
 
 import minitheano as theano
 import minitheano.tensor as T
+from minitheano import Elementwise, explain
 from minitheano.errors import DisconnectedInputError, MissingInputError
-from minitheano.ops.elementwise import Elementwise
-from minitheano.study.explain import explain
+from minitheano.loops.ifelse import ifelse
 from tests.helpers import compiled
 from tests.study import subjects
 
@@ -59,9 +59,10 @@ def test_following_the_backward_lines_by_hand_gives_the_gradient(model):
 
 def test_each_stable_shortcut_is_a_line():
     z = T.dscalar("z")
-    cost = T.log(1 - T.nnet.sigmoid(z))
+    p = T.nnet.sigmoid(z)
+    cost, p.name = T.log(1 - p), "p"
     stable = explain(cost, z, {z: 800})
-    assert [str(step) for step in stable[-2:]] == ["cost = -softplus(z)", "dcost/dz = -sigmoid(z)"]
+    assert [str(step) for step in stable[-2:]] == ["cost = -softplus(z)", "dcost/dz = -p"]
     assert (stable[-2].value, stable[-1].value, bool(stable.check)) == (-800, -1, True)
 
     literal = explain(cost, z, {z: 800}, stabilize=False)
@@ -74,6 +75,32 @@ def test_it_shows_the_rule_that_grad_really_uses():
     x = T.dscalar("x")
     explanation = explain(wrong(x), x, {x: 1})
     assert str(explanation[-1]) == "dcost/dx = 7 * x" and "WRONG" in str(explanation)
+
+
+def test_a_branch_that_is_not_taken_has_no_values():
+    v, i = T.dvector("v"), T.lscalar("i")
+    picked = v[i]
+    explanation = explain(ifelse(i < v.shape[0], picked, (v**2).sum()), v, {v: [1, 2], i: 5})
+    assert [step.value for step in explanation if step.variable is picked] == [None, None]
+    totals = [step.value for step in explanation if step.variable is v and step.value is not None]
+    assert totals[-1].tolist() == [2, 4]
+
+
+def test_a_branch_that_is_computed_but_not_taken_has_a_zero_adjoint():
+    x = T.dscalar("x")
+    a = T.exp(x)
+    a.name = "a"
+    (step,) = [s for s in explain(ifelse(a > 9, a, x), x, {x: 0}) if str(s.target) == "dcost/da"]
+    assert (str(step.formula), step.value) == ("ifelse(v1, 1, 0)", 0)
+
+
+def test_a_loop_is_one_step_with_the_values_of_a_compiled_function():
+    x = T.dvector("x")
+    logs, _ = theano.scan(lambda z: T.log(T.nnet.sigmoid(z)), sequences=x)
+    explanation = explain(logs.sum(), x, {x: [-800, 0]})
+    assert sum("scan" in str(step) for step in explanation if step.kind == "forward") == 1
+    assert explanation[-1].rule == "scan" and explanation[-1].value.tolist() == [1, 0.5]
+    assert explanation.check
 
 
 def test_bad_arguments_name_the_cause(tmp_path):

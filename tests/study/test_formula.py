@@ -3,7 +3,7 @@ import pytest
 
 import minitheano as theano
 import minitheano.tensor as T
-from minitheano.study.formula import formula
+from minitheano import formula
 from tests.helpers import compiled
 from tests.study import subjects
 

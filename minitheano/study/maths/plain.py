@@ -130,6 +130,10 @@ class Plain:
 class Partial(Plain):
     """For pictures and pages, which are sure to have the sign for a partial derivative."""
 
+    def name(self, name: str) -> str:
+        """A loop's h[t-1] needs no quoting either."""
+        return name if re.fullmatch(r"\w+\[[\w+-]+\]", name) else super().name(name)
+
     def derivative(self, cost: str, variable: str) -> Text:
         return Text(f"∂{cost}/∂{variable}")
 
@@ -149,9 +153,12 @@ def _template(op: Op | str, term: Call, places: list[str]) -> str:
     if isinstance(op, Reduction) and term.is_scalar:
         return f"{op.name}({places[0]})"
     if isinstance(op, DimShuffle) and op.order:
-        if [k for k in op.order if k != "x"] == list(range(len(term.parts[0].pattern))):
+        kept = [axis for axis in op.order if axis != "x"]
+        if kept == list(range(len(term.parts[0].pattern))):
             return f"{places[0]}[{', '.join('None' if k == 'x' else ':' for k in op.order)}]"
-    return op.notation(*places)
+    template = op.notation(*places)
+    is_abridged = not isinstance(op, ARange) and not all(place in template for place in places)
+    return f"{op.name}({', '.join(places)})" if is_abridged else template
 
 
 def _as_written(number: Fraction) -> tuple[Fraction, Fraction]:

@@ -11,6 +11,7 @@ from minitheano.graph.variables import Variable
 from minitheano.ops import reductions
 from minitheano.ops.arithmetic import inv, neg, plus, power, sqr, sub, times, true_div
 from minitheano.ops.casting import Cast
+from minitheano.ops.conditional import IfElse
 from minitheano.ops.creation import Alloc, ARange
 from minitheano.ops.elementwise import Elementwise
 from minitheano.ops.filling import Fill
@@ -18,7 +19,7 @@ from minitheano.ops.functions import exp
 from minitheano.ops.identities import Identity
 from minitheano.ops.indexing import IncSubtensor, Subtensor
 from minitheano.ops.lengths import extent_of
-from minitheano.ops.logic import and_, eq, switch
+from minitheano.ops.logic import and_, eq, neq, switch
 from minitheano.ops.nnet import LogSoftmax, Softmax, sigmoid
 from minitheano.ops.products import Dot, MatMul
 from minitheano.ops.reshaping import DimShuffle, SpecifyShape
@@ -118,6 +119,8 @@ class Simplification(ShapedTranslation):
     def _identity(self, node: Apply) -> Term | None:
         """Facts about particular functions."""
         op = node.op
+        if isinstance(op, IfElse):
+            return self._ifelse(node)
         if not isinstance(op, Elementwise):
             return None
         parts = [self.term(operand) for operand in node.inputs]
@@ -134,6 +137,20 @@ class Simplification(ShapedTranslation):
                 result = float(op.compute(*values))
                 return self.algebra.number(int(result)) if result.is_integer() else None
         return None
+
+    def _ifelse(self, node: Apply) -> Term:
+        """The backward pass asks its questions in a roundabout way."""
+        zero, one = self.algebra.zero, self.algebra.one
+        condition, *branches = map(self.whole, node.inputs)
+        if (asked := operands_of(condition, IfElse))[1:] == (one, zero):
+            condition = asked[0]
+        if (asked := operands_of(condition, IfElse))[1:] == (zero, one):
+            condition, branches = asked[0], branches[::-1]
+        if (asked := operands_of(condition, neq))[1:] == (zero,):
+            condition = asked[0]
+        if node.origin.backward and (asked := operands_of(condition, eq))[1:] == (zero,):
+            condition, branches = asked[0], branches[::-1]
+        return self.called(node.output, node, [condition, *branches])
 
     def _switch(self, node: Apply, condition: Term, chosen: Term, other: Term) -> Term | None:
         algebra = self.algebra
