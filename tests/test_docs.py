@@ -1,10 +1,16 @@
 """The Python in each page runs as one session, and prints what the page says."""
 
 import doctest
+import os
 import re
+import shutil
+from collections import Counter
 from pathlib import Path
+from xml.etree import ElementTree
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```(?:python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -31,6 +37,31 @@ def test_the_code_runs(page, python, tmp_path):
     assert doctest.DocTestParser().get_examples(session)
     (tmp_path / "page.txt").write_text(session)
     python("-c", RUNNER)
+
+    # A picture that a page draws and also shows must be the one that its code gives today.
+    for target in re.findall(r"!\[.*?\]\((.*?\.svg)\)", page.read_text()):
+        shown, drawn = page.parent / target, tmp_path / Path(target).name
+        if drawn.exists():
+            if os.environ.get("MINITHEANO_REDRAW"):
+                shutil.copy(drawn, shown)
+            assert words_in(shown) == words_in(drawn), "Run again with MINITHEANO_REDRAW=1."
+
+
+def words_in(svg):
+    """Fonts and versions of Graphviz move the boxes, but leave their text alone."""
+    return sorted(
+        word
+        for text in ElementTree.parse(svg).iterfind(".//{*}text")
+        for word in (text.text or "").split()
+    )
+
+
+def test_the_notebook_runs_and_displays_each_tool(tmp_path):
+    notebook = nbformat.read(ROOT / "docs" / "tour.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    shown = Counter(kind for output in outputs for kind in output.get("data", {}))
+    assert shown["image/svg+xml"] >= 3 and shown["text/latex"] >= 4
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
