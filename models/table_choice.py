@@ -67,6 +67,12 @@ def choose_features(table: Table, label: str) -> Iterator[tuple[Column, bool]]:
         elif name in categorical or not column.holds_numbers():
             if len(column.texts) > MOST_CATEGORIES:
                 raise _too_many(column, len(column.texts), f"Pass --ignore {column.flag_name}.")
+            if name not in categorical and column.is_number.any():
+                line, text = column.first_cell(column.is_word)
+                table.notes.append(
+                    f"Took {column} as categories, since it has words among its numbers: "
+                    f"{text!r} in line {line}. If that marks a missing cell, pass --missing."
+                )
             yield column, True
         else:
             yield column, False
@@ -105,7 +111,7 @@ def _reason_to_leave_out(column: Column, is_alone: bool) -> str | None:
             return "it holds dates or times"
         is_a_run = np.ptp(values) == n_cells - 1 and (is_sorted or values.min() in (0, 1))
         if is_a_run or (is_sorted and n_cells >= 20 and np.median(abs(steps)) == 1):
-            return "it numbers the rows"
+            return "it seems to number the rows (name it in --features to use it)"
     return None
 
 

@@ -155,10 +155,11 @@ class Column:
             top = pd.unique(self.table.cells.head(SAMPLE_ROWS).to_numpy().ravel())
             marks = _marks(read_number(cell) for cell in top if is_number(cell))
         has_commas = any("," in self.texts[k] for k in np.flatnonzero(unclear))
-        if not has_commas and (
-            self.table.separator == "," or not marks and self.table.separator != ";"
-        ):
-            marks = marks if marks == {","} else {"."}  # nothing speaks against the usual way
+        separator = self.table.separator
+        if not marks and separator == ";":  # decimal commas are what semicolons are for
+            marks = {","} if has_commas and (unclear == self.is_number).all() else set()
+        elif not has_commas and (not marks or (separator == "," and "." in marks)):
+            marks = {"."}  # nothing speaks against the usual way
         if len(marks) != 1:
             raise TableError(
                 f"Line {line}, {self}: the mark in {text!r} could set off decimals or thousands.",

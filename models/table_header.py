@@ -5,6 +5,7 @@ numbers, and one-off words where theirs repeat.
 """
 
 import functools
+import math
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
@@ -75,6 +76,7 @@ def has_row_names(
         return bool(told) and not header[width - 1]
 
     numbers = pd.to_numeric(rows[0], errors="coerce")
+    numbers = numbers.where(numbers.abs() < math.inf)
     is_spoken_for = not header[0] or names_an_id(header[0])
     may_be_names = rows[0].is_unique and not (numbers % 1 > 0).any() and not is_spoken_for
     are_counted = numbers.count() > 1 and numbers.max() - numbers.min() == len(rows) - 1
@@ -91,7 +93,8 @@ def has_row_names(
             return False
     elif may_be_names:  # among commas, an unquoted 1,5 would also make each row a cell longer
         has_points = rows.head(SAMPLE_ROWS).stack().str.fullmatch(r"-?\d*\.\d+").any()
-        if grid.separator != "," or grid.quotes_first_cells or has_points:
+        is_plausible = numbers.isna().all() or numbers.is_monotonic_increasing
+        if grid.quotes_first_cells or (is_plausible and (grid.separator != "," or has_points)):
             return True
     raise TableError(
         f"The header in line {line} has one name fewer than the rows have cells. Is there a "
@@ -121,15 +124,14 @@ def _judge(rows: Rows, grid: Grid, expected: set[str]) -> tuple[int | None, int]
     """Read down to the first row of data. What was passed on the way may be the header."""
     candidates: list[int] = []
     for line, row in rows.items():
-        below = [other for n, other in rows.items() if n > line]
-        if 10 * below.count(row) <= len(below):  # files that were joined repeat their header
-            below = [other for other in below if other != row]
-        likeness = _likeness(row, below)
+        likeness = _likeness(rows, line)
         is_expected = any(name_key(cell) in expected and not is_number(cell) for cell in row)
         if is_expected and likeness.repeated_words <= 1 and not (candidates and likeness.like):
             return line, line
-        if not candidates and _counts_from_zero(row):  # pandas names columns 0, 1, 2...
+        if not candidates and _counts_columns(rows, line, start=0):  # as pandas names them
             return line, line
+        if likeness.like and not candidates and _is_above_a_header(rows, line):
+            continue
         if candidates and (likeness.like or not likeness.unlike):
             break
         if (
@@ -140,7 +142,7 @@ def _judge(rows: Rows, grid: Grid, expected: set[str]) -> tuple[int | None, int]
             )
         ):
             candidates.append(line)
-        elif likeness.unlike and not likeness.repeated_words:
+        elif (likeness.unlike or _counts_columns(rows, line, 1)) and not likeness.repeated_words:
             raise TableError(
                 f"Line {line} ({listed(row, 5)}) could be a header or a row of data.",
                 "Pass --header or --no-header.",
@@ -164,7 +166,17 @@ def _judge(rows: Rows, grid: Grid, expected: set[str]) -> tuple[int | None, int]
     return last, last
 
 
-def _likeness(row: list[str], below: list[list[str]]) -> Likeness:
+def _is_above_a_header(rows: Rows, line: int) -> bool:
+    """A title may hold a year or a date, and so look like data."""
+    following = [n for n in rows if n > line][:3]
+    as_full = (_likeness(rows, n) for n in following if _filled(rows[n]) >= _filled(rows[line]))
+    return any(likeness.words_above_numbers and not likeness.like for likeness in as_full)
+
+
+def _likeness(rows: Rows, line: int) -> Likeness:
+    row, below = rows[line], [other for n, other in rows.items() if n > line]
+    if 10 * below.count(row) <= len(below):  # files that were joined repeat their header
+        below = [other for other in below if other != row]
     kinds: Counter[str] = Counter()
     for k, cell in enumerate(row):
         if _is_missing(cell):
@@ -190,9 +202,13 @@ def _is_missing(cell: str) -> bool:
     return fold(cell) in MISSING_NUMBER
 
 
-def _counts_from_zero(row: list[str]) -> bool:
-    numbers = [cell for cell in row if is_number(cell)]
-    return len(numbers) >= 3 and numbers == [str(k) for k in range(len(numbers))]
+def _counts_columns(rows: Rows, line: int, start: int) -> bool:
+    """Whether its numbers are start, start + 1 and so on, and unlike those under them."""
+    numbers = {k: cell for k, cell in enumerate(rows[line]) if is_number(cell)}
+    if len(numbers) < 3 or list(numbers.values()) != [str(start + n) for n in range(len(numbers))]:
+        return False
+    below = [row for n, row in rows.items() if n > line]
+    return sum(all(row[k] != cell for row in below) for k, cell in numbers.items()) >= 2
 
 
 def _filled(row: list[str]) -> int:

@@ -127,7 +127,8 @@ def _is_footer(rows: pd.DataFrame, position: int, fits: bool) -> bool:
     if fits:  # a spreadsheet has padded the remark, or else this is data with cells missing
         is_alone = row.count("") == len(row) - 1 > 0
         return is_alone and (":" in first or len(first.split()) > 2 or _follows_gap(rows, position))
-    return sum(map(is_number, row)) <= 1
+    is_prose = ":" in first or " " in first or not any(map(is_number, row))
+    return is_prose and sum(map(is_number, row)) <= 1
 
 
 def _follows_gap(rows: pd.DataFrame, position: int) -> bool:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -39,7 +40,7 @@ class TableSchema:
             settings = replace(settings, missing=self.missing)
         settings = replace(settings, keep_case=self.keep_case)
         with naming(path):
-            table = read_table(path, settings, self.columns if self.has_header else ())
+            table = self._read(path, settings)
             check_size(len(table.cells), self.features)
             names = self._match(table)
             blocks = []
@@ -51,6 +52,16 @@ class TableSchema:
                     column = Column(table, names[feature.name], feature.unit)
                     blocks.append(feature.encode(column, column.numbers()))
         return np.hstack(blocks), table.notes
+
+    def _read(self, path: str | Path, settings: TableSettings) -> Table:
+        expected = self.columns if self.has_header else ()
+        if len(self.features) == 1 and not settings.separator:
+            # In a file of that one column, the comma of 1,5 separates nothing.
+            with suppress(TableError):
+                table = read_table(path, replace(settings, separator="\t"), expected)
+                if table.has_header and table.matches(self.features[0].name):
+                    return table
+        return read_table(path, settings, expected)
 
     def _match(self, table: Table) -> dict[str, str]:
         """The new table's name for each feature."""

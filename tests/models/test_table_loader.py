@@ -1,6 +1,7 @@
 """From columns to inputs, and from a saved model to the labels of new rows."""
 
 import csv
+import dataclasses
 import json
 
 import numpy as np
@@ -76,6 +77,7 @@ def test_flags_choose_the_features(load, flags, want):
     doors = np.resize(["2", "4", "5+"], N)
     loader, _ = load(flags, id=range(N), rank=[1, 2, 3, 4] * 10, doors=doors)
     assert {feature.name: feature.n_inputs for feature in loader.schema.features} == want
+    assert ("'5+' in line 4" in loader.report) == ("doors" in want)
 
 
 def test_what_only_looks_a_little_like_an_id_or_a_time_is_kept(load):
@@ -163,6 +165,12 @@ def test_new_rows_are_matched_by_name(tmp_path, content, flags):
     (tmp_path / "new.csv").write_text(content)
     inputs, _ = SCHEMA.read_inputs(tmp_path / "new.csv", TableSettings(**flags))
     assert inputs.tolist() == [[1.5, 0, 1]]
+
+
+def test_new_rows_of_a_single_column_with_decimal_commas(tmp_path):
+    (tmp_path / "new.csv").write_text("Body mass\n10,5\n12,5\n")
+    schema = dataclasses.replace(SCHEMA, features=FEATURES[:1])
+    assert schema.read_inputs(tmp_path / "new.csv", TableSettings())[0].tolist() == [[0.25], [1.25]]
 
 
 def test_no_new_row_is_dropped_for_its_missing_cells(tmp_path):
