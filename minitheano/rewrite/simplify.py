@@ -39,7 +39,7 @@ def constant_folding(node: Apply) -> Variable | None:
     values = [operand.data for operand in node.inputs if isinstance(operand, Constant)]
     if len(values) < len(node.inputs) or node.op.has_effects:
         return None
-    size = math.prod(length or 1 for length in node.output.type.shape)
+    size = math.prod(_folded_length(extent) or 1 for extent in node.layouts[0].shape)
     if size > max(LARGEST_FOLD, sum(value.size for value in values)):
         return None
     if any(_folded_length(a) != _folded_length(b) for a, b in node.equal_lengths):
