@@ -71,6 +71,20 @@ def shape_entry(node: Apply) -> Variable | None:
 
 
 @simplification_rule
+def length_from_source(node: Apply) -> Variable | None:
+    """len(exp(x)) -> len(x): a length is read where it comes from, and needs no computing."""
+    if not isinstance(node.op, Length):
+        return None
+    axis = asked = Axis(node.inputs[0], node.op.axis)
+    while owner := axis.variable.owner:
+        source = owner.layouts[axis.variable.index].shape[axis.number]
+        if not isinstance(source, Axis):
+            break
+        axis = source
+    return None if axis is asked else Length(axis.number)(axis.variable)
+
+
+@simplification_rule
 def gradient_marker(node: Apply) -> Variable | None:
     """zero_grad(x) and its kin -> x, now that the gradients have been built."""
     return node.inputs[0] if isinstance(node.op, Identity) else None

@@ -41,9 +41,11 @@ def _row(step: Step, picture: Picture) -> str:
         step.rule,
         "" if step.value is None else summary(step.value),
     ]
+    has_total = step.kind == "backward" and step.value is not None
+    total = summary(step.value, with_shape=False) if has_total else ""
     return (
         f'<tr class="{step.kind}" data-lights="{" ".join(_lights(step, picture))}" '
-        f'data-note="{escape(_note(step, picture.trace))}">'
+        f'data-total="{total}" data-note="{escape(_note(step, picture.trace))}">'
         + "".join(f"<td>{escape(cell)}</td>" for cell in cells)
         + "</tr>"
     )

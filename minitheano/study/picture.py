@@ -24,7 +24,7 @@ ORANGE = "#c2410c"
 # Each role has its own outline, so that the picture also works in black and white.
 STYLES = {
     "input": {"shape": "ellipse", "fillcolor": "#dbeafe", "color": "#2563eb", "margin": "0"},
-    "shared": {"shape": "cylinder", "fillcolor": "#ffedd5", "color": ORANGE},
+    "shared": {"shape": "cylinder", "fillcolor": "#ffedd5", "color": ORANGE, "margin": "0.04,0.08"},
     "constant": {"shape": "note", "fillcolor": "#f3f4f6", "color": GREY},
     "operation": {"shape": "box", "fillcolor": "white", "color": GREY, "style": "filled,rounded"},
     "output": {"shape": "box", "fillcolor": "#dcfce7", "color": "#15803d", "peripheries": "2"},

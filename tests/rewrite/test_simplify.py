@@ -56,3 +56,12 @@ def test_a_folded_length_of_one_does_not_start_to_broadcast():
     f = theano.function([x], x + T.zeros((T.constant(3) - 2,)))
     with pytest.raises(ValueError):
         f([1, 2])
+
+
+def test_a_length_is_read_at_its_source_and_the_skipped_work_is_still_checked():
+    x, w = T.dmatrix("x"), T.dvector("w")
+    f = theano.function([x, w], T.exp(T.dot(x, w)).shape[0])
+    assert op_names(f.rewritten.outputs) == ["length"]
+    assert f(np.ones((3, 2)), np.ones(2)) == 3
+    with pytest.raises(ValueError, match="do not match"):
+        f(np.ones((3, 2)), np.ones(5))
