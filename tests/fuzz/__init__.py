@@ -1,0 +1,1 @@
+"""Random graphs, held to NumPy, to the plain evaluator, to finite differences and to Theano."""

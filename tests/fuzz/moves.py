@@ -1,0 +1,214 @@
+"""The lines that a random graph can grow by. Each move takes a `Builder` and gives an expression.
+
+A move may give nonsense for the operands that it happens to pick. NumPy then refuses the line,
+and the builder tries another.
+"""
+
+# {x} is any variable, {f} a float one, {n} one that is not bool, and {c} a small number.
+UNARY = """
+-{n}; abs({n}); T.sgn({n}); T.sqr({n}); {n} ** 2; {f} ** 3; T.inv({f} * {f} + 1); {n} * 1; 1 * {x}
+{f} + {c}; {c} - {n}; {n} * {c}; {f} / 1; {f} * 0; {x} + 0; {n} // 2; {n} % 3; 2 ** T.tanh({f})
+T.exp(T.sin({x})); T.exp2(T.cos({x})); T.expm1({f}); T.tanh({x}); T.sinh({f}); T.cosh({f})
+T.log(abs({f}) + 0.5); T.log2({f} ** 2 + 2); T.log10({f} ** 2 + 2); T.log1p({f} ** 2)
+T.sqrt({f} ** 2 + 0.5); T.tan(T.tanh({f})); T.arcsin(T.sin({f}) / 2); T.arccos(T.cos({f}) / 2)
+T.arctan({x}); T.arcsinh({f}); T.arccosh({f} ** 2 + 2); T.arctanh(T.sin({f}) / 2); T.erf({f})
+T.erfc({f}); T.deg2rad({f}); T.rad2deg({f} / 50); T.floor({f}); T.ceil({f}); T.trunc({f})
+T.round({f}, "half_to_even"); T.round({f}, "half_away_from_zero"); T.isnan({f}); T.isinf({f})
+T.gamma(T.sin({f}) + 2); T.gammaln({f} ** 2 + 1); xlogx.xlogx({f} ** 2 + 0.5); {f} > 0; ~({x} < 1)
+T.nnet.sigmoid({x}); T.nnet.softplus({f}); T.nnet.relu({f}); T.clip({f}, -0.5, 0.75)
+T.log(T.nnet.sigmoid({f})); T.log(1 - T.nnet.sigmoid(T.sin({f}))); 1 / (1 + T.exp(-{f}))
+T.exp({f}) / (1 + T.exp({f})); T.log(1 + T.exp({f})); T.exp({f}) - 1; 1 - T.exp({f}); T.log({f})
+T.log(1 + {f}); T.exp({f}); 1 + {f}; 1 - {f}; T.log(T.sum(T.exp({f}))); T.sum({f} ** 2)
+T.switch({f} > 0, T.sqrt({f}), 3 * {f}); T.switch({f} > 0.25, {f} * T.log({f}), 0); grad_scale({f}, 1)
+T.cast({x}, "float32"); T.cast({x}, "float64"); T.cast({x}, "int32"); T.maximum({f}, 0)
+T.zeros_like({x}); T.ones_like({x}); T.shape({x}); T.arange(T.sum(T.ones_like({f}) > 0) % 4)
+"""
+# {g} is a second float variable, and {m} any number: both broadcast against the first operand.
+BINARY = """
+{n} + {m}; {f} + {g}; {n} - {m}; {f} - {g}; {x} * {m}; {f} * {g}; {f} / ({g} ** 2 + 1); {f} + -{g}
+({f} ** 2 + 0.5) ** T.tanh({g}); T.arctan2({f}, {g} ** 2 + 0.5); T.maximum({n}, {m}); {f} - -{g}
+T.minimum({f}, {g}); {x} < {m}; {x} <= {m}; {f} >= {g}; T.eq({x}, {m}); T.neq({x}, {m})
+({f} > 0) & ({g} > 0); ({f} > 0) | ({g} < 1); ({f} > 0) ^ ({g} > 0); {f} % ({g} ** 2 + 1)
+T.switch({f} > {g}, {f}, {g}); T.switch({f} > 0, {g}, 0); T.switch({x}, 0, {m}); T.fill({x}, {m})
+{f} / (1 + T.exp({g})); xlogx.xlogy0({f}, {g} ** 2 + 0.5); 0.5 * (0.25 * {f} + 3 * {g})
+T.switch({g} > 0, {f} * T.log({g}), {f}); ifelse(T.sum({f}) > 0, {f} * {g}, {f} - {g})
+"""
+LINEAR_ALGEBRA = """
+nlinalg.matrix_inverse({a}); nlinalg.det({a}); slinalg.solve({a}, {x}); slinalg.cholesky({a})
+T.diag({a}); T.tril({x})
+"""
+
+
+def options(table):
+    return [option.strip() for option in table.replace("\n", ";").split(";") if option.strip()]
+
+
+def elementwise(b, table):
+    text = b.choice(options(table))
+    kinds = "f" if "{f}" in text else "fiu" if "{n}" in text else "fiub"
+    x = b.pick(kinds)
+    others = {}
+    for key, wanted in [("g", "f"), ("m", "fiu")]:
+        if f"{{{key}}}" in text:
+            x, others[key] = b.aligned(x, wanted)
+    return text.format(x=x, f=x, n=x, c=b.choice([2, -1, 0.5, 3.0]), **others)
+
+
+def unary(b):
+    return elementwise(b, UNARY)
+
+
+def binary(b):
+    return elementwise(b, BINARY)
+
+
+def reduction(b):
+    x = b.pick()
+    axes = tuple(k for k in range(b.ndim(x)) if b.chance(0.5))
+    name = b.choice(["sum", "sum", "mean", "prod", "max", "min", "var", "any", "all"])
+    axis = b.choice([None, axes or None, b.axis(x)]) if b.ndim(x) else None
+    return f"T.{name}({x}, axis={axis}, keepdims={b.chance(0.4)})"
+
+
+def along_an_axis(b):
+    x = b.pick("fi", min_ndim=1)
+    k = b.axis(x)
+    return b.choice(
+        [
+            *(f"T.{name}({x}, axis={k})" for name in ("argmax", "argmin", "cumsum", "cumprod")),
+            *(f"T.{name}({x}, axis={k})" for name in ("sort", "argsort")),
+            f"T.repeat({x}, 2, axis={k})",
+            f"T.roll({x}, {b.integer(-2, 2)}, axis={k})",
+            f"T.tile({x}, {[b.integer(1, 2) for _ in range(b.ndim(x))]})",
+            f"T.shape({x})[{k}]",
+            f"T.nonzero({x} > 0)[0]",
+            f"T.extra_ops.searchsorted(T.sort(T.flatten({x}, 1)), T.flatten({x}, 1) + 0.1)",
+        ]
+    )
+
+
+def softmax(b):
+    x = b.pick("f", min_ndim=1)
+    by_hand = f"T.exp({x}) / T.sum(T.exp({x}), axis={b.axis(x)}, keepdims={b.chance(0.8)})"
+    forms = [by_hand] if "True" in by_hand or len(set(b.shape(x))) == 1 else []
+    if b.ndim(x) <= 2:
+        forms += [f"T.nnet.softmax({x})", f"T.exp(T.nnet.logsoftmax({x}))"]
+    return b.choice(["{}", "T.log({})", "T.log(({})[..., ::-1])"]).format(b.choice(forms))
+
+
+def rearranging(b):
+    x = b.pick()
+    order = [k for k in range(b.ndim(x)) if not b.stretches(x)[k] or b.chance(0.5)]
+    order += ["x"] * b.chance(0.4)
+    b.shuffle(order)
+    return b.choice(
+        [
+            f"shuffle({x}, {order})",
+            f"{x}.T",
+            f"T.reshape({x}, {b.choice([(-1,), (1, -1), (-1, 1), (2, -1), b.shape(x)[::-1]])})",
+            f"T.flatten({x}, {b.integer(1, max(b.ndim(x), 1))})",
+            f"T.alloc({x}, 2, *[T.shape({x})[k] for k in range({b.ndim(x)})])",
+            f"T.unbroadcast({x}, {b.axis(x) % b.ndim(x)})" if b.ndim(x) else f"{x}.copy()",
+            f"T.specify_shape({x}, {b.shape(x)})" if b.ndim(x) else f"T.ones((2, 1)) * {x}",
+        ]
+    )
+
+
+def subscript(b, x):
+    items = []
+    for length in b.shape(x)[: b.integer(1, b.ndim(x))]:
+        bounds = [b.choice(["", b.integer(-3, 3), b.index(3)]) for _ in range(2)]
+        forms = [":", "{}:{}".format(*bounds), "::-1", "::2"]
+        if length:
+            listed = [b.integer(-length, length - 1) for _ in range(b.choice([1, 3, 3]))]
+            forms += [str(listed), b.index(length), b.index(length, (3,)), str(listed[0])]
+        items += [b.choice(forms), *["None"] * b.chance(0.1)]
+    return f"{x} > 0" if b.chance(0.1) else ", ".join(items)
+
+
+def reading(b):
+    x = b.pick(min_ndim=1)
+    return f"{x}[{subscript(b, x)}]"
+
+
+def writing(b):
+    x = b.pick("f", min_ndim=1)
+    where = subscript(b, x)
+    y = b.choice([f"T.sin({x}[{where}])", f"T.sum({b.pick('f')})", "2"])
+    return f"{b.choice(['set_at', 'add_at'])}({x}, s_[{where}], {y})"
+
+
+def joining(b):
+    x = b.pick("fi")
+    y = b.choice([x, b.leaf(b.shape(x))])
+    if b.ndim(x) and b.chance(0.7):
+        return f"T.concatenate([{x}, {y}, -{x}], axis={b.axis(x)})"
+    return f"T.stack([{x}, {y}], axis={b.integer(0, b.ndim(x))})"
+
+
+def product(b):
+    x = b.pick("fi", min_ndim=1)
+    shape = b.shape(x)
+    form = b.integer(0, 5)
+    if form == 0:
+        return f"T.outer({x}, {b.pick('f', min_ndim=1)})"
+    if form == 1:
+        return f"T.tensordot({x}, {b.leaf((*shape[-2:], 2))}, {len(shape[-2:])})"
+    if form == 2 and len(shape) == 3:
+        return f"T.batched_dot({x}, {b.leaf((shape[0], shape[2], 2))})"
+    other = b.choice([f"{x}.T", b.leaf((shape[-1], *b.lengths(b.integer(0, 1))))])
+    return b.choice(["T.dot({}, {})", "0.5 * T.dot({}, {})"]).format(x, other)
+
+
+def linear_algebra(b):
+    x = b.pick("f", min_ndim=2, max_ndim=2)
+    positive = f"(T.dot({x}, {x}.T) + T.eye({b.shape(x)[0]}))"
+    return b.choice(options(LINEAR_ALGEBRA)).format(a=positive, x=x)
+
+
+def imaging(b):
+    x = b.pick("f", min_ndim=2, max_ndim=3)
+    images = f"shuffle({x}, {['x'] * (4 - b.ndim(x)) + list(range(b.ndim(x)))})"
+    size, stride = ((b.integer(1, 2), b.integer(1, 2)) for _ in range(2))
+    if b.chance(0.5):
+        mode = b.choice(["max", "sum", "average_exc_pad"])
+        return f"pool_2d({images}, {size}, True, {stride}, mode={mode!r})"
+    filters = b.leaf((2, b.shape(x)[0] if b.ndim(x) == 3 else 1, *size), b.dtype(x))
+    mode = b.choice(["valid", "full"])
+    return f"T.nnet.conv2d({images}, {filters}, border_mode={mode!r}, subsample={stride})"
+
+
+def looping(b):
+    xs = b.pick("f", min_ndim=1)
+    row, dtype = b.shape(xs)[1:], b.dtype(xs)
+    first, scale = b.leaf(row, dtype, b.stretches(xs)[1:]), b.leaf((), dtype)
+    steps = [f"T.tanh(x * {scale} + h)", "h * x + 1", f"(h + x, until(T.sum(x) > {scale}))"]
+    steps.append(f"ifelse(T.sum(x) > 0, h * x, h - {scale})")
+    if row:
+        w = b.leaf((row[-1], row[-1]), dtype, b.stretches(xs)[-1:] * 2)
+        steps += [f"T.tanh(T.dot(x, {w}) + T.dot(h, {w}.T))", f"h + T.dot(T.sin(x), {w})"] * 2
+    loop = f"scan(lambda x, h: {b.choice(steps)}, {xs}, {first}, go_backwards={b.chance(0.3)})"
+    return b.choice([loop, loop, f"{loop}[-1]", f"scan(lambda x: T.cos(x) * {scale}, {xs})"])
+
+
+def branching(b):
+    x, test = b.pick("f"), b.pick("fi")
+    return f"ifelse(T.sum({test}) > 0, {x} * {x}, T.sin({x}))"
+
+
+MOVES = {
+    unary: 10,
+    binary: 9,
+    reduction: 4,
+    along_an_axis: 2,
+    softmax: 2,
+    rearranging: 4,
+    reading: 3,
+    writing: 2,
+    joining: 1,
+    product: 3,
+    linear_algebra: 1,
+    imaging: 1,
+    looping: 1,
+    branching: 1,
+}
