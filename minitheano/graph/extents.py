@@ -24,7 +24,7 @@ Extent: TypeAlias = Axis | int | None  # None: only running the op will tell
 
 
 def axes_of(variable: Variable) -> tuple[Axis, ...]:
-    return tuple(Axis(variable, number) for number in range(variable.ndim))
+    return tuple([Axis(variable, number) for number in range(variable.type.ndim)])
 
 
 def static_length(extent: Extent) -> int | None:
@@ -47,7 +47,7 @@ def broadcast_conditions(shapes: Sequence[Sequence[Axis]]) -> Iterator[tuple[Ext
 
 def _rigid_axes(shapes: Sequence[Sequence[Axis]]) -> Iterator[list[Axis]]:
     """Align the shapes at their ends, and give the axes at each position that cannot stretch."""
-    ndim = max(len(shape) for shape in shapes)
+    ndim = max(map(len, shapes))
     for position in range(-ndim, 0):
         aligned = [shape[position] for shape in shapes if len(shape) >= -position]
         yield [axis for axis in aligned if static_length(axis) != 1]

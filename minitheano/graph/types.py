@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -53,11 +54,11 @@ class TensorType:
         object.__setattr__(self, "dtype", dtype_name(dtype))
         object.__setattr__(self, "shape", tuple(shape))
 
-    @property
+    @cached_property
     def ndim(self) -> int:
         return len(self.shape)
 
-    @property
+    @cached_property
     def broadcastable(self) -> tuple[bool, ...]:
         return tuple(length == 1 for length in self.shape)
 
@@ -71,6 +72,8 @@ class TensorType:
 
     def broadcasting_like(self, other: TensorType) -> TensorType:
         """This type, without a length of 1 on any axis that `other` does not let stretch."""
+        if self is other:
+            return self
         pairs = zip(self.shape, other.shape, strict=True)
         shape = tuple(None if own == 1 and theirs != 1 else own for own, theirs in pairs)
         return self if shape == self.shape else TensorType(self.dtype, shape=shape)
@@ -94,3 +97,9 @@ class TensorType:
 
     def __repr__(self) -> str:
         return f"TensorType({self.dtype!r}, shape={self.shape})"
+
+
+@lru_cache(maxsize=1024)
+def tensor_type(dtype: str, shape: StaticShape) -> TensorType:
+    """Most variables of a graph have one of a few types, so those are made only once."""
+    return TensorType(dtype, shape=shape)

@@ -55,6 +55,8 @@ class Elementwise(Op):
         return Layout(dtype, broadcast_shape([axes_of(x) for x in inputs]))
 
     def equal_lengths(self, *inputs: Variable) -> Iterable[tuple[Extent, Extent]]:
+        if sum(x.ndim > 0 for x in inputs) < 2:
+            return ()
         return broadcast_conditions([axes_of(x) for x in inputs])
 
     def compute(self, *values: Array) -> Array:

@@ -57,10 +57,10 @@ class Rewriter:
 
     def rewrite(self, outputs: Sequence[Variable]) -> list[Variable]:
         for node in topological_order(outputs, stop=self.final):
-            rebuilt = node.rebuilt([self._final_form(operand) for operand in node.inputs])
-            key = (node.op, rebuilt.inputs, *(output.broadcastable for output in node.outputs))
+            inputs = tuple(map(self._final_form, node.inputs))
+            key = (node.op, inputs, *[output.broadcastable for output in node.outputs])
             if not self.merge or key not in self.by_content:
-                self.by_content[key] = self._apply_rules(rebuilt)
+                self.by_content[key] = self._apply_rules(node.rebuilt(inputs, same_values=True))
             for old, new in zip(node.outputs, self.by_content[key], strict=True):
                 self.final[old] = self.final[new] = new
                 self.originals[new].append(old)

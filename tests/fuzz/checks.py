@@ -9,6 +9,7 @@ import minitheano as theano
 import minitheano.tensor as T
 from minitheano.backend.evaluate import FAULTS, evaluate
 from tests.fuzz.builder import NUMPY, OURS
+from tests.fuzz.recipe import cost_of
 from tests.fuzz.reference import numpy_names
 
 WIDE = numpy_names(wide=True)
@@ -76,12 +77,6 @@ def attempt(action):
         return action()
     except FAULTS:
         return None
-
-
-def cost_of(T, outputs):
-    """Each entry counts with a weight of its own."""
-    flat = [T.cast(T.reshape(output, (-1,)), "float64") for output in outputs]
-    return sum(T.sum(v * T.cos(T.arange(v.shape[0]) + k)) for k, v in enumerate(flat))
 
 
 def direction(T, x):

@@ -52,3 +52,9 @@ def theano_names(package):
         "grad_scale": module("gradient").grad_scale,
         "shuffle": lambda x, order: x.dimshuffle(order),
     }
+
+
+def cost_of(T, outputs):
+    """Each entry counts with a weight of its own."""
+    flat = [T.cast(T.reshape(output, (-1,)), "float64") for output in outputs]
+    return sum(T.sum(v * T.cos(T.arange(v.shape[0]) + k)) for k, v in enumerate(flat))

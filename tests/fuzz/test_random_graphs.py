@@ -1,0 +1,72 @@
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+from minitheano.backend import buffers, schedule, speed
+from minitheano.graph.traverse import topological_order
+from minitheano.ops import arithmetic, indexing, nnet, reductions
+from minitheano.ops.catalog import CATALOG
+from minitheano.rewrite.simplify import SIMPLIFICATION_RULES
+from tests.fuzz.builder import random_recipe, recipes
+from tests.fuzz.checks import Graph, check
+
+# Their gradients are not their slopes, or they have no value in NumPy. Each has tests of its own.
+NOT_DRAWN = {"zero_grad", "disconnected_grad", "grad_clip", "print", "draw"}
+
+
+@settings(max_examples=300)
+@given(recipes)
+def test_a_random_graph_agrees_with_every_judge(recipe):
+    check(recipe)
+
+
+def test_the_graphs_draw_on_every_op():
+    unseen = {*CATALOG, "scan"} - NOT_DRAWN
+    for seed in range(5000):
+        program = Graph(random_recipe(Random(seed))).function
+        for outputs in (program.program.results, program.rewritten.results):
+            unseen -= {node.op.name for node in topological_order(outputs)}
+        if not unseen:
+            return
+    assert unseen == set()
+
+
+def drop_any_addend(node):
+    is_constant_sum = node.op is arithmetic.plus and hasattr(node.inputs[1], "data")
+    return node.inputs[0] if is_constant_sum and node.inputs[1].ndim == 0 else None
+
+
+SABOTAGE = {
+    "a product rule off by 1%": lambda patch: patch.setitem(
+        vars(arithmetic.times), "grad", lambda g, out, x, y: (g * y * 1.01, g * x)
+    ),
+    "a sigmoid rule without 1 - p": lambda patch: patch.setitem(
+        vars(nnet.sigmoid), "grad", lambda g, out, x: g * out
+    ),
+    "a mean that is not divided": lambda patch: patch.setattr(
+        reductions.Mean, "grad", reductions.Sum.grad
+    ),
+    "repeated indices counted once": lambda patch: patch.setattr(
+        indexing, "add_at_each", indexing.add_at
+    ),
+    "x + c -> x": lambda patch: patch.setitem(SIMPLIFICATION_RULES, "signs", drop_any_addend),
+    "a speed rule that forgets its mask": lambda patch: patch.setitem(
+        vars(speed._keep_where), "function", lambda mask, x: x + np.zeros_like(mask, x.dtype)
+    ),
+    "views taken for copies": lambda patch: patch.setattr(
+        buffers.BufferPlan, "_storage", lambda self, variable: {variable}
+    ),
+    "shape checks left out": lambda patch: patch.setattr(
+        schedule._Lengths, "equate", lambda self, one, other: None
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", SABOTAGE)
+def test_a_planted_fault_is_caught(fault, monkeypatch):
+    SABOTAGE[fault](monkeypatch)
+    with pytest.raises(AssertionError):
+        for seed in range(1000):
+            check(random_recipe(Random(seed)))
