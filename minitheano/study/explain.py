@@ -110,6 +110,7 @@ def explain(
             f"This cost has {count:,} operations, and explain takes at most {MOST_BOXES:,}. "
             "Explain a smaller model of the same form."
         )
+    wrt = list(wrt) if isinstance(wrt, Iterator) else wrt  # it is read more than once
     trace = Trace([cost], wrt, values, stabilize)
     check = None if values is None else check_grad(cost, wrt, values, stabilize=stabilize)
     return Explanation(cost, trace, check)

@@ -27,7 +27,7 @@ class Rewrites(list[Rewrite]):
         shown = Rewrites(self[:MOST_SHOWN]).formulas()
         width = max((len(rule) for rule, _, _ in shown), default=0)
         lines = [f"{rule:{width}}  {before}  ->  {after}" for rule, before, after in shown]
-        return "\n".join([*lines, *self._remark()])
+        return "\n".join([*(line.replace("\n ", "") for line in lines), *self._remark()])
 
     def _repr_latex_(self) -> str:
         rows = [
@@ -47,17 +47,17 @@ def _sides(rewrite: Rewrite) -> tuple[Formula, Formula]:
     """Write what changed. A part that both sides share goes by its name or, if large, a letter."""
     before, after = _nearby(rewrite.before), _nearby(rewrite.after)
     nearby = before | after
-    roots = [v for v in (rewrite.before, rewrite.after) if v is rewrite.before or v not in before]
-    hidden = [
-        v
-        for v in nearby
-        if v.owner
-        and v not in roots
-        and (
-            not nearby.keys() >= set(v.owner.inputs)
-            or (v in before and v in after and (v.name or len(_nearby(v)) >= SMALLEST_HIDDEN))
-        )
-    ]
+    shapes = {node.inputs[k] for v in nearby if (node := v.owner) for k in node.op.shape_only}
+    untouched = (before.keys() & after.keys()) | shapes
+
+    def is_hidden(variable: Variable) -> bool:
+        if variable.owner is None or variable is rewrite.before:
+            return False
+        if variable in untouched and (variable.name or len(_nearby(variable)) >= SMALLEST_HIDDEN):
+            return True
+        return not nearby.keys() >= set(variable.owner.inputs)
+
+    hidden = list(filter(is_hidden, nearby))
     algebra, names = Algebra(), Names(ancestors([rewrite.before, rewrite.after], stop=set(hidden)))
     translation = Translation(algebra, {v: algebra.symbol(v) for v in hidden})
     first, second = (Formula([translation.translate(v)], names) for v in rewrite[1:])

@@ -78,13 +78,13 @@ class Trace:
         self._symbols = {v: self._algebra.symbol(v) for v in self.variables if v.owner}
 
         if wrt is not None:
-            wrt = [wrt] if isinstance(wrt, Variable) else wrt
+            wrt = [wrt] if isinstance(wrt, Variable | str) else list(wrt)
             grad(outputs[0] if outputs else None, wrt)  # for its objections to a bad cost or wrt
             if outputs[0].owner and not outputs[0].name:
                 self.names[outputs[0]] = self.names.fresh("cost")
         self.steps = list(self._forward())
         if wrt is not None:
-            self.steps += self._backward(outputs[0], list(wrt), stabilize)
+            self.steps += self._backward(outputs[0], wrt, stabilize)
         if values is not None:
             self._add_values(outputs, checked_inputs(outputs, values), stabilize)
 

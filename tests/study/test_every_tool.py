@@ -96,6 +96,15 @@ def test_a_long_list_of_rewrites_is_cut():
     assert lines[-1] == "and 2,300 more" and max(map(len, lines)) < 100
 
 
+def test_a_rewrite_shows_only_what_it_touched():
+    cost, (x,), _ = subjects.diamonds(60)
+    lines = [
+        line.split() for line in str(theano.function([x], T.grad(cost, x)).rewrites).splitlines()
+    ]
+    assert ["fill_that_stretches_nothing", "fill(v1,", "1)", "->", "1"] in lines
+    assert ["constant_folding", "1", "/", "2", "->", "0.5"] in lines
+
+
 def test_rewrites_show_both_sides():
     z = T.dscalar("z")
     f = theano.function([z], T.log(T.nnet.sigmoid(z)))

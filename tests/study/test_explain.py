@@ -28,6 +28,11 @@ def test_the_board():
     assert board[9].startswith("check ok x") and board[10].startswith("ok y")
 
 
+def test_wrt_may_be_a_generator():
+    cost, wrt, values = subjects.small()
+    assert len(explain(cost, iter(wrt), values).check.rows) == 2
+
+
 def test_without_values_there_are_no_numbers():
     explanation = explain(*subjects.small()[:2])
     assert explanation.check is None and {step.value for step in explanation} == {None}

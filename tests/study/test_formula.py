@@ -122,6 +122,10 @@ def test_awkward_numbers(expression):
         assert_prints_what_it_computes(expression, {x: -1.5, p: 2.0})
 
 
+def test_a_sum_of_booleans_is_written_as_the_or_that_it_is():
+    assert str(formula((x > 0) + (p > 0))) == "(x > 0) | (p > 0)"
+
+
 def test_a_guard_that_the_user_wrote_stays():
     assert str(formula(T.switch(T.eq(x, 0), 1, x))) == "switch(x == 0, 1, x)"
 

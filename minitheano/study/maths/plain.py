@@ -70,7 +70,7 @@ class Plain:
         return Text(text, SUM)
 
     def product(self, term: Product, parts: Sequence[Text]) -> Text:
-        top, bottom = _as_written(abs(term.coefficient))
+        top, bottom = _as_written(abs(term.coefficient), is_alone=not parts)
         above = [(Text(self.digits(top)), True)] if top != 1 else []
         below = [(Text(self.digits(bottom)), True)] if bottom != 1 else []
         pairs = zip(term.powers.items(), parts, strict=True)
@@ -157,14 +157,14 @@ def _template(op: Op | str, term: Call, places: list[str]) -> str:
         if kept == list(range(len(term.parts[0].pattern))):
             return f"{places[0]}[{', '.join('None' if k == 'x' else ':' for k in op.order)}]"
     template = op.notation(*places)
-    is_abridged = not isinstance(op, ARange) and not all(place in template for place in places)
+    is_abridged = template == f"{op.name}(...)"
     return f"{op.name}({', '.join(places)})" if is_abridged else template
 
 
-def _as_written(number: Fraction) -> tuple[Fraction, Fraction]:
+def _as_written(number: Fraction, is_alone: bool) -> tuple[Fraction, Fraction]:
     """Numerator and denominator, where those read better than a decimal: x / 2, but 0.02 * w."""
     is_short_decimal = Fraction(Decimal(f"{float(number):.6g}")) == number
     is_small = max(number.numerator, number.denominator) < 10_000
-    if is_small and (number.denominator == 2 or not is_short_decimal):
+    if is_small and ((number.denominator == 2 and not is_alone) or not is_short_decimal):
         return Fraction(number.numerator), Fraction(number.denominator)
     return number, Fraction(1)

@@ -19,7 +19,7 @@ from minitheano.ops.functions import exp
 from minitheano.ops.identities import Identity
 from minitheano.ops.indexing import IncSubtensor, Subtensor
 from minitheano.ops.lengths import extent_of
-from minitheano.ops.logic import and_, eq, neq, switch
+from minitheano.ops.logic import and_, eq, neq, or_, switch
 from minitheano.ops.nnet import LogSoftmax, Softmax, sigmoid
 from minitheano.ops.products import Dot, MatMul
 from minitheano.ops.reshaping import DimShuffle, SpecifyShape
@@ -68,9 +68,11 @@ class Simplification(ShapedTranslation):
 
     def _arithmetic(self, node: Apply) -> Term | None:
         op, algebra = node.op, self.algebra
-        if not isinstance(op, Elementwise) or node.output.dtype == "bool":
+        if not isinstance(op, Elementwise):
             return None
         parts = [self.term(operand) for operand in node.inputs]
+        if node.output.dtype == "bool":  # for which NumPy's + means or
+            return algebra.call(or_, parts, Term(parts).pattern) if op is plus else None
         if op is plus and (joined := self._joined_branches(*parts)):
             return joined
         if op is plus:

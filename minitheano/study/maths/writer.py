@@ -8,7 +8,7 @@ from minitheano.study.maths.plain import Plain, Text
 from minitheano.study.maths.terms import Call, Product, Symbol, Term
 from minitheano.study.names import Names
 
-LARGEST_REPEAT = 8  # in symbols and operations: a larger part that is used twice gets a name
+MOST_REPEATED = 8  # symbols and operations: a part gets a name if that saves writing more
 LARGEST_LINE = 80
 
 
@@ -83,7 +83,8 @@ def _worth_defining(order: list[Term]) -> list[Term]:
     chosen = []
     for term in order:
         sizes[term] = 1 + sum(sizes[part] for part in term.parts)
-        if sizes[term] > (LARGEST_REPEAT if uses[term] > 1 else LARGEST_LINE) and uses[term]:
+        repeated = sizes[term] * (uses[term] - 1) if sizes[term] > 3 else 0
+        if repeated > MOST_REPEATED or (uses[term] and sizes[term] > LARGEST_LINE):
             chosen.append(term)
             sizes[term] = 1
     return chosen
