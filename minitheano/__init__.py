@@ -14,24 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy import asarray as _asarray
 
-from minitheano import (
-    compat,
-    compile,
-    configparser,
-    gof,
-    gradient,
-    ifelse,
-    methods,
-    pickling,
-    previews,
-    printing,
-    sandbox,
-    scalar,
-    scan_module,
-    tensor,
-)
-from minitheano.autodiff.check import check_grad
-from minitheano.autodiff.forward import Lop, Rop
+from minitheano import methods, pickling, previews
 from minitheano.autodiff.grad import grad
 from minitheano.backend.build import function
 from minitheano.backend.function import Function
@@ -44,41 +27,62 @@ from minitheano.graph.origin import name_scope
 from minitheano.graph.variables import Constant, Variable
 from minitheano.launch.alias import install_as_theano
 from minitheano.loops.arguments import Updates as OrderedUpdates
-from minitheano.loops.folds import foldl, foldr, map, reduce
-from minitheano.loops.scan import scan
 from minitheano.ops.elementwise import Elementwise
 from minitheano.ops.leaves import shared
 from minitheano.ops.products import dot
 from minitheano.settings import change_flags, config
-from minitheano.study.draw import draw
-from minitheano.study.text import pp
-from minitheano.study.text import pp as pprint
 
 __version__ = "0.1.0"
 
-# These load when they are first used, which keeps `import minitheano` quick.
-_ON_DEMAND = {
-    "explain": "minitheano.study.explain",
-    "formula": "minitheano.study.formula",
-    "log_graph": "minitheano.study.tensorboard",
-    "optim": "minitheano.optim",
-}
-
+# The rest loads when it is first used, which keeps `import minitheano` quick.
 if TYPE_CHECKING:
-    from minitheano import optim
+    from minitheano import (
+        compat,
+        compile,
+        configparser,
+        gof,
+        gradient,
+        ifelse,
+        optim,
+        printing,
+        sandbox,
+        scalar,
+        scan_module,
+        tensor,
+    )
+    from minitheano.autodiff.check import check_grad
+    from minitheano.autodiff.forward import Lop, Rop
+    from minitheano.loops.folds import foldl, foldr, map, reduce
+    from minitheano.loops.scan import scan
+    from minitheano.printing import pp, pprint
+    from minitheano.study.draw import draw
     from minitheano.study.explain import explain
     from minitheano.study.formula import formula
     from minitheano.study.tensorboard import log_graph
 else:
+    _MODULES = "compat compile configparser gof gradient ifelse optim printing sandbox scalar"
+    _HOMES = {
+        **{name: name for name in [*_MODULES.split(), "scan_module", "tensor"]},
+        **dict.fromkeys(["Lop", "Rop"], "autodiff.forward"),
+        **dict.fromkeys(["foldl", "foldr", "map", "reduce"], "loops.folds"),
+        **dict.fromkeys(["pp", "pprint"], "printing"),
+        "check_grad": "autodiff.check",
+        "scan": "loops.scan",
+        "draw": "study.draw",
+        "explain": "study.explain",
+        "formula": "study.formula",
+        "log_graph": "study.tensorboard",
+    }
+    __all__ = [name for name in [*globals(), *_HOMES] if not name.startswith("_")]
 
     def __getattr__(name):
-        if name not in _ON_DEMAND:
-            raise missing_name(__name__, name, __dir__())
-        module = import_module(_ON_DEMAND[name])
-        return getattr(module, name, module)
+        if name not in _HOMES:
+            raise missing_name(__name__, name, __all__)
+        module = import_module(f"{__name__}.{_HOMES[name]}")
+        return module if _HOMES[name] == name else getattr(module, name)
 
     def __dir__():
-        return [*globals(), *_ON_DEMAND]
+        return __all__
 
 
 def _with_formulas(rewrites: Any) -> Any:

@@ -9,6 +9,7 @@ from minitheano.ops import (
     arithmetic,
     diagonals,
     filling,
+    functions,
     joining,
     logic,
     products,
@@ -18,11 +19,12 @@ from minitheano.ops import (
     sorting,
     statistics,
 )
-from minitheano.ops.catalog import CATALOG
 from minitheano.ops.elementwise import Elementwise
 
+_DEFINED = [*vars(arithmetic).values(), *vars(functions).values(), *vars(logic).values()]
+
 UFUNCS: dict[Any, Callable[..., Any]] = {
-    **{op.function: op for op in CATALOG.values() if isinstance(op, Elementwise)},
+    **{op.function: op for op in _DEFINED if isinstance(op, Elementwise)},
     np.floor_divide: arithmetic.int_div,
     np.remainder: arithmetic.mod,
     np.reciprocal: arithmetic.inv,

@@ -13,6 +13,7 @@ import copyreg
 import dataclasses
 import pickle
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -28,14 +29,11 @@ from minitheano.graph.traverse import leaves, topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.loops.arguments import Updates
-from minitheano.loops.op import Scan
-from minitheano.ops import catalog
 from minitheano.ops.elementwise import Elementwise
 from minitheano.ops.streams import RandomStateVariable, RandomStreams
 from minitheano.ops.streams_mrg import MRG_RandomStreams
 
 FORMAT_VERSION = 1
-CATALOG = {**catalog.CATALOG, Scan.name: Scan}
 
 
 def restore(version: int, kind: str, *fields: Any) -> Any:
@@ -105,19 +103,29 @@ def _restore_node(
 # Ops. One that the user defined is stored as any Python object is, by its module and name.
 
 
-def _store_op(op: Op) -> tuple[Any, ...]:
+@cache
+def _catalog() -> dict[str, Elementwise | type[Op]]:
+    from minitheano.loops.op import Scan  # here, to keep `import minitheano` quick
+    from minitheano.ops.catalog import CATALOG
+
+    return {**CATALOG, Scan.name: Scan}
+
+
+def _store_op(op: Op, protocol: int) -> Any:
     parameters = {field.name: getattr(op, field.name) for field in dataclasses.fields(op)}
-    if CATALOG.get(op.name) is op:
+    if _catalog().get(op.name) is op:
         return _record("op", op.name, {})
-    if CATALOG.get(op.name) is type(op):
+    if _catalog().get(op.name) is type(op):
         return _record("op", op.name, parameters)
-    return _record("elementwise", parameters)
+    if type(op) is Elementwise:
+        return _record("elementwise", parameters)
+    return object.__reduce_ex__(op, protocol)
 
 
 def _restore_op(name: str, parameters: dict[str, Any]) -> Op:
-    if name not in CATALOG:
+    if name not in _catalog():
         raise pickle.UnpicklingError(f"This uses the op {name!r}. Upgrade minitheano to open it.")
-    entry = CATALOG[name]
+    entry = _catalog()[name]
     return entry if isinstance(entry, Elementwise) else entry(**parameters)
 
 
@@ -177,8 +185,8 @@ _STORERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     Mode: _store_mode,
     NanGuardMode: _store_mode,
     Function: _store_function,
-    **{entry if isinstance(entry, type) else type(entry): _store_op for entry in CATALOG.values()},
 }
 
 for _class, _store in _STORERS.items():
     copyreg.pickle(_class, _store)
+Op.__reduce_ex__ = _store_op  # type: ignore[assignment,method-assign]

@@ -10,7 +10,7 @@ from minitheano.errors import DisconnectedInputError
 from minitheano.graph.origin import current_origin, inheriting
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast
-from minitheano.ops.filling import fill, ones_like, zeros_like
+from minitheano.ops.filling import ones_like, zeros_like
 from minitheano.ops.leaves import Operand
 from minitheano.ops.shapes import patternbroadcast
 
@@ -90,8 +90,7 @@ def _seeds(cost: Variable | None, known: Mapping[Variable, Operand]) -> dict[Var
                 f"The known gradient of {variable} ({variable.type}) must have its shape, "
                 f"but is {adjoint.type}."
             )
-        # fill checks the lengths when the gradient is computed.
-        seeds[variable] = fill(variable, patternbroadcast(adjoint, variable.broadcastable))
+        seeds[variable] = patternbroadcast(adjoint, variable.broadcastable)
     return seeds
 
 

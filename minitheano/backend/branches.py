@@ -51,7 +51,6 @@ class _Lazy(Compound):
         ]
 
 
-@dataclass(frozen=True)
 class Branches(_Lazy):
     """The outputs of the first inner graph or of the second. An extra first operand chooses."""
 
@@ -77,7 +76,6 @@ def deferred(function: Callable[..., Any], *arguments: Any) -> Callable[[], Any]
     return force
 
 
-@dataclass(frozen=True)
 class Deferred(_Lazy):
     """A promise of the outputs of the inner graph. In the graph it passes for a scalar."""
 

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from minitheano.backend.codegen import Writer
 
 
-@dataclass(frozen=True)
 class Compound(Op):
     """An inner graph is closed: its leaves are constants, and inputs that the op feeds."""
 

@@ -9,9 +9,11 @@ from minitheano.backend.codegen import Writer
 from minitheano.backend.evaluate import FAULTS, evaluate
 from minitheano.backend.mode import Mode
 from minitheano.backend.program import Program
+from minitheano.backend.replacements import as_replacements
 from minitheano.backend.specs import In, in_order
 from minitheano.backend.watching import Profile
 from minitheano.graph.convert import convert
+from minitheano.graph.traverse import substitute
 from minitheano.graph.types import Array
 from minitheano.graph.variables import SharedVariable
 
@@ -92,6 +94,28 @@ class Function:
     def rewrites(self) -> Sequence[Any]:
         """Each rule that fired, with the expression before and after."""
         return Function.present_rewrites(self._rewrites)
+
+    def copy(
+        self,
+        share_memory: bool = False,
+        swap: Any = None,
+        delete_updates: bool = False,
+        name: str | None = None,
+        profile: bool | None = None,
+    ) -> "Function":
+        """The same function, with other shared variables swapped in, or without its updates."""
+        old, swap = self.program, as_replacements(swap, "swap")
+        for before, after in swap.items():
+            if before not in [*old.shared, *old.updates] or not isinstance(after, SharedVariable):
+                raise ValueError(
+                    f"Cannot swap {before}: swap maps shared variables of f to others."
+                )
+        results, count = substitute(old.results, swap), len(old.outputs)
+        targets: list[Any] = [] if delete_updates else [swap.get(v, v) for v in old.updates]
+        new = Program(
+            old.inputs, results[:count], dict(zip(targets, results[count:], strict=False))
+        )
+        return Function(new, self.inputs, self.packing, self.mode, name or self.name, bool(profile))
 
     def get_shared(self) -> list[SharedVariable]:
         """The shared variables that a call reads, in the order in which `source` takes them."""

@@ -50,7 +50,7 @@ class Module:
 
 def is_kernel(value: object) -> bool:
     """Whether `value` is one of our own top-level functions, which use nothing but NumPy."""
-    is_ours = inspect.isfunction(value) and value.__module__.startswith("minitheano.")
+    is_ours = inspect.isfunction(value) and str(value.__module__).startswith("minitheano.")
     return is_ours and value.__qualname__.isidentifier()  # type: ignore[attr-defined]
 
 

@@ -7,7 +7,6 @@ need no gradients. Each rule is also told which variables have a single use.
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -89,7 +88,6 @@ def sum_of_squares(x: Array) -> Array:
     return entries.dot(entries)
 
 
-@dataclass(frozen=True)
 class _SumOfSquares(Op):
     name = "sum_of_squares"
 
@@ -142,7 +140,6 @@ def scaled_dot(factor: Array, a: Array, b: Array) -> Array:
     return (factor * a).dot(b) if a.size < b.size else a.dot(factor * b)
 
 
-@dataclass(frozen=True)
 class _ScaledDot(Op):
     name = "scaled_dot"
 

@@ -7,7 +7,6 @@ adjoint of a sequence is emitted row by row, and that of an invariant is summed 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from minitheano.autodiff.branches import backward_pass
@@ -53,7 +52,6 @@ def build_loop(
     return last, stacks[len(states) :]
 
 
-@dataclass(frozen=True)
 class Scan(Loop):
     name = "scan"
 

@@ -1,7 +1,6 @@
 """The op behind `ifelse`: one of two whole tensors, of which only the chosen one is computed."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op
@@ -10,7 +9,6 @@ from minitheano.graph.variables import Variable
 from minitheano.ops.filling import zeros_like
 
 
-@dataclass(frozen=True)
 class IfElse(Op):
     """The branches have one dtype and one broadcasting, but may differ in their lengths."""
 

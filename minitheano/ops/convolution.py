@@ -152,7 +152,6 @@ class Filtering(KernelOp):
         return f"{self.name}({first}, {second})"
 
 
-@dataclass(frozen=True)
 class Convolve(Filtering):
     name = "conv"
     kernel = convolve
@@ -168,7 +167,6 @@ class Convolve(Filtering):
         return self.images(g, filters, like=images), self.filters(images, g, like=filters)
 
 
-@dataclass(frozen=True)
 class ConvolveToImages(Filtering):
     """Also known as the transposed convolution."""
 
@@ -189,7 +187,6 @@ class ConvolveToImages(Filtering):
         return self.maps(g, filters), self.filters(g, maps, like=filters)
 
 
-@dataclass(frozen=True)
 class ConvolveToFilters(Filtering):
     name = "conv_grad_filters"
     kernel = convolve_to_filters

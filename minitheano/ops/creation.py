@@ -17,7 +17,6 @@ from minitheano.ops.logic import eq
 from minitheano.ops.shapes import Length, addbroadcast, lengths_of
 
 
-@dataclass(frozen=True)
 class Alloc(Op):
     """A scalar, repeated to the given lengths."""
 

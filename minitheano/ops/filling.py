@@ -1,7 +1,6 @@
 """Stretch a value to the shape of another variable. Summing is its derivative."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,6 @@ from minitheano.ops.casting import cast
 from minitheano.ops.leaves import Operand, as_variable
 
 
-@dataclass(frozen=True)
 class Fill(Op):
     """`value`, broadcast against `model`."""
 

@@ -1,7 +1,5 @@
 """Ops that pass a value through unchanged, and differ only in what they do to its gradient."""
 
-from dataclasses import dataclass
-
 from minitheano.graph.extents import axes_of
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
@@ -10,7 +8,6 @@ from minitheano.graph.variables import Variable
 from minitheano.ops.leaves import Operand, as_variable
 
 
-@dataclass(frozen=True)
 class Identity(Op):
     name = "identity"
     view_of = frozenset({0})
@@ -35,7 +32,6 @@ class Identity(Op):
         return x
 
 
-@dataclass(frozen=True)
 class ZeroGrad(Identity):
     """The cost depends on `x`, but with a gradient of zero."""
 
@@ -45,7 +41,6 @@ class ZeroGrad(Identity):
         return None
 
 
-@dataclass(frozen=True)
 class DisconnectedGrad(ZeroGrad):
     """As far as `grad` can tell, the cost does not depend on `x` at all."""
 

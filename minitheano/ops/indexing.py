@@ -106,7 +106,6 @@ class _Write(Op):
         return f"{write}({target}, {subscript_code(self.pattern, indices)}, {y})"
 
 
-@dataclass(frozen=True)
 class IncSubtensor(_Write):
     name = "inc_subtensor"
 
@@ -119,7 +118,6 @@ class IncSubtensor(_Write):
         return g, Subtensor(self.pattern)(g, *indices)
 
 
-@dataclass(frozen=True)
 class SetSubtensor(_Write):
     name = "set_subtensor"
 

@@ -1,7 +1,7 @@
 """An op whose value takes several lines of NumPy."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Any, ClassVar
 
 from minitheano.graph.node import Apply
@@ -9,7 +9,6 @@ from minitheano.graph.op import Op, Refer
 from minitheano.graph.types import Array
 
 
-@dataclass(frozen=True)
 class KernelOp(Op):
     """Its value is `kernel(*operands, **fields)`.
 

@@ -1,7 +1,6 @@
 """Linear algebra on square matrices. Each rule follows from differentiating a product."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
@@ -18,7 +17,6 @@ from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.products import dot, outer
 
 
-@dataclass(frozen=True)
 class _OnSquareMatrix(Op):
     """The function of `np.linalg` that is called `function`."""
 
@@ -44,7 +42,6 @@ class _OnSquareMatrix(Op):
         return f"np.linalg.{self.function}({', '.join(operands)})"
 
 
-@dataclass(frozen=True)
 class MatrixInverse(_OnSquareMatrix):
     name = "matrix_inverse"
     function = "inv"
@@ -54,7 +51,6 @@ class MatrixInverse(_OnSquareMatrix):
         return -matrix_dot(inverse.T, g, inverse.T)
 
 
-@dataclass(frozen=True)
 class Det(_OnSquareMatrix):
     name = function = "det"
 
@@ -66,7 +62,6 @@ class Det(_OnSquareMatrix):
         return g * out * matrix_inverse(a).T
 
 
-@dataclass(frozen=True)
 class Solve(_OnSquareMatrix):
     name = function = "solve"
 
@@ -76,7 +71,6 @@ class Solve(_OnSquareMatrix):
         return -(outer(to_b, x) if x.ndim == 1 else dot(to_b, x.T)), to_b
 
 
-@dataclass(frozen=True)
 class Cholesky(_OnSquareMatrix):
     """The lower triangular L with L Lᵀ = A. Only the lower triangle of A is read."""
 

@@ -1,7 +1,5 @@
 """Comparisons, bit operations, and the ops that choose between values."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from minitheano.graph.node import Apply
@@ -27,7 +25,6 @@ xor = Elementwise("xor", np.bitwise_xor, flat, "^", commutes=True)
 invert = Elementwise("invert", np.invert, flat, "~")
 
 
-@dataclass(frozen=True)
 class _Switch(Elementwise):
     def __call__(self, condition: Operand, if_true: Operand, if_false: Operand) -> Variable:
         """Only the branches are promoted: the condition has no say in the result's dtype."""

@@ -103,7 +103,6 @@ class _Normalisation(Op):
         return f"{self.name}({z})" if self.axes == (1,) else f"{self.name}({z}, axis={self.axes})"
 
 
-@dataclass(frozen=True)
 class Softmax(_Normalisation):
     name = "softmax"
     kernel = staticmethod(probabilities)
@@ -113,7 +112,6 @@ class Softmax(_Normalisation):
         return p * (g - (g * p).sum(self.axes, keepdims=True))
 
 
-@dataclass(frozen=True)
 class LogSoftmax(_Normalisation):
     name = "logsoftmax"
     kernel = staticmethod(log_probabilities)

@@ -129,14 +129,12 @@ class _Pooling(KernelOp):
         return f"{self.name}({', '.join(operands)}, {self.size})"
 
 
-@dataclass(frozen=True)
 class _Spreading(_Pooling):
     def infer(self, x: Variable, g: Variable) -> Layout:
         """One entry for each pixel."""
         return Layout(g.dtype, axes_of(x))
 
 
-@dataclass(frozen=True)
 class MaxPool(_Pooling):
     name = "max_pool"
     kernel = max_pool
@@ -145,7 +143,6 @@ class MaxPool(_Pooling):
         return SpreadToMaxima(**self.parameters)(x, g)
 
 
-@dataclass(frozen=True)
 class SpreadToMaxima(_Spreading):
     name = "max_pool_grad"
     kernel = spread_to_maxima
@@ -154,7 +151,6 @@ class SpreadToMaxima(_Spreading):
         return None, ReadAtMaxima(**self.parameters)(x, g)
 
 
-@dataclass(frozen=True)
 class ReadAtMaxima(_Pooling):
     name = "read_at_maxima"
     kernel = read_at_maxima
@@ -163,7 +159,6 @@ class ReadAtMaxima(_Pooling):
         return None, SpreadToMaxima(**self.parameters)(x, g)
 
 
-@dataclass(frozen=True)
 class SumPool(_Pooling):
     name = "sum_pool"
     kernel = sum_pool
@@ -172,7 +167,6 @@ class SumPool(_Pooling):
         return SpreadToWindows(**self.parameters)(x, g)
 
 
-@dataclass(frozen=True)
 class SpreadToWindows(_Spreading):
     name = "sum_pool_grad"
     kernel = spread_to_windows

@@ -70,7 +70,6 @@ def _reorder(x: Variable, order: list[int]) -> Variable:
     return x if order == list(range(x.ndim)) else dimshuffle(x, order)
 
 
-@dataclass(frozen=True)
 class MatMul(Op):
     """The products of two stacks of matrices. The leading axes broadcast."""
 

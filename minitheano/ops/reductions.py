@@ -95,13 +95,11 @@ def mean_of(x: Array, axis: Any, keepdims: Any = False) -> Array:
     return (total / (x.size // (total.size or 1))).astype(x.dtype)
 
 
-@dataclass(frozen=True)
 class _Accumulation(Reduction):
     def result_dtype(self, x: Variable) -> str:
         return x.dtype if x.type.is_float else "uint64" if "uint" in x.dtype else "int64"
 
 
-@dataclass(frozen=True)
 class Sum(_Accumulation):
     name = "sum"
     kernel = staticmethod(sum_of)
@@ -115,7 +113,6 @@ class Sum(_Accumulation):
         return f"np.add.reduce({x}, {self.arguments()})"
 
 
-@dataclass(frozen=True)
 class Mean(_Accumulation):
     """The mean of floats."""
 
@@ -132,7 +129,6 @@ class Mean(_Accumulation):
         return super().code(node, refer, x)
 
 
-@dataclass(frozen=True)
 class Prod(_Accumulation):
     name = "prod"
     kernel = staticmethod(product_of)
@@ -156,7 +152,6 @@ def product_of_others(x: Array) -> Array:
     return before * after
 
 
-@dataclass(frozen=True)
 class ProductOfOthers(Op):
     """For each entry, the product of the other entries along the last axis."""
 
@@ -183,7 +178,6 @@ class ProductOfOthers(Op):
         return False
 
 
-@dataclass(frozen=True)
 class _Extreme(Reduction):
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         """The entries that tie for the result share its adjoint equally."""
@@ -195,13 +189,11 @@ class _Extreme(Reduction):
         return True  # on an empty axis
 
 
-@dataclass(frozen=True)
 class Max(_Extreme):
     name = "max"
     kernel = staticmethod(np.max)
 
 
-@dataclass(frozen=True)
 class Min(_Extreme):
     name = "min"
     kernel = staticmethod(np.min)
@@ -215,7 +207,6 @@ def logsumexp(x: Array, axis: Any, keepdims: bool = False) -> Array:
     return result if keepdims else result.squeeze(axis)
 
 
-@dataclass(frozen=True)
 class LogSumExp(Reduction):
     name = "logsumexp"
     kernel = staticmethod(logsumexp)
@@ -240,7 +231,6 @@ def argmin_of(x: Array, axis: Any, keepdims: bool = False) -> Array:
     return position_of(np.argmin, x, axis, keepdims)
 
 
-@dataclass(frozen=True)
 class _Position(Reduction):
     """Where the first extreme is. Several axes count as one, flattened."""
 
@@ -251,19 +241,16 @@ class _Position(Reduction):
         return True  # on an empty axis
 
 
-@dataclass(frozen=True)
 class Argmax(_Position):
     name = "argmax"
     kernel = staticmethod(argmax_of)
 
 
-@dataclass(frozen=True)
 class Argmin(_Position):
     name = "argmin"
     kernel = staticmethod(argmin_of)
 
 
-@dataclass(frozen=True)
 class AnyTrue(Reduction):
     name = "any"
     kernel = staticmethod(np.any)
@@ -272,7 +259,6 @@ class AnyTrue(Reduction):
         return "bool"
 
 
-@dataclass(frozen=True)
 class AllTrue(Reduction):
     name = "all"
     kernel = staticmethod(np.all)

@@ -128,7 +128,6 @@ def shape_padaxis(t: Operand, axis: int) -> Variable:
     return dimshuffle(t, order)
 
 
-@dataclass(frozen=True)
 class Reshape(Op):
     name = "reshape"
     view_of = frozenset({0})
@@ -212,7 +211,6 @@ def with_shape(x: Array, *lengths: Array) -> Array:
     return x
 
 
-@dataclass(frozen=True)
 class SpecifyShape(Op):
     """`x` itself, provided that it has these lengths."""
 

@@ -47,7 +47,6 @@ class _Running(Op):
         return f"np.{self.notation(x)}"
 
 
-@dataclass(frozen=True)
 class CumSum(_Running):
     name = "cumsum"
 
@@ -56,7 +55,6 @@ class CumSum(_Running):
         return _reversed(self(_reversed(g, self.axis)), self.axis)
 
 
-@dataclass(frozen=True)
 class CumProd(_Running):
     name = "cumprod"
 

@@ -23,7 +23,6 @@ def normalise_axis(axis: Any, ndim: int, x: object) -> int:
     return number % ndim
 
 
-@dataclass(frozen=True)
 class Shape(Op):
     name = "shape"
     shape_only = frozenset({0})

@@ -57,7 +57,6 @@ def take_along_axis(x: Variable, positions: Variable, axis: int) -> Variable:
     return x[tuple(index)]
 
 
-@dataclass(frozen=True)
 class Nonzero(Op):
     """A column of coordinates for each entry that is not zero."""
 

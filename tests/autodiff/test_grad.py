@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+import minitheano as theano
 import minitheano.tensor as T
 from minitheano.gradient import DisconnectedInputError, disconnected_grad, zero_grad
 from tests.helpers import gradient
@@ -113,3 +114,9 @@ def test_the_cost_must_be_a_scalar():
     v = T.dvector("v")
     with pytest.raises(TypeError, match=r"v is float64 \(\?\).*\.mean\(\)"):
         T.grad(v, v)
+
+
+def test_a_known_gradient_needs_no_value_for_its_variable():
+    x, v, w = T.dvector("x"), T.dvector("v"), T.dmatrix("w")
+    slope = T.grad(None, w, known_grads={T.dot(x, w): v})
+    assert_array_equal(theano.function([x, v], slope)([1, 2], [3]), [[3], [6]])

@@ -51,3 +51,10 @@ def test_a_profile_counts_each_operation():
         f(np.ones((2, 2)))
     assert {node.op.name: runs for node, runs in f.profile.runs.items()} == {"dot": 3, "tanh": 3}
     assert str(f.profile).startswith("3 calls") and "dot(x, x)" in str(f.profile)
+
+
+def test_a_copy_may_have_other_state_or_no_updates():
+    step, state, other = T.lscalar("step"), theano.shared(0), theano.shared(100)
+    f = theano.function([step], state, updates={state: state + step})
+    assert [f.copy(swap={state: other})(5), f.copy(delete_updates=True)(7)] == [100, 0]
+    assert (state.get_value(), other.get_value()) == (0, 105)

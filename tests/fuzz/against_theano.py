@@ -42,6 +42,8 @@ def verdict(recipe, theirs):
         if not close(a, b, tolerance):
             if is_delicate(recipe, values, tolerance):
                 return "rounding decides"
+            if "None" in text.partition("[")[2] and close(a, by_numpy[name], tolerance):
+                return "Theano misreads a slice beside None"
             return f"{UNDOCUMENTED}: value of {name}"
 
     if "gradients" not in theirs:

@@ -18,8 +18,9 @@ T.gamma(T.sin({f}) + 2); T.gammaln({f} ** 2 + 1); xlogx.xlogx({f} ** 2 + 0.5); {
 T.nnet.sigmoid({x}); T.nnet.softplus({f}); T.nnet.relu({f}); T.clip({f}, -0.5, 0.75)
 T.log(T.nnet.sigmoid({f})); T.log(1 - T.nnet.sigmoid(T.sin({f}))); 1 / (1 + T.exp(-{f}))
 T.exp({f}) / (1 + T.exp({f})); T.log(1 + T.exp({f})); T.exp({f}) - 1; 1 - T.exp({f}); T.log({f})
-T.log(1 + {f}); T.exp({f}); 1 + {f}; 1 - {f}; T.log(T.sum(T.exp({f}))); T.sum({f} ** 2)
-T.switch({f} > 0, T.sqrt({f}), 3 * {f}); T.switch({f} > 0.25, {f} * T.log({f}), 0); grad_scale({f}, 1)
+grad_scale({f}, 1); T.log(1 + {f}); T.exp({f}); 1 + {f}; 1 - {f}
+T.log(T.sum(T.exp({f}))); T.sum({f} ** 2)
+T.switch({f} > 0, T.sqrt({f}), 3 * {f}); T.switch({f} > 0.25, {f} * T.log({f}), 0)
 T.cast({x}, "float32"); T.cast({x}, "float64"); T.cast({x}, "int32"); T.maximum({f}, 0)
 T.zeros_like({x}); T.ones_like({x}); T.shape({x}); T.arange(T.sum(T.ones_like({f}) > 0) % 4)
 """

@@ -1,4 +1,4 @@
-"""A random graph as lines of Python, which any engine can run. This file also runs on Python 3.8."""
+"""A random graph as lines of Python, which any engine can run. This runs on Python 3.8 too."""
 
 from dataclasses import dataclass, field
 from importlib import import_module
