@@ -80,7 +80,8 @@ def test_a_collapsed_scope_is_one_box_with_what_leaves_it():
 def test_a_loops_body_is_a_cluster():
     x = T.dvector("x")
     ys, _ = theano.scan(lambda entry: T.exp(entry), sequences=x)
-    (body,) = parsed(ys).subgraphs()
+    graph = parsed(ys)  # pygraphviz frees a subgraph with its graph
+    (body,) = graph.subgraphs()
     assert "inside scan" in body.string()
     assert any("exp(x[t])" in node.attr["label"] for node in body.nodes())
 
