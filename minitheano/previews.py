@@ -5,7 +5,6 @@ the line that made it.
 """
 
 import sys
-import traceback
 import warnings
 from contextlib import suppress
 
@@ -69,6 +68,8 @@ def _compute(node: Apply) -> None:
 
 def _calling_layers() -> set[str]:
     """The parts of minitheano that are on the call stack."""
+    import traceback  # here, to keep `import minitheano` quick
+
     modules = (
         frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe())
     )

@@ -17,21 +17,19 @@ from typing import Any
 from minitheano.autodiff.reverse import BackwardPass, Step
 from minitheano.autodiff.shares import Share, total
 from minitheano.graph.node import Apply
-from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast
-from minitheano.ops.conditional import IfElse
+from minitheano.ops.conditional import IfElse, has_ifelse
 from minitheano.ops.filling import zeros_like
 from minitheano.ops.logic import eq, neq, or_
 
 
 def backward_pass(seeds: dict[Variable, Variable], *arguments: Any, **options: Any) -> BackwardPass:
     """The `BackwardPass` that suits the graph."""
-    has_branches = any(isinstance(node.op, IfElse) for node in topological_order(seeds))
-    return (BranchingPass if has_branches else BackwardPass)(seeds, *arguments, **options)
+    return (BranchingPass if has_ifelse(seeds) else BackwardPass)(seeds, *arguments, **options)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class When:
     """A condition: `test` is true, and so is the condition `within`. None stands for always."""
 

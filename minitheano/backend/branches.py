@@ -11,8 +11,8 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from minitheano.backend import program as programs
 from minitheano.backend.compound import Compound, cut_out
+from minitheano.backend.program import Program
 from minitheano.backend.schedule import Uses
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout, Op, Refer
@@ -29,7 +29,7 @@ def _layout(type: TensorType) -> Layout:
     return Layout(type.dtype, tuple(1 if stretches else None for stretches in type.broadcastable))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Lazy(Compound):
     inputs: tuple[Variable, ...]
     graphs: tuple[tuple[Variable, ...], ...]
@@ -46,7 +46,7 @@ class _Lazy(Compound):
 
     def define(self, writer: Writer, *hints: str) -> list[str]:
         return [
-            writer.define_inner(hint, writer.rewrite(programs.Program(self.inputs, outputs, {})))
+            writer.define_inner(hint, writer.rewrite(Program(self.inputs, outputs, {})))
             for hint, outputs in zip(hints, self.graphs, strict=True)
         ]
 
@@ -89,7 +89,7 @@ class Deferred(_Lazy):
         return f"{writer.names.refer(deferred, self.name)}({', '.join(arguments)})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Force(Op):
     """One of the outputs that a `Deferred` has promised."""
 
@@ -114,8 +114,6 @@ def with_lazy_branches(
     Of the `replaced` variables, those remain whose operands are computed anyway.
     """
     nodes = topological_order(results)
-    if not any(isinstance(node.op, IfElse) for node in nodes):
-        return list(results), list(replaced)
     always = _always_run(nodes, results)
     groups = _in_groups(nodes, always)
     shared = _shared_by_branches(groups, always)

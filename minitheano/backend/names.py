@@ -2,7 +2,7 @@
 
 import builtins
 import keyword
-import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -17,9 +17,12 @@ LONGEST_NAME = 40
 
 
 def identifier(text: object) -> str:
-    """`text`, reduced to ASCII letters, digits and single underscores, starting with a letter."""
-    name = "_".join(re.findall("[A-Za-z0-9]+", str(text)))[:LONGEST_NAME]
-    return name if name[:1].isalpha() else f"v{name}"
+    """`text`, reduced to letters, digits and single underscores, starting with a letter."""
+    # Python takes two names as one if they have the same normal form.
+    normal = unicodedata.normalize("NFKC", str(text))
+    kept = "".join(c if c.isalnum() and f"v{c}".isidentifier() else " " for c in normal)
+    name = "_".join(kept.split())[:LONGEST_NAME]
+    return name if name.isidentifier() else f"v{name}"
 
 
 class Names:

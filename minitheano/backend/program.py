@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from minitheano.backend import branches
 from minitheano.backend.mode import Mode
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import leaves, topological_order
 from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.ops.conditional import has_ifelse
 from minitheano.rewrite.engine import Rewrite, Rewriter, Rule
 from minitheano.rewrite.simplify import SIMPLIFICATION_RULES
 from minitheano.rewrite.stability import STABILITY_RULES, for_values
@@ -19,7 +19,7 @@ RULE_GROUPS: dict[str, dict[str, Rule]] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Program:
     inputs: Sequence[Variable]
     outputs: Sequence[Variable]
@@ -51,7 +51,10 @@ class Program:
     def through(self, rewriter: Rewriter) -> "Program":
         results, replaced = rewriter.rewrite(self.results), rewriter.rewrite(self.replaced)
         replaced += [variable for rewrite in rewriter.fired for variable in rewrite.dropped()]
-        results, replaced = branches.with_lazy_branches(results, replaced)
+        if has_ifelse(results):
+            from minitheano.backend.branches import with_lazy_branches  # which builds programs
+
+            results, replaced = with_lazy_branches(results, replaced)
         count = len(self.outputs)
         updates = dict(zip(self.updates, results[count:], strict=True))
         rewrites = [*self.rewrites, *rewriter.fired]

@@ -7,7 +7,7 @@ from typing import Any
 from minitheano.graph.variables import Variable
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class In:
     """An input with options: a keyword `name`, a default `value`, or leave to downcast.
 
@@ -38,7 +38,7 @@ def Param(variable: Variable, default: Any = None, name: str | None = None, **op
     return In(variable, name, default, **options)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Out:
     """An output. `borrow` lets Theano reuse its array at the next call. We never do."""
 

@@ -33,7 +33,7 @@ class Layout(NamedTuple):
     shape: tuple[Extent, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Op:
     name = "op"  # what people call it. Pickles store this, so it never changes
 
@@ -104,6 +104,15 @@ class Op:
     def code_into(self, target: str, node: Apply, refer: Refer, *operands: str) -> str:
         """`code`, but with the result written into the array `target`."""
         raise NotImplementedError
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(self) is type(other) and vars(self) == vars(other))
+
+    def __hash__(self) -> int:
+        return hash((self.name, *vars(self).values()))
+
+    def __repr__(self) -> str:
+        return self.name
 
     def __call__(self, *inputs: Variable) -> Variable:
         """Add a node to the graph. For an op with several outputs, use `Apply` directly."""

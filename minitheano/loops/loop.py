@@ -45,7 +45,7 @@ def stack_rows(rows: list[Array], dtype: str, row_shape: list[int]) -> Array:
     return np.array(rows, dtype) if rows else np.zeros([0, *row_shape], dtype)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Loop(Compound):
     """What a loop is and computes. `Scan` adds its gradient and its generated code."""
 

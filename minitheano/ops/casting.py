@@ -21,7 +21,7 @@ from minitheano.ops.leaves import Operand, as_variable, fits, is_python_number
 from minitheano.settings import config
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Cast(Op):
     dtype: str
 

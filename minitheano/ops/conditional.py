@@ -1,9 +1,10 @@
 """The op behind `ifelse`: one of two whole tensors, of which only the chosen one is computed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.filling import zeros_like
@@ -35,3 +36,7 @@ class IfElse(Op):
             self(condition, g, zeros_like(if_true)),
             self(condition, zeros_like(if_false), g),
         )
+
+
+def has_ifelse(outputs: Iterable[Variable]) -> bool:
+    return any(isinstance(node.op, IfElse) for node in topological_order(outputs))

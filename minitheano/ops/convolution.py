@@ -126,7 +126,7 @@ def border_widths(border: Any, axis: int, span: Any) -> tuple[Any, Any]:
     return border[axis]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Filtering(KernelOp):
     """What the three ops share: how the filters move over the images."""
 

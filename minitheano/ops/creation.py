@@ -56,7 +56,7 @@ def ones(shape: Any, dtype: Any = None) -> Variable:
     return Alloc()(cast(1, dtype), *as_lengths(shape))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class ARange(Op):
     dtype: str
 

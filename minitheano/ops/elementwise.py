@@ -26,7 +26,7 @@ def flat(g: Variable, out: Variable, *inputs: Variable) -> Gradients:
     return None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Elementwise(Op):
     name: str = field()
     function: Callable[..., Array]

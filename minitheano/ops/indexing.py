@@ -27,7 +27,7 @@ from minitheano.ops.subscripts import (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Subtensor(Op):
     """`x[...]`, where the `indices` fill the slots of `pattern`."""
 
@@ -75,7 +75,7 @@ def add_at_each(x: Array, where: Any, y: Array) -> Array:
     return x
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Write(Op):
     """A copy of `x` in which `x[...]` has been changed by `y`."""
 
@@ -143,7 +143,7 @@ def surviving_writes(shape: tuple[int, ...], where: Any) -> Array:
     return board[where] == serials
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class SurvivingWrites(Op):
     """For `x[...] = y`: which entries of `y` are not overwritten by a later one."""
 

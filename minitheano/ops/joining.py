@@ -17,7 +17,7 @@ from minitheano.ops.reshaping import shape_padaxis
 from minitheano.ops.shapes import Length, normalise_axis
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Concatenate(Op):
     axis: int
 

@@ -80,7 +80,7 @@ def log_probabilities(z: Array, axis: Any) -> Array:
     return z
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Normalisation(Op):
     axes: tuple[int, ...]
 

@@ -110,7 +110,7 @@ def blocks(layout: dict[str, Any], x: Array, *others: Array) -> Iterator[tuple[A
         yield (size, (parts[0].shape[2], *counts), stride, (1,) * len(size), pad), *parts
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Pooling(KernelOp):
     size: tuple[int, ...]
     stride: tuple[int, ...]

@@ -16,7 +16,7 @@ from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.logic import clip
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class GradClip(Identity):
     low: float
     high: float
@@ -27,7 +27,7 @@ class GradClip(Identity):
         return clip(g, self.low, self.high)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class GradScale(Identity):
     factor: float
 
@@ -56,7 +56,7 @@ def print_attributes(x: Array, message: str, attrs: Sequence[str]) -> Array:
     return x
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Print(Op):
     """`Print("message")(x)` is `x`, and prints it whenever a function computes it.
 

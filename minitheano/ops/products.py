@@ -21,7 +21,7 @@ from minitheano.ops.reshaping import dimshuffle, flatten, swapaxes
 from minitheano.ops.shapes import normalise_axis, unbroadcast
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dot(Op):
     """Sum over the last `depth` axes of `a`, paired with the first `depth` axes of `b`.
 

@@ -32,7 +32,7 @@ def count(x: Variable, axes: tuple[int, ...], dtype: str) -> Variable:
     return cast(mul(*lengths) if lengths else 1, dtype)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Reduction(Op):
     axes: tuple[int, ...]
     keepdims: bool = False

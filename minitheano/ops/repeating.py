@@ -29,7 +29,7 @@ from minitheano.ops.running import along, on_one_axis
 from minitheano.ops.shapes import lengths_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Repeat(Op):
     axis: int
 
@@ -83,7 +83,7 @@ def tile(x: Operand, reps: Any, ndim: int | None = None) -> Variable:
     return x
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Roll(Op):
     axis: int
 

@@ -16,7 +16,7 @@ from minitheano.ops.lengths import as_lengths, extent_of
 from minitheano.ops.shapes import lengths_of, normalise_axis
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class DimShuffle(Op):
     """Output axis k is input axis `order[k]`, or a new one for "x". Unlisted axes are dropped."""
 
@@ -163,7 +163,7 @@ def flattened(x: Array, ndim: int) -> Array:
     return x.reshape(*kept, math.prod(merged))  # -1 would be ambiguous for an empty batch
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Flatten(Op):
     """Keep the first `ndim - 1` axes, and merge the others into one."""
 

@@ -27,7 +27,7 @@ def on_one_axis(x: Operand, axis: int | None) -> tuple[Variable, int]:
     return (x.flatten(), 0) if axis is None else (x, normalise_axis(axis, x.ndim, x))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Running(Op):
     axis: int
 
@@ -72,7 +72,7 @@ def recurrence(factors: Array, terms: Array, axis: int) -> Array:
     return y
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Recurrence(KernelOp):
     axis: int
 

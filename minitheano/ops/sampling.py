@@ -78,7 +78,7 @@ def draw_rows(rng: Any, distribution: str, size: Any, n: Array, chances: Array =
     return np.reshape([rng.multinomial(n[k], chances[k]) for k in np.ndindex(size)], chances.shape)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Draw(KernelOp):
     distribution: str  # a method of RandomState
     count: int  # of its parameters

@@ -43,7 +43,7 @@ class Shape(Op):
         return f"np.array({x}.shape, np.int64)"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Length(Op):
     """One entry of the shape."""
 
@@ -76,7 +76,7 @@ def lengths_of(x: Variable) -> list[Variable]:
     return [Length(axis)(x) for axis in range(x.ndim)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Rebroadcast(Op):
     """The same values, with another declaration of which axes may stretch."""
 

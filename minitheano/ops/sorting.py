@@ -20,7 +20,7 @@ from minitheano.ops.running import on_one_axis
 from minitheano.ops.shapes import lengths_of, normalise_axis, patternbroadcast
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Argsort(Op):
     axis: int
 
@@ -93,7 +93,7 @@ def compress(condition: Operand, x: Operand, axis: int | None = None) -> Variabl
     return take(x, flatnonzero(condition), axis)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class SearchSorted(Op):
     side: str
 

@@ -67,7 +67,7 @@ def polygamma(x: Array, order: int) -> Array:
     return (total if order % 2 else -total).astype(x.dtype)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Polygamma(KernelOp):
     order: int
 

@@ -184,10 +184,22 @@ def test_nothing_that_leaves_a_call_shares_memory():
 
 
 def test_names_never_become_code():
-    names = ["np", "x); raise SystemExit(", "lambda", "1", "权重", "x", "x", "x_2", "ValueError"]
+    names = [
+        "np",
+        "x); raise SystemExit(",
+        "lambda",
+        "1",
+        "权重",
+        "ｘ",
+        "x",
+        "x",
+        "x_2",
+        "ValueError",
+    ]
     inputs = [T.dvector(name) for name in names]
     f = theano.function(inputs, T.add(*inputs), name="np\nimport os")
     assert f(*[[1.0]] * len(names)) == len(names)
+    assert "权重" in f.source
 
 
 def test_the_source_is_registered_for_debuggers():
