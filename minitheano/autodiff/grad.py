@@ -8,9 +8,12 @@ from minitheano.autodiff.branches import backward_pass
 from minitheano.autodiff.shares import adjoint_dtype
 from minitheano.errors import DisconnectedInputError
 from minitheano.graph.origin import current_origin, inheriting
+from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast
-from minitheano.ops.filling import ones_like, zeros_like
+from minitheano.ops.elementwise import flat
+from minitheano.ops.filling import fill, ones_like, zeros_like
+from minitheano.ops.identities import ZeroGrad
 from minitheano.ops.leaves import Operand
 from minitheano.ops.shapes import patternbroadcast
 
@@ -59,6 +62,10 @@ def grad(
             is_connected = backward.reaches(target)
             if not is_connected:
                 _report_disconnected(target, disconnected_inputs)
+            elif adjoint is None and cost is not None:
+                gradient = fill(cost, gradient)  # like any gradient, it takes the cost's inputs
+                if disconnected_inputs != "ignore":
+                    _warn_if_flat(cost, target)
             gradients.append(gradient if is_connected or return_disconnected == "zero" else None)
 
     if isinstance(wrt, Variable):
@@ -115,3 +122,22 @@ def _report_disconnected(target: Variable, policy: str) -> None:
         raise DisconnectedInputError(message)
     if policy == "warn":
         warnings.warn(message, stacklevel=3)
+
+
+def _warn_if_flat(cost: Variable, target: Variable) -> None:
+    """The gradient is zero by construction. Say so, unless that was asked for or is expected."""
+    depending, steps = {target}, []
+    for node in topological_order([cost]):
+        if not depending.isdisjoint(node.value_inputs):
+            if isinstance(node.op, ZeroGrad) or node.origin.backward:
+                return
+            depending.update(node.outputs)
+            if not node.outputs[0].type.is_float or getattr(node.op, "grad", None) is flat:
+                steps.append(node)
+    if steps:
+        warnings.warn(
+            f"The gradient for {target} is always zero: the cost depends on it only through steps "
+            f"such as {steps[0]}, which have no slope. To train it, use a smooth cost, such as "
+            "the cross-entropy in place of the error rate.",
+            stacklevel=3,
+        )

@@ -141,10 +141,14 @@ def _checked_outputs(outputs: Any) -> tuple[list[Variable], str | list[Any]]:
     variables = [output.variable if isinstance(output, Out) else output for output in outputs]
     for variable in variables:
         if not isinstance(variable, Variable):
-            raise TypeError(
-                f"An output must be a symbolic variable, not {type(variable).__name__}. "
-                "Several go in one flat list. For a comparison, use T.eq and not ==."
-            )
+            fix = "Several go in one flat list."
+            if isinstance(variable, bool | dict):
+                is_comparison = isinstance(variable, bool)
+                fix = (
+                    "Use T.eq, not ==." if is_comparison else "Write outputs, updates = scan(...)."
+                )
+            found = type(variable).__name__
+            raise TypeError(f"An output must be a symbolic variable, not {found}. {fix}")
     return variables, packing
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from minitheano.backend.replacements import as_updates
@@ -60,6 +60,18 @@ def state_taps(info: Any) -> tuple[Variable, list[int]] | None:
     if any(tap >= 0 for tap in taps):
         raise ValueError(f"An output's taps look back, so they are negative, unlike {taps}.")
     return None if initial is None else (as_variable(initial), taps or [-1])
+
+
+def call_step(fn: Callable[..., Any], arguments: list[Any]) -> Any:
+    try:
+        return fn(*arguments)
+    except TypeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next:  # raised inside the step
+            raise
+        raise TypeError(
+            f"scan calls its step with {arguments}: the sequences, the outputs that are fed back "
+            f"and the non_sequences, in that order. But {error}."
+        ) from None
 
 
 def parse_step_result(

@@ -19,6 +19,7 @@ from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.loops.arguments import (
     Updates,
     as_list,
+    call_step,
     parse_step_result,
     sequence_taps,
     state_taps,
@@ -71,7 +72,7 @@ def scan(
         firsts = [pair for r in recurrences if r for pair in zip(r.lags, r.firsts, strict=True)]
         for inner, first in [*((entry, whole[0]) for entry, whole in entries.items()), *firsts]:
             inner.tag = identity(first).tag
-    outputs, updates, stop = parse_step_result(fn(*entries, *past, *fixed))
+    outputs, updates, stop = parse_step_result(call_step(fn, [*entries, *past, *fixed]))
     if recurrences and len(recurrences) != len(outputs):
         raise ValueError(
             f"outputs_info has {len(recurrences)} entries, but the step returns {len(outputs)} "

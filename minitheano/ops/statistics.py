@@ -28,8 +28,17 @@ def normalise_axes(axis: Any, x: Variable) -> tuple[int, ...]:
     return tuple(sorted({normalise_axis(number, x.ndim, x) for number in axes}))
 
 
+def _entries(x: Operand) -> Variable:
+    if isinstance(x, bool):
+        raise TypeError(
+            f"There is nothing to reduce in Python's {x}. On variables, == and != ask whether "
+            "they are the same variable. To compare their values, use T.eq and T.neq."
+        )
+    return as_variable(x)
+
+
 def _reduce(kind: type[reductions.Reduction], x: Operand, axis: Any, keepdims: bool) -> Variable:
-    x = as_variable(x)
+    x = _entries(x)
     return kind(normalise_axes(axis, x), bool(keepdims))(x)
 
 
@@ -37,7 +46,7 @@ def _accumulate(
     kind: type[reductions.Reduction], x: Operand, axis: Any, dtype: Any, keepdims: bool
 ) -> Variable:
     """Reduce in the wider of the two dtypes, and give the result as `dtype`."""
-    x = as_variable(x)
+    x = _entries(x)
     if dtype is None:
         return _reduce(kind, x, axis, keepdims)
     wider = np.result_type(x.dtype, dtype_name(dtype))
@@ -73,7 +82,7 @@ def mean(
     keepdims: bool = False,
     acc_dtype: Any = None,
 ) -> Variable:
-    x = as_variable(input)
+    x = _entries(input)
     if not x.type.is_float:
         x, dtype = cast(x, "float64"), config.floatX if dtype is None else dtype
     return _accumulate(reductions.Mean, x, axis, dtype, keepdims)

@@ -33,7 +33,8 @@ def test_depth_and_sharing_cost_nothing_extra():
     [T.argmax, T.round, T.floor, lambda v: v > 0, lambda v: v // 2, lambda v: v.astype("int32")],
 )
 def test_a_step_function_has_zero_gradient(step):
-    assert_array_equal(gradient(lambda v: step(v) * 2.0, np.array([1.5, 2.5])), [0, 0])
+    with pytest.warns(UserWarning, match="always zero"):
+        assert_array_equal(gradient(lambda v: step(v) * 2.0, np.array([1.5, 2.5])), [0, 0])
 
 
 def test_an_integer_input_has_a_float_gradient():
