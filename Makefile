@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench fuzz
 
 demo: .venv/has-all
 	$(BIN)/minitheano example lr_train
@@ -17,6 +17,15 @@ lint: .venv/has-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Peers are optional: see docs/performance.md.
+bench: .venv/has-all
+	$(BIN)/python benchmarks/compare.py
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/scaling.py
+
+GRAPHS ?= 10000
+fuzz: .venv/has-dev
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.fuzz --graphs $(GRAPHS)
 
 # .venv/has-NAME records that the extra NAME is installed.
 .venv/has-%: pyproject.toml

@@ -80,23 +80,21 @@ def _store_shared(shared: SharedVariable) -> tuple[Any, ...]:
 
 def _store_node(node: Apply) -> tuple[Any, ...]:
     inputs = [(v.owner, v.index) if v.owner else v for v in node.inputs]
-    types = [output.type for output in node.outputs]
-    names = [output.name for output in node.outputs]
-    return _record("node", node.op, inputs, types, names, node.origin.scope, node.origin.backward)
+    outputs = [(output.type, output.name, output.tag) for output in node.outputs]
+    return _record("node", node.op, inputs, outputs, node.origin.scope, node.origin.backward)
 
 
 def _restore_node(
     op: Op,
     inputs: list[Any],
-    types: list[TensorType],
-    names: list[str | None],
+    outputs: list[Any],
     scope: tuple[str, ...],
     backward: bool,
 ) -> Apply:
     operands = [v[0].outputs[v[1]] if isinstance(v, tuple) else v for v in inputs]
     node = Apply(op, operands, Origin(scope=scope, backward=backward))
-    for output, stored_type, name in zip(node.outputs, types, names, strict=True):
-        output.type, output.name = output.type.broadcasting_like(stored_type), name
+    for output, (stored_type, name, tag) in zip(node.outputs, outputs, strict=True):
+        output.type, output.name, output.tag = output.type.broadcasting_like(stored_type), name, tag
     return node
 
 

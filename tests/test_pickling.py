@@ -33,6 +33,7 @@ def test_names_tags_and_default_updates_come_along(duplicate):
     out.eval()
     out_2, later_2, ticks_2 = duplicate((out, later, ticks))
     assert (later_2.name, later_2.tag.note) == ("later", "kept")
+    assert duplicate(out).owner.inputs[0].tag.note == "kept"
     assert out_2.owner.inputs[0] is later_2 is ticks_2.default_update
     assert [out_2.eval(), out_2.eval()] == [4, 6]
 
