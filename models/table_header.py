@@ -35,6 +35,13 @@ class Likeness(NamedTuple):
     def unlike(self) -> int:
         return self.words_above_numbers + self.one_off_words
 
+    @property
+    def suggests_header(self) -> bool:
+        """Names may be numbers, as years are. They are hardly words from their own column."""
+        if self.words_above_numbers and self.unlike > 1 and not self.repeated_words:
+            return True
+        return self.unlike > self.like or not self.like
+
 
 def find_start(
     grid: Grid, width: int, has_header: bool | None, expected_names: Collection[str]
@@ -134,13 +141,7 @@ def _judge(rows: Rows, grid: Grid, expected: set[str]) -> tuple[int | None, int]
             continue
         if candidates and (likeness.like or not likeness.unlike):
             break
-        if (
-            likeness.unlike > likeness.like
-            or not likeness.like
-            or (
-                likeness.words_above_numbers and likeness.unlike > 1 and not likeness.repeated_words
-            )
-        ):
+        if likeness.suggests_header:
             candidates.append(line)
         elif (likeness.unlike or _counts_columns(rows, line, 1)) and not likeness.repeated_words:
             raise TableError(
