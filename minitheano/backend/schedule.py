@@ -47,11 +47,11 @@ def schedule(results: Sequence[Variable], replaced: Sequence[Variable]) -> list[
             if check := lengths.equate(first, second):
                 steps.append(check)
         if node in running:
-            for operand in node.inputs:
-                if operand.owner and operand.owner not in running and operand not in hollow:
+            for operand in running[node].inputs:
+                if running.get(operand.owner) is not operand.owner and operand not in hollow:
                     hollow.add(operand)
                     steps.append(Hollow(operand, lengths.shape_of(operand)))
-            steps.append(node)
+            steps.append(running[node])
         lengths.learn_outputs(node)
     return steps
 
@@ -72,18 +72,20 @@ def uses_in(steps: Sequence[Step], results: Sequence[Variable]) -> Uses:
     return uses
 
 
-def _nodes_to_run(nodes: list[Apply], results: Sequence[Variable]) -> set[Apply]:
-    """The nodes whose values are read, and those that only running can vouch for."""
-    read, running = set(results), set()
+def _nodes_to_run(nodes: list[Apply], results: Sequence[Variable]) -> dict[Apply | None, Apply]:
+    """What to run for each node whose value is read, or that only running can vouch for."""
+    read = set(results)
+    running: dict[Apply | None, Apply] = {}
     measured = {operand.owner for node in nodes for operand in node.inputs}
     for node in reversed(nodes):
-        tells_a_length = node in measured and any(None in out.shape for out in node.layouts)
         if not read.isdisjoint(node.outputs):
-            running.add(node)
+            running[node] = node
             read.update(node.value_inputs)
-        elif node.op.can_fail(*node.inputs) or tells_a_length:
-            running.add(node)
-            read.update(node.inputs[1:] if node.op.rearranges else node.value_inputs)
+            continue
+        tells_a_length = node in measured and any(None in out.shape for out in node.layouts)
+        if tells_a_length or node.op.can_fail(*node.inputs):
+            running[node] = trial = node if tells_a_length else node.op.rehearsal(node) or node
+            read.update(trial.inputs[1:] if trial.op.rearranges else trial.value_inputs)
     return running
 
 

@@ -83,6 +83,28 @@ def write_a_scalar(node: Apply, single_use: SingleUse) -> Variable | None:
     return None
 
 
+@speed_rule
+def scatter_into_the_sum(node: Apply, single_use: SingleUse) -> Variable | None:
+    """a + inc_subtensor(zeros[i], g) -> inc_subtensor(a[i], g), where `grad` adds up shares.
+
+    Only there, since adding the zeros turns -0.0 into 0.0, which a user's own sum must keep doing.
+    """
+    if node.op is not plus or not node.origin.backward:
+        return None
+    for total, share in (node.inputs, node.inputs[::-1]):
+        writing = _made_by(share, IncSubtensor) if single_use(share) else None
+        zeros = writing and _made_by(writing.inputs[0], Fill)
+        if writing and zeros and _is_zero(zeros.inputs[1]) and total.type == share.type:
+            return writing.op(total, *writing.inputs[1:])
+    return None
+
+
+def _is_zero(variable: Variable) -> bool:
+    return (
+        isinstance(variable, Constant) and variable.ndim == 0 and not any(variable.data.tobytes())
+    )
+
+
 def sum_of_squares(x: Array) -> Array:
     entries = x.ravel("K")
     return entries.dot(entries)
@@ -127,8 +149,7 @@ def mask_by_bits(node: Apply, single_use: SingleUse) -> Variable | None:
         return None
     condition, if_true, if_false = node.inputs
     for kept, other in [(if_true, if_false), (if_false, if_true)]:
-        is_zero = isinstance(other, Constant) and other.ndim == 0 and not any(other.data.tobytes())
-        if is_zero and kept.ndim > 0 and kept.dtype == node.output.dtype:
+        if _is_zero(other) and kept.ndim > 0 and kept.dtype == node.output.dtype:
             return Apply(_keep_where, [condition if kept is if_true else ~condition, kept]).output
     return None
 

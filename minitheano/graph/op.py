@@ -74,6 +74,10 @@ class Op:
         """Whether `compute` can raise although `equal_lengths` holds."""
         return True
 
+    def rehearsal(self, node: Apply) -> Apply | None:
+        """A cheaper node that fails just when `node` does, for when its value is not needed."""
+        return None
+
     # These are plain class attributes, not dataclass fields.
     shape_only = frozenset[int]()  # inputs whose shape is read, but not their values
     view_of = frozenset[int]()  # inputs whose memory the output may share

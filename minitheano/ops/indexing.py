@@ -90,6 +90,10 @@ class _Write(Op):
     def compute(self, x: Array, y: Array, *indices: Array) -> Array:
         return self.writer(indices)(np.array(x), fill_slots(self.pattern, indices), y)
 
+    def rehearsal(self, node: Apply) -> Apply | None:
+        x, _, *indices = node.inputs
+        return Apply(Subtensor(self.pattern), [x, *indices], node.origin)
+
     def notation(self, x: str, y: str, *indices: str) -> str:
         return f"{self.name}({x}[{subscript_text(self.pattern, indices)}], {y})"
 

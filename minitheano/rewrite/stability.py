@@ -33,7 +33,8 @@ def stability_rule(rule: StabilityRule) -> StabilityRule:
 
 def for_values(rule: StabilityRule) -> Rule:
     """The rule as `function` uses it, free to look behind any variable."""
-    return lambda node: rule(node, Matcher())
+    match = Matcher()
+    return lambda node: rule(node, match)
 
 
 def stable_form(node: Apply, match: Matcher) -> Variable | None:
