@@ -9,10 +9,10 @@ its own, and so is computed only if it counts.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any
 
 from minitheano.autodiff.reverse import BackwardPass, Step
 from minitheano.autodiff.shares import Share, total
@@ -23,10 +23,22 @@ from minitheano.ops.conditional import IfElse, has_ifelse
 from minitheano.ops.filling import zeros_like
 from minitheano.ops.logic import eq, neq, or_
 
+_stabilizing: ContextVar[bool] = ContextVar("stabilizing", default=True)
 
-def backward_pass(seeds: dict[Variable, Variable], *arguments: Any, **options: Any) -> BackwardPass:
-    """The `BackwardPass` that suits the graph."""
-    return (BranchingPass if has_ifelse(seeds) else BackwardPass)(seeds, *arguments, **options)
+
+def backward_pass(
+    seeds: dict[Variable, Variable],
+    wrt: Sequence[Variable],
+    constants: Collection[Variable] = (),
+    stabilize: bool | None = None,
+) -> BackwardPass:
+    """The pass that suits the graph. One for a loop's body stabilises if the outer one does."""
+    token = _stabilizing.set(_stabilizing.get() if stabilize is None else stabilize)
+    try:
+        kind = BranchingPass if has_ifelse(seeds) else BackwardPass
+        return kind(seeds, wrt, constants, _stabilizing.get())
+    finally:
+        _stabilizing.reset(token)
 
 
 @dataclass(eq=False, repr=False)

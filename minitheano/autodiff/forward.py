@@ -11,7 +11,7 @@ from minitheano.autodiff.grad import grad
 from minitheano.autodiff.shares import adjoint_dtype
 from minitheano.graph.variables import Variable
 from minitheano.ops.filling import zeros_like
-from minitheano.ops.identities import identity
+from minitheano.ops.identities import identity, untampered
 
 
 def Lop(
@@ -39,7 +39,11 @@ def Rop(f: Any, wrt: Any, eval_points: Any, disconnected_outputs: str = "raise")
     if len(inputs) != len(directions):
         raise ValueError(f"{inputs} need one eval point each, but got {len(directions)}.")
     u = [zeros_like(output, adjoint_dtype(output)) for output in outputs]  # any value would do
-    u_times_jacobian = Lop(outputs, inputs, u, disconnected_inputs="ignore")
+    token = untampered.set(True)
+    try:
+        u_times_jacobian = Lop(outputs, inputs, u, disconnected_inputs="ignore")
+    finally:
+        untampered.reset(token)
     products = Lop(u_times_jacobian, u, directions, disconnected_inputs="ignore")
     return type(f)(products) if isinstance(f, list | tuple) else products[0]
 

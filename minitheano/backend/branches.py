@@ -114,7 +114,7 @@ def with_lazy_branches(
     Of the `replaced` variables, those remain whose operands are computed anyway.
     """
     nodes = topological_order(results)
-    always = _always_run(nodes, results)
+    always = always_run(nodes, results)
     groups = _in_groups(nodes, always)
     shared = _shared_by_branches(groups, always)
 
@@ -154,7 +154,7 @@ def _promised(outputs: Sequence[Variable], lazy: set[Variable], at: Apply) -> Se
     return [Apply(Force(v.index, v.type), [promise], at.origin).output for v in outputs]
 
 
-def _always_run(nodes: Sequence[Apply], results: Sequence[Variable]) -> set[Apply]:
+def always_run(nodes: Sequence[Apply], results: Sequence[Variable]) -> set[Apply]:
     """The nodes that `results` need whichever way each `ifelse` goes.
 
     A set of nodes is held in the bits of an integer here, because there is one for every node.

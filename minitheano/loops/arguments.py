@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from minitheano.backend.replacements import as_updates
+from minitheano.graph.node import Apply, observers
 from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.ops.leaves import Operand, as_variable
 
@@ -62,9 +63,12 @@ def state_taps(info: Any) -> tuple[Variable, list[int]] | None:
     return None if initial is None else (as_variable(initial), taps or [-1])
 
 
-def call_step(fn: Callable[..., Any], arguments: list[Any]) -> Any:
+def call_step(fn: Callable[..., Any], arguments: list[Any]) -> tuple[Any, set[Apply]]:
+    """What the step returns, and the nodes that it builds."""
+    built: set[Apply] = set()
+    observers.append(built.add)
     try:
-        return fn(*arguments)
+        return fn(*arguments), built
     except TypeError as error:
         if error.__traceback__ and error.__traceback__.tb_next:  # raised inside the step
             raise
@@ -72,6 +76,8 @@ def call_step(fn: Callable[..., Any], arguments: list[Any]) -> Any:
             f"scan calls its step with {arguments}: the sequences, the outputs that are fed back "
             f"and the non_sequences, in that order. But {error}."
         ) from None
+    finally:
+        observers.remove(built.add)
 
 
 def parse_step_result(

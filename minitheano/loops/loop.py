@@ -42,7 +42,13 @@ def count_steps(steps: Array, *sequences: Array) -> int:
 
 def stack_rows(rows: list[Array], dtype: str, row_shape: list[int]) -> Array:
     """`row_shape` is needed only when there are no rows."""
-    return np.array(rows, dtype) if rows else np.zeros([0, *row_shape], dtype)
+    try:
+        return np.array(rows, dtype) if rows else np.zeros([0, *row_shape], dtype)
+    except ValueError:
+        shapes = list(dict.fromkeys(row.shape for row in rows))
+        raise ValueError(
+            f"an output must keep its shape at every step, but has {shapes[:2]}"
+        ) from None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

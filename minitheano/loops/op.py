@@ -18,10 +18,11 @@ from minitheano.graph.traverse import leaves, substitute
 from minitheano.graph.variables import Variable
 from minitheano.loops.code import write_loop
 from minitheano.loops.loop import Loop
-from minitheano.ops.filling import fill, zeros_like
-from minitheano.ops.identities import identity
+from minitheano.ops.filling import Fill, fill, zeros_like
+from minitheano.ops.identities import identity, untampered
 from minitheano.ops.indexing import inc_subtensor
-from minitheano.ops.logic import maximum, switch
+from minitheano.ops.leaves import Operand
+from minitheano.ops.logic import eq, maximum, switch
 
 if TYPE_CHECKING:
     from minitheano.backend.codegen import Writer
@@ -112,7 +113,7 @@ class _BackwardLoop:
         body = self._reading_back([*(state.new for state in states.values()), *rows.values()])
         read = set(leaves(body))
 
-        is_truncated = loop.truncate_gradient >= 0
+        is_truncated = loop.truncate_gradient >= 0 and not untampered.get()
         first = maximum(taken - loop.truncate_gradient, 0) if is_truncated else 0
         ends, stacks = build_loop(
             taken - first if is_truncated else taken,
@@ -123,12 +124,30 @@ class _BackwardLoop:
         )
 
         shares = dict(zip(states, ends, strict=True))
-        if is_truncated:  # the first states are reached only if no step was cut off
-            shares |= {state: switch(first > 0, 0, shares[state]) for state in self.carried}
+        if is_truncated:
+            shares |= {state: self._past_the_cut(state, shares, first) for state in self.carried}
         for entry, stack in zip(rows, stacks, strict=True):
             zeros = zeros_like(self.outer[entry], stack.dtype)
             shares[entry] = inc_subtensor(zeros[first:taken], stack[::-1])
         return shares
+
+    def _past_the_cut(
+        self, state: Variable, at_cut: dict[Variable, Variable], steps_cut: Operand
+    ) -> Variable:
+        """A first state is reached if no step was cut off, or if it waits that long in a tap."""
+        waits_in = {
+            new.owner.inputs[1]: tap
+            for tap, new in zip(self.loop.states, self.loop.new_states, strict=True)
+            if new.owner and isinstance(new.owner.op, Fill) and new.owner.inputs[1] is not tap
+        }
+        share = zeros_like(at_cut[state])
+        for steps in range(len(self.loop.states)):
+            if state in at_cut:
+                share = switch(eq(steps_cut, steps), at_cut[state], share)
+            if state not in waits_in:
+                break
+            state = waits_in[state]
+        return share
 
     def _adjoints(self, inputs: Sequence[Variable]) -> dict[Variable, Variable]:
         """What one backward step gives to those of `inputs` that need it and get anything."""

@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from minitheano.backend.branches import always_run
 from minitheano.backend.compound import cut_out, free_copy
 from minitheano.backend.replacements import stand_in
 from minitheano.errors import MissingInputError
+from minitheano.graph.node import Apply
 from minitheano.graph.traverse import ancestors, substitute, topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import SharedVariable, Variable
@@ -27,6 +29,7 @@ from minitheano.loops.arguments import (
 )
 from minitheano.loops.op import State, build_loop
 from minitheano.ops.casting import cast
+from minitheano.ops.conditional import has_ifelse
 from minitheano.ops.filling import fill
 from minitheano.ops.identities import identity
 from minitheano.ops.leaves import Operand, as_variable
@@ -72,7 +75,8 @@ def scan(
         firsts = [pair for r in recurrences if r for pair in zip(r.lags, r.firsts, strict=True)]
         for inner, first in [*((entry, whole[0]) for entry, whole in entries.items()), *firsts]:
             inner.tag = identity(first).tag
-    outputs, updates, stop = parse_step_result(call_step(fn, [*entries, *past, *fixed]))
+    result, built = call_step(fn, [*entries, *past, *fixed])
+    outputs, updates, stop = parse_step_result(result)
     if recurrences and len(recurrences) != len(outputs):
         raise ValueError(
             f"outputs_info has {len(recurrences)} entries, but the step returns {len(outputs)} "
@@ -95,7 +99,7 @@ def scan(
     inner_shared = {shared: free_copy(shared) for shared in updates}
     body = substitute([*computed, *updates.values()], {v: v for v in outside} | inner_shared)
     varying = {*entries, *(state.inner for state in states), *inner_shared.values()}
-    body, invariants = cut_out(body, _depending_on(varying, body, outside))
+    body, invariants = cut_out(body, _in_the_loop(varying, body, outside, built))
 
     new_values = body[len(outputs) + len(tests) :]
     inners = [*((s.inner, s.first) for s in states), *((v, s) for s, v in inner_shared.items())]
@@ -184,12 +188,13 @@ def _check_strict(body: list[Variable], outside: set[Variable], passed: set[Any]
         raise MissingInputError(f"With strict=True, {hidden} must be among the non_sequences.")
 
 
-def _depending_on(
-    varying: set[Variable], body: list[Variable], outside: set[Variable]
+def _in_the_loop(
+    varying: set[Variable], body: list[Variable], outside: set[Variable], built: set[Apply]
 ) -> set[Variable]:
     """What must be computed at each step. The rest is computed once, before the loop."""
+    lazy = built - always_run(topological_order(body), body) if has_ifelse(body) else set()
     inside = set(varying)
     for node in topological_order(body, stop=outside):
-        if node.op.has_effects or not inside.isdisjoint(node.inputs):
+        if node.op.has_effects or node in lazy or not inside.isdisjoint(node.inputs):
             inside.update(node.outputs)
     return inside

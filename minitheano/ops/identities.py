@@ -1,5 +1,7 @@
 """Ops that pass a value through unchanged, and differ only in what they do to its gradient."""
 
+from contextvars import ContextVar
+
 from minitheano.graph.extents import axes_of
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
@@ -50,3 +52,7 @@ class DisconnectedGrad(ZeroGrad):
 identity = Identity()
 zero_grad = ZeroGrad()
 disconnected_grad = DisconnectedGrad()
+
+# While this is set, nothing scales, clips or truncates a gradient. Forward mode needs that: it is
+# made of backward passes, but must give the true derivative.
+untampered: ContextVar[bool] = ContextVar("untampered", default=False)

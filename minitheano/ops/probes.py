@@ -11,7 +11,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.identities import Identity
+from minitheano.ops.identities import Identity, untampered
 from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.logic import clip
 
@@ -24,7 +24,7 @@ class GradClip(Identity):
     name = "grad_clip"
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
-        return clip(g, self.low, self.high)
+        return g if untampered.get() else clip(g, self.low, self.high)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +34,7 @@ class GradScale(Identity):
     name = "grad_scale"
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
-        return g * self.factor
+        return g if untampered.get() else g * self.factor
 
 
 def grad_clip(x: Operand, lower_bound: float, upper_bound: float) -> Variable:

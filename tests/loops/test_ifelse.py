@@ -79,6 +79,13 @@ def test_inside_scan():
     assert T.grad(roots.sum(), x).eval({x: [4, -1]}).tolist() == [0.25, 1]
 
 
+def test_a_branch_inside_scan_keeps_its_work_that_is_the_same_at_every_step():
+    x, y = T.dvectors("x", "y")
+    picked = theano.map(lambda v: ifelse(v > 0, y[5], v), x)[0]
+    got = theano.function([x, y], [picked, T.grad(picked.sum(), y)])([-1, -2], [1])
+    assert [value.tolist() for value in got] == [[-1, -2], [0]]
+
+
 def test_the_condition_is_a_scalar():
     with pytest.raises(TypeError, match="T.switch"):
         ifelse(T.dvector() > 0, 1, 2)

@@ -9,6 +9,7 @@ import minitheano as theano
 import minitheano.tensor as T
 from minitheano.backend.evaluate import evaluate
 from minitheano.gof import MissingInputError
+from minitheano.gradient import grad_scale
 from minitheano.loops.scan import until
 from tests.helpers import compiled, finite_differences, gradient, run, run_source, variable_for
 
@@ -129,6 +130,19 @@ def test_truncate_gradient():
     assert gradient(sums, np.ones(4)).tolist() == [0, 0, 2, 1]
 
 
+def test_truncation_spares_first_values_that_later_steps_read_and_forward_mode():
+    x, start = T.dvectors("x", "start")
+    taps = {"initial": start, "taps": [-3]}
+    products, _ = theano.scan(T.mul, x, taps, truncate_gradient=2)
+    assert T.grad(products.sum(), start).eval({x: [1, 2, 3], start: [1, 1, 1]}).tolist() == [
+        0,
+        2,
+        3,
+    ]
+    sums, _ = theano.scan(lambda v, n: n + grad_scale(v, 5), x, 0.0, truncate_gradient=2)
+    assert T.Rop(sums, x, T.ones_like(x)).eval({x: [1, 1, 1]}).tolist() == [1, 2, 3]
+
+
 def test_shared_variables_change_only_if_the_updates_are_used():
     total, log = theano.shared(1.0), theano.shared(np.zeros(0))
     x = T.dvector("x")
@@ -172,6 +186,8 @@ def test_a_step_is_stabilised():
 
     assert run(log_sigmoids, np.array([-1000.0, 1000])).tolist() == [-1000, 0]
     assert gradient(log_sigmoids, np.array([-1000.0, 1000])).tolist() == [1, 0]
+    unstable = run(lambda z: T.grad(log_sigmoids(z).sum(), z, stabilize=False), np.array([-1e3, 0]))
+    assert np.isnan(unstable[0])
 
 
 def test_memory_does_not_grow_with_steps_that_nobody_reads():
@@ -211,3 +227,8 @@ def test_a_fault_in_a_step_is_told_in_its_terms():
 def test_a_state_may_not_change_its_shape():
     with pytest.raises(ValueError, match="shapes do not match"):
         run(lambda h: theano.scan(lambda v: v[1:], outputs_info=h, n_steps=1)[0], np.ones(3))
+
+
+def test_an_output_may_not_change_its_shape():
+    with pytest.raises(ValueError, match=r"keep its shape .* \[\(1,\), \(2,\)\]"):
+        run(lambda x: theano.map(lambda n: x[:n], T.arange(1, 3))[0], np.ones(3))
