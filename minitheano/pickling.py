@@ -78,8 +78,17 @@ def _store_shared(shared: SharedVariable) -> tuple[Any, ...]:
 # Nodes. The user's file and line are left out: they would tell a reader about the user's machine.
 
 
+def _place(variable: Variable) -> Variable | tuple[Apply, int]:
+    """How to refer to a variable whose ancestors have been stored already."""
+    return (variable.owner, variable.index) if variable.owner else variable
+
+
+def _at_place(place: Variable | tuple[Apply, int]) -> Variable:
+    return place[0].outputs[place[1]] if isinstance(place, tuple) else place
+
+
 def _store_node(node: Apply) -> tuple[Any, ...]:
-    inputs = [(v.owner, v.index) if v.owner else v for v in node.inputs]
+    inputs = list(map(_place, node.inputs))
     outputs = [(output.type, output.name, output.tag) for output in node.outputs]
     return _record("node", node.op, inputs, outputs, node.origin.scope, node.origin.backward)
 
@@ -91,8 +100,7 @@ def _restore_node(
     scope: tuple[str, ...],
     backward: bool,
 ) -> Apply:
-    operands = [v[0].outputs[v[1]] if isinstance(v, tuple) else v for v in inputs]
-    node = Apply(op, operands, Origin(scope=scope, backward=backward))
+    node = Apply(op, map(_at_place, inputs), Origin(scope=scope, backward=backward))
     for output, (stored_type, name, tag) in zip(node.outputs, outputs, strict=True):
         output.type, output.name, output.tag = output.type.broadcasting_like(stored_type), name, tag
     return node
@@ -132,11 +140,17 @@ def _restore_op(name: str, parameters: dict[str, Any]) -> Op:
 
 def _store_function(f: Function) -> tuple[Any, ...]:
     inputs = [(spec.variable, spec.name, spec.value, spec.allow_downcast) for spec in f.inputs]
-    graph = inputs, list(f.program.outputs), list(f.program.updates.items())
+    results = f.program.results
+    ancestors = leaves(results), topological_order(results)
+    graph = ancestors, inputs, list(map(_place, results)), list(f.program.updates)
     return _record("function", *graph, f.packing, f.mode, f.name, f.profile is not None)
 
 
-def _restore_function(inputs: Any, outputs: Any, updates: Any, *options: Any) -> Function:
+def _restore_function(
+    ancestors: Any, inputs: Any, places: Any, updated: Any, *options: Any
+) -> Function:
+    results, count = list(map(_at_place, places)), len(places) - len(updated)
+    outputs, updates = results[:count], zip(updated, results[count:], strict=True)
     specs = [In(v, name, value, allow_downcast=downcast) for v, name, value, downcast in inputs]
     return Function(
         Program([spec.variable for spec in specs], outputs, dict(updates)), specs, *options

@@ -82,33 +82,39 @@ class BranchingPass(BackwardPass):
     def branches(self) -> dict[tuple[When | None, Variable, bool], When]:
         return {}
 
-    @cached_property
-    def current(self) -> list[Variable]:
-        """The outputs of the node that the walk is at."""
-        return []
+    stepping: Sequence[Variable] = ()  # the outputs whose adjoints are being passed back
 
     def adjoint(self, variable: Variable) -> Share | None:
-        if variable not in self.current:  # asked for from outside, so it must hold always
+        if not self.stepping:  # asked for from outside, so it must hold always
             self._settle(variable, None)
+        elif variable not in self.stepping:
+            return None
         adjoint = super().adjoint(variable)
         del self.conditions[variable][1:]
         return adjoint
 
     def _step_back(self, node: Apply) -> None:
-        when = self._either(c for output in node.outputs for c in self._conditions_of(output))
+        """With several outputs, it takes one step for each condition that they are used under."""
+        used_when: dict[When | None, list[Variable]] = defaultdict(list)
         for output in node.outputs:
+            when = self._either(self._conditions_of(output))
             self._settle(output, when)
-        self.current[:] = node.outputs
-        if isinstance(node.op, IfElse):
-            self._step_into_branches(node, when)
-        else:
-            first = len(self.steps)
-            super()._step_back(node)
-            self.steps[first:] = [_as_it_counts(step, when) for step in self.steps[first:]]
-            for source in self.shortcuts.get(node, node).inputs:
-                new = len(self.shares.get(source, ())) - len(self.conditions[source])
-                self.conditions[source] += [when] * new
-        self.current.clear()
+            used_when[when].append(output)
+        for when, outputs in used_when.items():
+            self.stepping = outputs
+            if isinstance(node.op, IfElse):
+                self._step_into_branches(node, when)
+            else:
+                self._step_under(node, when)
+        self.stepping = ()
+
+    def _step_under(self, node: Apply, when: When | None) -> None:
+        first = len(self.steps)
+        super()._step_back(node)
+        self.steps[first:] = [_as_it_counts(step, when) for step in self.steps[first:]]
+        for source in self.shortcuts.get(node, node).inputs:
+            new = len(self.shares.get(source, ())) - len(self.conditions[source])
+            self.conditions[source] += [when] * new
 
     def _step_into_branches(self, node: Apply, when: When | None) -> None:
         condition, if_true, if_false = node.inputs

@@ -34,7 +34,7 @@ from minitheano.ops.filling import fill
 from minitheano.ops.identities import identity
 from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.lengths import as_lengths
-from minitheano.ops.logic import minimum
+from minitheano.ops.logic import minimum, switch
 from minitheano.ops.shapes import Length, patternbroadcast
 from minitheano.settings import config
 
@@ -192,9 +192,20 @@ def _in_the_loop(
     varying: set[Variable], body: list[Variable], outside: set[Variable], built: set[Apply]
 ) -> set[Variable]:
     """What must be computed at each step. The rest is computed once, before the loop."""
-    lazy = built - always_run(topological_order(body), body) if has_ifelse(body) else set()
+    rejectable = built & _in_branches(body)
     inside = set(varying)
     for node in topological_order(body, stop=outside):
-        if node.op.has_effects or node in lazy or not inside.isdisjoint(node.inputs):
+        if node.op.has_effects or node in rejectable or not inside.isdisjoint(node.inputs):
             inside.update(node.outputs)
     return inside
+
+
+def _in_branches(body: list[Variable]) -> set[Apply]:
+    """The work that a step may reject. Outside the loop it could fail, or spoil a gradient."""
+    nodes = topological_order(body)
+    branches = [v for node in nodes if node.op is switch for v in node.inputs[1:]]
+    masked = topological_order(
+        branches, inputs_of=lambda n: n.inputs if n.op.is_elementwise else ()
+    )
+    lazy = set(nodes) - always_run(nodes, body) if has_ifelse(body) else set()
+    return lazy | {node for node in masked if node.op.is_elementwise}

@@ -86,6 +86,20 @@ def test_a_branch_inside_scan_keeps_its_work_that_is_the_same_at_every_step():
     assert [value.tolist() for value in got] == [[-1, -2], [0]]
 
 
+@pytest.mark.parametrize("choose", [ifelse, T.switch])
+def test_a_branch_inside_scan_spoils_no_gradient_of_a_non_sequence(choose):
+    x, k = T.dvector("x"), T.dscalar("k")
+    ys = theano.map(lambda v: choose(v > 0, T.sqrt(k) * v, v * k), x)[0]
+    assert T.grad(ys.sum(), k).eval({x: [-1, -2], k: -1}) == -3
+
+
+def test_choosing_between_the_outputs_of_one_loop():
+    x, c = T.dvector("x"), T.iscalar("c")
+    doubles, roots = theano.map(lambda v: (v * 2, T.sqrt(v)), x)[0]
+    f = theano.function([x, c], T.grad(ifelse(c, doubles, roots).sum(), x))
+    assert [f([-1, 0], 1).tolist(), f([4, 1], 0).tolist()] == [[2, 2], [0.25, 0.5]]
+
+
 def test_the_condition_is_a_scalar():
     with pytest.raises(TypeError, match="T.switch"):
         ifelse(T.dvector() > 0, 1, 2)
