@@ -1,9 +1,7 @@
 """`check_grad`: hold `grad` to the definition of a derivative.
 
-Along any direction d, the slope of the cost is both sum(gradient * d) and the limit of
-(cost(x + h d) - cost(x - h d)) / 2h. No one step h suits every cost: a large one bends with the
-curve, and a small one drowns in rounding. So several are tried, each with an estimate of its own
-error, and the best is kept. Differences are taken in float64, whatever the model's dtype.
+Along any direction d, the slope of the cost is sum(gradient * d). `differences.py` measures the
+same slope from values of the cost alone, in float64 whatever the model's dtype.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from minitheano.autodiff.differences import SHARP, Estimate, best_estimate
 from minitheano.autodiff.grad import grad
 from minitheano.backend.build import function
 from minitheano.backend.compound import free_copy
@@ -22,8 +21,7 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import Cast, cast
 
-TOLERANCES = {"float64": 1e-6, "float32": 2e-3, "float16": 5e-2}  # on the relative error
-STEPS = (1e-3, 1e-5, 1e-7, 1e-9)
+TOLERANCES = {"float64": 1e-5, "float32": 2e-3, "float16": 5e-2}  # on the relative error
 MOST_ENTRIES = 100  # a larger variable is checked at a few entries, and along random directions
 SAMPLES = 6
 
@@ -38,15 +36,19 @@ class Row:
     where: str = "no entry"
     analytic: float = 0.0
     numeric: float = 0.0
+    uncertainty: float = 0.0  # of `numeric`
 
     @property
     def ok(self) -> bool:
         return self.error <= self.tolerance
 
     def __str__(self) -> str:
+        is_vague = self.uncertainty > SHARP * abs(self.analytic) > 0
+        margin = f", give or take {self.uncertainty:.2g}" if is_vague else ""
         return (
             f"{'ok   ' if self.ok else 'WRONG'} {self.variable}: error {self.error:.1e} at "
-            f"{self.where} (grad {self.analytic:.8g}, finite differences {self.numeric:.8g})"
+            f"{self.where} (grad {self.analytic:.8g}, finite differences {self.numeric:.8g}"
+            f"{margin})"
         )
 
 
@@ -119,25 +121,31 @@ def _shifted_cost(
     """The cost in float64, as a function of what is added to `target`."""
     shift = free_copy(cast(target, "float64"))
     (shifted,) = substitute([cost], {target: target + shift})
-    compiled = _compile([shift, *values], _in_float64(shifted, set(values)))
-    return lambda amount: float(compiled(amount, *values.values()))
+    compiled = _compile([shift, *values], _in_float64([shifted], {v: _widened(v) for v in values}))
+    return lambda amount: float(compiled(amount, *values.values())[0])
 
 
-def _in_float64(output: Variable, inputs: set[Variable]) -> Variable:
-    """The same expression, with every float widened."""
-
-    def widened(variable: Variable) -> Variable:
-        return cast(variable, "float64") if variable.type.is_float else variable
-
-    new = {leaf: widened(leaf) for leaf in [*leaves([output]), *inputs]}
-    for node in topological_order([output], stop=inputs):
+def _in_float64(outputs: Sequence[Variable], inputs: dict[Variable, Variable]) -> list[Variable]:
+    """The same expressions, on these new `inputs`, with every float widened."""
+    new = {leaf: _widened(leaf) for leaf in leaves(outputs)} | inputs
+    for node in topological_order(outputs, stop=inputs):
         operands = [new[operand] for operand in node.inputs]
-        if isinstance(node.op, Cast) and node.output.type.is_float:
-            copy = Apply(Cast("float64"), operands, node.origin)
-        else:
-            copy = node.rebuilt(operands)
-        new.update(zip(node.outputs, map(widened, copy.outputs), strict=True))
-    return new[output]
+        is_float_cast = isinstance(node.op, Cast) and node.output.type.is_float
+        op = Cast("float64") if is_float_cast else node.op.with_inner_graph(_widened_graph)
+        copy = node.rebuilt(operands) if op is node.op else Apply(op, operands, node.origin)
+        new.update(zip(node.outputs, map(_widened, copy.outputs), strict=True))
+    return [new[output] for output in outputs]
+
+
+def _widened(variable: Variable) -> Variable:
+    return cast(variable, "float64") if variable.type.is_float else variable
+
+
+def _widened_graph(
+    inputs: Sequence[Variable], outputs: Sequence[Variable]
+) -> tuple[list[Variable], list[Variable]]:
+    wide = {variable: free_copy(_widened(variable)) for variable in inputs}
+    return list(wide.values()), _in_float64(outputs, wide)
 
 
 def _probe(
@@ -152,15 +160,19 @@ def _probe(
     largest = float(np.abs(gradient[np.isfinite(gradient)]).max(initial=0))
     rounding = 8 * float(np.finfo(gradient.dtype).eps) * largest
     for where, direction in _directions(gradient):
-        scale = max(1.0, float(np.abs(point[direction != 0]).mean()))
-        numeric, uncertainty = _slope(shifted_cost, direction, scale)
-        analytic = float(np.sum(gradient[direction != 0] * direction[direction != 0]))
+        moved = direction != 0
+        analytic = float(np.sum(gradient[moved] * direction[moved]))
+        numeric, uncertainty = best_estimate(
+            lambda step: shifted_cost(step * direction),  # noqa: B023
+            scale=max(1.0, float(np.abs(point[moved]).mean())),
+            claimed=Estimate(analytic, rounding + tolerance * abs(analytic)),
+        )
         unexplained = abs(analytic - numeric) - uncertainty - rounding
         if not np.isfinite(unexplained):
             error = np.inf
         else:
             error = unexplained / max(abs(analytic), abs(numeric)) if unexplained > 0 else 0.0
-        yield Row(target, tolerance, error, where, analytic, numeric)
+        yield Row(target, tolerance, error, where, analytic, numeric, uncertainty)
 
 
 def _directions(gradient: Array) -> Iterator[tuple[str, Array]]:
@@ -176,20 +188,3 @@ def _directions(gradient: Array) -> Iterator[tuple[str, Array]]:
         direction = np.zeros(gradient.shape)
         direction[index] = 1
         yield f"entry {list(map(int, index))}", direction
-
-
-def _slope(
-    shifted_cost: Callable[[Array], float], direction: Array, scale: float
-) -> tuple[float, float]:
-    """The best central difference along `direction`, and how far off it may be."""
-    best, least = np.nan, np.inf
-    for step in np.multiply(STEPS, scale):
-        far_left, left, right, far_right = (
-            shifted_cost(k * step * direction) for k in (-2, -1, 1, 2)
-        )
-        near, far = (right - left) / (2 * step), (far_right - far_left) / (4 * step)
-        rounding = 8 * np.finfo(float).eps * max(abs(left), abs(right)) / step
-        uncertainty = abs(near - far) + rounding
-        if uncertainty < least:
-            best, least = near, uncertainty
-    return float(best), float(least)

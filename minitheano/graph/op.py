@@ -91,6 +91,10 @@ class Op:
         """The outputs of each graph that the op holds inside itself, such as a loop's body."""
         return ()
 
+    def with_inner_graph(self, change: Callable[..., Any]) -> Op:
+        """The op, around the inputs and outputs that `change(inputs, outputs)` makes of its own."""
+        return self
+
     # How the op is written.
 
     def notation(self, *operands: str) -> str:

@@ -8,16 +8,16 @@ Its operands are the number of steps, the sequences, the first states and the in
 outputs are the number of steps taken, the last states, and each emitted value, stacked.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from minitheano.backend.compound import Compound
 from minitheano.backend.evaluate import evaluate
 from minitheano.graph.extents import Axis, Extent, static_length, traced_to_a_leaf
-from minitheano.graph.op import Layout
+from minitheano.graph.op import Layout, Op
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 
@@ -76,6 +76,15 @@ class Loop(Compound):
     @property
     def inner_graphs(self) -> Sequence[Sequence[Variable]]:
         return [self.inner_outputs]
+
+    def with_inner_graph(self, change: Callable[..., Any]) -> Op:
+        inputs, outputs = change(self.inner_inputs, self.inner_outputs)
+        entries, states, invariants = map(tuple, self.by_role(inputs))
+        stop = None if self.stop is None else outputs.pop()
+        new_states, emitted = tuple(outputs[: len(states)]), tuple(outputs[len(states) :])
+        return type(self)(
+            entries, states, invariants, new_states, emitted, stop, self.truncate_gradient
+        )
 
     def by_role(self, items: Sequence[Item]) -> tuple[list[Item], list[Item], list[Item]]:
         """One item per inner input, as those for the sequences, the states and the invariants."""

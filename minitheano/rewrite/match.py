@@ -9,6 +9,9 @@ from minitheano.graph.op import Op
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.arithmetic import neg, plus, sub
 from minitheano.ops.casting import Cast
+from minitheano.ops.creation import Alloc
+from minitheano.ops.filling import Fill
+from minitheano.ops.identities import Identity
 from minitheano.rewrite.engine import in_place_of
 
 
@@ -19,8 +22,9 @@ class Matcher:
     for any value of that variable, so `grad` can use it and still differentiate by the variable.
     """
 
-    def __init__(self, opaque: Container[Variable] = ()) -> None:
+    def __init__(self, opaque: Container[Variable] = (), values_only: bool = False) -> None:
         self.opaque = opaque
+        self.values_only = values_only  # then grad_clip(x) and its kin are as good as x
 
     def owner(self, variable: Variable) -> Apply | None:
         return None if variable in self.opaque else variable.owner
@@ -30,9 +34,17 @@ class Matcher:
         node = self.owner(variable)
         return node.inputs if node and node.op is op else ()
 
-    def is_number(self, variable: Variable, number: float) -> bool:
-        """Whether `variable` is that constant, with no length of its own to broadcast to."""
-        while (node := self.owner(variable)) and _is_move(node) and all(variable.broadcastable):
+    def is_number(self, variable: Variable, number: float, beside: Variable | None = None) -> bool:
+        """Whether `variable` is that constant, and would not stretch the operand `beside` it."""
+        node = self.owner(variable)
+        if node and beside is not None and beside.broadcastable == variable.broadcastable:
+            if isinstance(node.op, Fill):  # as from ones_like
+                variable = node.inputs[1]
+            elif isinstance(node.op, Alloc):
+                variable = node.inputs[0]
+        while (
+            (node := self.owner(variable)) and self._is_move(node) and all(variable.broadcastable)
+        ):
             variable = node.inputs[0]
         if not isinstance(variable, Constant) or variable in self.opaque:
             return False
@@ -44,7 +56,7 @@ class Matcher:
         Gives the variable found there, and a function that applies the same moves to another.
         """
         moves: list[Apply] = []
-        while (node := self.owner(variable)) and _is_move(node):
+        while (node := self.owner(variable)) and self._is_move(node):
             moves.append(node)
             variable = node.inputs[0]
 
@@ -68,9 +80,9 @@ class Matcher:
         if node is None or node.op not in (plus, sub) or not source.type.is_float:
             return None
         left, right = node.inputs
-        if self.is_number(right, number if node.op is plus else -number):
+        if self.is_number(right, number if node.op is plus else -number, beside=left):
             return moved(in_place_of(left, source))
-        if self.is_number(left, number):
+        if self.is_number(left, number, beside=right):
             right = in_place_of(right, source)
             return moved(right if node.op is plus else neg(right))
         return None
@@ -94,13 +106,14 @@ class Matcher:
                 return False
         return True
 
+    def _is_move(self, node: Apply) -> bool:
+        """A cast to a float dtype counts too: it changes a value only by rounding."""
+        if isinstance(node.op, Cast):
+            return node.output.type.is_float
+        if isinstance(node.op, Identity):
+            return self.values_only or type(node.op) is Identity
+        return node.op.rearranges
+
 
 def _same_op(first: Apply, second: Apply) -> bool:
     return first.op == second.op and len(first.inputs) == len(second.inputs)
-
-
-def _is_move(node: Apply) -> bool:
-    """A cast to a float dtype counts too: it changes a value only by rounding."""
-    if isinstance(node.op, Cast):
-        return node.output.type.is_float
-    return node.op.rearranges

@@ -33,7 +33,7 @@ def stability_rule(rule: StabilityRule) -> StabilityRule:
 
 def for_values(rule: StabilityRule) -> Rule:
     """The rule as `function` uses it, free to look behind any variable."""
-    match = Matcher()
+    match = Matcher(values_only=True)
     return lambda node: rule(node, match)
 
 
@@ -76,12 +76,15 @@ def log_of_softmax(node: Apply, match: Matcher) -> Variable | None:
 @stability_rule
 def log_of_sum_of_exp(node: Apply, match: Matcher) -> Variable | None:
     """log(sum(exp(x))) -> logsumexp(x), which takes the largest x out before exp can overflow."""
-    if node.op is not log:
-        return None
-    total, moved = match.behind_moves(node.inputs[0])
-    summing = match.owner(total)
-    if summing and isinstance(summing.op, Sum) and (x := match.argument(summing.inputs[0], exp)):
-        return moved(LogSumExp(summing.op.axes, summing.op.keepdims)(x))
+    return _log_of_total(node.inputs[0], match) if node.op is log else None
+
+
+@stability_rule
+def log_of_exp_over_sum(node: Apply, match: Matcher) -> Variable | None:
+    """log(exp(a) / sum(exp(x))) -> a - logsumexp(x): some entries of a softmax, by hand."""
+    if node.op is log and (parts := match.operands(node.inputs[0], true_div)):
+        top, bottom = match.argument(parts[0], exp), _log_of_total(parts[1], match)
+        return top - bottom if top and bottom else None
     return None
 
 
@@ -113,7 +116,7 @@ def exp_minus_one(node: Apply, match: Matcher) -> Variable | None:
 @stability_rule
 def one_minus_exp(node: Apply, match: Matcher) -> Variable | None:
     """1 - exp(x) -> -expm1(x), for the same reason."""
-    is_one_minus = node.op is sub and match.is_number(node.inputs[0], 1)
+    is_one_minus = node.op is sub and match.is_number(node.inputs[0], 1, beside=node.inputs[1])
     if is_one_minus and (x := match.argument(node.inputs[1], exp)):
         return -expm1(x)
     return None
@@ -131,7 +134,7 @@ def sigmoid_by_hand(node: Apply, match: Matcher) -> Variable | None:
     exponential = match.added_to(bottom, 1)
     if exponential is None or (u := match.argument(exponential, exp)) is None:
         return None
-    if top is None or match.is_number(top, 1):
+    if top is None or match.is_number(top, 1, beside=bottom):
         return sigmoid(-u)
     if (above := match.argument(top, exp)) and match.same(above, u):
         return sigmoid(u)
@@ -186,8 +189,28 @@ def _in_standard_form(variable: Variable, by_hand: StabilityRule, match: Matcher
     return in_place_of(standard, variable).owner if standard else node
 
 
+def _log_of_total(total: Variable, match: Matcher, sums_left: int = 4) -> Variable | None:
+    """log(total) without exp, if `total` is a sum of exponentials, or a sum of such sums."""
+    source, moved = match.behind_moves(total)
+    summing = match.owner(source)
+    if sums_left == 0 or summing is None or not isinstance(summing.op, Sum):
+        return None
+    (terms,) = summing.inputs
+    logs = match.argument(terms, exp) or _log_of_total(terms, match, sums_left - 1)
+    return moved(LogSumExp(summing.op.axes, summing.op.keepdims)(logs)) if logs else None
+
+
 def _logit(p: Variable, match: Matcher) -> Variable | None:
-    """The z for which `p` is sigmoid(z)."""
+    """The z for which `p` is sigmoid(z), given also that 1 - sigmoid(z) is sigmoid(-z)."""
+    if z := _sigmoid_argument(p, match):
+        return z
+    minus_q = match.added_to(p, 1)
+    if minus_q and (q := match.argument(minus_q, neg)) and (z := _sigmoid_argument(q, match)):
+        return -z
+    return None
+
+
+def _sigmoid_argument(p: Variable, match: Matcher) -> Variable | None:
     source, moved = match.behind_moves(p)
     node = _in_standard_form(source, sigmoid_by_hand, match)
     z = match.argument(node.output, sigmoid) if node and len(node.outputs) == 1 else None

@@ -4,7 +4,7 @@ from numpy.testing import assert_array_equal
 
 import minitheano as theano
 import minitheano.tensor as T
-from minitheano.gradient import GradientError, verify_grad
+from minitheano.gradient import GradientError, grad_scale, verify_grad
 from minitheano.ops.elementwise import Elementwise
 
 wrong_tanh = Elementwise("wrong_tanh", np.tanh, lambda g, out, x: 1.01 * g * (1 - out**2))
@@ -41,10 +41,38 @@ def test_shared_variables_are_left_as_they_were():
     assert_array_equal(v.get_value(), [1, 2])
 
 
-@pytest.mark.parametrize(("build", "at"), [(lambda x: x**3, 0), (T.log, 1e-6), (T.sqrt, 1e12)])
-def test_flat_steep_and_distant_points_pass(build, at):
+@pytest.mark.parametrize(
+    ("build", "at"),
+    [
+        (lambda x: x**3, [0]),
+        (T.log, [1e-10, 1]),
+        (T.sqrt, [1e12]),
+        (T.sqrt, [1e-9] + [1] * 200),
+        (lambda x: T.exp(-((x * 1e5) ** 2)), [1e-5]),
+        (lambda x: T.exp(-((x - 1e5) ** 2)), [1e5 + 0.5]),
+        (lambda x: T.sin(2 * np.pi * x), [1000]),
+        (lambda x: x - x.mean(), [0.3, 0.2, 0.9]),
+        (lambda x: (x + 1e8) - 1e8, [0.3]),
+        (lambda x: T.maximum(x, 0), [0]),
+    ],
+)
+def test_flat_steep_distant_and_kinked_points_pass(build, at):
+    x = T.dvector("x")
+    assert theano.check_grad(build(x).sum(), x, {x: at})
+
+
+@pytest.mark.parametrize("factor", [0, 1.0001])
+def test_a_missing_gradient_and_a_slightly_wrong_one_fail(factor):
     x = T.dscalar("x")
-    assert theano.check_grad(build(x), x, {x: at})
+    assert not theano.check_grad(T.exp(grad_scale(x, factor)), x, {x: 0.5})
+
+
+def test_a_float32_loop_is_differenced_in_float64():
+    xs, w = T.fvector("xs"), theano.shared(np.float32(0.01))
+    for activation in (T.tanh, wrong_tanh):
+        hs, _ = theano.scan(lambda x, h, f=activation: f(x + h * w), xs, np.float32(0))
+        report = theano.check_grad(hs[-1], [w, xs], {xs: [0.1, 0.2, 0.3]})
+        assert bool(report) == (activation is T.tanh)
 
 
 def test_a_nan_gradient_fails():

@@ -19,6 +19,8 @@ SIGMOIDS = [
     lambda z: T.inv(1 + T.exp(-z)),
     lambda z: (1 + T.exp(-z)) ** -1,
     lambda z: T.exp(z * 1) / (1 + T.exp(z * 1)),
+    lambda z: T.ones_like(z) / (T.ones(z.shape) + T.exp(-z)),
+    lambda z: T.nnet.sigmoid(z).copy(),
 ]
 SOFTMAXES = [
     T.nnet.softmax,
@@ -77,9 +79,19 @@ def test_forms_with_one_and_exp(move):
     check(lambda x: 1 - move(T.exp(x)), -move(tiny), -reads, at=tiny)
 
 
+def test_crossentropy_of_a_complement():
+    def loss(z):
+        return T.nnet.binary_crossentropy(1 - T.nnet.sigmoid(z), 0)
+
+    check(loss, np.logaddexp(0, -Z), SIGMOID - 1)
+
+
 def test_log_of_a_sum_of_exps():
     want = np.logaddexp.reduce(Z, axis=1)
     check(lambda z: T.log(T.exp(z).T.sum(axis=0)), want, np.exp(LOG_SOFTMAX))
+    check(lambda z: T.log(T.exp(z).sum(axis=1).sum()), 1000, Z == 1000)
+    picked = lambda z: T.log(T.exp(z)[[0, 1], [0, 1]] / T.exp(z).sum(axis=1))  # noqa: E731
+    check(picked, [-2000, -80], np.eye(3)[:2] - np.exp(LOG_SOFTMAX))
     assert run(lambda z: T.log(T.exp(z).sum()), np.full(2, -np.inf)) == -np.inf
 
 
@@ -105,6 +117,7 @@ def test_both_crossentropies():
         lambda xp, z: xp.exp(z) / xp.exp(z).sum(axis=1)[::-1, None],
         lambda xp, z: xp.exp(z) / xp.exp(z.T).sum(axis=1, keepdims=True),
         lambda xp, z: xp.exp(z) / (1 + xp.exp(2 * z)),
+        lambda xp, z: xp.log(xp.ones_like(z) + xp.exp(z[0])),
         lambda xp, z: xp.log(2 - 1 / (1 + xp.exp(z))),
         lambda xp, z: xp.log(np.ones((2, 1, 1)) + xp.exp(z)),
     ],
