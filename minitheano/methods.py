@@ -179,6 +179,9 @@ class Methods:
             subscript = tuple(subscript)
         return indexing.subtensor(self, subscript)
 
+    def __divmod__(self, other: Operand) -> tuple[Variable, Variable]:
+        return arithmetic.int_div(self, other), arithmetic.mod(self, other)
+
     def __iter__(self: Any) -> Iterator[Variable]:
         """Allows `rows, columns = x.shape`."""
         if self.ndim == 0 or self.type.shape[0] is None:

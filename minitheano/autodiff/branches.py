@@ -20,7 +20,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast
 from minitheano.ops.conditional import IfElse, has_ifelse
-from minitheano.ops.filling import zeros_like
+from minitheano.ops.filling import fill, zeros_like
 from minitheano.ops.logic import eq, neq, or_
 
 _stabilizing: ContextVar[bool] = ContextVar("stabilizing", default=True)
@@ -72,6 +72,11 @@ def _as_it_counts(step: Step, when: When | None) -> Step:
     return step._replace(share=IfElse()(when.holds, step.share, zeros))
 
 
+def _mask(share: Share) -> Variable:
+    """Where a `switch` has not rejected the share, in the share's full shape."""
+    return fill(share.value, True if share.live is None else share.live)
+
+
 class BranchingPass(BackwardPass):
     @cached_property
     def conditions(self) -> dict[Variable, list[When | None]]:
@@ -119,11 +124,12 @@ class BranchingPass(BackwardPass):
     def _step_into_branches(self, node: Apply, when: When | None) -> None:
         condition, if_true, if_false = node.inputs
         adjoint = self.adjoint(node.output) if node.output.type.is_float else None
-        for operand in self.active.intersection(node.inputs):
-            self.shares.setdefault(operand, [])
+        if self.reaches(node.output):
+            for operand in self.active.intersection(node.inputs):
+                self.shares.setdefault(operand, [])
         for branch, went in [(if_true, True), (if_false, False)]:
             if adjoint and branch in self.active:
-                self.shares[branch].append(Share(adjoint.value))
+                self.shares[branch].append(adjoint)
                 taken = self._branch(when, condition, went)
                 self.conditions[branch].append(taken)
                 self.steps.append(
@@ -145,15 +151,18 @@ class BranchingPass(BackwardPass):
         shares: dict[When | None, list[Share]] = defaultdict(list)
         for when, share in zip(self.conditions[variable], self.shares[variable], strict=True):
             shares[when].append(share)
+        has_masks = any(share.live is not None for share in self.shares[variable])
         # Innermost first, each branch's shares become one share of the branch around it.
         while inner := [when for when in shares if when is not None and when is not known]:
             when = max(inner, key=lambda when: len(when.outwards()))
-            value, other = total(shares.pop(when)).value, self._other_branch(when)
+            taken, other = total(shares.pop(when)), self._other_branch(when)
             if other in inner:
-                otherwise = total(shares.pop(other)).value
+                otherwise = total(shares.pop(other))
             else:
-                otherwise = zeros_like(variable, value.dtype)
-            shares[when.within].append(Share(IfElse()(when.test, value, otherwise)))
+                otherwise = Share(zeros_like(variable, taken.value.dtype), cast(False, "bool"))
+            value = IfElse()(when.test, taken.value, otherwise.value)
+            live = IfElse()(when.test, _mask(taken), _mask(otherwise)) if has_masks else None
+            shares[when.within].append(Share(value, live))
         self.shares[variable] = [share for group in shares.values() for share in group]
         self.conditions[variable] = [known] * len(self.shares[variable])
 

@@ -78,7 +78,9 @@ class BackwardPass:
     def _step_back(self, node: Apply) -> None:
         adjoints = [None if v in self.constants else self.adjoint(v) for v in node.outputs]
         step = self.shortcuts.get(node, node)
-        sources = [source for source in _sources(step) if source in self.active]
+        reached = [v for v in node.outputs if self.reaches(v) and v not in self.constants]
+        behind = step.op.inputs_behind(step, reached) if reached else ()
+        sources = [v for v in _sources(step) if v in self.active and v in behind]
         for source in sources:
             self.shares.setdefault(source, [])
 

@@ -6,7 +6,7 @@ be overwritten once no view of it will be read again, and handed out only if nob
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 
 import numpy as np
@@ -17,7 +17,15 @@ from minitheano.graph.variables import Constant, Variable
 
 
 class BufferPlan:
-    def __init__(self, steps: Sequence[Step], results: Sequence[Variable], inplace: bool) -> None:
+    def __init__(
+        self,
+        steps: Sequence[Step],
+        results: Sequence[Variable],
+        inplace: bool,
+        donated: Container[Variable] = (),
+    ) -> None:
+        """`donated` inputs may be overwritten too: their caller has no more use for them."""
+        self._donated = donated
         self._viewed: dict[Variable, set[Variable]] = {}
         self._last_read: dict[Variable, int] = {}
         for time, step in enumerate(steps):
@@ -64,7 +72,8 @@ class BufferPlan:
         """A temporary of the result's dtype and shape, which nothing will read after `node`."""
         out = node.outputs[0]
         for operand in node.op.overwritable(node):
-            is_temporary = operand.owner is not None and operand not in self._viewed
+            is_ours = operand.owner is not None or operand in self._donated
+            is_temporary = is_ours and operand not in self._viewed
             fits = (operand.dtype, operand.broadcastable) == (out.dtype, out.broadcastable)
             if is_temporary and fits and out.ndim > 0 and self._last_read[operand] == time:
                 return operand

@@ -52,10 +52,10 @@ class Writer:
         name = self.define(name, arguments, body + _Body(self, program, is_main=True).lines())
         return Module("\n".join(self.definitions), name, self.names.objects)
 
-    def define_inner(self, hint: str, program: Program) -> str:
+    def define_inner(self, hint: str, program: Program, donated: Sequence[Variable] = ()) -> str:
         """Write a function for a part of the work. What it returns may be views of its inputs."""
         arguments = [self.names.of(variable) for variable in program.inputs]
-        return self.define(hint, arguments, _Body(self, program, is_main=False).lines())
+        return self.define(hint, arguments, _Body(self, program, False, donated).lines())
 
     def define(self, hint: str, arguments: Sequence[str], body: Sequence[str]) -> str:
         name = self.names.fresh(hint)
@@ -74,14 +74,18 @@ class Writer:
 class _Body:
     """The statements of one function."""
 
-    def __init__(self, writer: Writer, program: Program, is_main: bool) -> None:
+    def __init__(
+        self, writer: Writer, program: Program, is_main: bool, donated: Sequence[Variable] = ()
+    ) -> None:
         self.writer, self.names, self.is_main = writer, writer.names, is_main
         program = sped_up(replace(program, rewrites=()), writer.mode)
         writer.rewrites += program.rewrites
         self.results = program.results
         self.steps = schedule(self.results, program.replaced)
         self.uses = uses_in(self.steps, self.results)
-        self.buffers = BufferPlan(self.steps, self.results, writer.mode.includes("inplace"))
+        self.buffers = BufferPlan(
+            self.steps, self.results, writer.mode.includes("inplace"), donated
+        )
         self.inlined: set[Variable] = set()
         if writer.mode.includes("inline"):
             self.inlined = inlined_variables(self.steps, self.uses)

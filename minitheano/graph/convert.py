@@ -59,6 +59,7 @@ def as_numbers(value: Any, purpose: object) -> Array:
     if array.dtype.kind not in "biuf":
         found = type(array.flat[0] if array.size else value).__name__
         hint = " A symbolic variable has no value yet." if found.endswith("Variable") else ""
+        hint = " Write outputs, updates = scan(...)." if found == "Updates" else hint
         raise TypeError(f"The value for {purpose} must be numbers, but it holds {found}.{hint}")
     return array
 

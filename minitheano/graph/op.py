@@ -60,6 +60,10 @@ class Op:
         assert g is not None
         return self.grad(g, node.output, *node.inputs)
 
+    def inputs_behind(self, node: Apply, outputs: Sequence[Variable]) -> Sequence[Variable]:
+        """The inputs that these of the node's outputs depend on."""
+        return node.inputs
+
     def inputs_needed(self, node: Apply, values: Mapping[Variable, Array]) -> Iterable[Variable]:
         """The inputs to compute. A lazy op yields one, and finds it in `values` when it resumes."""
         return node.inputs

@@ -21,6 +21,21 @@ def write_loop(loop: Loop, node: Apply, writer: Writer, uses: Uses) -> str:
     return _LoopWriter(loop, node, writer, uses).define()
 
 
+def _owned_states(plan: Plan) -> list[Variable]:
+    """The states that a step may overwrite: the last step gave their arrays to no one else.
+
+    That is what keeps a step that changes one row of a large state from copying all of it.
+    """
+    results = plan.step.results
+    viewed = {node.inputs[k] for node in plan.step.toposort() for k in node.op.view_of}
+    return [
+        state
+        for state, new in zip(plan.states, results, strict=False)
+        if new.owner and not new.owner.op.view_of and new.ndim > 0
+        if new not in viewed and results.count(new) == 1
+    ]
+
+
 class _LoopWriter:
     def __init__(self, loop: Loop, node: Apply, writer: Writer, uses: Uses) -> None:
         self.loop, self.writer, self.uses, self.names = loop, writer, uses, writer.names
@@ -42,12 +57,14 @@ class _LoopWriter:
         body = writer.rewrite(Program(loop.inner_inputs, outputs, {}, replaced=loop.emitted))
         may_hoist = writer.mode.includes("hoist") and loop.stop is None
         self.plan = hoisted(loop, body) if may_hoist else Plan(body, loop.entries, loop.states)
+        self.owned = _owned_states(self.plan)
 
     def define(self) -> str:
         counting = self.names.refer(count_steps, "count_steps")
         lines = [
             f"{self.steps} = {counting}({', '.join([self.steps, *self.wholes.values()])})",
             f"{self.taken} = 0",
+            *(f"{name} = {name}.copy()" for name in map(self.names.of, self.owned)),
             *(f"{rows} = []" for rows in self.lists.values()),
             *(self._in_batches() if self.plan.is_batched else self._for(self.steps, self.wholes)),
             f"return [{', '.join(self._results())}]",
@@ -63,7 +80,7 @@ class _LoopWriter:
         stop = [] if self.loop.stop is None else [self.names.fresh("stop")]
         targets = [*map(of, plan.states), *rows.values(), *stop, *terms.values()]
 
-        step = self.writer.define_inner("step", plan.step)
+        step = self.writer.define_inner("step", plan.step, self.owned)
         body = [f"[{', '.join(targets)}] = {step}({', '.join(arguments)})"]
         for stack, row in rows.items():
             keep = " = [{}]" if self._only_last_is_read(stack) else ".append({})"

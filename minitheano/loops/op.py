@@ -59,6 +59,16 @@ class Scan(Loop):
     def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
         return f"{write_loop(self, node, writer, uses)}({', '.join(operands)})"
 
+    def inputs_behind(self, node: Apply, outputs: Sequence[Variable]) -> Sequence[Variable]:
+        results = dict(zip(node.outputs[1:], [*self.new_states, *self.emitted], strict=True))
+        last = [
+            state for state, v in zip(self.states, node.outputs[1:], strict=False) if v in outputs
+        ]
+        tests = [] if self.stop is None else [self.stop]
+        inner = _leading_to([*(results[v] for v in outputs if v in results), *last, *tests], self)
+        operands = zip(self.inner_inputs, node.inputs[1:], strict=True)
+        return [node.inputs[0], *(operand for v, operand in operands if v in inner)]
+
     def pullback(
         self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
     ) -> Gradients:

@@ -17,6 +17,8 @@ from minitheano.ops.leaves import Operand, as_variable
 
 def normalise_axis(axis: Any, ndim: int, x: object) -> int:
     """`axis` counted from the front, for `x`, which has `ndim` axes."""
+    if isinstance(axis, Variable) and not isinstance(axis, Constant):
+        raise TypeError(f"An axis must be a number that is known now, but {axis} is symbolic.")
     number = operator.index(axis.data if isinstance(axis, Constant) else axis)
     if not -ndim <= number < ndim:
         raise ValueError(f"There is no axis {number}: {x} is {ndim}-d.")

@@ -48,7 +48,7 @@ def stable_form(node: Apply, match: Matcher) -> Variable | None:
 @stability_rule
 def log_of_sigmoid(node: Apply, match: Matcher) -> Variable | None:
     """log(sigmoid(z)) -> -softplus(-z), which stays finite when sigmoid(z) rounds to 0."""
-    if node.op is log and (z := _logit(node.inputs[0], match)):
+    if node.op is log and (z := _sigmoid_argument(node.inputs[0], match)):
         return -softplus(-z)
     return None
 

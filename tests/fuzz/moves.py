@@ -33,6 +33,7 @@ T.minimum({f}, {g}); {x} < {m}; {x} <= {m}; {f} >= {g}; T.eq({x}, {m}); T.neq({x
 T.switch({f} > {g}, {f}, {g}); T.switch({f} > 0, {g}, 0); T.switch({x}, 0, {m}); T.fill({x}, {m})
 {f} / (1 + T.exp({g})); xlogx.xlogy0({f}, {g} ** 2 + 0.5); 0.5 * (0.25 * {f} + 3 * {g})
 T.switch({g} > 0, {f} * T.log({g}), {f}); ifelse(T.sum({f}) > 0, {f} * {g}, {f} - {g})
+T.switch({g} > 0, ifelse(T.sum({f}) > 0, T.sqrt({g}) * {f}, {f} + T.log({g})), 0)
 """
 LINEAR_ALGEBRA = """
 nlinalg.matrix_inverse({a}); nlinalg.det({a}); slinalg.solve({a}, {x}); slinalg.cholesky({a})
@@ -185,6 +186,8 @@ def looping(b):
     first, scale = b.leaf(row, dtype, b.stretches(xs)[1:]), b.leaf((), dtype)
     steps = [f"T.tanh(x * {scale} + h)", "h * x + 1", f"(h + x, until(T.sum(x) > {scale}))"]
     steps.append(f"ifelse(T.sum(x) > 0, h * x, h - {scale})")
+    if row and row[0]:
+        steps.append(f"add_at(h, s_[{b.index(row[0])}], T.sum(x * {first}[0]) + h[-1])")
     if row:
         w = b.leaf((row[-1], row[-1]), dtype, b.stretches(xs)[-1:] * 2)
         steps += [f"T.tanh(T.dot(x, {w}) + T.dot(h, {w}.T))", f"h + T.dot(T.sin(x), {w})"] * 2

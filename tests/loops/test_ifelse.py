@@ -93,6 +93,20 @@ def test_a_branch_inside_scan_spoils_no_gradient_of_a_non_sequence(choose):
     assert T.grad(ys.sum(), k).eval({x: [-1, -2], k: -1}) == -3
 
 
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda s, root: T.switch(s > 0, root, 0) + ifelse(s > 0, root, 0.0),
+        lambda s, root: ifelse(s < 0, T.switch(s > 0, root, 0), 2 * root),
+        lambda s, root: T.switch(s > 0, ifelse(s > 5, s, 2 * root), 0),
+    ],
+)
+def test_switch_and_ifelse_may_reject_the_same_variable(build):
+    s = T.dscalar("s")
+    f = theano.function([s], T.grad(build(s, T.sqrt(s)), s))
+    assert [f(-1), f(4)] == [0, 0.5]
+
+
 def test_choosing_between_the_outputs_of_one_loop():
     x, c = T.dvector("x"), T.iscalar("c")
     doubles, roots = theano.map(lambda v: (v * 2, T.sqrt(v)), x)[0]

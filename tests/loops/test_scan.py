@@ -9,7 +9,7 @@ import minitheano as theano
 import minitheano.tensor as T
 from minitheano.backend.evaluate import evaluate
 from minitheano.gof import MissingInputError
-from minitheano.gradient import grad_scale
+from minitheano.gradient import DisconnectedInputError, grad_scale
 from minitheano.loops.scan import until
 from tests.helpers import compiled, finite_differences, gradient, run, run_source, variable_for
 
@@ -232,3 +232,23 @@ def test_a_state_may_not_change_its_shape():
 def test_an_output_may_not_change_its_shape():
     with pytest.raises(ValueError, match=r"keep its shape .* \[\(1,\), \(2,\)\]"):
         run(lambda x: theano.map(lambda n: x[:n], T.arange(1, 3))[0], np.ones(3))
+
+
+def test_what_feeds_only_another_output_is_disconnected():
+    x, w, first = T.dvector("x"), theano.shared(2.0, "w"), T.dscalar("first")
+    (hs, ys), _ = theano.scan(lambda v, h: (h + v, h * T.exp(w)), x, [first, None])
+    with pytest.raises(DisconnectedInputError, match="depend on w"):
+        T.grad(hs.sum(), w)
+    assert_allclose(T.grad(ys.sum(), x).eval({x: [1, 1], first: 0}), [np.exp(2), 0])
+
+
+def test_a_step_changes_one_row_of_a_large_state_without_copying_it():
+    table, rows = T.dmatrix("table"), T.lvector("rows")
+    picked = theano.scan(lambda i, h: h + table[i], rows, T.zeros(2))[0]
+    written = theano.reduce(lambda i, t: T.inc_subtensor(t[i], 1), rows, table)[0]
+    f = theano.function([table, rows], T.grad(picked[-1].sum(), table))
+    given = np.zeros((3, 2))
+    assert f(given, [0, 2, 0]).tolist() == [[2, 2], [0, 0], [1, 1]]
+    assert "add_at(np.array(" not in f.source
+    assert written.eval({table: given, rows: [0, 0]})[:, 0].tolist() == [2, 0, 0]
+    assert not given.any()

@@ -62,7 +62,9 @@ def test_value_and_type(name, data):
         assert_array_equal(array, original)
     for node in topological_order([out]):
         for position, operand in enumerate(node.inputs):
-            if operand not in plain:  # in a branch that was not taken
+            if (
+                operand not in plain or node.outputs[0] not in plain
+            ):  # in a branch that was not taken
                 continue
             is_view = any(np.shares_memory(plain[v], plain[operand]) for v in node.outputs)
             assert not is_view or operand in [node.inputs[k] for k in node.op.view_of], position

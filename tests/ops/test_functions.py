@@ -37,6 +37,7 @@ SAME_AS_NUMPY = [
     (lambda xp, a: a[a > 0], M),
     (lambda xp, a: a[: a.shape[0] - 1, a.shape[1] // 2 :: 2], M),
     (lambda xp, a: a[[]], M),
+    (lambda xp, a: xp.stack(divmod(a, 0.3)), M),
 ]
 
 

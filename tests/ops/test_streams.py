@@ -115,6 +115,7 @@ def test_sizes_may_be_symbolic_and_dtypes_follow_floatx(kind, float32):
     assert [(y.shape, y.dtype) for y in f(np.ones((2, 3), "float32"))] == [((2, 3), "float32")] * 2
 
 
+@pytest.mark.filterwarnings("ignore:The gradient for p is always zero")
 @both_kinds
 def test_gradients_pass_through_a_normal_draw_but_not_a_coin(kind):
     mean, deviation, p = T.dvectors("mean", "deviation", "p")

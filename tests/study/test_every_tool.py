@@ -15,6 +15,7 @@ from tests.ops.test_every_op import CASES
 from tests.study import subjects
 
 
+@pytest.mark.filterwarnings("ignore:The gradient for .* is always zero")
 @pytest.mark.parametrize("name", CASES)
 @settings(max_examples=2)
 @given(data=st.data())
