@@ -57,7 +57,9 @@ def draw(
         )
 
     graph = blank_canvas(boxes)
-    Picture(graph, program, Trace(program.results, wrt, values, stabilize), closed)
+    Picture(
+        graph, program, Trace(program.results, wrt, values, stabilize, for_picture=True), closed
+    )
     if path is not None:
         save(graph, Path(path), format)
     return graph

@@ -13,7 +13,7 @@ from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.study.maths.lengths import Lengths
 from minitheano.study.maths.plain import Partial
 from minitheano.study.maths.writer import Formula
-from minitheano.study.names import printable
+from minitheano.study.names import printable, shortened
 from minitheano.study.trace import Step, Trace
 from minitheano.study.values import summary
 
@@ -62,6 +62,8 @@ class Labels:
         title = bold(str(literal(variable)) if is_literal else self.trace.names[variable])
         if with_formula and variable in self.forward:
             title += f" = {_text(self.forward[variable].formula)}"
+        elif variable.name and not self.trace.names[variable].startswith(shortened(variable.name)):
+            title += f" = {bold(shortened(variable.name))}"
         details = small(self._type(variable), GREY)
         if variable in self.trace.values:
             details += small("  " + summary(self.trace.values[variable], with_shape=False), BLUE)

@@ -46,6 +46,12 @@ class Names(dict[Variable, str]):
         self[variable] = name
         return name
 
+    def number_namesakes(self, variables: Iterable[Variable]) -> None:
+        """Refer to inputs that share a name by number, so that neither passes for the other."""
+        inputs = [v for v in variables if v.name and role_of(v) == "input"]
+        uses = Counter(variable.name for variable in inputs)
+        self.update({v: self.fresh("input", numbered=True) for v in inputs if uses[v.name] > 1})
+
     def fresh(self, stem: str, numbered: bool = False) -> str:
         """A made-up name: `stem` itself, or with a number if it is `numbered` or taken."""
         while True:

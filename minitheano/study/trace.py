@@ -67,10 +67,13 @@ class Trace:
         values: Mapping[Variable, Any] | None = None,
         stabilize: bool = True,
         outer: Names | None = None,
+        for_picture: bool = False,
     ) -> None:
         self.nodes = topological_order(outputs)
         self.variables = ancestors(outputs)
         self.names = Names(self.variables, outer)
+        if for_picture:  # where each input has a box of its own to show its name in
+            self.names.number_namesakes(self.variables)
         self.shortcuts: dict[Apply, Variable] = {}  # the stable form of each node that has one
         self.values: dict[Variable, Array] = {}
         self._algebra = Algebra()

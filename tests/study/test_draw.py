@@ -156,3 +156,8 @@ def test_without_graphviz_the_dot_file_is_written(tmp_path, monkeypatch):
 def test_pydotprint_adds_the_suffix(tmp_path, capsys):
     pydotprint(T.dscalar("x") + 1, outfile=str(tmp_path / "g"), var_with_name_simple=True)
     assert (tmp_path / "g.png").exists() and "g.png" in capsys.readouterr().out
+
+
+def test_inputs_with_one_name_are_told_apart_by_number():
+    source = theano.draw(T.dscalar("twin") / T.dscalar("twin")).source
+    assert source.count("twin") == 2 and "input1 / input2" in source
