@@ -36,9 +36,8 @@ class _Lazy(Compound):
 
     has_effects = True  # whether it runs is decided at each call
 
-    @property
-    def view_of(self) -> frozenset[int]:  # type: ignore[override]
-        return frozenset(range(len(self.inputs) + len(self.graphs) - 1))
+    def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
+        return node.inputs
 
     @property
     def inner_graphs(self) -> Sequence[Sequence[Variable]]:

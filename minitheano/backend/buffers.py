@@ -64,8 +64,8 @@ class BufferPlan:
     def _record(self, node: Apply, time: int) -> None:
         for operand in node.value_inputs:
             self._last_read.update(dict.fromkeys(self._storage(operand), time))
-        if node.op.view_of:
-            viewed = set().union(*(self._storage(node.inputs[k]) for k in node.op.view_of))
+        if operands := node.op.viewed_inputs(node):
+            viewed = set().union(*map(self._storage, operands))
             self._viewed.update(dict.fromkeys(node.outputs, viewed))
 
     def _spare_operand(self, node: Apply, time: int) -> Variable | None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from minitheano.graph.op import is_ours
 from minitheano.graph.types import Array
 
 _serial_numbers = itertools.count(1)
@@ -50,8 +51,7 @@ class Module:
 
 def is_kernel(value: object) -> bool:
     """Whether `value` is one of our own top-level functions, which use nothing but NumPy."""
-    is_ours = inspect.isfunction(value) and str(value.__module__).startswith("minitheano.")
-    return is_ours and value.__qualname__.isidentifier()  # type: ignore[attr-defined]
+    return inspect.isfunction(value) and is_ours(value) and value.__qualname__.isidentifier()
 
 
 def _with_callees(value: Any) -> list[Any]:

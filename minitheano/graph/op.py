@@ -33,6 +33,11 @@ class Layout(NamedTuple):
     shape: tuple[Extent, ...]
 
 
+def is_ours(definition: object) -> bool:
+    """Whether minitheano itself defines this class or function."""
+    return str(getattr(definition, "__module__", "")).startswith("minitheano.")
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Op:
     name = "op"  # what people call it. Pickles store this, so it never changes
@@ -78,17 +83,20 @@ class Op:
         """Whether `compute` can raise although `equal_lengths` holds."""
         return True
 
+    def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
+        """The inputs whose memory the output may share. A user's own op may return any of them."""
+        return [node.inputs[k] for k in self.view_of] if is_ours(type(self)) else node.inputs
+
     def rehearsal(self, node: Apply) -> Apply | None:
         """A cheaper node that fails just when `node` does, for when its value is not needed."""
         return None
 
     # These are plain class attributes, not dataclass fields.
     shape_only = frozenset[int]()  # inputs whose shape is read, but not their values
-    view_of = frozenset[int]()  # inputs whose memory the output may share
+    view_of = frozenset[int]()  # the positions of the `viewed_inputs`
     is_elementwise = False  # each output entry depends on the matching entry of each input
     rearranges = False  # each output entry is a copy of an entry of the first input
     has_effects = False  # it must run at each call, even on constants: to print, for example
-    commutes = False  # the order of the inputs does not matter
 
     @property
     def inner_graphs(self) -> Sequence[Sequence[Variable]]:

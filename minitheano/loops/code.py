@@ -27,11 +27,11 @@ def _owned_states(plan: Plan) -> list[Variable]:
     That is what keeps a step that changes one row of a large state from copying all of it.
     """
     results = plan.step.results
-    viewed = {node.inputs[k] for node in plan.step.toposort() for k in node.op.view_of}
+    viewed = {v for node in plan.step.toposort() for v in node.op.viewed_inputs(node)}
     return [
         state
         for state, new in zip(plan.states, results, strict=False)
-        if new.owner and not new.owner.op.view_of and new.ndim > 0
+        if new.owner and not new.owner.op.viewed_inputs(new.owner) and new.ndim > 0
         if new not in viewed and results.count(new) == 1
     ]
 

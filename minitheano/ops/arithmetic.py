@@ -18,9 +18,9 @@ def reciprocal(x: Array) -> Array:
     return 1 / x  # np.reciprocal would keep integers whole
 
 
-plus = Elementwise("add", np.add, lambda g, out, x, y: (g, g), "+", commutes=True)
+plus = Elementwise("add", np.add, lambda g, out, x, y: (g, g), "+")
 sub = Elementwise("sub", np.subtract, lambda g, out, x, y: (g, -g), "-")
-times = Elementwise("mul", np.multiply, lambda g, out, x, y: (g * y, g * x), "*", commutes=True)
+times = Elementwise("mul", np.multiply, lambda g, out, x, y: (g * y, g * x), "*")
 true_div = Elementwise("true_div", np.divide, lambda g, out, x, y: (g / y, -g * out / y), "/")
 neg = Elementwise("neg", np.negative, lambda g, out, x: -g, "-")
 sqr = Elementwise("sqr", np.square, lambda g, out, x: g * 2 * x)

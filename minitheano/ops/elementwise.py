@@ -6,7 +6,7 @@ The rule receives the adjoint `g` of the result, the result, and the operands. I
 operand's share: `g` times the partial derivative. It need not think about broadcasting.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from minitheano.graph.extents import Extent, axes_of, broadcast_conditions, broadcast_shape
 from minitheano.graph.node import Apply
-from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.op import Gradients, Layout, Op, Refer, is_ours
 from minitheano.graph.types import Array, dtype_name
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import promote
@@ -32,7 +32,6 @@ class Elementwise(Op):
     function: Callable[..., Array]
     grad: Callable[..., Gradients] = field()
     symbol: str | None = None  # the Python operator that does the same
-    commutes: bool = False
     fails_on_integers: bool = False  # for some values, as division does for zero
 
     is_elementwise = True
@@ -61,6 +60,10 @@ class Elementwise(Op):
 
     def compute(self, *values: Array) -> Array:
         return self.function(*values)
+
+    def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
+        is_known = isinstance(self.function, np.ufunc) or self.function is np.where
+        return () if is_known or is_ours(self.function) else node.inputs
 
     def can_fail(self, *inputs: Variable) -> bool:
         return self.fails_on_integers and not any(x.type.is_float for x in inputs)

@@ -10,8 +10,8 @@ from minitheano.ops.casting import promote
 from minitheano.ops.elementwise import Elementwise, flat
 from minitheano.ops.leaves import Operand, as_variable
 
-eq = Elementwise("eq", np.equal, flat, "==", commutes=True)
-neq = Elementwise("neq", np.not_equal, flat, "!=", commutes=True)
+eq = Elementwise("eq", np.equal, flat, "==")
+neq = Elementwise("neq", np.not_equal, flat, "!=")
 lt = Elementwise("lt", np.less, flat, "<")
 le = Elementwise("le", np.less_equal, flat, "<=")
 gt = Elementwise("gt", np.greater, flat, ">")
@@ -19,9 +19,9 @@ ge = Elementwise("ge", np.greater_equal, flat, ">=")
 isnan = Elementwise("isnan", np.isnan, flat)
 isinf = Elementwise("isinf", np.isinf, flat)
 
-and_ = Elementwise("and", np.bitwise_and, flat, "&", commutes=True)
-or_ = Elementwise("or", np.bitwise_or, flat, "|", commutes=True)
-xor = Elementwise("xor", np.bitwise_xor, flat, "^", commutes=True)
+and_ = Elementwise("and", np.bitwise_and, flat, "&")
+or_ = Elementwise("or", np.bitwise_or, flat, "|")
+xor = Elementwise("xor", np.bitwise_xor, flat, "^")
 invert = Elementwise("invert", np.invert, flat, "~")
 
 

@@ -227,3 +227,21 @@ def test_an_op_may_have_several_outputs():
     sin, cos = Apply(SinAndCos(), [x]).outputs
     got = theano.function([x], [cos, T.grad(sin * cos, x), T.grad(cos, x)])(0.3)
     assert_allclose(got, [np.cos(0.3), np.cos(0.6), -np.sin(0.3)])
+
+
+class Unchanged(Op):
+    def infer(self, x):
+        return Layout(x.dtype, (None,))
+
+    def compute(self, x):
+        return x
+
+
+@pytest.mark.parametrize(
+    "op", [theano.Elementwise("through", lambda x: x, lambda g, out, x: g), Unchanged()]
+)
+def test_a_users_op_may_return_its_operand(op):
+    x, given = T.dvector("x"), np.ones(2)
+    assert theano.function([x], op(x) * 2)(given).tolist() == [2, 2]
+    assert not np.shares_memory(theano.function([x], op(x))(given), given)
+    assert given.tolist() == [1, 1]

@@ -67,7 +67,7 @@ def test_value_and_type(name, data):
             ):  # in a branch that was not taken
                 continue
             is_view = any(np.shares_memory(plain[v], plain[operand]) for v in node.outputs)
-            assert not is_view or operand in [node.inputs[k] for k in node.op.view_of], position
+            assert not is_view or operand in node.op.viewed_inputs(node), position
 
 
 @every_op
