@@ -18,7 +18,7 @@ from minitheano.graph.variables import Variable
 from minitheano.ops.casting import promote
 from minitheano.ops.leaves import Operand
 from minitheano.ops.reshaping import dimshuffle, flatten, swapaxes
-from minitheano.ops.shapes import normalise_axis, unbroadcast
+from minitheano.ops.shapes import addbroadcast, normalise_axis
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -142,8 +142,8 @@ def batched_dot(a: Operand, b: Operand) -> Variable:
     a, b = promote([a, b])
     if a.ndim == 0 or b.ndim == 0:
         raise TypeError(f"batched_dot needs a batch axis, but got {a.type} and {b.type}.")
-    if a.broadcastable[0] != b.broadcastable[0]:  # the two batches must have the same length
-        a, b = unbroadcast(a, 0), unbroadcast(b, 0)
+    if a.broadcastable[0] or b.broadcastable[0]:  # the two batches must have the same length
+        a, b = addbroadcast(a, 0), addbroadcast(b, 0)
     if a.ndim == 1 or b.ndim == 1:
         ndim = max(a.ndim, b.ndim)
         a, b = (dimshuffle(v, [*range(v.ndim), *["x"] * (ndim - v.ndim)]) for v in (a, b))

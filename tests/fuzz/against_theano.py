@@ -45,6 +45,8 @@ def verdict(recipe, theirs):
             if "None" in text.partition("[")[2] and close(a, by_numpy[name], tolerance):
                 return "Theano misreads a slice beside None"
             return f"{UNDOCUMENTED}: value of {name}"
+        if (np.array(ours["broadcastable"][name]) < theirs["broadcastable"][name]).any():
+            return f"{UNDOCUMENTED}: Theano lets an axis of {name} broadcast, and we do not"
 
     if "gradients" not in theirs:
         return f"Theano has no gradient ({theirs['error'].split(':')[0]})"

@@ -40,6 +40,7 @@ def outcome(recipe, package):
     result = {}
     try:
         variables = recipe.run(names, leaves)
+        result["broadcastable"] = {name: list(v.broadcastable) for name, v in variables.items()}
         result["values"] = computed({name: variables[name] for name, _ in recipe.lines})
         cost = cost_of(T, [variables[name] for name in recipe.outputs])
         floats = [name for name, leaf in leaves.items() if "float" in leaf.dtype]

@@ -86,6 +86,7 @@ def test_what_declares_an_axis_broadcastable():
         T.zeros((1, x.shape[1])),
         T.alloc(0.0, 1, 3),
         T.zeros(T.drow().shape),
+        T.batched_dot(T.drow(), T.dtensor3()),
         theano.shared(np.zeros((1, 3)), broadcastable=(True, False)),
     ]
     undeclared = [theano.shared(np.zeros((1, 3))), x[0:1], T.constant(M)[0:1], T.eye(1, 3)]
