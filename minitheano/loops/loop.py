@@ -20,6 +20,7 @@ from minitheano.graph.extents import Axis, Extent, static_length, traced_to_a_le
 from minitheano.graph.op import Layout, Op
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.ops.filling import Fill
 
 Item = TypeVar("Item")
 
@@ -112,7 +113,13 @@ class Loop(Compound):
         return [Layout("int64", ()), *last, *stacked]
 
     def known_shape(self, inner: Variable) -> list[OperandAxis | int | None]:
-        """The shape that an inner variable has at every step, as far as the operands tell it."""
+        """The shape that an inner variable has at every step, as far as the operands tell it.
+
+        An output that is fed back has the shape of its state, because `fill` checks that.
+        """
+        for state, new in zip(self.states, self.new_states, strict=True):
+            if new.owner and isinstance(new.owner.op, Fill) and new.owner.inputs == (state, inner):
+                inner = state if state.broadcastable == inner.broadcastable else inner
         shape: list[OperandAxis | int | None] = []
         for number in range(inner.ndim):
             extent = traced_to_a_leaf(Axis(inner, number))

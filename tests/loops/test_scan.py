@@ -89,6 +89,11 @@ def test_zero_steps_keep_the_shapes():
     assert [g.shape for g in slopes] == [(0, 2, 3), H0.shape, U.shape, W.shape]
     assert not any(g.any() for g in slopes)
 
+    def reshaping(xs, h0):
+        return theano.scan(lambda x, h: h.reshape((-1, 4))[::-1], xs, h0)[0]
+
+    assert run(reshaping, XS[:0], H0).shape == (0, 2, 4)
+
 
 def test_sequences_are_cut_to_the_shortest_and_may_run_backwards():
     def pairs(a, b, **options):
