@@ -106,6 +106,8 @@ def with_jax(name):
         cost, grads = jax.value_and_grad(
             lambda P: loss(name, jax.numpy, jax.nn.log_softmax, jax.nn.softplus, P, x, y)
         )(P)
+        if name == "random784":  # that workload reports its cost without the penalty
+            cost -= 0.01 * (P[0] ** 2).sum()
         if name == "rmsprop":
             accs = [0.9 * a + 0.1 * g * g for a, g in zip(accs, grads)]
             grads = [g / jax.numpy.sqrt(a + 1e-6) for a, g in zip(accs, grads)]

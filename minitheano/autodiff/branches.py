@@ -16,6 +16,7 @@ from functools import cached_property, reduce
 
 from minitheano.autodiff.reverse import BackwardPass, Step
 from minitheano.autodiff.shares import Share, total
+from minitheano.graph.collector import collector_paused
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast
@@ -26,6 +27,7 @@ from minitheano.ops.logic import eq, neq, or_
 _stabilizing: ContextVar[bool] = ContextVar("stabilizing", default=True)
 
 
+@collector_paused()
 def backward_pass(
     seeds: dict[Variable, Variable],
     wrt: Sequence[Variable],

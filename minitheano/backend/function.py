@@ -12,6 +12,7 @@ from minitheano.backend.program import Program
 from minitheano.backend.replacements import as_replacements
 from minitheano.backend.specs import In, in_order
 from minitheano.backend.watching import Profile
+from minitheano.graph.collector import collector_paused
 from minitheano.graph.convert import convert
 from minitheano.graph.traverse import substitute
 from minitheano.graph.types import Array
@@ -26,6 +27,7 @@ class Function:
     # The package puts `study`'s display here, which this layer cannot import.
     present_rewrites: ClassVar[Callable[..., Sequence[Any]]] = list
 
+    @collector_paused()
     def __init__(
         self,
         program: Program,

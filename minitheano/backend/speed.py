@@ -222,7 +222,7 @@ def _is_small(variable: Variable) -> bool:
     """Whether it has few entries, going by the shapes that the shared variables have now."""
     size = 1
     for axis in axes_of(variable):
-        extent = traced_to_a_leaf(axis)
+        extent = traced_to_a_leaf(axis, most_steps=30)  # a guess must not cost a walk of the graph
         if isinstance(extent, Axis) and isinstance(extent.variable, SharedVariable):
             size *= extent.variable.storage.shape[extent.number]
         else:

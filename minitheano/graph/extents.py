@@ -7,6 +7,7 @@ finding `y.shape` without computing `y`.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -53,8 +54,9 @@ def _rigid_axes(shapes: Sequence[Sequence[Axis]]) -> Iterator[list[Axis]]:
         yield [axis for axis in aligned if static_length(axis) != 1]
 
 
-def traced_to_a_leaf(extent: Extent) -> Extent:
+def traced_to_a_leaf(extent: Extent, most_steps: float = math.inf) -> Extent:
     """The same length, in terms of an input, a constant or a shared variable if it can be."""
-    while isinstance(extent, Axis) and (node := extent.variable.owner):
+    while isinstance(extent, Axis) and (node := extent.variable.owner) and most_steps > 0:
+        most_steps -= 1
         extent = node.layouts[extent.variable.index].shape[extent.number]
     return extent
