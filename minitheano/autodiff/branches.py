@@ -27,7 +27,6 @@ from minitheano.ops.logic import eq, neq, or_
 _stabilizing: ContextVar[bool] = ContextVar("stabilizing", default=True)
 
 
-@collector_paused()
 def backward_pass(
     seeds: dict[Variable, Variable],
     wrt: Sequence[Variable],
@@ -38,7 +37,8 @@ def backward_pass(
     token = _stabilizing.set(_stabilizing.get() if stabilize is None else stabilize)
     try:
         kind = BranchingPass if has_ifelse(seeds) else BackwardPass
-        return kind(seeds, wrt, constants, _stabilizing.get())
+        with collector_paused():
+            return kind(seeds, wrt, constants, _stabilizing.get())
     finally:
         _stabilizing.reset(token)
 

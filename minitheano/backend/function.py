@@ -27,7 +27,6 @@ class Function:
     # The package puts `study`'s display here, which this layer cannot import.
     present_rewrites: ClassVar[Callable[..., Sequence[Any]]] = list
 
-    @collector_paused()
     def __init__(
         self,
         program: Program,
@@ -42,9 +41,10 @@ class Function:
         self.profile = Profile() if profile else None
 
         writer = Writer(mode, watchers=[w for w in (mode.guard, self.profile) if w is not None])
-        self.rewritten = writer.rewrite(program)
         self._parameters = [*program.inputs, *program.shared]
-        self._module = writer.module(self.rewritten, self._parameters, name or "function")
+        with collector_paused():
+            self.rewritten = writer.rewrite(program)
+            self._module = writer.module(self.rewritten, self._parameters, name or "function")
         self._code = self._module.function
         self._downcasts = [spec.allow_downcast for spec in inputs]
         self._rewrites = writer.rewrites
