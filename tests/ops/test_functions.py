@@ -17,8 +17,6 @@ SAME_AS_NUMPY = [
     (lambda xp, m: xp.std(m, axis=(0, -1)), C),
     (lambda xp, m: xp.ptp(m, axis=0), M),
     (lambda xp, m: xp.sum(m > 0, axis=-1, dtype="float32"), M),
-    (lambda xp, a, b: xp.dot(a, b), C, C),
-    (lambda xp, a, b: xp.dot(a, b), V, C),
     (lambda xp, a, b: xp.dot(a.sum(), b), V, M),
     (lambda xp, a, b: a @ b, V, C),
     (lambda xp, a, b: a @ b, C, V),
@@ -49,11 +47,21 @@ def test_same_as_numpy(case):
     assert_allclose(got, want)
 
 
+def dot(a, b):
+    """np.dot, which newer NumPy wants only for matrices and vectors."""
+    return np.tensordot(a, b, [-1, max(b.ndim - 2, 0)]) if a.ndim and b.ndim else a * b
+
+
+@pytest.mark.parametrize("a", [V, C])
+def test_dot_with_a_stack_of_matrices(a):
+    assert_allclose(run(T.dot, a, C), dot(a, C))
+
+
 @pytest.mark.parametrize("left", [(2,), (2, 3), (2, 4, 3), (2, 5, 4, 3)])
 @pytest.mark.parametrize("right", [(2,), (2, 3), (2, 3, 6), (2, 7, 3, 6)])
 def test_batched_dot_is_a_dot_per_batch(left, right):
     a, b = rng.normal(size=left), rng.normal(size=right)
-    want = np.array([np.dot(*pair) for pair in zip(a, b, strict=True)])
+    want = np.array([dot(*pair) for pair in zip(a, b, strict=True)])
     got = run(T.batched_dot, a, b)
     assert got.shape == want.shape
     assert_allclose(got, want)
