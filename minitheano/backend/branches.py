@@ -19,14 +19,10 @@ from minitheano.graph.op import Layout, Op, Refer
 from minitheano.graph.traverse import substitute, topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
-from minitheano.ops.conditional import IfElse
+from minitheano.ops.conditional import IfElse, branch_layout
 
 if TYPE_CHECKING:
     from minitheano.backend.codegen import Writer
-
-
-def _layout(type: TensorType) -> Layout:
-    return Layout(type.dtype, tuple(1 if stretches else None for stretches in type.broadcastable))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,7 +52,7 @@ class Branches(_Lazy):
     name = "branches"
 
     def infer(self, *operands: Variable) -> list[Layout]:
-        return [_layout(output.type) for output in self.graphs[0]]
+        return [branch_layout(output.type) for output in self.graphs[0]]
 
     def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
         if_true, if_false = self.define(writer, "if_true", "if_false")
@@ -99,7 +95,7 @@ class Force(Op):
     view_of = frozenset({0})
 
     def infer(self, *promise: Variable) -> Layout:
-        return _layout(self.type)
+        return branch_layout(self.type)
 
     def code(self, node: Apply, refer: Refer, *promise: str) -> str:
         return f"{promise[0]}()[{self.index}]"

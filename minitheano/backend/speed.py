@@ -21,7 +21,7 @@ from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.ops.arithmetic import neg, plus, sqr, times
 from minitheano.ops.casting import Cast
 from minitheano.ops.elementwise import Elementwise, flat
-from minitheano.ops.filling import Fill
+from minitheano.ops.filling import Fill, is_all_zero
 from minitheano.ops.indexing import IncSubtensor, SetSubtensor, Subtensor
 from minitheano.ops.logic import switch
 from minitheano.ops.products import Dot
@@ -100,9 +100,7 @@ def scatter_into_the_sum(node: Apply, single_use: SingleUse) -> Variable | None:
 
 
 def _is_zero(variable: Variable) -> bool:
-    return (
-        isinstance(variable, Constant) and variable.ndim == 0 and not any(variable.data.tobytes())
-    )
+    return variable.ndim == 0 and is_all_zero(variable)
 
 
 def sum_of_squares(x: Array) -> Array:

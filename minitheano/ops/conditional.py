@@ -5,9 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op
 from minitheano.graph.traverse import topological_order
-from minitheano.graph.types import Array
+from minitheano.graph.types import Array, TensorType
 from minitheano.graph.variables import Variable
 from minitheano.ops.filling import zeros_like
+
+
+def branch_layout(type: TensorType) -> Layout:
+    """What holds of a branch's value whichever is taken: its dtype, and its broadcastable axes."""
+    return Layout(type.dtype, tuple(1 if stretches else None for stretches in type.broadcastable))
 
 
 class IfElse(Op):
@@ -17,7 +22,7 @@ class IfElse(Op):
     view_of = frozenset({1, 2})
 
     def infer(self, condition: Variable, if_true: Variable, if_false: Variable) -> Layout:
-        return Layout(if_true.dtype, tuple(1 if one else None for one in if_true.broadcastable))
+        return branch_layout(if_true.type)
 
     def inputs_needed(self, node: Apply, values: Mapping[Variable, Array]) -> Iterator[Variable]:
         condition, if_true, if_false = node.inputs

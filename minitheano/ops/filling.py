@@ -42,9 +42,14 @@ class Fill(Op):
         return f"np.full(np.broadcast({model}, {value}).shape, {value})"
 
 
+def is_all_zero(variable: Variable) -> bool:
+    """Whether it is a constant whose entries are all 0, and none of them -0.0."""
+    return isinstance(variable, Constant) and not any(variable.data.tobytes())
+
+
 def full_code(shape: str, value: Variable, name: str) -> str:
     """Code for an array of that shape, filled with `value`, which the code knows as `name`."""
-    if isinstance(value, Constant) and not any(value.data.tobytes()):  # 0, but not -0.0
+    if is_all_zero(value):
         return f"np.zeros({shape}, np.{value.dtype})"
     return f"np.full({shape}, {name})"
 
