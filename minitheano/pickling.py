@@ -54,7 +54,16 @@ def _record(kind: str, *fields: Any) -> tuple[Any, ...]:
 
 def _notes(variable: Variable) -> dict[str, Any]:
     """The name, the tag, the default update, and any attribute that the user has added."""
-    structure = ("type", "owner", "index", "data", "weak", "storage", "allow_downcast", "_compiled")
+    structure = (
+        "type",
+        "owner",
+        "index",
+        "data",
+        "weak",
+        "container",
+        "allow_downcast",
+        "_compiled",
+    )
     return {key: value for key, value in vars(variable).items() if key not in structure}
 
 

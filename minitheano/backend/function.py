@@ -42,6 +42,8 @@ class Function:
 
         writer = Writer(mode, watchers=[w for w in (mode.guard, self.profile) if w is not None])
         self._parameters = [*program.inputs, *program.shared]
+        self._cells_read = [variable.container for variable in program.shared]
+        self._cells_updated = [variable.container for variable in program.updates]
         with collector_paused():
             self.rewritten = writer.rewrite(program)
             self._module = writer.module(self.rewritten, self._parameters, name or "function")
@@ -56,7 +58,7 @@ class Function:
         if named or len(arguments) != len(program.inputs):
             arguments = tuple(in_order(self.inputs, arguments, named, self.name or "This function"))
         values = list(map(convert, arguments, program.inputs, self._downcasts))
-        values += [variable.storage for variable in program.shared]
+        values += [cell.value for cell in self._cells_read]
         try:
             results = self._code(*values)
         except FAULTS as error:
@@ -65,7 +67,7 @@ class Function:
         # Nothing has changed so far. This one call into C makes every update, and Python
         # handles Ctrl-C only before or after such a call.
         count = len(program.outputs)
-        list(map(setattr, program.updates, repeat("storage"), results[count:]))
+        list(map(setattr, self._cells_updated, repeat("value"), results[count:]))
 
         if self.packing == "one":
             return results[0]

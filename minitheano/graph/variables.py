@@ -74,11 +74,20 @@ class Constant(Variable):
         return self.data
 
 
+class Container:
+    """The cell in which a shared variable keeps its value. An update puts a new value in it."""
+
+    def __init__(self, value: Array) -> None:
+        self.value = value
+
+
 class SharedVariable(Variable):
     """A value that lives between calls, such as a model's weights.
 
-    No function ever writes into `storage`: an update replaces it with a new array.
+    Two variables that have the same `container` are *twins*: they always have the same value.
     """
+
+    default_update: Variable | None = None  # the update of a function that is given no other
 
     def __init__(
         self,
@@ -88,9 +97,17 @@ class SharedVariable(Variable):
         allow_downcast: bool | None = None,
     ) -> None:
         super().__init__(type, name)
-        self.storage = storage
+        self.container = Container(storage)
         self.allow_downcast = allow_downcast
-        self.default_update: Variable | None = None
+
+    @property
+    def storage(self) -> Array:
+        """The value itself, not a copy."""
+        return self.container.value
+
+    @storage.setter
+    def storage(self, value: Array) -> None:
+        self.container.value = value
 
     def get_value(self, borrow: bool = False, return_internal_type: bool = False) -> Array:
         """A copy of the value or, with `borrow`, the storage itself."""

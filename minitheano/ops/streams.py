@@ -12,7 +12,7 @@ import numpy as np
 
 from minitheano.graph.node import Apply
 from minitheano.graph.types import Array, TensorType, dtype_name
-from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.graph.variables import Constant, Container, SharedVariable, Variable
 from minitheano.ops.casting import cast, promote
 from minitheano.ops.filling import fill
 from minitheano.ops.leaves import Operand, as_variable, is_python_number
@@ -23,16 +23,26 @@ from minitheano.ops.sorting import take_along_axis
 from minitheano.settings import config
 
 
+class GeneratorContainer(Container):
+    """While a generator is borrowed, it is the state: the user may reseed or advance it."""
+
+    def lend(self, rng: np.random.RandomState) -> None:
+        self._borrowed = rng
+        del self.value
+
+    @cached_property
+    def value(self) -> Array:  # type: ignore[override]
+        return packed_state(vars(self).pop("_borrowed"))
+
+
 class RandomStateVariable(SharedVariable):
     """A generator's state. `get_value` and `set_value` speak of a NumPy `RandomState`."""
 
+    container: GeneratorContainer
+
     def __init__(self, storage: Array) -> None:
         super().__init__(TensorType("int64", [False]), storage, "rng")
-
-    @cached_property
-    def storage(self) -> Array:
-        """While a generator is borrowed, it is the state: the user may reseed or advance it."""
-        return packed_state(vars(self).pop("_borrowed"))
+        self.container = GeneratorContainer(storage)
 
     def get_value(self, borrow: bool = False, return_internal_type: bool = False) -> Any:
         rng = restore_state(np.random.RandomState(0), self.storage)
@@ -45,8 +55,7 @@ class RandomStateVariable(SharedVariable):
             raise TypeError(f"A random state is a RandomState, not {type(new_value).__name__}.")
         self.storage = packed_state(new_value)
         if borrow:
-            self._borrowed = new_value
-            del self.storage
+            self.container.lend(new_value)
 
 
 class RandomStreams:
