@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +23,15 @@ settings.load_profile("seeded")
 @pytest.fixture
 def float32(monkeypatch):
     monkeypatch.setattr(minitheano.config, "floatX", "float32")
+
+
+@pytest.fixture(params=["dot", "pygraphviz"])
+def renderer(request, monkeypatch):
+    """Runs a test with each Graphviz that can render a picture. Their versions often differ."""
+    if request.param == "pygraphviz":
+        monkeypatch.setattr("minitheano.study.canvas.which", lambda program: None)
+    elif not shutil.which("dot"):
+        pytest.skip("Graphviz's dot is not installed")
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,9 @@
 """A `graphviz.Digraph` that renders with whichever Graphviz is installed: `dot`, or pygraphviz."""
 
-import shutil
 import warnings
 from importlib.util import find_spec
 from pathlib import Path
+from shutil import which
 from typing import Any
 
 from graphviz import Digraph
@@ -46,7 +46,7 @@ def rendered(graph: Digraph, format: str) -> bytes | None:
     graph = graph.copy()
     if format == "png":
         graph.graph_attr = {"dpi": str(PNG_DPI), "size": str(LARGEST_PNG), **graph.graph_attr}
-    if shutil.which("dot"):
+    if which("dot"):
         return bytes(graph.pipe(format))
     if find_spec("pygraphviz"):
         import pygraphviz

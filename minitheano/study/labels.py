@@ -48,8 +48,9 @@ class Labels:
             row = f"<td>{self._value(variable, with_formula=not heading)}</td>"
             if variable in self.backward:
                 number = number if heading else variable.index
+                # Graphviz 2.43 keeps a cell's id only beside an href. An empty one makes no link.
                 row += (
-                    f'<td id="{box_id}-adjoint-{number}" tooltip="adjoint" '
+                    f'<td id="{box_id}-adjoint-{number}" href="" tooltip="adjoint" '
                     f'bgcolor="{PALE_RED}" style="rounded">'
                     f"{self._adjoint(variable)}</td>"
                 )

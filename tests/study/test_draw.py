@@ -25,6 +25,7 @@ def test_each_role_has_its_own_outline():
     assert (len(nodes), len(outlines)) == (6, 5)
 
 
+@pytest.mark.usefixtures("renderer")
 def test_small_constants_sit_in_the_box_and_order_shows(tmp_path):
     x = T.dscalar("x")
     y = (1 - x) / T.exp(x)
@@ -55,6 +56,7 @@ def test_shortcuts_are_drawn_and_values_are_those_of_a_function():
 
 
 @pytest.mark.parametrize("build", [subjects.binary_logistic, subjects.softmax_logistic])
+@pytest.mark.usefixtures("renderer")
 def test_both_passes_are_legible_on_a_slide(build, tmp_path):
     cost, wrt, _ = build()
     theano.draw(cost, tmp_path / "g.svg", wrt=wrt)
@@ -95,6 +97,7 @@ def test_the_longest_arrows_of_a_tangle_are_left_out_with_a_note():
     assert len(graph.edges()) + left_out == 399 and 0 < left_out < 200
 
 
+@pytest.mark.usefixtures("renderer")
 def test_jupyter_gets_svg():
     assert "<svg" in theano.draw(T.dscalar("x"))._repr_mimebundle_()["image/svg+xml"]
 
@@ -124,6 +127,7 @@ def test_name_scopes_are_clusters():
     assert len(inner.nodes()) == 1
 
 
+@pytest.mark.usefixtures("renderer")
 def test_control_characters_are_spelled_out(tmp_path):
     theano.draw(T.dscalar("a\nb\0") + 1, tmp_path / "g.svg")
     assert r"a\nb\x00" in texts_in(tmp_path / "g.svg")
@@ -133,6 +137,7 @@ def test_control_characters_are_spelled_out(tmp_path):
     ("suffix", "start"),
     [("png", b"\x89PNG"), ("pdf", b"%PDF"), ("SVG", b"<?xml"), ("dot", b"digraph")],
 )
+@pytest.mark.usefixtures("renderer")
 def test_formats(tmp_path, suffix, start):
     theano.draw(T.dscalar("x") + 1, tmp_path / "new" / f"g.{suffix}")
     assert (tmp_path / "new" / f"g.{suffix}").read_bytes().startswith(start)
@@ -153,6 +158,7 @@ def test_without_graphviz_the_dot_file_is_written(tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["g.dot"]
 
 
+@pytest.mark.usefixtures("renderer")
 def test_pydotprint_adds_the_suffix(tmp_path, capsys):
     pydotprint(T.dscalar("x") + 1, outfile=str(tmp_path / "g"), var_with_name_simple=True)
     assert (tmp_path / "g.png").exists() and "g.png" in capsys.readouterr().out

@@ -34,6 +34,7 @@ def test_every_op_can_be_written_and_explained(name, data):
     assert "∂cost/∂scale" in theano.draw(cost, wrt=wrt, values=values | {scale: 1}).source
 
 
+@pytest.mark.usefixtures("renderer")
 def test_an_op_of_ones_own(tmp_path):
     cube_root = Elementwise("cube_root", np.cbrt, lambda g, out, x: g / (3 * out**2))
     x = T.dscalar("x")
@@ -48,6 +49,7 @@ def test_an_op_of_ones_own(tmp_path):
 
 
 @pytest.mark.parametrize("name", subjects.ODD_NAMES)
+@pytest.mark.usefixtures("renderer")
 def test_names_stay_text(name, tmp_path):
     x, op = T.dscalar(name), Elementwise(f"op{name}", np.sin, lambda g, out, x: g * T.cos(x))
     with theano.name_scope(f"in {name}"):

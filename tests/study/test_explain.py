@@ -122,6 +122,7 @@ def test_bad_arguments_name_the_cause(tmp_path):
         explain(cost, x).save(tmp_path / "page.png")
 
 
+@pytest.mark.usefixtures("renderer")
 def test_the_page_stands_alone_and_every_light_is_in_its_picture(tmp_path):
     explanation = explain(*subjects.binary_logistic())
     explanation.save(tmp_path / "new" / "page.html")
@@ -131,3 +132,4 @@ def test_the_page_stands_alone_and_every_light_is_in_its_picture(tmp_path):
     ids = {found.replace("&#45;", "-") for found in re.findall(r' id="([^"]+)"', page)}
     lights = [found.split() for found in re.findall(r'data-lights="([^"]+)"', page)]
     assert len(lights) == len(explanation) and ids >= {id for group in lights for id in group}
+    assert "xlink:href" not in page  # no cell is a link
