@@ -33,7 +33,7 @@ from minitheano.ops.elementwise import Elementwise
 from minitheano.ops.streams import RandomStateVariable, RandomStreams
 from minitheano.ops.streams_mrg import MRG_RandomStreams
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def restore(version: int, kind: str, *fields: Any) -> Any:
