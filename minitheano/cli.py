@@ -69,7 +69,7 @@ def _run_example(name: str, flags: Sequence[str]) -> None:
     scripts = example_scripts()
     if name not in scripts:
         sys.exit(f"There is no example {name!r}. The examples are: {', '.join(scripts)}.")
-    run_script(scripts[name], flags)
+    run_script(scripts[name], flags, import_from=[scripts[name].parent])  # even under python -P
 
 
 def _copy(destination: Path) -> None:

@@ -19,7 +19,7 @@ def summary(script: Path) -> str:
 def copy_examples(destination: Path) -> tuple[list[Path], list[Path]]:
     """Copy `examples/` and `models/`. Returns the files written, and those that were there."""
     written, kept = [], []
-    for source in sorted([*ROOT.glob("examples/*.py"), *ROOT.glob("models/*.py")]):
+    for source in sorted([*ROOT.glob("examples/*.py"), *ROOT.glob("models/**/*.py")]):
         target = destination / source.relative_to(ROOT)
         target.parent.mkdir(parents=True, exist_ok=True)
         try:

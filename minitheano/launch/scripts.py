@@ -4,23 +4,65 @@ The script runs in an interpreter of its own, so its exit status, tracebacks, si
 `__main__` are exactly what they would be, and the processes that it starts find `theano` too.
 """
 
+import getopt
 import os
+import re
+import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NoReturn
 
 ALIAS_PATH = Path(__file__).parent / "alias_path"
 
 
-def run_script(script: str | Path, arguments: Sequence[str], draw: Path | None = None) -> NoReturn:
-    """With `draw`, each function that the script compiles is saved in that folder."""
-    search_path = [str(ALIAS_PATH), *filter(None, [os.environ.get("PYTHONPATH")])]
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(search_path)}
+def run_script(
+    script: str | Path,
+    arguments: Sequence[str],
+    draw: Path | None = None,
+    import_from: Sequence[Path] = (),
+) -> NoReturn:
+    """Run the script with the flags that this interpreter was given, such as -u or -W error.
+
+    With `draw`, each function that the script compiles is saved in that folder. The folders in
+    `import_from` are put on its path.
+    """
+    flags, environment = interpreter_flags(sys.orig_argv[1:]), dict(os.environ)
+    if sys.flags.ignore_environment:
+        # -E and -I would hide the PYTHONPATH that leads to `theano`, so we do their work here.
+        environment = {k: v for k, v in environment.items() if not k.startswith("PYTHON")}
+        flags = [flag for flag in flags if flag not in ("-E", "-I")]
+    if sys.flags.isolated:
+        if sys.version_info < (3, 11):
+            sys.exit("minitheano can pass -I on from Python 3.11. Use -E -s instead.")
+        flags += ["-s", "-P"]
+
+    search_path = [ALIAS_PATH, *import_from, environment.get("PYTHONPATH")]
+    environment["PYTHONPATH"] = os.pathsep.join(str(folder) for folder in search_path if folder)
     if draw is not None:  # alias_path/sitecustomize.py reads this
         environment["MINITHEANO_DRAW"] = str(draw.resolve())
-    command = [sys.executable, str(script), *arguments]
+    command = [sys.executable, *flags, str(script), *arguments]
     if os.name == "posix":
         os.execve(sys.executable, command, environment)
-    sys.exit(subprocess.call(command, env=environment))  # Windows cannot replace a process
+    sys.exit(run_as_child(command, environment))  # Windows cannot replace a process
+
+
+def interpreter_flags(words: Sequence[str]) -> list[str]:
+    """Python's own flags in its command line: `-uW error -m minitheano` has -u and -W error."""
+    # What follows -m or -c belongs to the program. getopt stops at a script's name by itself.
+    end = next((k for k, word in enumerate(words) if re.match("-[^-WX]*[cm]", word)), len(words))
+    options, _ = getopt.getopt(
+        [*words[: end + 1], ""], "bBc:dEiIm:OPqRsStuvW:xX:", ["check-hash-based-pycs="]
+    )
+    return [word for option in options if option[0] not in ("-c", "-m") for word in option if word]
+
+
+def run_as_child(command: Sequence[str], environment: Mapping[str, str]) -> int:
+    """Wait for the command, however long it takes to answer Ctrl-C. Returns its exit status.
+
+    Ctrl-C reaches both processes. If this one gave way, it would kill a script that is saving.
+    """
+    for interrupt in (signal.SIGINT, getattr(signal, "SIGBREAK", signal.SIGINT)):
+        signal.signal(interrupt, lambda *_: None)  # a child would inherit SIG_IGN
+    return subprocess.call(command, env=environment)

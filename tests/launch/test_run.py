@@ -1,3 +1,10 @@
+import os
+import sys
+
+import pytest
+
+from minitheano.launch.scripts import run_as_child
+
 MODEL = """
 import numpy, theano
 import theano.tensor as T
@@ -68,3 +75,55 @@ def test_one_call_does_the_same_for_a_notebook(python):
     done = python("-c", script, status=1)
     assert done.stdout == "True minitheano.tensor.nnet\n"
     assert "'theano.absent': minitheano does not implement it" in done.stderr
+
+
+FLAGS = "import sys, theano; print(sys.flags.optimize, sys.warnoptions, sys._xoptions)"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["-OO", "-W", "error::UserWarning", "-Xutf8", "-m", "minitheano"],
+        ["-BOm", "minitheano"],
+        ["-Wmodule", "-EOmminitheano"],
+        ["-O", "-c", "from minitheano.cli import main; main()"],
+    ],
+)
+def test_the_script_gets_the_interpreters_flags(python, tmp_path, words):
+    (tmp_path / "flags.py").write_text(FLAGS)
+    printed = python(*words, "run", "flags.py", "-m", "-O").stdout
+    assert printed == {
+        "-OO": "2 ['error::UserWarning'] {'utf8': True}\n",
+        "-Wmodule": "1 ['module'] {}\n",
+    }.get(words[0], "1 [] {}\n")
+
+
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="needs -P")
+def test_an_isolated_script_finds_theano_and_nothing_else(python, tmp_path):
+    (tmp_path / "beside.py").touch()
+    (tmp_path / "main.py").write_text("import theano; print(theano.__name__); import beside")
+    env = {"PYTHONPATH": str(tmp_path)}
+    done = python("-I", "-m", "minitheano", "run", "main.py", env=env, status=1)
+    assert done.stdout == "minitheano\n" and "No module named 'beside'" in done.stderr
+    python("-I", "-m", "minitheano", "example", "lr_run", "--help")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT as a console would")
+def test_where_the_script_is_a_child_ctrl_c_lets_it_save(python, tmp_path):
+    (tmp_path / "slow.py").write_text(
+        "import os, signal, time\n"
+        "try:\n"
+        "    time.sleep(0.2)\n"
+        "    os.kill(os.getppid(), signal.SIGINT)\n"
+        "    signal.raise_signal(signal.SIGINT)\n"
+        "except KeyboardInterrupt:\n"
+        "    time.sleep(0.6)\n"
+        "    print('saved')\n"
+        "    raise SystemExit(5)"
+    )
+    parent = (
+        f"import os, signal, sys; from {run_as_child.__module__} import run_as_child\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "sys.exit(run_as_child([sys.executable, 'slow.py'], os.environ))"
+    )
+    assert python("-c", parent, status=5).stdout == "saved\n"
