@@ -18,15 +18,12 @@ from models.command_line import (
     add_data_flag,
     add_training_flags,
     example_parser,
-    examples_extra,
     finite,
     run_example,
     save_results,
 )
+from models.event_log import event_log
 from models.training import digit_sets, floats, mean_over, minibatches, one_hot, progress
-
-with examples_extra():
-    from tensorboardX import SummaryWriter
 
 
 def new_run(logs: Path) -> Path:
@@ -66,8 +63,7 @@ def main() -> None:
     costs: dict[str, list[float]] = {"training": [], "validation": []}
     accuracies: dict[str, list[float]] = {"validation": []}
     logs = options.out / "logs"
-    # With a bounded queue, the writer would wait for ever on a full disk.
-    with SummaryWriter(str(new_run(logs)), max_queue=0) as writer:
+    with event_log(new_run(logs)) as writer:  # tensorboardX's SummaryWriter
         theano.log_graph(theano.function([x, y], [loss, accuracy], updates=updates), writer)
         for n, image in enumerate(train_set[0][:10]):
             writer.add_image(f"input/{n}", image.reshape(1, 28, 28), 0)

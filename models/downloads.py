@@ -51,15 +51,32 @@ def fetch(url: str, checksum: str, name: str, advice: str) -> Path:
             f"Downloading {name} needs pooch. Run `pip install pooch`, or {advice}."
         ) from None
     path = Path(pooch.os_cache("minitheano"), name)
+
+    def download(url: str, file: str, cache: object) -> None:
+        """Whatever goes wrong here is no fault of the checksum, which pooch compares later."""
+        try:
+            pooch.HTTPDownloader()(url, file, cache)
+            is_web_page = Path(file).read_bytes().lstrip().startswith(b"<")
+            cause = "a web page came instead, as from a proxy or a login" if is_web_page else None
+        except (OSError, ValueError) as error:  # its text may hold the proxy's password
+            if getattr(error, "errno", None):  # the disk's error: those of requests have no number
+                raise
+            status = getattr(getattr(error, "response", None), "status_code", "")
+            cause = f"{type(error).__name__} {status}".strip()
+        if cause:
+            raise InputError(
+                f"Cannot download {url} ({cause}). If you use a proxy, check its settings. "
+                f"Check the network, or {advice}."
+            ) from None
+
     try:
-        pooch.retrieve(url, checksum, path.name, path.parent)
+        pooch.retrieve(url, checksum, path.name, path.parent, downloader=download)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot save {path}: {error.strerror}. Mend that, or {advice}.") from None
     except ValueError:
         raise InputError(
             f"The download of {name} has the wrong checksum. Try again, or {advice}."
-        ) from None
-    except OSError as error:
-        raise InputError(
-            f"Cannot download {url} ({error.strerror or type(error).__name__}). "
-            f"Check the network, or {advice}."
         ) from None
     return path

@@ -1,9 +1,11 @@
 """Save files whole or not at all, and load models."""
 
 import contextlib
+import glob
 import json
 import os
 import pickle
+import secrets
 import shutil
 from pathlib import Path
 from typing import Any
@@ -14,23 +16,40 @@ class InputError(ValueError):
 
 
 def replace_file(path: str | Path, content: bytes) -> None:
-    """Write beside the old file and then swap, so that a kill or a full disk leaves it whole."""
-    target = Path(path).resolve()
-    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    """Write beside the old file and then swap, so that a kill or a full disk leaves it whole.
+
+    A kill leaves the unfinished file behind, and the next save to `path` removes it.
+    """
+    target = Path(path).expanduser().resolve()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
+        for leftover in target.parent.glob(f".{glob.escape(target.name)}.[0-9]*.partial"):
+            with contextlib.suppress(OSError):
+                leftover.unlink()
+        while not _write_and_swap(target, content):
+            pass
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. It is unchanged.") from error
+
+
+def _write_and_swap(target: Path, content: bytes) -> bool:
+    """False if another save began meanwhile, and took our unfinished file for a leftover."""
+    partial = target.with_name(f".{target.name}.{secrets.randbits(48)}.partial")
+    file = partial.open("xb")
+    try:
+        with file:
             if target.exists():
                 shutil.copymode(target, partial)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())  # some disks say that they are full only now
         partial.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. It is unchanged.") from error
+    except FileNotFoundError:
+        return False
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+    return True
 
 
 def save_json(content: Any, path: str | Path) -> None:
@@ -45,7 +64,7 @@ def save_model(model: Any, path: str | Path) -> None:
 def load_model(path: str | Path) -> Any:
     """Loading a pickle can run any code, so it must come from someone that you trust."""
     try:
-        return pickle.loads(Path(path).read_bytes())
+        return pickle.loads(Path(path).expanduser().read_bytes())
     except FileNotFoundError:
         raise InputError(
             f"There is no model at {path}. Train one first: minitheano example lr_train"

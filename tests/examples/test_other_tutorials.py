@@ -1,5 +1,8 @@
 """The expected figures are NumPy's, scikit-learn's, or the published ones."""
 
+import os
+
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
@@ -53,3 +56,20 @@ def test_admissions(example, data):
     errors = [1.139951, 0.001094, 0.331819, 0.316490, 0.345306, 0.417832]
     assert_allclose([done.coefficients, done.standard_errors], [coefficients, errors], atol=1e-6)
     assert done.log_likelihood == pytest.approx(-229.258746, abs=1e-6)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+def test_mnist_softmax_on_a_full_disk(python, tmp_path):
+    rng = np.random.RandomState(0)
+    for part in ["train", "t10k"]:
+        for name, shape in [("images-idx3", (24, 28, 28)), ("labels-idx1", (24,))]:
+            head = bytes([0, 0, 8, len(shape)]) + np.array(shape, ">u4").tobytes()
+            body = rng.randint(10, size=shape, dtype="uint8").tobytes()
+            (tmp_path / f"{part}-{name}-ubyte").write_bytes(head + body)
+    script = (
+        "import matplotlib.pyplot, resource; from minitheano.cli import main\n"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))\n"
+        "main(['example', 'mnist_softmax', '--data', '.'])"
+    )
+    stderr = python("-B", "-c", script, status=1).stderr
+    assert stderr.startswith("error: Cannot write the log in") and stderr.count("\n") == 1
