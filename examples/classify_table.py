@@ -33,6 +33,8 @@ with examples_extra():
 
 # Batches grow with the table, so any table takes about as many steps, and time grows with its size.
 STEPS, MOST_BATCHES, SMALLEST_BATCH = 5000, 25, 32
+TRAINING_FLAGS = ["features", "ignore", "categorical", "numeric", "keep_case"]
+TRAINING_FLAGS += ["seed", "learning_rate", "epochs", "batch_size"]
 
 
 def train(options: argparse.Namespace, settings: TableSettings) -> None:
@@ -83,6 +85,8 @@ def train(options: argparse.Namespace, settings: TableSettings) -> None:
 
 def predict(options: argparse.Namespace, settings: TableSettings) -> None:
     model = TableModel.load(options.model)
+    if not options.data and settings.label and not model.schema.has_label(settings.label):
+        raise InputError(f"The model predicts {model.schema.label!r}, and not {settings.label!r}.")
     inputs, notes = model.schema.read_inputs(options.predict, settings)
     print_notes(notes)
     probabilities, classes = model.probabilities(inputs), model.schema.classes
@@ -106,6 +110,9 @@ def main() -> None:
     options = parser.parse_args()
     if not options.data and not options.predict:
         parser.error("give --data FILE to train, or --predict FILE to label new rows")
+    for name in () if options.data else TRAINING_FLAGS:
+        if name in options and getattr(options, name) != parser.get_default(name):
+            parser.error(f"--{name.replace('_', '-')} is for training, so it needs --data FILE")
 
     options.model = options.model or options.out / "model.json"
     written = [options.model, options.out / "metrics.json", options.out / "predictions.csv"]

@@ -9,17 +9,14 @@ import numpy as np
 
 import minitheano as theano
 import minitheano.tensor as T
-from models.command_line import example_parser, run_example, save_results
+from models.command_line import count, example_parser, positive, run_example, save_results
 
 
 def main() -> None:
-    parser = example_parser("random_data", __doc__)
-    parser.add_argument("--seed", type=int, default=0, help="for the data and the first weights")
-    parser.add_argument("--steps", type=int, default=10_000, help="steps of gradient descent")
-    parser.add_argument("--learning-rate", type=float, default=0.1, help="size of a step")
+    parser = example_parser("random_data", __doc__, seed=0)
+    parser.add_argument("--steps", type=count, default=10_000, help="steps of gradient descent")
+    parser.add_argument("--learning-rate", type=positive, default=0.1, help="size of a step")
     options = parser.parse_args()
-    if options.steps < 1 or options.seed < 0:
-        parser.error("--steps must be at least 1, and --seed at least 0")
 
     floatX = theano.config.floatX
     rng = np.random.RandomState(options.seed)

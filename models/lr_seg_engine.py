@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 
 import minitheano as theano
 import minitheano.tensor as T
+from minitheano.compile import SharedVariable
+from models.data_checks import (
+    check_same_columns,
+    checked_examples,
+    checked_pair,
+    column_names,
+    three_pairs,
+)
 from models.files import InputError, load_model, save_model
 from models.logistic_regression import LogisticRegression
 from models.seg_loader import DataSet, SegLoader
@@ -32,6 +41,8 @@ class Result(NamedTuple):
 
 @dataclass
 class LrSegEngine:
+    """Trains a classifier on the three data sets that `loader.load_data(dataset)` returns."""
+
     learning_rate: float = 0.13
     n_epochs: int = 1000
     batch_size: int = 1
@@ -42,32 +53,45 @@ class LrSegEngine:
     judge_by_cost: bool = False  # on few rows, the validation error is too coarse to judge by
     verbose: bool = True
 
-    def train(self, datasets: list[DataSet] | None = None) -> Result:
+    def train(self, datasets: Any = None) -> Result:
         """Train a new classifier, and save it whenever it validates better than before.
 
         `datasets` are what the loader gave, if the caller has needed them already.
         """
-        datasets = datasets or self.loader.load_data(self.dataset)
+        self._check_settings()
+        if datasets is None:
+            datasets = self.loader.load_data(self.dataset)
+        datasets = _shared_sets(datasets)
         bounds = self._batch_bounds(datasets)
         self._build(datasets, bounds)
         return self._train_with_early_stopping(*bounds)
 
     def run(self, data: ArrayLike) -> NDArray[np.int64]:
-        """Label the rows of `data` with the saved classifier."""
+        """Label the rows of `data` with the classifier in `model_path`, or else our own."""
+        if not self.model_path and not hasattr(self, "classifier"):
+            raise InputError("There is no classifier yet. Call train(), or give a model_path.")
         classifier = load_model(self.model_path) if self.model_path else self.classifier
         if not hasattr(classifier, "y_pred"):
             raise InputError(f"{self.model_path} holds no classifier. Train one to get it.")
         self.predict_model = theano.function(
             [classifier.input], classifier.y_pred, name="predict_model", allow_input_downcast=True
         )
-        n_in = len(classifier.W.get_value(borrow=True))
-        if np.ndim(data) != 2 or np.shape(data)[1] != n_in:
-            raise InputError(f"The model takes rows of {n_in} numbers, not shape {np.shape(data)}.")
-        if not np.isfinite(data).all():
-            raise InputError("The rows to label must be finite numbers, with no NaN or inf.")
-        labels: NDArray[np.int64] = self.predict_model(data)
-        print(labels)
+        check_same_columns(column_names(data), getattr(classifier, "columns", None))
+        rows, n_in = checked_examples(data, classifier.input.dtype), len(classifier.W.get_value())
+        if rows.shape[1] != n_in:
+            raise InputError(f"The model takes rows of {n_in} numbers, not shape {rows.shape}.")
+        labels: NDArray[np.int64] = self.predict_model(rows)
+        self._say(str(labels))
         return labels
+
+    def _check_settings(self) -> None:
+        if not all(isinstance(n, Integral) and n >= 1 for n in (self.batch_size, self.n_epochs)):
+            raise InputError(
+                "The batch size and the number of epochs must be integers of at least 1, "
+                f"not {self.batch_size!r} and {self.n_epochs!r}."
+            )
+        if isinstance(self.learning_rate, Real) and not 0 <= self.learning_rate < math.inf:
+            raise InputError(f"The learning rate is {self.learning_rate}. Use a positive number.")
 
     def _build(self, datasets: list[DataSet], bounds: list[Bounds]) -> None:
         """Build the graph, and compile a function of the minibatch index for each data set."""
@@ -78,6 +102,7 @@ class LrSegEngine:
         x = T.matrix("x")  # one example in each row
         y = T.ivector("y")  # the label of each
         self.classifier = classifier = LogisticRegression(x, n_in, n_out)
+        classifier.columns = _columns(datasets[0])
         self.cost = cost = classifier.negative_log_likelihood(y)
         cost.name = "cost"
 
@@ -146,8 +171,6 @@ class LrSegEngine:
 
     def _batch_bounds(self, datasets: list[DataSet]) -> list[Bounds]:
         """Whole minibatches only or, with `every_row`, ones that differ by at most one row."""
-        if self.batch_size < 1 or self.n_epochs < 1:
-            raise InputError("The batch size and the number of epochs must be at least 1.")
         sizes = [len(examples.get_value(borrow=True)) for examples, _ in datasets]
         if self.every_row:
             counts = [math.ceil(size / self.batch_size) for size in sizes]
@@ -162,6 +185,35 @@ class LrSegEngine:
     def _say(self, text: str) -> None:
         if self.verbose:
             print(text)
+
+
+def _shared_sets(datasets: Any) -> list[DataSet]:
+    """Check what a loader gave, and put it in shared variables if the loader has not."""
+    sets = []
+    for x, y in three_pairs(datasets):
+        is_shared = isinstance(x, SharedVariable) and isinstance(y, theano.Variable)
+        if is_shared and (x.dtype, y.dtype, y.ndim) == (theano.config.floatX, "int32", 1):
+            checked_pair(_value(x), _value(y))
+            sets.append((x, y))
+        else:
+            sets.append(SegLoader().shared_dataset((_value(x), _value(y))))
+        check_same_columns(_columns(sets[-1]), _columns(sets[0]))
+    widths = [_value(x).shape[1] for x, _ in sets]
+    if len(set(widths)) > 1:
+        raise InputError(
+            f"The training, validation and test sets have {widths} columns. They need the same."
+        )
+    return sets
+
+
+def _value(data: Any) -> Any:
+    if isinstance(data, SharedVariable):
+        return data.get_value(borrow=True)
+    return data.eval() if isinstance(data, theano.Variable) else data
+
+
+def _columns(data_set: DataSet) -> list[str] | None:
+    return getattr(data_set[0].tag, "columns", None)
 
 
 def _mean(model: Callable[[int], float], bounds: Bounds) -> float:

@@ -40,6 +40,8 @@ def read_mnist(folder: str | Path | None = None) -> tuple[Pair, Pair]:
 
     They come from `folder`, or else from $MINITHEANO_DATA/mnist, or else from a download.
     """
+    if not isinstance(folder, str | os.PathLike | None):
+        raise InputError(f"MNIST is read from a folder, and not from a {type(folder).__name__}.")
     if folder is None and os.environ.get("MINITHEANO_DATA"):
         folder = Path(os.environ["MINITHEANO_DATA"], "mnist")
     folder = download() if folder is None else Path(folder).expanduser()

@@ -3,13 +3,20 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
 from models.table_cells import name_words, names_an_id
 from models.table_column import Array, Column, in_order
 from models.table_layout import Table
 from models.table_settings import MOST_CATEGORIES, TableError, counted, listed, shown
 
-TIME_WORDS = {"date", "datetime", "timestamp", "time", "ts", "epoch", "created", "updated"}
+DATE_WORDS = {"date", "datetime", "timestamp", "created", "updated"}
+TIME_WORDS = DATE_WORDS | {"time", "ts", "epoch"}
+STORED_DATES = {  # the numbers that stand for 1990 and for 2040
+    "Excel's dates": (32_874, 51_136),
+    "Unix times": (631_152_000, 2_208_988_800),
+    "Unix times in milliseconds": (631_152_000_000, 2_208_988_800_000),
+}
 
 
 def read_labels(table: Table) -> tuple[str, Array]:
@@ -55,16 +62,19 @@ def choose_features(table: Table, label: str) -> Iterator[tuple[Column, bool]]:
     settings = table.settings
     chosen, ignored = find_all(table, settings.features), find_all(table, settings.ignore)
     categorical = find_all(table, settings.categorical)
-    if label in chosen:
+    numeric = find_all(table, settings.numeric)
+    if both := [name for name in numeric if name in categorical]:
+        raise TableError(f"{listed(both)} cannot be both --numeric and --categorical.")
+    if label in chosen or label in numeric:
         raise TableError(f"{shown(label)!r} is the label, so it cannot be a feature too.")
     names = [name for name in chosen or table.names if name != label and name not in ignored]
 
     for name in names:
         column = Column(table, name)
-        is_asked_for = name in chosen or name in categorical
+        is_asked_for = name in chosen or name in categorical or name in numeric
         if not is_asked_for and (reason := _reason_to_leave_out(column, is_alone=len(names) == 1)):
             table.notes.append(f"Left out {column}: {reason}.")
-        elif name in categorical or not column.holds_numbers():
+        elif name in categorical or not (name in numeric or column.holds_numbers()):
             if len(column.texts) > MOST_CATEGORIES:
                 raise _too_many(column, len(column.texts), f"Pass --ignore {column.flag_name}.")
             if name not in categorical and column.is_number.any():
@@ -75,6 +85,8 @@ def choose_features(table: Table, label: str) -> Iterator[tuple[Column, bool]]:
                 )
             yield column, True
         else:
+            if not is_asked_for:
+                _question_stored_dates(column)
             yield column, False
 
 
@@ -104,6 +116,8 @@ def _reason_to_leave_out(column: Column, is_alone: bool) -> str | None:
     words = set(name_words(column.name))
     if words & TIME_WORDS and values.min() > (1e4 if "date" in words else 1e9):
         return "it holds dates or times"
+    if (words & DATE_WORDS and _kind_of_stored_date(values)) or _spell_dates(values):
+        return "it holds dates or times"
     if is_whole and n_distinct == n_cells > 5 and not is_alone:
         steps = np.diff(values)
         is_sorted = (steps > 0).all() or (steps < 0).all()
@@ -113,6 +127,35 @@ def _reason_to_leave_out(column: Column, is_alone: bool) -> str | None:
         if is_a_run or (is_sorted and n_cells >= 20 and np.median(abs(steps)) == 1):
             return "it seems to number the rows (name it in --features to use it)"
     return None
+
+
+def _spell_dates(values: Array) -> bool:
+    """Whether the digits of each number are a year, a month and a day, as in 20240131."""
+    if len(values) <= 5 or not ((values > 1900_00_00) & (values < 2100_00_00)).all():
+        return False
+    digits = [f"{value:.15g}" for value in values]
+    return bool(pd.to_datetime(digits, format="%Y%m%d", errors="coerce").notna().all())
+
+
+def _kind_of_stored_date(values: Array) -> str | None:
+    low, high = values.min(), values.max()
+    return next(
+        (kind for kind, span in STORED_DATES.items() if span[0] <= low < high < span[1]), None
+    )
+
+
+def _question_stored_dates(column: Column) -> None:
+    """45292 is a salary, or Excel's 1 January 2024. With a second sign of dates, the user says."""
+    values = np.fmax(column.with_point, column.with_comma)[column.is_number]  # in the rows' order
+    if len(values) <= 5 or not (kind := _kind_of_stored_date(values)):
+        return
+    line, text = column.first_cell(column.is_number)
+    doubt = f"Line {line}, {column}: {text} and the other numbers could be quantities or {kind}."
+    advice = f"Pass --ignore {column.flag_name} for dates, or else --numeric {column.flag_name}."
+    steps = np.diff(values)
+    if (steps >= 0).all() or (steps <= 0).all() or TIME_WORDS & set(name_words(column.name)):
+        raise TableError(doubt, advice)
+    column.table.notes.append(f"{doubt} Took them as quantities. {advice}")
 
 
 def _too_many(column: Column, n: int, advice: str) -> TableError:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ class TableLoader(SegLoader):
 
     def load_data(self, dataset: Any = None) -> list[DataSet]:
         """`dataset` is the file. Its rows are shuffled, and split 60/20/20."""
+        if not isinstance(dataset, str | Path):
+            raise TableError(f"The data set must be a file's path, not {type(dataset).__name__}.")
         with naming(dataset):
             asked = [*filter(None, [self.settings.label]), *self.settings.features]
             table = read_table(dataset, self.settings, expected=asked)

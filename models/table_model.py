@@ -13,7 +13,7 @@ import minitheano as theano
 import minitheano.tensor as T
 from models.files import InputError, replace_file, save_json
 from models.logistic_regression import LogisticRegression
-from models.table_cells import is_number
+from models.table_cells import is_number, name_key
 from models.table_column import Array, Column
 from models.table_features import Dummies, Feature, Standardised, check_size
 from models.table_layout import Table, naming, read_table
@@ -33,6 +33,10 @@ class TableSchema:
     features: list[Feature]
     missing: list[str] | None
     keep_case: bool
+
+    def has_label(self, wanted: str) -> bool:
+        """Whether `wanted` gives the label's column, by its name or its number."""
+        return name_key(wanted) in (name_key(self.label), str(self.columns.index(self.label) + 1))
 
     def read_inputs(self, path: str | Path, settings: TableSettings) -> tuple[Array, list[str]]:
         """The inputs for each row of a new table, and the notes on reading it."""

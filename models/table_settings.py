@@ -53,6 +53,7 @@ class TableSettings:
     header: bool | None = None
     row_names: bool | None = None
     skip: Sequence[range] = ()
+    numeric: Sequence[str] = ()
 
     @classmethod
     def from_flags(cls, options: argparse.Namespace) -> "TableSettings":
@@ -71,6 +72,7 @@ def add_table_flags(parser: argparse.ArgumentParser) -> None:
         ("--features", "use these columns and no others"),
         ("--ignore", "leave these columns out"),
         ("--categorical", "the numbers in these columns are names of categories"),
+        ("--numeric", "these columns are quantities, even if they look like dates or ids"),
     ]:
         add(flag, nargs="+", action="extend", metavar="COLUMN", help=text)
 

@@ -48,3 +48,12 @@ def test_train_and_then_predict(example, command, tmp_path):
         stderr = command("example", "classify_table", *flags, status=1).stderr
         assert message in stderr and "Traceback" not in stderr
     assert {path: path.read_bytes() for path in done.out.iterdir()} == before
+
+
+def test_predicting_refuses_what_it_would_ignore(command, tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n" + "1.5,a\n2.5,b\n" * 9)
+    command("example", "classify_table", "--data", "t.csv", "--epochs", 1)
+    predict = "example", "classify_table", "--predict", "t.csv"
+    command(*predict, "--label", "Y")
+    assert "predicts 'y'" in command(*predict, "--label", "x", status=1).stderr
+    assert "--ignore is for training" in command(*predict, "--ignore", "x", status=2).stderr

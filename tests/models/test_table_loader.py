@@ -87,6 +87,30 @@ def test_what_only_looks_a_little_like_an_id_or_a_time_is_kept(load):
     assert load(x=range(N))[0].schema.features[0].name == "x"  # it is all that there is
 
 
+DAYS = np.random.RandomState(3).permutation(400)[:N]
+
+
+@pytest.mark.parametrize(
+    "column", [{"created": 45000.25 + DAYS}, {"seen": 20240101 + DAYS % 12 * 100 + DAYS % 28}]
+)
+def test_dates_that_are_stored_as_numbers_are_left_out(load, column):
+    loader, _ = load(**column)
+    assert len(loader.schema.features) == 1 and "it holds dates" in loader.report
+    assert len(load({"numeric": list(column)}, **column)[0].schema.features) == 2
+
+
+@pytest.mark.parametrize("column", [{"seen": 45000 + np.sort(DAYS)}, {"time": 45000 + DAYS}])
+def test_numbers_that_may_well_be_dates_need_a_flag(load, column):
+    with pytest.raises(InputError, match="Line 2, .*Excel's dates.*--ignore.*--numeric"):
+        load(**column)
+    assert len(load({"numeric": list(column)}, **column)[0].schema.features) == 2
+
+
+def test_a_slight_doubt_about_dates_is_reported(load):
+    loader, _ = load(salary=45000 + DAYS, price=20240000 + 31 * DAYS)
+    assert len(loader.schema.features) == 3 and loader.report.count("could be quantities") == 1
+
+
 @pytest.mark.parametrize(
     ("flags", "labels", "classes"),
     [
