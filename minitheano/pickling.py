@@ -30,7 +30,9 @@ from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.loops.arguments import Updates
 from minitheano.ops.elementwise import Elementwise
-from minitheano.ops.streams import RandomStateVariable, RandomStreams
+from minitheano.ops.random_state import RandomStateVariable
+from minitheano.ops.streams import RandomStreams
+from minitheano.ops.streams_format_1 import MersenneStreams
 from minitheano.ops.streams_mrg import MRG_RandomStreams
 
 FORMAT_VERSION = 2
@@ -183,7 +185,8 @@ _RESTORERS: dict[str, Callable[..., Any]] = {
     "shared": lambda type, value, downcast: SharedVariable(type, np.asarray(value), None, downcast),
     "random_state": RandomStateVariable,
     "streams": RandomStreams,
-    "mrg_streams": MRG_RandomStreams,
+    "mrg_streams": MersenneStreams,
+    "mrg31k3p_streams": MRG_RandomStreams,
     "output": lambda leaves, nodes, index: nodes[-1].outputs[index],
     "node": _restore_node,
     "op": _restore_op,
@@ -200,7 +203,8 @@ _STORERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     SharedVariable: _store_shared,
     RandomStateVariable: lambda state: (*_record("random_state", state.storage), _notes(state)),
     RandomStreams: lambda streams: (*_record("streams"), vars(streams)),
-    MRG_RandomStreams: lambda streams: (*_record("mrg_streams"), vars(streams)),
+    MersenneStreams: lambda streams: (*_record("mrg_streams"), vars(streams)),
+    MRG_RandomStreams: lambda streams: (*_record("mrg31k3p_streams"), vars(streams)),
     Updates: lambda updates: _record("updates", list(updates.items())),
     Apply: _store_node,
     Mode: _store_mode,

@@ -8,6 +8,7 @@ import numpy as np
 from minitheano.graph.convert import as_numbers
 from minitheano.graph.types import TensorType, dtype_name
 from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.ops.random_state import RandomStateVariable, packed_state
 from minitheano.settings import config
 
 Operand: TypeAlias = Any  # a variable, an array, a number, or a nested list of those
@@ -70,6 +71,11 @@ def shared(
     target: str = "cpu",
 ) -> SharedVariable:
     """A variable that keeps `value` between calls. Its shape may change later, but not its rank."""
+    if isinstance(value, np.random.RandomState):
+        state = RandomStateVariable(packed_state(value))
+        state.name = name
+        state.set_value(value, borrow)
+        return state
     array = as_numbers(value, name or "a shared variable")
     pattern = [False] * array.ndim if broadcastable is None else broadcastable
     variable = SharedVariable(TensorType(array.dtype, pattern), array, name, allow_downcast)

@@ -1,8 +1,4 @@
-"""A random draw as a pure op: from a generator's state to the next state, and the values.
-
-The state is NumPy's `RandomState`, packed into a vector of integers. Being an ordinary tensor, it
-needs nothing special from loops, from pickles, or from a call that fails half-way.
-"""
+"""A random draw as a pure op: from a generator's state to the next state, and the values."""
 
 from __future__ import annotations
 
@@ -19,19 +15,7 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.kernels import KernelOp
 from minitheano.ops.lengths import extent_of
-
-
-def packed_state(rng: np.random.RandomState) -> Array:
-    """The 624 words of the Mersenne Twister, the position in them, and a normal draw in reserve."""
-    state: Any = rng.get_state()
-    _, words, position, has_normal, normal = state
-    return np.concatenate([words, [position, has_normal, np.float64(normal).view("int64")]])
-
-
-def restore_state(rng: Any, state: Array) -> Any:
-    *words, position, has_normal, _ = state.tolist()
-    rng.set_state(("MT19937", words, position, has_normal, state.view("float64")[-1]))
-    return rng
+from minitheano.ops.random_state import packed_state, restore_state
 
 
 def draw(

@@ -5,57 +5,23 @@ advances it. So every function that uses the variable draws anew at each call, a
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from minitheano.graph.node import Apply
-from minitheano.graph.types import Array, TensorType, dtype_name
-from minitheano.graph.variables import Constant, Container, SharedVariable, Variable
+from minitheano.graph.types import dtype_name
+from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast, promote
 from minitheano.ops.filling import fill
 from minitheano.ops.leaves import Operand, as_variable, is_python_number
 from minitheano.ops.lengths import as_lengths
-from minitheano.ops.sampling import Draw, packed_state, restore_state
+from minitheano.ops.random_state import RandomStateVariable, packed_state
+from minitheano.ops.sampling import Draw
 from minitheano.ops.shapes import lengths_of
 from minitheano.ops.sorting import take_along_axis
 from minitheano.settings import config
-
-
-class GeneratorContainer(Container):
-    """While a generator is borrowed, it is the state: the user may reseed or advance it."""
-
-    def lend(self, rng: np.random.RandomState) -> None:
-        self._borrowed = rng
-        del self.value
-
-    @cached_property
-    def value(self) -> Array:  # type: ignore[override]
-        return packed_state(vars(self).pop("_borrowed"))
-
-
-class RandomStateVariable(SharedVariable):
-    """A generator's state. `get_value` and `set_value` speak of a NumPy `RandomState`."""
-
-    container: GeneratorContainer
-
-    def __init__(self, storage: Array) -> None:
-        super().__init__(TensorType("int64", [False]), storage, "rng")
-        self.container = GeneratorContainer(storage)
-
-    def get_value(self, borrow: bool = False, return_internal_type: bool = False) -> Any:
-        rng = restore_state(np.random.RandomState(0), self.storage)
-        if borrow:
-            self.set_value(rng, borrow)
-        return rng
-
-    def set_value(self, new_value: Any, borrow: bool = False) -> None:
-        if not isinstance(new_value, np.random.RandomState):
-            raise TypeError(f"A random state is a RandomState, not {type(new_value).__name__}.")
-        self.storage = packed_state(new_value)
-        if borrow:
-            self.container.lend(new_value)
 
 
 class RandomStreams:
@@ -77,11 +43,11 @@ class RandomStreams:
         """Restart each variable made so far, as if this stream had been given `seed`."""
         self.restart(np.random.RandomState(self.default_instance_seed if seed is None else seed))
 
-    def __getitem__(self, state: RandomStateVariable) -> Any:
-        return state.get_value(borrow=True)
+    def __getitem__(self, item: RandomStateVariable) -> Any:
+        return item.get_value(borrow=True)
 
-    def __setitem__(self, state: RandomStateVariable, rng: Any) -> None:
-        state.set_value(rng, borrow=True)
+    def __setitem__(self, item: RandomStateVariable, val: Any) -> None:
+        item.set_value(val, borrow=True)
 
     def uniform(
         self,
@@ -92,11 +58,7 @@ class RandomStreams:
         dtype: Any = None,
     ) -> Variable:
         """low + (high - low) * u for a standard draw u, so gradients reach `low` and `high`."""
-        width = (
-            high - low
-            if is_python_number(high) and is_python_number(low)
-            else cast(high, "float64") - low
-        )
+        width = parameter(high, "float64") - parameter(low, "float64")
         return self._scaled("uniform", size, ndim, float_dtype(dtype, low, high), low, width)
 
     def normal(
@@ -124,9 +86,10 @@ class RandomStreams:
         return self._draw("binomial", size, ndim, dtype, trials, p if prob is None else prob)
 
     def poisson(
-        self, size: Any = None, lam: Operand = 1.0, ndim: int | None = None, dtype: Any = "int64"
+        self, size: Any = None, lam: Operand = None, ndim: int | None = None, dtype: Any = "int64"
     ) -> Variable:
-        return self._draw("poisson", size, ndim, dtype, lam)
+        """A count whose mean is `lam`, or 1 without it."""
+        return self._draw("poisson", size, ndim, dtype, 1.0 if lam is None else lam)
 
     def random_integers(
         self,
@@ -143,13 +106,13 @@ class RandomStreams:
         self,
         size: Any = None,
         n: Operand = 1,
-        pvals: Operand = (0.5, 0.5),
+        pvals: Operand = [0.5, 0.5],  # noqa: B006
         ndim: int | None = None,
         dtype: Any = "int64",
     ) -> Variable:
         """How often each outcome comes up in `n` trials. The outcomes are along the last axis."""
         trials, chances = cast(n, "int64"), as_variable(pvals)
-        lengths = _lengths(size, ndim, [trials, chances[..., 0]])
+        lengths = draw_lengths(size, ndim, [trials, chances[..., 0]])
         return self._add("multinomial", dtype, [trials, chances], lengths)
 
     def choice(
@@ -169,14 +132,14 @@ class RandomStreams:
             raise ValueError(f"choice picks from a vector, but {options} is {options.type}.")
         (count,) = lengths_of(options) or as_lengths([options])
         parameters = [count, as_variable(replace), *([] if p is None else [as_variable(p)])]
-        picked = self._add("choice", "int64", parameters, _lengths(size, ndim, []))
+        picked = self._add("choice", "int64", parameters, draw_lengths(size, ndim, []))
         return self.with_state(cast(options[picked] if options.ndim else picked, dtype))
 
     def permutation(
         self, size: Any = None, n: Operand = 1, ndim: int | None = None, dtype: Any = "int64"
     ) -> Variable:
         """The numbers below `n` in a random order, along a new last axis."""
-        lengths = [] if size is None else _lengths(size, ndim, [])
+        lengths = [] if size is None else draw_lengths(size, ndim, [])
         return self._add("permutation", dtype, as_lengths([n]), lengths)
 
     def shuffle_row_elements(self, input: Operand) -> Variable:
@@ -190,21 +153,22 @@ class RandomStreams:
 
     def standard(self, distribution: str, size: Any, ndim: int | None, dtype: Any) -> Variable:
         """A draw from the standard "uniform" or "normal" distribution."""
-        return self._add(distribution, dtype, [], _lengths(size, ndim, []))
+        return self._add(distribution, dtype, [], draw_lengths(size, ndim, []))
 
     def _scaled(
         self, distribution: str, size: Any, ndim: Any, dtype: str, shift: Operand, scale: Operand
     ) -> Variable:
         """In float64, as NumPy computes it."""
-        shift, scale = cast(shift, "float64"), cast(scale, "float64")
-        values = self._add(distribution, "float64", [], _lengths(size, ndim, [shift, scale]))
+        shift, scale = parameter(shift, "float64"), parameter(scale, "float64")
+        lengths = draw_lengths(size, ndim, [as_variable(shift), as_variable(scale)])
+        values = self._add(distribution, "float64", [], lengths)
         return self.with_state(cast(stretched(values, scale, shift), dtype))
 
     def _draw(
         self, distribution: str, size: Any, ndim: int | None, dtype: Any, *given: Operand
     ) -> Variable:
         parameters = [cast(x, "float64") if type(x) is float else as_variable(x) for x in given]
-        return self._add(distribution, dtype, parameters, _lengths(size, ndim, parameters))
+        return self._add(distribution, dtype, parameters, draw_lengths(size, ndim, parameters))
 
     def _add(
         self, distribution: str, dtype: Any, parameters: list[Variable], lengths: list[Variable]
@@ -225,15 +189,16 @@ class RandomStreams:
             state.set_value(_spawned(seeds))
 
 
+def parameter(x: Operand, dtype: str) -> Operand:
+    """`x` in `dtype`. A Python number stays one, so that `stretched` can tell it apart."""
+    return float(np.asarray(x, dtype)) if is_python_number(x) else cast(x, dtype)
+
+
 def stretched(values: Variable, scale: Operand, shift: Operand) -> Variable:
-    """values * scale + shift, without the steps that do nothing."""
-    scale, shift = as_variable(scale), as_variable(shift)
-    values = values if _is_number(scale, 1) else values * scale
-    return values if _is_number(shift, 0) else values + shift
-
-
-def _is_number(x: Variable, number: int) -> bool:
-    return isinstance(x, Constant) and x.ndim == 0 and x.data == number
+    """values * scale + shift. A plain 1 or 0 is left out, but a variable never is, even a
+    constant: its owner may yet replace it through `givens`."""
+    values = values if is_python_number(scale) and scale == 1 else values * scale
+    return values if is_python_number(shift) and shift == 0 else values + shift
 
 
 def _spawned(seeds: np.random.RandomState) -> np.random.RandomState:
@@ -246,7 +211,7 @@ def float_dtype(dtype: Any, *parameters: Operand) -> str:
     return dtype_name(dtype)
 
 
-def _lengths(size: Any, ndim: int | None, parameters: Sequence[Variable]) -> list[Variable]:
+def draw_lengths(size: Any, ndim: int | None, parameters: Sequence[Variable]) -> list[Variable]:
     """`size`, in which None, or a length of -1, stands for that of the parameters."""
     implied = lengths_of(reduce(fill, parameters)) if parameters else []
     if size is None:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names
-from minitheano.ops.streams import RandomStateVariable as RandomStateSharedVariable
+from minitheano.ops.random_state import RandomStateVariable as RandomStateSharedVariable
 from minitheano.ops.streams import RandomStreams
 
 if not TYPE_CHECKING:
