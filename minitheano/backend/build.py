@@ -14,6 +14,7 @@ from minitheano.backend.specs import In, Out
 from minitheano.errors import MissingInputError, UnusedInputError
 from minitheano.graph.traverse import leaves, substitute, topological_order
 from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.ops.random_state import next_states
 from minitheano.settings import config
 
 THEANO_ORDER = [
@@ -84,8 +85,10 @@ def build_program(
     updates = dict(updates)
     while True:  # a default update may read further shared variables, with defaults of their own
         results = substitute([*outputs, *updates.values()], replacements)
+        written = [*outputs, *updates.values(), *replacements.values()]
+        drawn = next_states(topological_order(written, stop=replacements))
         defaults = {
-            leaf: stand_in(leaf.default_update, leaf, "default update of")
+            leaf: stand_in(drawn.get(leaf, leaf.default_update), leaf, "default update of")
             for leaf in [*leaves(results), *updates]
             if isinstance(leaf, SharedVariable)
             and leaf.default_update is not None

@@ -35,6 +35,7 @@ from minitheano.ops.identities import identity
 from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.lengths import as_lengths
 from minitheano.ops.logic import minimum, switch
+from minitheano.ops.random_state import next_states
 from minitheano.ops.shapes import Length, patternbroadcast
 from minitheano.settings import config
 
@@ -178,7 +179,9 @@ def _add_default_updates(
         ]
         if not found:
             return added
-        updates |= {v: stand_in(v.default_update, v, "default update of") for v in found}
+        drawn = next_states(topological_order([*computed, *updates.values()], stop=outside))
+        for v in found:
+            updates[v] = stand_in(drawn.get(v, v.default_update), v, "default update of")
         added += found
 
 

@@ -36,7 +36,7 @@ class GeneratorContainer(Container):
         del self.value
 
     @cached_property
-    def value(self) -> Array:  # type: ignore[override]
+    def value(self) -> Array:
         return packed_state(vars(self).pop("_borrowed"))
 
 
@@ -71,14 +71,12 @@ def next_states(nodes: Iterable[Apply]) -> dict[Variable, Variable]:
     """
     found: dict[Variable, Variable] = {}
     for node in nodes:
-        for position, state in enumerate(node.inputs):
+        for state in node.inputs:
             update = state.default_update if _is_random_state(state) else None
             if update is None or update.owner is None:
                 continue
             original = update.owner
-            is_copy = node.op == original.op and original.inputs[position : position + 1] == (
-                state,
-            )
+            is_copy = len(node.outputs) > 1 and node.op == original.op and state in original.inputs
             if node is original or (is_copy and state not in found):
                 found[state] = node.outputs[update.index]
     return found

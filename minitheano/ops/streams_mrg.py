@@ -10,11 +10,12 @@ import numpy as np
 
 from minitheano.graph.node import Apply
 from minitheano.graph.types import Array
-from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.ops.casting import cast
 from minitheano.ops.from_uniform import PickDistinct, count_hits, standard_normals
 from minitheano.ops.joining import concatenate
 from minitheano.ops.leaves import Operand, as_variable, shared
+from minitheano.ops.lengths import as_lengths
 from minitheano.ops.mrg31k3p import M1, M2, MRGUniform, spaced_states
 from minitheano.ops.sampling import Draw
 from minitheano.ops.shapes import lengths_of
@@ -103,7 +104,7 @@ class MRG_RandomStreams:
         if unknown := set(kwargs) - {"target"}:
             raise TypeError(f"A draw has no argument {min(unknown)!r}.")
         low, high = parameter(low, dtype), parameter(high, dtype)
-        lengths = draw_lengths(size, ndim, [as_variable(low), as_variable(high)])
+        lengths = _lengths(size, ndim, low, high)
         count = self.n_streams(size) if nstreams is None else nstreams
         state = shared(self.get_substream_rstates(count, dtype), "rstate", borrow=True, **kwargs)
         state.tag.is_rng = True
@@ -125,7 +126,7 @@ class MRG_RandomStreams:
         """avg + std * z for a standard draw z, which `truncate` keeps between -2 and 2."""
         dtype = float_dtype(dtype, avg, std)
         avg, std = parameter(avg, dtype), parameter(std, dtype)
-        lengths = draw_lengths(size, ndim, [as_variable(avg), as_variable(std)])
+        lengths = _lengths(size, ndim, avg, std)
 
         def uniforms(count: Variable, low: float) -> Variable:
             return self.uniform((count,), low, dtype=dtype, nstreams=nstreams, **kwargs)
@@ -230,6 +231,16 @@ class MRG_RandomStreams:
         values, update = cast(values, dtype), self.state_updates[-1][:2]
         vars(values).update(rstate=update[0], update=update)
         return values
+
+
+def _lengths(size: Any, ndim: int | None, *parameters: Operand) -> list[Variable]:
+    """Without `size`, the parameters give the shape."""
+    if size is None:
+        return draw_lengths(size, ndim, list(map(as_variable, parameters)))
+    lengths = as_lengths(size, ndim)
+    if any(isinstance(length, Constant) and length.data < 0 for length in lengths):
+        raise ValueError(f"The size {size} has a negative length.")
+    return lengths
 
 
 _ADVICE = "For other draws, use T.shared_randomstreams.RandomStreams."

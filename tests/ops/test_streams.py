@@ -127,6 +127,52 @@ def test_gradients_pass_through_a_normal_draw_but_not_a_coin(kind):
     assert_allclose([by_mean, by_deviation, by_p], [[1, 1], (value - [1, 2]) / [3, 4], [0, 0]])
 
 
+@both_kinds
+@pytest.mark.parametrize("method", ["normal", "uniform"])
+def test_givens_reach_constant_parameters(kind, method):
+    zero, one = T.constant(0.0), T.constant(1.0)
+    draw, plain = getattr(kind(1), method)((2,), zero, one), getattr(kind(1), method)((2,))
+    f = theano.function([], draw, givens={zero: 100.0, one: 110.0})
+    assert_allclose(f(), 100 + (110 if method == "normal" else 10) * plain.eval())
+
+
+def dropout(stream, x):
+    return x * stream.binomial(x.shape, p=0.5)
+
+
+def dropout_in_a_loop(stream, x):
+    return theano.scan(lambda h: dropout(stream, h), outputs_info=x, n_steps=2)[0][-1]
+
+
+@both_kinds
+@pytest.mark.parametrize("layer", [dropout, dropout_in_a_loop])
+def test_a_clone_draws_as_its_original_would_without_the_replaced_input(kind, layer):
+    x, other = T.dvectors("x", "other")
+    cloned = theano.function([other], theano.clone(layer(kind(1), x), {x: other}))
+    original = theano.function([x], layer(kind(1), x))
+    draws = [cloned(np.ones(50)) for _ in range(3)]
+    assert_array_equal(draws, [original(np.ones(50)) for _ in range(3)])
+    assert len(np.unique(draws, axis=0)) == 3
+
+
+@both_kinds
+def test_a_clone_inside_a_loop_draws_at_each_step(kind):
+    x, rows = T.dvector("x"), T.dmatrix("rows")
+    dropped, original = dropout(kind(1), x), theano.function([x], dropout(kind(1), x))
+    masks, updates = theano.map(lambda row: theano.clone(dropped, {x: row}), rows)
+    f = theano.function([rows], masks, updates=updates)
+    assert_array_equal(f(np.ones((3, 50))), [original(np.ones(50)) for _ in range(3)])
+
+
+@pytest.mark.parametrize("borrow", [False, True])
+def test_shared_takes_a_generator(borrow):
+    rng = np.random.RandomState(1)
+    state = theano.shared(rng, "mine", borrow=borrow)
+    rng.seed(2)
+    assert state.name == "mine"
+    assert state.get_value().rand() == np.random.RandomState(2 if borrow else 1).rand()
+
+
 COUNT, CHANCES = 20000, np.array([0.2, 0.0, 0.3, 0.5])
 ROWS = np.tile(CHANCES, (COUNT, 1))
 
@@ -139,6 +185,8 @@ ROWS = np.tile(CHANCES, (COUNT, 1))
         (lambda s: s.binomial(p=ROWS), CHANCES, CHANCES * (1 - CHANCES)),
         (lambda s: s.binomial((COUNT,), n=4, p=0.25), 1, 0.75),
         (lambda s: s.multinomial(pvals=ROWS, n=3), 3 * CHANCES, 3 * CHANCES * (1 - CHANCES)),
+        (lambda s: s.choice(1, p=ROWS / 2, replace=False), 2.1, 1.29),
+        (lambda s: s.truncated_normal((COUNT,), 1, 2), 1, 4),
         (lambda s: s.choice(2, p=ROWS, replace=False)[:, 0], 2.1, 1.29),
     ],
 )

@@ -6,6 +6,7 @@ Run it once, when FORMAT_VERSION goes up. Fixtures are what users have saved, so
 import pickle
 from pathlib import Path
 
+import numpy as np
 from hypothesis import given, settings
 from minitheano.compile.nanguardmode import NanGuardMode
 from minitheano.sandbox.rng_mrg import MRG_RandomStreams
@@ -61,10 +62,22 @@ def training():
     return {"step": step, "w": w, "updates": updates, "draws": draws, "streams": [streams, other]}
 
 
+def mrg_streams():
+    """A stream with each kind of draw, and a function that has been called once."""
+    s, p = MRG_RandomStreams(7), np.array([[0.2, 0.3, 0.5], [0.6, 0.3, 0.1]])
+    few = {"nstreams": 2}  # to keep the file small
+    draws = [s.uniform((2,), -1, 3, **few), s.normal((2,), 1, 2, **few)]
+    draws += [s.binomial((4,), p=0.5, **few), s.binomial((2,), n=9, **few)]
+    draws += [s.multinomial(pvals=p, n=5, **few), s.choice(2, p=p, replace=False, **few)]
+    f = theano.function([], draws)
+    f()
+    return s, f
+
+
 if __name__ == "__main__":
     folder = Path(__file__).parent / f"format_{FORMAT_VERSION}"
     folder.mkdir(exist_ok=True)
-    for make in (every_op, classifier, training):
+    for make in (every_op, classifier, training, mrg_streams):
         content = pickle.dumps(make(), protocol=4)
         with (folder / f"{make.__name__}.pkl").open("xb") as file:
             file.write(content)

@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano.pickling import FORMAT_VERSION
+from tests.saved.make_fixtures import mrg_streams
 
 every_format = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 
@@ -43,6 +44,34 @@ def test_saved_training_goes_on(version):
     assert_allclose(first[0], [0.12672381, 0.97091597])  # Theano's
     saved["streams"][0].seed(234)
     assert_allclose(saved["draws"]()[0], first[0])
+
+
+def test_mrg_streams_of_format_1_continue_their_own_numbers():
+    """They drew from NumPy's generator. The figures are what version 0.1.0 went on to draw."""
+    streams, f = fixture(1, "mrg_streams")
+
+    def check(draws, floats, counts):
+        assert_allclose(np.concatenate(draws[:2]), floats, atol=1e-8)
+        assert "".join(str(count) for part in draws[2:] for count in part.ravel()) == counts
+
+    check(f(), [0.64305262, 0.39418099, -1.28897141, 1.3389261], "1101442122301201")
+    streams, f = pickle.loads(pickle.dumps((streams, f)))
+    p = np.array([[0.2, 0.3, 0.5], [0.6, 0.3, 0.1]])
+    further = [streams.uniform((2,), -1, 3), streams.normal((2,), 1, 2)]
+    further += [streams.binomial((4,), p=0.5), streams.binomial((2,), n=9)]
+    further += [streams.multinomial(pvals=p, n=5), streams.choice(2, p=p, replace=False)]
+    g = theano.function([], further)
+    check(g(), [2.98819366, 2.51815259, -0.14168487, 0.36981092], "1011240052302102")
+    streams.seed(3)
+    check(f(), [0.29701782, 1.62827047, -0.09181694, 2.14814196], "0110571134101202")
+
+
+@pytest.mark.parametrize("version", range(2, FORMAT_VERSION + 1))
+def test_saved_mrg_streams_go_on(version):
+    (streams, f), (new_streams, new_f) = fixture(version, "mrg_streams"), mrg_streams()
+    assert streams.rstate.tolist() == new_streams.rstate.tolist()
+    for got, want in zip(f(), new_f(), strict=True):
+        assert_allclose(got, want)
 
 
 def test_functions_run_in_other_processes():

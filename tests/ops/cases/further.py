@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 import minitheano
 import minitheano.tensor as T
+from minitheano.ops.from_uniform import PickDistinct
 from minitheano.ops.running import Recurrence
+from minitheano.ops.streams_mrg import MRG_RandomStreams
 from tests.ops.cases import Case, floats, shapes
 
 
@@ -60,6 +62,40 @@ def digamma(x):
 
 
 @st.composite
+def drawing_from_streams(draw):
+    """One stream from the seed 3, by the recurrence itself in Python's integers."""
+    x, y, m1, m2 = [3] * 3, [3] * 3, 2**31 - 1, 2**31 - 21069
+    for _ in range(6):
+        x.append((2**22 * x[-2] + 129 * x[-3]) % m1)
+        y.append((2**15 * y[-1] + 32769 * y[-3]) % m2)
+    unit = (np.subtract(x, y)[3:] % m1 / 2**31).reshape(2, 3)
+
+    def ours(low, high):
+        values = MRG_RandomStreams(3).uniform((2, 3), low, high, nstreams=1)
+        values.rstate.default_update = None
+        return values
+
+    ends = [draw(floats((3,), -2, 0)), draw(floats((2, 1), 1, 2))]
+    return Case(ours, lambda low, high: low + (high - low) * unit, ends)
+
+
+@st.composite
+def picking(draw):
+    def reference(chances, darts):
+        picked = []
+        for row, own_darts in zip(chances.tolist(), darts.T, strict=True):
+            for dart in own_darts:
+                picked.append(np.searchsorted(np.cumsum(row) / sum(row), dart))
+                row[picked[-1]] = 0
+        return np.reshape(picked, darts.T.shape)
+
+    def ours(weights, darts):
+        return PickDistinct()(weights / weights.sum(axis=1, keepdims=True), darts)
+
+    return Case(ours, reference, [draw(floats((2, 4), 0.1, 1)), draw(floats((3, 2), 0, 1))])
+
+
+@st.composite
 def drawing(draw):
     """The first variable of a stream, frozen: its seed is the stream's first randint(2 ** 30)."""
     distribution = draw(st.sampled_from(["uniform", "normal", "choice"]))
@@ -107,6 +143,8 @@ CASES = {
     | on_entries(T.gamma, np.vectorize(math.gamma), (-0.7, -0.3)),
     "polygamma": on_entries(T.psi, digamma, (0.5, 4)) | on_entries(T.psi, digamma, (-1.7, -1.3)),
     "draw": drawing(),
+    "mrg_uniform": drawing_from_streams(),
+    "pick_distinct": picking(),
     "print": unchanged(minitheano.printing.Print("x")),
     "grad_clip": unchanged(lambda v: minitheano.gradient.grad_clip(v, -99, 99)),
     "grad_scale": unchanged(lambda v: minitheano.gradient.grad_scale(v, -2), slope=-2),
