@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from minitheano.graph.extents import Extent, static_length
+from minitheano.graph.extents import Axis, Extent, static_length
 from minitheano.graph.faults import length_mismatch
 from minitheano.graph.origin import Origin, current_origin
 from minitheano.graph.types import TensorType, tensor_type
@@ -49,6 +49,11 @@ class Apply:
     @cached_property
     def equal_lengths(self) -> list[tuple[Extent, Extent]]:
         return list(self.op.equal_lengths(*self.inputs))
+
+    @cached_property
+    def length_sources(self) -> dict[tuple[int, int], Axis]:
+        """By output and axis: the axis that its length comes from, once that has been traced."""
+        return {}
 
     def _check_static_lengths(self) -> None:
         for pair in self.equal_lengths:

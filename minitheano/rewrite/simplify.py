@@ -76,11 +76,16 @@ def length_from_source(node: Apply) -> Variable | None:
     if not isinstance(node.op, Length):
         return None
     axis = asked = Axis(node.inputs[0], node.op.axis)
+    passed = []
     while owner := axis.variable.owner:
-        source = owner.layouts[axis.variable.index].shape[axis.number]
+        output, number = key = axis.variable.index, axis.number
+        source = owner.length_sources.get(key) or owner.layouts[output].shape[number]
         if not isinstance(source, Axis):
             break
+        passed.append((owner, key))
         axis = source
+    for owner, key in passed:  # so that the next layer of a deep graph need not walk back as far
+        owner.length_sources[key] = axis
     return None if axis is asked else Length(axis.number)(axis.variable)
 
 
