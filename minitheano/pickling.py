@@ -3,10 +3,6 @@
 A pickle holds plain data and calls of one function, `minitheano.pickling.restore`. That name is
 fixed for good. Ops are stored by `name` and parameters, so the rest of the package can be
 rearranged freely. Each call carries `FORMAT_VERSION`: change what is stored only together with it.
-
-Pickle recurses, and graphs can be thousands of nodes deep. So a computed variable is stored as a
-flat list of its ancestors, in topological order: by the time pickle reaches a node it has
-already stored everything that the node refers to.
 """
 
 import copyreg
@@ -18,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from minitheano.ancestry import ancestry, note_as_stored
 from minitheano.backend.function import Function
 from minitheano.backend.mode import Mode, NanGuardMode
 from minitheano.backend.program import Program
@@ -25,7 +22,6 @@ from minitheano.backend.specs import In
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
 from minitheano.graph.origin import Origin
-from minitheano.graph.traverse import leaves, topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.loops.arguments import Updates
@@ -73,8 +69,7 @@ def _store_variable(variable: Variable) -> tuple[Any, ...]:
     if variable.owner is None:
         record = _record("input", variable.type)
     else:
-        nodes = topological_order([variable])
-        record = _record("output", leaves([variable]), nodes, variable.index)
+        record = _record("output", ancestry([variable]), [variable.owner], variable.index)
     return *record, _notes(variable)
 
 
@@ -99,6 +94,7 @@ def _at_place(place: Variable | tuple[Apply, int]) -> Variable:
 
 
 def _store_node(node: Apply) -> tuple[Any, ...]:
+    note_as_stored(node)
     inputs = list(map(_place, node.inputs))
     outputs = [(output.type, output.name, output.tag) for output in node.outputs]
     return _record("node", node.op, inputs, outputs, node.origin.scope, node.origin.backward)
@@ -152,8 +148,7 @@ def _restore_op(name: str, parameters: dict[str, Any]) -> Op:
 def _store_function(f: Function) -> tuple[Any, ...]:
     inputs = [(spec.variable, spec.name, spec.value, spec.allow_downcast) for spec in f.inputs]
     results = f.program.results
-    ancestors = leaves(results), topological_order(results)
-    graph = ancestors, inputs, list(map(_place, results)), list(f.program.updates)
+    graph = ancestry(results), inputs, list(map(_place, results)), list(f.program.updates)
     return _record("function", *graph, f.packing, f.mode, f.name, f.profile is not None)
 
 
@@ -187,7 +182,7 @@ _RESTORERS: dict[str, Callable[..., Any]] = {
     "streams": RandomStreams,
     "mrg_streams": MersenneStreams,
     "mrg31k3p_streams": MRG_RandomStreams,
-    "output": lambda leaves, nodes, index: nodes[-1].outputs[index],
+    "output": lambda ancestors, nodes, index: nodes[-1].outputs[index],
     "node": _restore_node,
     "op": _restore_op,
     "elementwise": lambda parameters: Elementwise(**parameters),

@@ -1,4 +1,5 @@
 import copy
+import io
 import pickle
 import pickletools
 
@@ -52,6 +53,45 @@ def test_a_copy_is_still_stabilised_and_differentiable(duplicate):
     z = T.dscalar("z")
     z, p = duplicate((z, 1 / (1 + T.exp(-z))))
     assert_allclose(theano.function([z], [T.log(p), T.grad(T.log(p), z)])(-1000), [-1000, 1])
+
+
+def noisy_layers(count):
+    """An input, the layers on it, and the stream of their dropout."""
+    layers, stream = [T.dvector("x")], T.shared_randomstreams.RandomStreams(1)
+    for _ in range(count):
+        layers.append(T.tanh(layers[-1]) * stream.binomial(layers[-1].shape, p=0.9))
+    return layers[0], layers[1:], stream
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        lambda x, layers, stream: theano.function([x], layers[-1]),
+        lambda x, layers, stream: layers,
+        lambda x, layers, stream: layers[::-1],
+        lambda x, layers, stream: stream,
+    ],
+)
+def test_a_pickle_grows_in_step_with_its_graph(part):
+    def instructions(count):
+        return sum(1 for _ in pickletools.genops(pickle.dumps(part(*noisy_layers(count)))))
+
+    assert instructions(200) < 10.5 * instructions(20)
+
+
+def test_picklers_that_take_turns_each_store_the_whole_graph():
+    layers = [T.dscalar("x")]
+    for _ in range(1500):
+        layers.append(layers[-1] + 1)
+    files = [io.BytesIO(), io.BytesIO()]
+    first, second = map(pickle.Pickler, files)
+    first.dump(layers[1])
+    second.dump((layers[-1], layers[0]))
+    first.dump((layers[-1], layers[0]))
+    reader = pickle.Unpickler(io.BytesIO(files[0].getvalue()))
+    reader.load()
+    for y, x in [reader.load(), pickle.loads(files[1].getvalue())]:
+        assert y.eval({x: 0}) == 1500
 
 
 def test_a_pickle_names_one_module_of_ours_and_no_file():
