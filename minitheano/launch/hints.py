@@ -34,13 +34,19 @@ def _python_2(error: BaseException) -> str | None:
         code = re.sub(r"""(["']).*?\1""", '""', error.text or "").partition("#")[0]
         is_old = isinstance(error, TabError) or bool(OLD_SYNTAX.search(code))
         file = error.filename
-    else:
+    elif frames := traceback.extract_tb(error.__traceback__):
+        file, line = frames[-1].filename, frames[-1].line
+        # Python 3.14 reads `except Error, e:` as two classes, and fails only on looking up `e`.
+        is_old_except = (
+            re.match(rf"except\b[^:]*,\s*{re.escape(str(name))}\s*:", line or "") is not None
+        )
         is_old = (
-            (isinstance(error, NameError) and name in OLD_NAMES)
+            (isinstance(error, NameError) and (name in OLD_NAMES or is_old_except))
             or (isinstance(error, AttributeError) and name in OLD_METHODS)
             or (isinstance(error, ModuleNotFoundError) and name in OLD_MODULES)
         )
-        file = traceback.extract_tb(error.__traceback__)[-1].filename if is_old else None
+    else:
+        return None
     if not is_old or not file:
         return None
     if isinstance(error, TabError):

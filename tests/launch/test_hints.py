@@ -13,7 +13,7 @@ def hint_of(command, tmp_path, script):
     "script",
     [
         'import theano\nprint "epoch", 1',
-        "try: pass\nexcept ValueError, error: pass",
+        "try: int('x')\nexcept ValueError, error: pass",
         'raise TypeError, "no"',
         "mode = 0755",
         "for i in xrange(3): pass",
