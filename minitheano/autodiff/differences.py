@@ -23,10 +23,15 @@ class Estimate(NamedTuple):
         return abs(self.slope - other.slope) <= self.uncertainty + other.uncertainty
 
 
-def best_estimate(cost_at: Callable[[float], float], scale: float, claimed: Estimate) -> Estimate:
+def best_estimate(
+    cost_at: Callable[[float], float],
+    scale: float,
+    claimed: Estimate,
+    only_step: float | None = None,
+) -> Estimate:
     """The estimate to hold the `claimed` slope to. `scale` is the size of the point."""
     middle, estimates = cost_at(0.0), []
-    for step in STEPS:
+    for step in STEPS if only_step is None else [only_step / scale]:
         estimate = _estimate(cost_at, middle, step * scale)
         noise = ROUNDING / step  # terms of the point's size may have cancelled in the cost
         if max(abs(estimate.slope), abs(claimed.slope)) < noise:

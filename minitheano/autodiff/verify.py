@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.autodiff.check import check_grad
-from minitheano.backend.build import function
+from minitheano.autodiff.check import Report, badness, comparisons
+from minitheano.autodiff.grad import grad
+from minitheano.autodiff.probing import Row, compiled
+from minitheano.backend.mode import get_mode
 from minitheano.errors import GradientError
-from minitheano.graph.traverse import leaves
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
 
@@ -29,10 +30,14 @@ def verify_grad(
     """Raise GradientError unless the gradient of `fun` is right at the arrays `pt`.
 
     The output is reduced to a cost by a random weighting, `n_tests` times. An entry is wrong if
-    it is outside both tolerances. The step is chosen by `check_grad`, so `eps` is not needed.
+    it is outside both tolerances. Without them, and without the step `eps`, the check is that of
+    `check_grad`. `out_type` and `no_debug_ref` change nothing: differences are taken in float64,
+    and there is no slow debugging mode to avoid.
     """
     if not isinstance(pt, list | tuple):
         raise TypeError("pt must be a list, with one array for each argument of the function.")
+    if eps is not None and not eps > 0:
+        raise ValueError(f"eps is the size of a step, so it must be positive, not {eps}.")
     arrays = [np.array(value) for value in pt]
     inputs = [
         TensorType(array.dtype, [length == 1 for length in array.shape])(f"input {k}")
@@ -43,17 +48,27 @@ def verify_grad(
         raise NotImplementedError(
             "verify_grad tests a function with one output. Test each in turn."
         )
-    shape = function(inputs, output, on_unused_input="ignore")(*arrays).shape
-    used = [leaf for leaf in leaves([output]) if leaf in inputs]
+    mode = get_mode(mode)
+    values = dict(zip(inputs, arrays, strict=True))
+    shape = compiled(inputs, output, mode)(*arrays).shape
     rng = np.random.RandomState(0) if rng is None else rng
 
+    def is_wrong(row: Row) -> bool:
+        is_close = abs_tol is not None and abs(row.analytic - row.numeric) <= abs_tol
+        return not is_close and row.error > (row.tolerance if rel_tol is None else rel_tol)
+
+    is_narrow = cast_to_output_type and output.dtype == "float32"
     for _ in range(n_tests):
-        weights = np.asarray(rng.uniform(0.5, 1.5, shape), output.dtype)
-        report = check_grad((weights * output).sum(), used, dict(zip(inputs, arrays, strict=True)))
-        for row in report.rows:
-            is_close = abs_tol is not None and abs(row.analytic - row.numeric) <= abs_tol
-            if not is_close and row.error > (row.tolerance if rel_tol is None else rel_tol):
-                raise GradientError(f"The gradient disagrees with finite differences:\n{report}")
+        weights = np.asarray(rng.uniform(0.5, 1.5, shape), "float32" if is_narrow else "float64")
+        cost = (weights * output).sum()
+        gradients = grad(
+            cost, inputs, disconnected_inputs="ignore", stabilize=mode.includes("stabilize")
+        )
+        found = comparisons(cost, dict(zip(inputs, gradients, strict=True)), values, mode, eps)
+        wrong = [list(filter(is_wrong, rows)) for rows in found.values()]
+        if any(wrong):
+            report = Report([max(rows, key=badness) for rows in wrong if rows])
+            raise GradientError(f"The gradient disagrees with finite differences:\n{report}")
 
 
 verify_grad.E_grad = GradientError  # type: ignore[attr-defined]

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano import Elementwise, explain, formula
+from minitheano.autodiff.luck import lucky_rules
 from tests.helpers import variable_for
 from tests.ops.test_every_op import CASES
 from tests.study import subjects
@@ -112,3 +113,16 @@ def test_rewrites_show_both_sides():
     z = T.dscalar("z")
     f = theano.function([z], T.log(T.nnet.sigmoid(z)))
     assert str(f.rewrites) == "log_of_sigmoid  log(sigmoid(z))  ->  -softplus(-z)"
+
+
+@pytest.mark.filterwarnings("ignore:The gradient for .* is always zero")
+@pytest.mark.parametrize("name", CASES)
+@settings(max_examples=2)
+@given(data=st.data())
+def test_no_rule_of_ours_is_taken_for_a_lucky_one(name, data):
+    case = data.draw(CASES[name])
+    values = {variable_for(array): array for array in case.arrays}
+    output = case.ours(*values)
+    output = output[0] if isinstance(output, list | tuple) else output
+    wrt = [v for v in values if v.type.is_float]
+    assert list(lucky_rules(T.cast(output, "float64").sum(), wrt, values, 1e-5)) == []

@@ -1,0 +1,105 @@
+"""Find a wrong rule that gives the right gradient by luck.
+
+In `op(x).sum()`, the adjoint `g` that reaches `op` is all ones. A rule that forgets `g`, squares
+it, or takes its entries in the wrong order is right for that cost, and wrong for the next one.
+So each rule is also tried alone, on an adjoint whose entries differ in size and in sign.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from minitheano.autodiff.branches import backward_pass
+from minitheano.autodiff.differences import SHARP
+from minitheano.autodiff.grad import grad
+from minitheano.autodiff.probing import Row, compiled, in_float64, probe, widened
+from minitheano.autodiff.shares import adjoint_dtype
+from minitheano.backend.compound import free_copy
+from minitheano.backend.evaluate import FAULTS, evaluate
+from minitheano.graph.node import Apply
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.filling import ones_like
+from minitheano.ops.identities import untampered
+
+
+def lucky_rules(
+    cost: Variable, targets: Sequence[Variable], values: Mapping[Variable, Any], tolerance: float
+) -> Iterator[Row]:
+    """A row for each operand whose share is right for this cost's adjoint, but not for another."""
+    backward = backward_pass({cost: ones_like(cost, adjoint_dtype(cost))}, targets, stabilize=False)
+    inputs = dict(zip(values, compiled([*values], [*values])(*values.values()), strict=True))
+    known = evaluate([cost], inputs)
+
+    tried = set()
+    for step in backward.steps:
+        node, operand = step.node, step.operand
+        if not all(v in known for v in [*node.inputs, *node.outputs]):
+            continue  # an ifelse, or a branch that it does not take
+        use = node.op, tuple((v is operand, known[v].shape) for v in node.inputs)
+        if use in tried or not np.isfinite(known[operand]).all():
+            continue
+        tried.add(use)
+
+        pairs = zip(node.outputs, step.adjoints, strict=True)
+        adjoints = {output: adjoint.value for output, adjoint in pairs if adjoint}
+        uneven = {output: _uneven(known[output].shape) for output in adjoints}
+        faults = [row for row in _alone(node, operand, known, uneven, tolerance) if _is_sure(row)]
+        if not faults:
+            continue
+        # A rule may hold only where its operand can go, such as among symmetric matrices. Alone,
+        # such a rule fails for the cost's own adjoint too, and that is no fault of its use of g.
+        found = evaluate(list(adjoints.values()), known)
+        own = {output: found[adjoint] for output, adjoint in adjoints.items()}
+        rows = _alone(node, operand, known, own, tolerance)
+        if rows and all(row.ok for row in rows) and any(map(np.any, own.values())):
+            note = (
+                f". The rule of {node.op.name} suits this cost, but not an uneven adjoint: "
+                "check how it uses g."
+            )
+            worst = max(faults, key=lambda row: row.error)
+            yield replace(worst, where=f"{worst.where} of {node.op.name}'s operand", note=note)
+
+
+def _uneven(shape: tuple[int, ...]) -> Array:
+    """Entries that all differ, with signs that alternate. A lone entry is negative."""
+    entries = np.random.default_rng(0).uniform(0.25, 0.75, shape).ravel()
+    entries[::2] *= -1
+    return entries.reshape(shape)
+
+
+def _is_sure(row: Row) -> bool:
+    """Whether the row is wrong at a smooth point. At a kink or a pole, it proves nothing."""
+    return (
+        not row.ok and row.uncertainty < SHARP * max(abs(row.analytic), abs(row.numeric)) < np.inf
+    )
+
+
+@np.errstate(all="ignore")  # alone, a rule has no stable form to keep it finite
+def _alone(
+    node: Apply,
+    operand: Variable,
+    known: Mapping[Variable, Array],
+    adjoints: Mapping[Variable, Array],
+    tolerance: float,
+) -> list[Row]:
+    """Probe the cost sum(adjoint * output), whose gradient is just what the node's rule gives."""
+    free, point = free_copy(widened(operand)), known[operand].astype("float64")
+    operands = {v: widened(Constant(known[v], type=v.type)) for v in node.inputs} | {operand: free}
+    outputs = in_float64(list(adjoints), operands)
+    terms = [(out * g).sum() for out, g in zip(outputs, adjoints.values(), strict=True)]
+    cost = sum(terms[1:], terms[0])
+
+    token = untampered.set(True)  # grad_clip is meant to treat a larger adjoint differently
+    try:
+        gradient = compiled([free], grad(cost, free, disconnected_inputs="ignore"))(point)
+        cost_at = compiled([free], cost)
+        return list(
+            probe(operand, point, gradient, lambda move: float(cost_at(point + move)), tolerance)
+        )
+    except FAULTS:  # moved on its own, the operand has left the op's domain
+        return []
+    finally:
+        untampered.reset(token)
