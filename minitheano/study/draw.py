@@ -92,22 +92,36 @@ def pydotprint(
     outfile: str | os.PathLike[str] | None = None,
     compact: bool = True,
     format: str = "png",
-    *appearance: Any,
+    with_ids: bool = False,
+    high_contrast: bool = True,
+    cond_highlight: Any = None,
+    colorCodes: Mapping[str, str] | None = None,
+    max_label_size: int = 70,
+    scan_graphs: bool = False,
+    var_with_name_simple: bool = False,
     print_output_file: bool = True,
     return_image: bool = False,
-    **more_appearance: Any,
 ) -> bytes | None:
-    """`draw` under Theano's name. Theano's options for the look of the picture are ignored.
+    """`draw` under Theano's name. A function is shown after rewriting.
 
-    A function is shown after rewriting. If `outfile` ends in one of our formats, that one is used.
+    The suffix of `outfile` chooses the format, unless `format` asks for another than PNG.
+    `compact`, and `with_ids` to `var_with_name_simple`, style Theano's picture. This one has a
+    style of its own, which always names each result and shows the body of each scan.
     """
-    from minitheano.study.canvas import FORMATS, rendered
+    from minitheano.study.canvas import FORMATS, NO_GRAPHVIZ, rendered
 
     if return_image:
-        return rendered(draw(fct, rewritten=callable(fct)), format)
+        if outfile is not None:
+            raise ValueError(
+                "pydotprint writes to outfile or, with return_image, returns. Not both."
+            )
+        if (image := rendered(draw(fct, rewritten=callable(fct)), format)) is None:
+            raise RuntimeError(NO_GRAPHVIZ)
+        return image
     path = Path(outfile or "theano.pydotprint")
-    if path.suffix[1:].lower() in FORMATS:
-        format = path.suffix[1:].lower()
+    suffix = path.suffix[1:].lower()
+    if suffix in FORMATS and format in (suffix, "png"):
+        format = suffix
     else:
         path = Path(f"{path}.{format}")
     written = draw_or_write_dot(fct, path, format, rewritten=callable(fct))

@@ -61,10 +61,11 @@ class Labels:
     def _value(self, variable: Variable, with_formula: bool) -> str:
         is_literal = not variable.name and literal(variable) is not None
         title = bold(str(literal(variable)) if is_literal else self.trace.names[variable])
+        # In the SVG of Graphviz 2.43, a plain space after a change of font is lost.
         if with_formula and variable in self.forward:
-            title += f" = {_text(self.forward[variable].formula)}"
+            title += f"&#160;= {_text(self.forward[variable].formula)}"
         elif variable.name and not self.trace.names[variable].startswith(shortened(variable.name)):
-            title += f" = {bold(shortened(variable.name))}"
+            title += f"&#160;= {bold(shortened(variable.name))}"
         details = small(self._type(variable), GREY)
         if variable in self.trace.values:
             details += small("  " + summary(self.trace.values[variable], with_shape=False), BLUE)

@@ -1,19 +1,27 @@
 """A graph as text: `pp` writes one expression, and `debugprint` a tree with a line per node."""
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from string import ascii_uppercase
 from typing import Any
 
 from minitheano.graph.describe import describe
 from minitheano.graph.traverse import topological_order
-from minitheano.graph.variables import Variable
+from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.ops.elementwise import Elementwise
 from minitheano.study.subject import as_program
+from minitheano.study.values import summary
 
 LONGEST_REPEAT = 80  # characters: a longer subexpression that is used twice is written once
 LONGEST_LINE = 2_000
 DEEPEST_INDENT = 40
+ID_STYLES: dict[str, Callable[[Variable, int], str]] = {
+    "CHAR": lambda variable, number: f"[id {_letters(number)}]",
+    "int": lambda variable, number: f"[id {number}]",
+    "id": lambda variable, number: f"[id {id(variable)}]",
+    "": lambda variable, number: "",
+}
 
 
 def pp(expression: Any) -> str:
@@ -42,25 +50,48 @@ def debugprint(
     file: Any = None,
     ids: str = "CHAR",
     stop_on_name: bool = False,
+    done: dict[Any, str] | None = None,
+    print_storage: bool = False,
+    print_clients: bool = False,
+    used_ids: dict[Any, str] | None = None,
 ) -> Any:
     """Print the graph as a tree, to `depth` levels. `file="str"` returns the text instead.
 
     A compiled function is shown as it runs, after rewriting. A node that has been shown before
-    is not opened again: its id tells which one it is.
+    is not opened again: its id tells which one it is. Calls that share the dict `used_ids` give
+    a node the same id, and those that share `done` do not open each other's nodes either.
+    `print_storage` adds the values that last between calls, which are the shared variables'.
+    `print_clients` adds the users of each result that has several.
     """
+    if ids not in ID_STYLES:
+        raise ValueError(f"ids is one of {list(ID_STYLES)}, not {ids!r}.")
+    done = {} if done is None else done
+    opened = set(done)
+    tags = {} if used_ids is None else used_ids
+    tags.update(done)
     program = as_program(obj, rewritten=callable(obj))
     roots = [(output, "") for output in program.outputs]
     roots += [(value, f" (update of {target})") for target, value in program.updates.items()]
+    clients = defaultdict(list)
+    for node in topological_order(program.results) if print_clients else ():
+        for operand in node.inputs:
+            clients[operand].append(node.outputs[0])
 
-    numbers: dict[Variable, int] = {}
-    opened: set[Variable] = set()
+    def tag(variable: Variable) -> str:
+        return tags.setdefault(variable, ID_STYLES[ids](variable, len(tags)))
+
     lines = []
-    pending = [(root, 0, note) for root, note in reversed(roots)]
+    pending = [(root, 0, note) for root, note in reversed(roots) if depth != 0]
     while pending:
         variable, level, note = pending.pop()
-        label = _label(variable, numbers.setdefault(variable, len(numbers)), ids, print_type)
+        label = _label(variable, tag(variable), print_type)
+        if print_storage and isinstance(variable, SharedVariable):
+            note += f" = {summary(variable.storage)}"
+        if variable.owner and len(clients[variable]) > 1:
+            note += f" clients: {' '.join(tag(v) or _label(v) for v in clients[variable])}"
+        done[variable] = tag(variable)
         lines.append(" |" * min(level, DEEPEST_INDENT) + label + note)
-        is_cut = level + 1 == depth or (stop_on_name and variable.name and level > 0)
+        is_cut = level + 1 == depth or (stop_on_name and variable.name)
         if variable.owner and variable not in opened and not is_cut:
             opened.add(variable)
             pending += [(operand, level + 1, "") for operand in reversed(variable.owner.inputs)]
@@ -72,7 +103,7 @@ def debugprint(
     return file
 
 
-def _label(variable: Variable, number: int, ids: str, print_type: bool) -> str:
+def _label(variable: Variable, tag: str = "", print_type: bool = False) -> str:
     node = variable.owner
     if node is None:
         parts = [describe(variable)]
@@ -80,8 +111,8 @@ def _label(variable: Variable, number: int, ids: str, print_type: bool) -> str:
         parts = [node.op.name]
     else:
         parts = [node.op.notation(*["_"] * len(node.inputs))]  # which shows the op's parameters
-    if ids:
-        parts.append(f"[id {_letters(number) if ids == 'CHAR' else number}]")
+    if tag:
+        parts.append(tag)
     if print_type:
         parts.append(f"<{variable.type}>")
     if node and variable.name:

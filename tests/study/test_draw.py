@@ -156,6 +156,8 @@ def test_without_graphviz_the_dot_file_is_written(tmp_path, monkeypatch):
     with pytest.warns(UserWarning, match="pip install"):
         theano.draw(T.dscalar("x"), tmp_path / "g.png")
     assert [path.name for path in tmp_path.iterdir()] == ["g.dot"]
+    with pytest.raises(RuntimeError, match="pip install"):
+        pydotprint(T.dscalar("x"), return_image=True)
 
 
 @pytest.mark.usefixtures("renderer")
@@ -167,3 +169,15 @@ def test_pydotprint_adds_the_suffix(tmp_path, capsys):
 def test_inputs_with_one_name_are_told_apart_by_number():
     source = theano.draw(T.dscalar("twin") / T.dscalar("twin")).source
     assert source.count("twin") == 2 and "input1 / input2" in source
+
+
+def test_pydotprint_takes_theanos_arguments_in_order(tmp_path, capsys):
+    y, looks = T.dscalar("x") + 1, (False, True, None, None, 70, False, False)
+    assert pydotprint(y, None, True, "dot", *looks, True, True).startswith(b"digraph")
+    pydotprint(y, tmp_path / "g.png", True, "dot", *looks, False)
+    assert [path.name for path in tmp_path.iterdir()] == ["g.png.dot"]
+    assert capsys.readouterr().out == ""
+    with pytest.raises(ValueError, match="outfile"):
+        pydotprint(y, tmp_path / "g.png", return_image=True)
+    with pytest.raises(TypeError, match="out_file"):
+        pydotprint(y, out_file="g.png")
