@@ -22,11 +22,11 @@ from minitheano.backend.specs import In
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
 from minitheano.graph.origin import Origin
-from minitheano.graph.types import TensorType
-from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.graph.types import Array, TensorType
+from minitheano.graph.variables import Constant, Container, SharedVariable, Variable
 from minitheano.loops.arguments import Updates
 from minitheano.ops.elementwise import Elementwise
-from minitheano.ops.random_state import RandomStateVariable
+from minitheano.ops.random_state import GeneratorContainer, RandomStateVariable
 from minitheano.ops.streams import RandomStreams
 from minitheano.ops.streams_format_1 import MersenneStreams
 from minitheano.ops.streams_mrg import MRG_RandomStreams
@@ -78,7 +78,20 @@ def _store_constant(constant: Constant) -> tuple[Any, ...]:
 
 
 def _store_shared(shared: SharedVariable) -> tuple[Any, ...]:
-    return *_record("shared", shared.type, shared.storage, shared.allow_downcast), _notes(shared)
+    return *_record("shared", shared.type, shared.container, shared.allow_downcast), _notes(shared)
+
+
+def _holding(held: Container | Array, make: Callable[[Array], SharedVariable]) -> SharedVariable:
+    """Twins are stored with one container, and so stay twins. Format 1 stored the bare value."""
+    if not isinstance(held, Container):
+        return make(np.asarray(held))
+    variable = make(held.value)
+    variable.container = held
+    return variable
+
+
+def _restore_shared(type: TensorType, held: Any, downcast: bool | None) -> SharedVariable:
+    return _holding(held, lambda value: SharedVariable(type, value, None, downcast))
 
 
 # Nodes. The user's file and line are left out: they would tell a reader about the user's machine.
@@ -146,10 +159,16 @@ def _restore_op(name: str, parameters: dict[str, Any]) -> Op:
 
 
 def _store_function(f: Function) -> tuple[Any, ...]:
-    inputs = [(spec.variable, spec.name, spec.value, spec.allow_downcast) for spec in f.inputs]
+    inputs = [(s.variable, s.name, s.value, s.allow_downcast, s.strict) for s in f.inputs]
     results = f.program.results
     graph = ancestry(results), inputs, list(map(_place, results)), list(f.program.updates)
     return _record("function", *graph, f.packing, f.mode, f.name, f.profile is not None)
+
+
+def _restore_input(
+    variable: Variable, name: str | None, value: Any, downcast: bool | None, strict: bool = False
+) -> In:
+    return In(variable, name, value, strict=strict, allow_downcast=downcast)
 
 
 def _restore_function(
@@ -157,7 +176,7 @@ def _restore_function(
 ) -> Function:
     results, count = list(map(_at_place, places)), len(places) - len(updated)
     outputs, updates = results[:count], zip(updated, results[count:], strict=True)
-    specs = [In(v, name, value, allow_downcast=downcast) for v, name, value, downcast in inputs]
+    specs = [_restore_input(*fields) for fields in inputs]
     return Function(
         Program([spec.variable for spec in specs], outputs, dict(updates)), specs, *options
     )
@@ -167,7 +186,7 @@ def _store_mode(mode: Mode) -> tuple[Any, ...]:
     return _record("mode", sorted(mode.excluded), mode.guard and dataclasses.astuple(mode.guard))
 
 
-def _restore_mode(excluded: list[str], guard: tuple[bool, ...] | None) -> Mode:
+def _restore_mode(excluded: list[str], guard: tuple[bool, bool, bool] | None) -> Mode:
     mode = Mode() if guard is None else NanGuardMode(*guard)
     mode.excluded = frozenset(excluded)
     return mode
@@ -177,8 +196,10 @@ _RESTORERS: dict[str, Callable[..., Any]] = {
     "type": lambda dtype, shape: TensorType(dtype, shape=shape),
     "input": Variable,
     "constant": lambda type, data, weak: Constant(data, weak=weak, type=type),
-    "shared": lambda type, value, downcast: SharedVariable(type, np.asarray(value), None, downcast),
-    "random_state": RandomStateVariable,
+    "container": lambda value: Container(np.asarray(value)),
+    "generator_container": GeneratorContainer,
+    "shared": _restore_shared,
+    "random_state": lambda held: _holding(held, RandomStateVariable),
     "streams": RandomStreams,
     "mrg_streams": MersenneStreams,
     "mrg31k3p_streams": MRG_RandomStreams,
@@ -195,8 +216,10 @@ _STORERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     TensorType: lambda type: _record("type", type.dtype, type.shape),
     Variable: _store_variable,
     Constant: _store_constant,
+    Container: lambda container: _record("container", container.value),
+    GeneratorContainer: lambda container: _record("generator_container", container.value),
     SharedVariable: _store_shared,
-    RandomStateVariable: lambda state: (*_record("random_state", state.storage), _notes(state)),
+    RandomStateVariable: lambda state: (*_record("random_state", state.container), _notes(state)),
     RandomStreams: lambda streams: (*_record("streams"), vars(streams)),
     MersenneStreams: lambda streams: (*_record("mrg_streams"), vars(streams)),
     MRG_RandomStreams: lambda streams: (*_record("mrg31k3p_streams"), vars(streams)),

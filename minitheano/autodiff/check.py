@@ -11,7 +11,7 @@ from typing import Any
 from minitheano.autodiff.grad import grad
 from minitheano.autodiff.luck import lucky_rules
 from minitheano.autodiff.probing import Row, compiled, probe, shifted_cost
-from minitheano.backend.mode import Mode
+from minitheano.backend.mode import Mode, get_mode
 from minitheano.graph.traverse import ancestors, topological_order
 from minitheano.graph.variables import Variable
 
@@ -45,7 +45,7 @@ def check_grad(
     """
     targets = [wrt] if isinstance(wrt, Variable) else list(wrt)
     gradients = grad(cost, targets, stabilize=stabilize)
-    mode = Mode() if stabilize else Mode().excluding("stabilize")
+    mode = get_mode("FAST_RUN") if stabilize else get_mode("FAST_RUN").excluding("stabilize")
     rows = comparisons(cost, dict(zip(targets, gradients, strict=True)), values or {}, mode)
     return Report([max(rows[target], key=badness) for target in targets])
 

@@ -40,8 +40,16 @@ def grad(
 
     `known_grads` gives the adjoints of some variables outright; `cost` may then be None.
     `disconnected_inputs` says what to do if the cost does not depend on one of `wrt`: "raise",
-    or give zeros with ("warn") or without ("ignore") a warning.
+    or give zeros with ("warn") or without ("ignore") a warning. With
+    `return_disconnected="None"`, None takes the place of those zeros.
+
+    Two of Theano's arguments cannot change a result: `add_names` only labels the gradients, and
+    `null_gradients` concerns ops whose gradient is undefined, of which we have none.
     """
+    if return_disconnected.lower() not in ("zero", "none"):
+        raise ValueError(f"return_disconnected is 'zero' or 'None', not {return_disconnected!r}.")
+    if null_gradients not in ("raise", "return"):
+        raise ValueError(f"null_gradients is 'raise' or 'return', not {null_gradients!r}.")
     if disconnected_inputs not in ("raise", "warn", "ignore"):
         raise ValueError(
             f"disconnected_inputs is 'raise', 'warn' or 'ignore', not {disconnected_inputs!r}."
@@ -66,7 +74,8 @@ def grad(
                 gradient = fill(cost, gradient)  # like any gradient, it takes the cost's inputs
                 if disconnected_inputs != "ignore":
                     _warn_if_flat(cost, target)
-            gradients.append(gradient if is_connected or return_disconnected == "zero" else None)
+            is_wanted = is_connected or return_disconnected.lower() == "zero"
+            gradients.append(gradient if is_wanted else None)
 
     if isinstance(wrt, Variable):
         return gradients[0]

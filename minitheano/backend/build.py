@@ -12,6 +12,7 @@ from minitheano.backend.program import Program
 from minitheano.backend.replacements import as_replacements, as_updates, chained, stand_in
 from minitheano.backend.specs import In, Out
 from minitheano.errors import MissingInputError, UnusedInputError
+from minitheano.graph.convert import convert
 from minitheano.graph.traverse import leaves, substitute, topological_order
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.ops.random_state import next_states
@@ -39,7 +40,8 @@ def function(
     `outputs` is one variable or a list. `updates` gives shared variables their new values, and
     `givens` replaces variables of the graph; each is a dict or a list of pairs. The other
     keywords are `name`, `mode`, `allow_input_downcast`, `on_unused_input` ("raise", "warn" or
-    "ignore"), `no_default_updates` and `profile`.
+    "ignore"), `no_default_updates`, `profile`, and `rebuild_strict`, without which a given may
+    have another dtype. `accept_inplace` admits ops that overwrite their operands, and we have none.
 
     Theano's own order, with `mode` third, works too.
     """
@@ -56,16 +58,21 @@ def function(
 
     specs = _checked_inputs(inputs, options.get("allow_input_downcast"))
     results, packing = _checked_outputs(outputs)
+    givens = as_replacements(options.get("givens"), "givens", options.get("rebuild_strict", True))
+    fixed = {spec.variable: _default_of(spec) for spec in specs if spec.implicit}
+    specs = [spec for spec in specs if not spec.implicit]
     program = build_program(
         [spec.variable for spec in specs],
         results,
         as_updates(options.get("updates")),
-        as_replacements(options.get("givens"), "givens", options.get("rebuild_strict", True)),
-        options.get("no_default_updates") or False,
+        fixed | givens,
+        _checked_exceptions(options.get("no_default_updates", False)),
     )
     _check_leaves(program, options.get("on_unused_input") or config.on_unused_input)
+    _check_float64(program)
     specs = [replace(spec, variable=v) for spec, v in zip(specs, program.inputs, strict=True)]
-    mode, profile = get_mode(options.get("mode")), bool(options.get("profile"))
+    profile = config.profile if options.get("profile") is None else bool(options["profile"])
+    mode = get_mode(options.get("mode"))
     return Function(program, specs, packing, mode, options.get("name"), profile)
 
 
@@ -102,7 +109,7 @@ def build_program(
     return Program(
         inputs=[cut.get(variable, variable) for variable in inputs],
         outputs=results[: len(outputs)],
-        updates=dict(zip(updates, results[len(outputs) :], strict=True)),
+        updates=as_updates(zip(updates, results[len(outputs) :], strict=True)),
     )
 
 
@@ -126,10 +133,25 @@ def _checked_inputs(inputs: Any, allow_downcast: bool | None) -> list[In]:
         if variable in checked:
             raise UnusedInputError(f"{variable} appears twice among the inputs.")
         downcast = allow_downcast if spec.allow_downcast is None else spec.allow_downcast
-        checked[variable] = In(
-            variable, spec.name or variable.name, spec.value, allow_downcast=downcast
-        )
+        name = spec.name or (variable.name if spec.autoname else None)
+        checked[variable] = replace(spec, name=name, allow_downcast=downcast)
     return list(checked.values())
+
+
+def _default_of(spec: In) -> Variable:
+    value = convert(spec.value, spec.variable, spec.allow_downcast, spec.strict)
+    return Constant(value, type=spec.variable.type)
+
+
+def _checked_exceptions(no_default_updates: Any) -> bool | list[SharedVariable]:
+    if no_default_updates is None or isinstance(no_default_updates, int):
+        return bool(no_default_updates)
+    if isinstance(no_default_updates, Variable | str):
+        raise TypeError(
+            "no_default_updates is True, False or a list of shared variables, "
+            f"not {no_default_updates!r} alone."
+        )
+    return list(no_default_updates)
 
 
 def _checked_outputs(outputs: Any) -> tuple[list[Variable], str | list[Any]]:
@@ -175,6 +197,18 @@ def _check_leaves(program: Program, on_unused_input: str) -> None:
     if unused and on_unused_input == "raise":
         raise UnusedInputError(message)
     if unused and on_unused_input == "warn":
+        warnings.warn(message, stacklevel=3)
+
+
+def _check_float64(program: Program) -> None:
+    """`config.warn_float64` finds what keeps a float32 model from being float32 throughout."""
+    if config.warn_float64 == "ignore":
+        return
+    ends = dict.fromkeys([*program.inputs, *program.shared, *program.results])
+    if wide := [variable for variable in ends if variable.dtype == "float64"]:
+        message = f"{wide} are float64, and config.warn_float64 is {config.warn_float64!r}."
+        if config.warn_float64 != "warn":
+            raise TypeError(message)
         warnings.warn(message, stacklevel=3)
 
 

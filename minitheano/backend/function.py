@@ -17,6 +17,7 @@ from minitheano.graph.convert import convert
 from minitheano.graph.traverse import substitute
 from minitheano.graph.types import Array
 from minitheano.graph.variables import SharedVariable
+from minitheano.settings import config
 
 observers: list[Callable[["Function"], None]] = []  # each is told of every new function
 
@@ -49,6 +50,7 @@ class Function:
             self._module = writer.module(self.rewritten, self._parameters, name or "function")
         self._code = self._module.function
         self._downcasts = [spec.allow_downcast for spec in inputs]
+        self._stricts = [spec.strict for spec in inputs]
         self._rewrites = writer.rewrites
         for observer in observers:
             observer(self)
@@ -57,8 +59,10 @@ class Function:
         program = self.program
         if named or len(arguments) != len(program.inputs):
             arguments = tuple(in_order(self.inputs, arguments, named, self.name or "This function"))
-        values = list(map(convert, arguments, program.inputs, self._downcasts))
+        values = list(map(convert, arguments, program.inputs, self._downcasts, self._stricts))
         values += [cell.value for cell in self._cells_read]
+        if self.mode.guard:
+            self.mode.guard.check_inputs(self._parameters, values)
         try:
             results = self._code(*values)
         except FAULTS as error:
@@ -107,7 +111,11 @@ class Function:
         name: str | None = None,
         profile: bool | None = None,
     ) -> "Function":
-        """The same function, with other shared variables swapped in, or without its updates."""
+        """The same function, with other shared variables swapped in, or without its updates.
+
+        `share_memory` lets Theano's copies use the same scratch arrays, which no caller sees.
+        """
+        profile = config.profile if profile is None else profile
         old, swap = self.program, as_replacements(swap, "swap")
         for before, after in swap.items():
             if before not in [*old.shared, *old.updates] or not isinstance(after, SharedVariable):

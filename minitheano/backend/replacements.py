@@ -1,5 +1,6 @@
 """`givens`, `updates` and `clone`: pairs of a variable and what is to stand in for it."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ from minitheano.backend.compound import free_copy
 from minitheano.graph.convert import convert
 from minitheano.graph.traverse import ancestors, leaves, substitute
 from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.ops.casting import cast
 from minitheano.ops.leaves import Operand, as_variable, is_python_number
 from minitheano.ops.shapes import patternbroadcast
 
@@ -47,6 +49,19 @@ def stand_in(new: Operand, old: Variable, role: str) -> Variable:
     return patternbroadcast(variable, old.broadcastable)
 
 
+def loose_stand_in(new: Operand, old: Variable, role: str) -> Variable:
+    """`new`, which may keep a dtype of its own.
+
+    Integers in place of floats are converted, because the graph was built for floats: its mean of
+    1 and 2 must still be 1.5.
+    """
+    variable = as_variable(new)
+    if variable.ndim != old.ndim:
+        return stand_in(variable, old, role)  # which explains the fault
+    is_narrower = old.type.is_float and not variable.type.is_float
+    return cast(variable, old.dtype) if is_narrower else variable
+
+
 def as_updates(updates: Any) -> dict[SharedVariable, Variable]:
     checked = {}
     for target, value in as_pairs(updates, "updates"):
@@ -57,11 +72,9 @@ def as_updates(updates: Any) -> dict[SharedVariable, Variable]:
 
 
 def as_replacements(given: Any, argument: str, strict: bool = True) -> dict[Variable, Variable]:
-    """What to substitute for what. Unless `strict`, a replacement may have another type."""
-    return {
-        old: stand_in(new, old, "replacement for") if strict else as_variable(new)
-        for old, new in as_pairs(given, argument)
-    }
+    """What to substitute for what. Unless `strict`, a replacement may have another dtype."""
+    fit = stand_in if strict else loose_stand_in
+    return {old: fit(new, old, "replacement for") for old, new in as_pairs(given, argument)}
 
 
 def chained(givens: dict[Variable, Variable]) -> dict[Variable, Variable]:
@@ -79,12 +92,32 @@ def chained(givens: dict[Variable, Variable]) -> dict[Variable, Variable]:
     return in_order
 
 
-def clone(output: Any, replace: Any = None, strict: bool = True, share_inputs: bool = True) -> Any:
-    """The expression `output` (or a list of them), with some variables replaced, all at once."""
+def clone(
+    output: Any,
+    replace: Any = None,
+    strict: bool = True,
+    share_inputs: bool = True,
+    copy_inputs: bool | None = None,
+) -> Any:
+    """The expression `output` (or a list of them), with some variables replaced, all at once.
+
+    Without `share_inputs`, whose older name is `copy_inputs`, the clone has new inputs, and a twin
+    in place of each shared variable.
+    """
     outputs = [output] if isinstance(output, Variable) else list(output)
     replacements = as_replacements(replace, "replace", strict)
-    if not share_inputs:
-        inputs = [leaf for leaf in leaves(outputs) if type(leaf) is Variable]
-        replacements = {leaf: leaf.type(leaf.name) for leaf in inputs} | replacements
-    clones = substitute(outputs, replacements)
+    if share_inputs if copy_inputs is None else copy_inputs:
+        clones = substitute(outputs, replacements)
+    else:
+        inputs = {v: v.type(v.name) for v in leaves(outputs) if type(v) is Variable}
+        clones = substitute(outputs, inputs | replacements)
+        shared = [v for v in leaves(clones) if isinstance(v, SharedVariable)]
+        clones = substitute(clones, {v: twin(v) for v in shared})
     return clones[0] if isinstance(output, Variable) else clones
+
+
+def twin(variable: SharedVariable) -> SharedVariable:
+    """Another variable that always has the same value, but has no default update as yet."""
+    other = copy.copy(variable)  # a shallow copy has the same container
+    other.tag, other.default_update = copy.copy(variable.tag), None
+    return other

@@ -9,9 +9,13 @@ from minitheano.graph.variables import Variable
 
 @dataclass(eq=False)
 class In:
-    """An input with options: a keyword `name`, a default `value`, or leave to downcast.
+    """An input with options.
 
-    `borrow` and `mutable` let Theano overwrite the caller's array. We never do.
+    `name` is its keyword in a call, and with `autoname` that defaults to the variable's name.
+    `value` is its default, and an `implicit` input always has that value. An argument is
+    converted if nothing is lost by that: with `allow_downcast` always, and with `strict` never.
+
+    `borrow`, `mutable` and `shared` let Theano overwrite the caller's array. We never do.
     """
 
     variable: Variable
@@ -24,8 +28,11 @@ class In:
     autoname: bool = True
     implicit: bool | None = None
     borrow: bool | None = None
+    shared: bool = False
 
     def __post_init__(self) -> None:
+        if self.implicit and self.value is None:
+            raise TypeError(f"The input {self.variable} is implicit, so it needs a value.")
         if self.update is not None:
             raise NotImplementedError(
                 f"{self.variable} cannot keep a state as an input. Make it a shared variable, "
@@ -33,9 +40,20 @@ class In:
             )
 
 
-def Param(variable: Variable, default: Any = None, name: str | None = None, **options: Any) -> In:
+def Param(
+    variable: Variable,
+    default: Any = None,
+    name: str | None = None,
+    mutable: bool = False,
+    strict: bool = False,
+    allow_downcast: bool | None = None,
+    implicit: bool | None = None,
+    borrow: bool | None = None,
+) -> In:
     """The older spelling of `In`."""
-    return In(variable, name, default, **options)
+    return In(
+        variable, name, default, None, mutable, strict, allow_downcast, True, implicit, borrow
+    )
 
 
 @dataclass(eq=False)

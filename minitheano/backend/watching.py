@@ -1,6 +1,7 @@
 """Watchers, which generated code calls after each operation: the NaN guard and the profile."""
 
 import time
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,8 +11,10 @@ import numpy as np
 
 from minitheano.graph.node import Apply
 from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.settings import config
 
-BIG = 1e10
+BIG = np.float64(1e10)  # a Python float would overflow beside float16 values
 
 
 class Watcher(Protocol):
@@ -23,17 +26,27 @@ class Watcher(Protocol):
 
 @dataclass(frozen=True)
 class NanGuard:
-    """Stops at the first operation whose result holds a NaN, an infinity or a huge number."""
+    """Stops at the first input or result that holds a NaN, an infinity or a huge number.
 
-    nan: bool = True
-    inf: bool = True
-    big: bool = False
+    It passes over a variable whose `tag.nan_guard_mode_check` is False.
+    """
+
+    nan: bool
+    inf: bool
+    big: bool
+
+    def check_inputs(self, variables: Sequence[Variable], values: Sequence[Array]) -> None:
+        for variable, value in zip(variables, values, strict=True):
+            if found := self._fault_in(variable, value):
+                _report(f"{variable} holds {found} as the call starts: {_summary(value)}")
 
     def __call__(
         self, node: Apply | None, operands: Sequence[Array], results: Sequence[Array]
     ) -> None:
-        found = next(filter(None, map(self._fault_in, results)), None)
-        if node is None or found is None:
+        if node is None:
+            return
+        found = next(filter(None, map(self._fault_in, node.outputs, results)), None)
+        if found is None:
             return
         lines = [
             f"{node} gave {found}, in the {'backward' if node.origin.backward else 'forward'} pass."
@@ -43,18 +56,26 @@ class NanGuard:
                 lines.append(f"  {operand}: {_summary(value)}")
         if node.origin.file:
             lines.append(f"It comes from {node.origin}")
-        raise AssertionError("\n".join(lines))
+        _report("\n".join(lines))
 
-    def _fault_in(self, value: Array) -> str | None:
+    def _fault_in(self, variable: Variable, value: Array) -> str | None:
+        if not getattr(variable.tag, "nan_guard_mode_check", True):
+            return None
         if not isinstance(value, np.ndarray | np.generic) or value.dtype.kind != "f":
             return None
         if self.nan and np.isnan(value).any():
             return "NaN"
         if self.inf and np.isinf(value).any():
             return "an infinity"
-        if self.big and (np.isfinite(value) & (np.abs(value) > BIG)).any():
+        if self.big and (np.abs(value) > BIG).any():
             return f"a number beyond {BIG:g}"
         return None
+
+
+def _report(message: str) -> None:
+    if config.NanGuardMode.action != "warn":
+        raise AssertionError(message)
+    warnings.warn(message, stacklevel=2)
 
 
 def _summary(value: Array) -> str:

@@ -17,9 +17,14 @@ if TYPE_CHECKING:
 _numpy_dtype = cache(np.dtype)
 
 
-def convert(value: Any, variable: Variable, allow_downcast: bool | None = None) -> Array:
+def convert(
+    value: Any, variable: Variable, allow_downcast: bool | None = None, strict: bool = False
+) -> Array:
     """`value` as an array that fits `variable`, copied only if its dtype has to change."""
     wanted = variable.type
+    if strict and not (isinstance(value, np.ndarray) and value.dtype == wanted.dtype):
+        found = f"one of {value.dtype}" if isinstance(value, np.ndarray) else type(value).__name__
+        raise TypeError(f"{variable} is strict: it takes an array of {wanted.dtype}, not {found}.")
     array = value if type(value) is np.ndarray else as_numbers(value, variable)
     if array.ndim != len(wanted.shape):
         raise _wrong_shape(array, variable)

@@ -99,6 +99,8 @@ class SharedVariable(Variable):
         super().__init__(type, name)
         self.container = Container(storage)
         self.allow_downcast = allow_downcast
+        self.strict = False  # whether `set_value` refuses all but arrays of this very dtype
+        self.default_update = None
 
     @property
     def storage(self) -> Array:
@@ -115,7 +117,7 @@ class SharedVariable(Variable):
 
     def set_value(self, new_value: Any, borrow: bool = False) -> None:
         """Store a copy of `new_value` or, with `borrow`, the array itself."""
-        array = convert(new_value, self, self.allow_downcast)
+        array = convert(new_value, self, self.allow_downcast, self.strict)
         self.storage = array if borrow else array.copy()
 
     def zero(self, borrow: bool = False) -> None:

@@ -70,7 +70,12 @@ def shared(
     broadcastable: Sequence[bool] | None = None,
     target: str = "cpu",
 ) -> SharedVariable:
-    """A variable that keeps `value` between calls. Its shape may change later, but not its rank."""
+    """A variable that keeps `value` between calls. Its shape may change later, but not its rank.
+
+    `set_value` converts a value if nothing is lost by that. With `allow_downcast` it always does,
+    and with `strict` it never does. `target` names one of Theano's devices: the value is the same
+    wherever it is kept.
+    """
     if isinstance(value, np.random.RandomState):
         state = RandomStateVariable(packed_state(value))
         state.name = name
@@ -80,4 +85,5 @@ def shared(
     pattern = [False] * array.ndim if broadcastable is None else broadcastable
     variable = SharedVariable(TensorType(array.dtype, pattern), array, name, allow_downcast)
     variable.set_value(array, borrow)
+    variable.strict = strict
     return variable

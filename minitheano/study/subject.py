@@ -3,7 +3,7 @@
 from typing import Any
 
 from minitheano.backend.function import Function
-from minitheano.backend.mode import Mode
+from minitheano.backend.mode import get_mode
 from minitheano.backend.program import Program
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
@@ -23,5 +23,5 @@ def as_program(subject: Any, rewritten: bool, stabilize: bool = True) -> Program
                 f"but got {type(output).__name__}."
             )
     program = Program(inputs=[], outputs=outputs, updates={})
-    mode = Mode() if stabilize else Mode().excluding("stabilize")
+    mode = get_mode("FAST_RUN") if stabilize else get_mode("FAST_RUN").excluding("stabilize")
     return program.rewritten(mode) if rewritten else program

@@ -5,7 +5,7 @@ from typing import Any
 
 from minitheano.backend.build import function
 from minitheano.backend.evaluate import evaluate
-from minitheano.backend.mode import Mode
+from minitheano.backend.mode import get_mode
 from minitheano.errors import MissingInputError
 from minitheano.graph.convert import convert
 from minitheano.graph.traverse import ancestors, leaves, topological_order
@@ -45,7 +45,7 @@ def values_of(
     variables: Sequence[Variable], inputs: Mapping[Variable, Array], stabilize: bool
 ) -> dict[Variable, Array]:
     """What a compiled function gives for each of `variables`. No shared variable changes."""
-    mode = Mode() if stabilize else Mode().excluding("stabilize")
+    mode = get_mode("FAST_RUN") if stabilize else get_mode("FAST_RUN").excluding("stabilize")
     compiled = function(
         list(inputs), list(variables), mode=mode, on_unused_input="ignore", no_default_updates=True
     )

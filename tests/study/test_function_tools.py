@@ -18,7 +18,7 @@ def test_the_checking_mode_names_the_log_that_overflows_and_its_line():
     updates = [
         (v, v - 0.1 * g) for v, g in zip(wrt, T.grad(cost, wrt, stabilize=False), strict=True)
     ]
-    mode = NanGuardMode().excluding("stabilize")
+    mode = NanGuardMode(big_is_error=False).excluding("stabilize")
     train = theano.function([*values], cost, updates=updates, mode=mode)
     with pytest.raises(AssertionError) as fault:
         train(*values.values())
