@@ -9,12 +9,18 @@ import numpy as np
 
 import minitheano as theano
 import minitheano.tensor as T
-from models import plots
-from models.command_line import add_data_flag, count, example_parser, run_example, save_results
-from models.downloads import find_table
 from models.files import InputError
-from models.table_arrays import read_arrays
-from models.training import Array
+from models.support import plots
+from models.support.command_line import (
+    add_data_flag,
+    count,
+    example_parser,
+    run_example,
+    save_results,
+)
+from models.support.downloads import find_table
+from models.support.training import Array
+from models.tables.arrays import read_arrays
 
 TERMS = ["intercept", "gre", "gpa", "rank 2", "rank 3", "rank 4"]
 

@@ -14,8 +14,10 @@ from pathlib import Path
 import _path  # noqa: F401
 import numpy as np
 
-from models import LrSegEngine, plots
-from models.command_line import (
+from models import LrSegEngine
+from models.files import InputError
+from models.support import plots
+from models.support.command_line import (
     count,
     example_parser,
     examples_extra,
@@ -23,13 +25,12 @@ from models.command_line import (
     run_example,
     save_results,
 )
-from models.files import InputError
-from models.table_settings import TableSettings, add_table_flags, counted, listed
+from models.tables.settings import TableSettings, add_table_flags, counted, listed
 
 with examples_extra():
-    from models.table_loader import TableLoader
-    from models.table_model import TableModel, save_predictions
-    from models.table_report import confusion_matrix, print_columns, print_confusion, print_notes
+    from models.tables.loader import TableLoader
+    from models.tables.model import TableModel, save_predictions
+    from models.tables.report import confusion_matrix, print_columns, print_confusion, print_notes
 
 # Batches grow with the table, so any table takes about as many steps, and time grows with its size.
 STEPS, MOST_BATCHES, SMALLEST_BATCH = 5000, 25, 32

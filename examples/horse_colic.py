@@ -11,8 +11,9 @@ import numpy as np
 
 import minitheano as theano
 import minitheano.tensor as T
-from models import plots
-from models.command_line import (
+from models.files import InputError
+from models.support import plots
+from models.support.command_line import (
     add_data_flag,
     count,
     example_parser,
@@ -21,10 +22,9 @@ from models.command_line import (
     run_example,
     save_results,
 )
-from models.downloads import find_table
-from models.files import InputError
-from models.table_arrays import read_arrays
-from models.training import Array, min_max_scaler, minibatches
+from models.support.downloads import find_table
+from models.support.training import Array, min_max_scaler, minibatches
+from models.tables.arrays import read_arrays
 
 FEATURES, LABEL = [str(column) for column in range(1, 22)], "22"  # the files have no header
 

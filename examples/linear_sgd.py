@@ -10,8 +10,15 @@ import numpy as np
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano import optim
-from models import plots
-from models.command_line import count, example_parser, finite, positive, run_example, save_results
+from models.support import plots
+from models.support.command_line import (
+    count,
+    example_parser,
+    finite,
+    positive,
+    run_example,
+    save_results,
+)
 
 ROWS = np.array([(1, 0, 3), (1, 1, 3), (1, 2, 3), (1, 3, 2), (1, 4, 4)], dtype="float64")
 TARGETS = np.array([95.364, 97.217205, 75.195834, 60.105519, 49.342380])

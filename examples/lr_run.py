@@ -9,8 +9,8 @@ from pathlib import Path
 import _path  # noqa: F401
 
 from models import LrSegEngine
-from models.command_line import example_parser, run_example, save_results
 from models.files import InputError
+from models.support.command_line import example_parser, run_example, save_results
 
 
 def parse_point(text: str) -> list[float]:

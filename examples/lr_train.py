@@ -6,7 +6,7 @@ Saves the best model for lr_run, and draws the graph of the cost.
 import _path  # noqa: F401
 
 from models import LrSegEngine
-from models.command_line import add_engine_flags, example_parser, run_example, save_results
+from models.support.command_line import add_engine_flags, example_parser, run_example, save_results
 
 
 def main() -> None:

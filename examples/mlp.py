@@ -10,8 +10,10 @@ import numpy as np
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano import name_scope, optim
-from models import LogisticRegression, plots
-from models.command_line import (
+from models import LogisticRegression
+from models.layers import HiddenLayer
+from models.support import plots
+from models.support.command_line import (
     add_data_flag,
     add_training_flags,
     count,
@@ -20,8 +22,7 @@ from models.command_line import (
     run_example,
     save_results,
 )
-from models.layers import HiddenLayer
-from models.training import digit_sets, mean_over, minibatches
+from models.support.training import digit_sets, mean_over, minibatches
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ The model and the engine are those of lr_train. Only the loader differs.
 import _path  # noqa: F401
 
 from models import LrSegEngine, MnistLoader
-from models.command_line import (
+from models.support.command_line import (
     add_data_flag,
     add_engine_flags,
     example_parser,

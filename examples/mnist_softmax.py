@@ -13,8 +13,8 @@ import numpy as np
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano import name_scope, optim
-from models import plots
-from models.command_line import (
+from models.support import plots
+from models.support.command_line import (
     add_data_flag,
     add_training_flags,
     example_parser,
@@ -22,8 +22,8 @@ from models.command_line import (
     run_example,
     save_results,
 )
-from models.event_log import event_log
-from models.training import digit_sets, floats, mean_over, minibatches, one_hot, progress
+from models.support.event_log import event_log
+from models.support.training import digit_sets, floats, mean_over, minibatches, one_hot, progress
 
 
 def new_run(logs: Path) -> Path:

@@ -10,8 +10,9 @@ import numpy as np
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano import optim
-from models import LogisticRegression, plots
-from models.command_line import (
+from models import LogisticRegression
+from models.support import plots
+from models.support.command_line import (
     add_data_flag,
     add_training_flags,
     example_parser,
@@ -20,9 +21,9 @@ from models.command_line import (
     run_example,
     save_results,
 )
-from models.downloads import find_table
-from models.table_arrays import read_arrays
-from models.training import Array, floats, mean_over, minibatches, standardiser
+from models.support.downloads import find_table
+from models.support.training import Array, floats, mean_over, minibatches, standardiser
+from models.tables.arrays import read_arrays
 
 SENSORS = ["Temperature", "Humidity", "Light", "CO2", "HumidityRatio"]
 

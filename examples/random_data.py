@@ -9,7 +9,7 @@ import numpy as np
 
 import minitheano as theano
 import minitheano.tensor as T
-from models.command_line import count, example_parser, positive, run_example, save_results
+from models.support.command_line import count, example_parser, positive, run_example, save_results
 
 
 def main() -> None:

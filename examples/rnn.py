@@ -11,10 +11,17 @@ import numpy as np
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano import Variable, optim
-from models import plots
-from models.command_line import count, example_parser, finite, positive, run_example, save_results
 from models.layers import random_weights, zeros
-from models.training import Array, floats, progress
+from models.support import plots
+from models.support.command_line import (
+    count,
+    example_parser,
+    finite,
+    positive,
+    run_example,
+    save_results,
+)
+from models.support.training import Array, floats, progress
 
 
 def sums(rng: np.random.RandomState, n_digits: int, n_sums: int) -> tuple[Array, Array]:

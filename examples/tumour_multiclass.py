@@ -10,15 +10,15 @@ import numpy as np
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano import optim
-from models import plots, tumours
-from models.command_line import (
+from models.support import plots, tumours
+from models.support.command_line import (
     add_training_flags,
     example_parser,
     finite,
     run_example,
     save_results,
 )
-from models.training import floats, minibatches
+from models.support.training import floats, minibatches
 
 CLASSES = ["class 0", "class 1", "class 2"]
 

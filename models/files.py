@@ -2,6 +2,7 @@
 
 import contextlib
 import glob
+import io
 import json
 import os
 import pickle
@@ -53,18 +54,20 @@ def _write_and_swap(target: Path, content: bytes) -> bool:
 
 
 def save_json(content: Any, path: str | Path) -> None:
+    """Save indented JSON, whole or not at all."""
     text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
     replace_file(path, f"{text}\n".encode())
 
 
 def save_model(model: Any, path: str | Path) -> None:
+    """Pickle the model, whole or not at all. `load_model` opens it."""
     replace_file(path, pickle.dumps(model))
 
 
 def load_model(path: str | Path) -> Any:
     """Loading a pickle can run any code, so it must come from someone that you trust."""
     try:
-        return pickle.loads(Path(path).expanduser().read_bytes())
+        return _Unpickler(io.BytesIO(Path(path).expanduser().read_bytes())).load()
     except FileNotFoundError:
         raise InputError(
             f"There is no model at {path}. Train one first: minitheano example lr_train"
@@ -73,3 +76,17 @@ def load_model(path: str | Path) -> Any:
         raise InputError(
             f"Cannot open {path} as a model ({error}). If it is damaged, train it again."
         ) from error
+
+
+class _Unpickler(pickle.Unpickler):
+    """Finds the classes that a pickle names under `models`, even if no such package is in reach."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        try:
+            return super().find_class(module, name)
+        except (ImportError, AttributeError):
+            package, _, rest = module.partition(".")
+            if package != "models":
+                raise
+            rest = rest.replace("table_", "tables.")  # version 0.1.0 had no folder for tables
+            return super().find_class(f"{__package__}.{rest}", name)

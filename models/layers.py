@@ -21,6 +21,7 @@ def random_weights(rng: np.random.RandomState, shape: tuple[int, ...], name: str
 
 
 def zeros(length: int, name: str) -> SharedVariable:
+    """A shared vector of zeros, which is how a bias starts."""
     return theano.shared(np.zeros(length, theano.config.floatX), name)
 
 

@@ -13,16 +13,17 @@ from numpy.typing import ArrayLike, NDArray
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano.compile import SharedVariable
-from models.data_checks import (
+
+from .files import InputError, load_model, save_model
+from .logistic_regression import LogisticRegression
+from .seg_loader import DataSet, SegLoader
+from .support.data_checks import (
     check_same_columns,
     checked_examples,
     checked_pair,
     column_names,
     three_pairs,
 )
-from models.files import InputError, load_model, save_model
-from models.logistic_regression import LogisticRegression
-from models.seg_loader import DataSet, SegLoader
 
 PATIENCE = 5000  # look at this many minibatches, whatever happens
 PATIENCE_INCREASE = 2  # after a real improvement, go on for this many times as long

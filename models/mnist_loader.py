@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.downloads import fetch
-from models.files import InputError
-from models.seg_loader import DataSet, SegLoader
+from .files import InputError
+from .seg_loader import DataSet, SegLoader
+from .support.downloads import fetch
 
 URL = "https://ossci-datasets.s3.amazonaws.com/mnist/"
 CHECKSUMS = {  # of the published .gz files. A folder that the user names is not held to them
@@ -27,6 +27,8 @@ Pair = tuple[NDArray[np.uint8], NDArray[np.uint8]]  # images, and their labels
 
 
 class MnistLoader(SegLoader):
+    """Gives the engine MNIST, or any data set in its format, with pixels scaled to 0 to 1."""
+
     def load_data(self, dataset: Any = None) -> list[DataSet]:
         """`dataset` is the folder. The last sixth of the training file (10,000 rows) validates."""
         (images, labels), test = read_mnist(dataset)

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano.compile import SharedVariable
-from models.data_checks import checked_pair, column_names, three_pairs
+
+from .support.data_checks import checked_pair, column_names, three_pairs
 
 DataSet: TypeAlias = tuple[SharedVariable, theano.Variable]  # the examples, and their labels
 

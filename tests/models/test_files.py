@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
-from models import downloads
 from models.files import InputError, replace_file
+from models.support import downloads
 
 
 def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):

@@ -10,12 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from models import LrSegEngine, table_features, table_grid
+from models import LrSegEngine
 from models.files import InputError
-from models.table_features import Dummies, Standardised
-from models.table_loader import TableLoader
-from models.table_model import TableModel, TableSchema, save_predictions
-from models.table_settings import TableSettings
+from models.tables import features as table_features
+from models.tables import grid as table_grid
+from models.tables.features import Dummies, Standardised
+from models.tables.loader import TableLoader
+from models.tables.model import TableModel, TableSchema, save_predictions
+from models.tables.settings import TableSettings
 
 N = 40
 TRAIN, VALID, TEST = np.split(np.random.RandomState(0).permutation(N), [24, 32])

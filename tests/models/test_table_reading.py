@@ -5,11 +5,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from models.files import InputError
-from models.table_cells import is_date
-from models.table_column import Column
-from models.table_layout import read_table
-from models.table_loader import TableLoader
-from models.table_settings import TableSettings
+from models.tables.cells import is_date
+from models.tables.column import Column
+from models.tables.layout import read_table
+from models.tables.loader import TableLoader
+from models.tables.settings import TableSettings
 
 HEADER = ["size", "weight", "colour", "kind"]
 RNG = np.random.RandomState(0)

@@ -1,8 +1,8 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from models.training import mean_over, minibatches
-from models.tumours import generate
+from models.support.training import mean_over, minibatches
+from models.support.tumours import generate
 
 
 def test_shuffled_minibatches_weigh_each_row_once():

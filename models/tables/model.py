@@ -11,13 +11,14 @@ import numpy as np
 
 import minitheano as theano
 import minitheano.tensor as T
-from models.files import InputError, replace_file, save_json
-from models.logistic_regression import LogisticRegression
-from models.table_cells import is_number, name_key
-from models.table_column import Array, Column
-from models.table_features import Dummies, Feature, Standardised, check_size
-from models.table_layout import Table, naming, read_table
-from models.table_settings import TableError, TableSettings, counted, listed
+
+from ..files import InputError, replace_file, save_json
+from ..logistic_regression import LogisticRegression
+from .cells import is_number, name_key
+from .column import Array, Column
+from .features import Dummies, Feature, Standardised, check_size
+from .layout import Table, naming, read_table
+from .settings import TableError, TableSettings, counted, listed
 
 FORMAT, VERSION = "minitheano table model", 1
 
@@ -99,11 +100,14 @@ class TableSchema:
 
 @dataclass
 class TableModel:
+    """The weights of a `LogisticRegression`, and the schema that makes its inputs."""
+
     schema: TableSchema
     W: Array
     b: Array
 
     def probabilities(self, inputs: Array) -> Array:
+        """softmax(inputs W + b): each row's probability of each class."""
         classifier = LogisticRegression(T.matrix("x"), *self.W.shape)
         floatX = theano.config.floatX
         classifier.W.set_value(self.W.astype(floatX))
@@ -111,11 +115,13 @@ class TableModel:
         return theano.function([classifier.input], classifier.p_y_given_x)(inputs.astype(floatX))
 
     def save(self, path: Path) -> None:
+        """Write the schema and the weights as JSON, whole or not at all."""
         weights = {"W": self.W.tolist(), "b": self.b.tolist()}
         save_json({"format": FORMAT, "version": VERSION, **asdict(self.schema), **weights}, path)
 
     @classmethod
     def load(cls, path: Path) -> "TableModel":
+        """Read what `save` wrote, and check that the weights fit the columns."""
         try:
             saved = json.loads(path.read_bytes())
             if (saved.pop("format"), saved.pop("version")) != (FORMAT, VERSION):

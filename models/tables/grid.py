@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from models.table_cells import is_number
-from models.table_settings import (
+from .cells import is_number
+from .settings import (
     MOST_BYTES,
     MOST_CELLS,
     MOST_COLUMNS,

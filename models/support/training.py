@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import minitheano as theano
-from models.command_line import examples_extra
-from models.mnist_loader import read_digits
+
+from ..mnist_loader import read_digits
+from .command_line import examples_extra
 
 with examples_extra():
     from tqdm import tqdm
@@ -17,6 +18,7 @@ Array = NDArray[Any]
 
 
 def floats(values: ArrayLike) -> Array:
+    """The values as an array of `config.floatX`."""
     return np.asarray(values, dtype=theano.config.floatX)
 
 

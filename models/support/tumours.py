@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models import training
-from models.training import Array
+from . import training
+from .training import Array
 
 AXES = {"xlabel": "age (scaled)", "ylabel": "tumour size (scaled)"}
 

@@ -1,23 +1,11 @@
-"""What a user may say about a table, and how far a table may go.
-
-A table passes through these modules in turn:
-
-    table_grid      the file's text, split into cells
-    table_header    where the table starts, and whether its first row names the columns
-    table_layout    the named columns, without titles, comments and footers
-    table_column    one column's cells as numbers or as categories
-    table_choice    which columns are the label and the features
-    table_features  a feature's cells as inputs of the model
-    table_loader    the three data sets
-    table_model     the saved model, and its predictions
-"""
+"""What a user may say about a table, and how far a table may go."""
 
 import argparse
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 
-from models.files import InputError
+from ..files import InputError
 
 MOST_BYTES = 200_000_000
 MOST_LINES = 5_000_000
@@ -57,6 +45,7 @@ class TableSettings:
 
     @classmethod
     def from_flags(cls, options: argparse.Namespace) -> "TableSettings":
+        """The settings in what a parser with `add_table_flags` has read."""
         given = vars(options)
         return cls(
             **{field.name: given[field.name] for field in fields(cls) if field.name in given}
@@ -64,6 +53,7 @@ class TableSettings:
 
 
 def add_table_flags(parser: argparse.ArgumentParser) -> None:
+    """Add a flag for each field of `TableSettings`."""
     add = parser.add_argument_group(
         "columns", "Give a column by its name or its number.", argument_default=argparse.SUPPRESS
     ).add_argument
@@ -115,9 +105,11 @@ def shown(text: str, longest: int = 40) -> str:
 
 
 def listed(items: Iterable[object], most: int = 8) -> str:
+    """The first few items for a report, as in: a, b and 3 more."""
     texts = [shown(str(item)) for item in items]
     return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
 
 
 def counted(n: int, noun: str) -> str:
+    """A number with its noun, as in 1 row or 1,000 rows."""
     return f"{n:,} {noun}{'' if n == 1 else 's'}"

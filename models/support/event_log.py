@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from models.command_line import examples_extra
-from models.files import InputError
+from ..files import InputError
+from .command_line import examples_extra
 
 with examples_extra():
     from tensorboardX import SummaryWriter

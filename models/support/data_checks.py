@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import minitheano as theano
-from models.files import InputError
+
+from ..files import InputError
 
 MOST_CLASSES = 2**16  # each has a column of weights, even if no row has its number
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from models.seg_loader import DataSet, SegLoader
-from models.table_choice import choose_features, read_labels
-from models.table_column import Array, in_order
-from models.table_features import Feature, check_size, fit, positions
-from models.table_layout import Table, naming, read_table
-from models.table_model import TableSchema
-from models.table_settings import TableError, TableSettings, counted, listed, shown
+from ..seg_loader import DataSet, SegLoader
+from .choice import choose_features, read_labels
+from .column import Array, in_order
+from .features import Feature, check_size, fit, positions
+from .layout import Table, naming, read_table
+from .model import TableSchema
+from .settings import TableError, TableSettings, counted, listed, shown
 
 FEWEST_ROWS = 5  # three to train on, one to validate and one to test
 

@@ -2,20 +2,22 @@
 
 import numpy as np
 
-from models.table_column import Array
-from models.table_features import Dummies
-from models.table_model import TableSchema
-from models.table_settings import listed, shown
+from .column import Array
+from .features import Dummies
+from .model import TableSchema
+from .settings import listed, shown
 
 MOST_PRINTED_CLASSES = 25
 
 
 def print_notes(notes: list[str]) -> None:
+    """Print each note once, in order."""
     for note in dict.fromkeys(notes):
         print(note)
 
 
 def print_columns(schema: TableSchema) -> None:
+    """Print the label and its classes, and then the features by kind."""
     print(f"Label: {shown(schema.label)}, with the classes {listed(schema.classes)}")
     dummies = [feature for feature in schema.features if isinstance(feature, Dummies)]
     numbers = [feature.name for feature in schema.features if not isinstance(feature, Dummies)]
@@ -34,6 +36,7 @@ def confusion_matrix(true: Array, predicted: Array, n_classes: int) -> Array:
 
 
 def print_confusion(counts: Array, classes: list[str]) -> None:
+    """Print the confusion matrix, if it fits on a screen."""
     if len(classes) > MOST_PRINTED_CLASSES:
         print("The confusion matrix is too large to print. It is in metrics.json.")
         return

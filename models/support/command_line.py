@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 import minitheano
-from models.files import InputError, save_json
-from models.lr_seg_engine import LrSegEngine
+
+from ..files import InputError, save_json
+from ..lr_seg_engine import LrSegEngine
 
 
 class _Help(argparse.RawDescriptionHelpFormatter, argparse.ArgumentDefaultsHelpFormatter):
@@ -24,6 +25,7 @@ class _Help(argparse.RawDescriptionHelpFormatter, argparse.ArgumentDefaultsHelpF
 def example_parser(
     name: str, description: str | None, *, plots: bool = False, seed: int | None = None
 ) -> argparse.ArgumentParser:
+    """A parser with --out. `plots` adds --show, and `seed` adds --seed with that default."""
     parser = argparse.ArgumentParser(name, description=description, formatter_class=_Help)
     parser.add_argument("--out", type=Path, default=Path("out", name), help="folder for results")
     if plots:
@@ -34,6 +36,7 @@ def example_parser(
 
 
 def add_data_flag(parser: argparse.ArgumentParser, what: str) -> None:
+    """Add --data. `what` tells the user which file or folder it names."""
     parser.add_argument(
         "--data", metavar="PATH", help=f"{what}; without it, $MINITHEANO_DATA or a download"
     )
@@ -42,6 +45,7 @@ def add_data_flag(parser: argparse.ArgumentParser, what: str) -> None:
 def add_training_flags(
     parser: argparse.ArgumentParser, rate: float, epochs: int, batch_size: int
 ) -> None:
+    """Add --learning-rate, --epochs and --batch-size, with these defaults."""
     add = parser.add_argument
     add("--learning-rate", type=positive, default=rate, help="size of a step")
     add("--epochs", "--n-epochs", type=count, default=epochs, help="most passes over the data")
@@ -49,17 +53,20 @@ def add_training_flags(
 
 
 def add_engine_flags(parser: argparse.ArgumentParser, batch_size: int) -> None:
+    """Add the training flags, with the rate and the epochs of `LrSegEngine` as defaults."""
     defaults = LrSegEngine()
     add_training_flags(parser, defaults.learning_rate, defaults.n_epochs, batch_size)
 
 
 def count(text: str) -> int:
+    """Read a flag's value as a whole number of at least 1."""
     if not text.strip().isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"must be a whole number, at least 1, not {text!r}")
     return int(text)
 
 
 def positive(text: str) -> float:
+    """Read a flag's value as a finite number above 0."""
     if not 0 < float(text) < math.inf:
         raise argparse.ArgumentTypeError(f"must be a number above 0, not {text!r}")
     return float(text)

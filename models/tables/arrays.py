@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from models.command_line import examples_extra
-from models.files import InputError
-from models.table_settings import TableError, TableSettings
+from ..files import InputError
+from ..support.command_line import examples_extra
+from .settings import TableError, TableSettings
 
 with examples_extra():
-    from models.table_column import Array, Column
-    from models.table_layout import naming, read_table
+    from .column import Array, Column
+    from .layout import naming, read_table
 
 
 def read_arrays(path: Path, features: Sequence[str], label: str) -> tuple[Array, Array]:

@@ -54,10 +54,12 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
+    """The tidy text in lower case, for comparing two texts."""
     return tidy(text).casefold()
 
 
 def read_number(text: str) -> Number:
+    """What the text is worth, with any sign, grouping, exponent and unit. Else `NO_NUMBER`."""
     if len(text) > LONGEST_NUMBER:
         return NO_NUMBER
     if _PLAIN.fullmatch(text):
@@ -96,6 +98,7 @@ def name_words(name: str) -> list[str]:
 
 
 def names_an_id(name: str) -> bool:
+    """Whether a column's name is like those of ids, such as PassengerId or row."""
     words = name_words(name)
     alone = {"index", "idx", "key", "row", "rownames", "serial", "obs", "unnamed 0", "rowid"}
     last = {"id", "uuid", "guid", "no", "nr", "number", "#"}

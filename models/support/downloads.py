@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from models.files import InputError
+from ..files import InputError
 
 GITHUB = "https://raw.githubusercontent.com/"
 _COLIC = "pbharrin/machinelearninginaction/6d71774805b945016a57df97c2f59d8cf2b4b1fd/Ch05/"

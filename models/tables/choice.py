@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from models.table_cells import name_words, names_an_id
-from models.table_column import Array, Column, in_order
-from models.table_layout import Table
-from models.table_settings import MOST_CATEGORIES, TableError, counted, listed, shown
+from .cells import name_words, names_an_id
+from .column import Array, Column, in_order
+from .layout import Table
+from .settings import MOST_CATEGORIES, TableError, counted, listed, shown
 
 DATE_WORDS = {"date", "datetime", "timestamp", "created", "updated"}
 TIME_WORDS = DATE_WORDS | {"time", "ts", "epoch"}

@@ -10,16 +10,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from models.table_cells import fold, is_date, is_number, name_key, tidy
-from models.table_grid import SAMPLE_ROWS, Grid, read_grid, usual_width
-from models.table_header import find_start, has_row_names
-from models.table_settings import TableError, TableSettings, counted, listed, shown
+from .cells import fold, is_date, is_number, name_key, tidy
+from .grid import SAMPLE_ROWS, Grid, read_grid, usual_width
+from .header import find_start, has_row_names
+from .settings import TableError, TableSettings, counted, listed, shown
 
 TOTAL = re.compile(r"(grand )?(totals?|sum):?")
 
 
 @dataclass
 class Table:
+    """The rows of data in a file, with what was learnt while reading it."""
+
     cells: pd.DataFrame  # text, by line in the file and by column name
     has_header: bool
     separator: str
@@ -28,6 +30,7 @@ class Table:
 
     @property
     def names(self) -> list[str]:
+        """The names of the columns, in the file's order."""
         return list(self.cells.columns)
 
     def matches(self, wanted: str) -> list[str]:

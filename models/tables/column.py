@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from models.table_cells import (
+from .cells import (
     CURRENCIES,
     MISSING,
     MISSING_NUMBER,
@@ -22,15 +22,17 @@ from models.table_cells import (
     read_number,
     tidy,
 )
-from models.table_grid import SAMPLE_ROWS
-from models.table_layout import Table
-from models.table_settings import TableError, listed, shown
+from .grid import SAMPLE_ROWS
+from .layout import Table
+from .settings import TableError, listed, shown
 
 Array = NDArray[Any]
 LARGEST = 1e30  # squares of larger numbers, summed, could overflow
 
 
 class Column:
+    """The distinct texts of a column, what each can mean, and the values of its rows."""
+
     def __init__(self, table: Table, name: str, unit: str = "") -> None:
         """`unit` is the one that the numbers are expected to have."""
         self.table, self.name, self.expected_unit = table, name, unit
@@ -89,15 +91,18 @@ class Column:
 
     @cached_property
     def is_number(self) -> Array:
+        """Whether it is a number with the column's unit."""
         units = {self.unit, ""} if self.unit in CURRENCIES else {self.unit}
         has_unit = np.array([number.unit in units for number in self.readings])
         return self._has_digits & has_unit & ~self.is_blank
 
     @property
     def is_word(self) -> Array:
+        """Whether it is neither a number nor missing."""
         return ~self.is_number & ~self.is_blank
 
     def holds_dates(self) -> bool:
+        """Whether most of its texts are dates or times."""
         words = np.flatnonzero(self.is_word)
         sample = [is_date(self.texts[k]) for k in words[:SAMPLE_ROWS]]
         return len(words) > self.is_number.sum() and 2 * sum(sample) > len(sample)
@@ -114,6 +119,7 @@ class Column:
         return bool(numbers.sum() >= words.sum() or len(numbers) > 10)
 
     def has_whole_numbers(self) -> bool:
+        """Whether no number has a digit other than 0 after a point or a comma."""
         return not any(
             re.search(r"[.,]\d*[1-9]", self.texts[k]) for k in np.flatnonzero(self.is_number)
         )

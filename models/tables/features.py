@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.table_column import Array, Column, category_key, in_order
-from models.table_settings import MOST_CELLS, TableError, counted, listed, shown
+from .column import Array, Column, category_key, in_order
+from .settings import MOST_CELLS, TableError, counted, listed, shown
 
 
 @dataclass
@@ -19,9 +19,11 @@ class Standardised:
 
     @property
     def n_inputs(self) -> int:
+        """How many inputs of the model it fills."""
         return 1
 
     def encode(self, column: Column, values: Array) -> Array:
+        """A matrix of one column, in which a missing number is 0, the training mean."""
         units = {self.unit, column.unit}
         if column.is_number.any() and len(units) > 1 and ("%" in units or "" not in units):
             line, text = column.first_cell(column.is_number)
@@ -47,9 +49,11 @@ class Dummies:
 
     @property
     def n_inputs(self) -> int:
+        """How many inputs of the model it fills."""
         return len(self.categories)
 
     def encode(self, column: Column, values: Array) -> Array:
+        """A matrix with a column for each category. A new category has no 1 in its row."""
         places = positions(values, self.categories, column.table.settings.keep_case)
         is_known, is_missing = places >= 0, values == ""
         notes = column.table.notes
@@ -82,6 +86,7 @@ def fit(column: Column, training: Array) -> Feature | None:
 
 
 def check_size(n_rows: int, features: list[Feature]) -> None:
+    """Refuse inputs that would have too many cells, before they are built."""
     width = sum(feature.n_inputs for feature in features)
     if n_rows * width > MOST_CELLS:
         widest = max(features, key=lambda feature: feature.n_inputs)

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from models.table_cells import MISSING_NUMBER, fold, is_date, is_number, name_key, names_an_id
-from models.table_grid import SAMPLE_ROWS, Grid
-from models.table_settings import TableError, listed
+from .cells import MISSING_NUMBER, fold, is_date, is_number, name_key, names_an_id
+from .grid import SAMPLE_ROWS, Grid
+from .settings import TableError, listed
 
 Rows = dict[int, list[str]]  # by line
 
@@ -29,10 +29,12 @@ class Likeness(NamedTuple):
 
     @property
     def like(self) -> int:
+        """The cells that could be data."""
         return self.numbers + self.repeated_words
 
     @property
     def unlike(self) -> int:
+        """The cells that could be names."""
         return self.words_above_numbers + self.one_off_words
 
     @property

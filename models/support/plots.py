@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from models.command_line import examples_extra
-from models.files import replace_file
+from ..files import replace_file
+from .command_line import examples_extra
 
 with examples_extra():
     import matplotlib.pyplot as plt
@@ -39,6 +39,7 @@ plt.rcParams.update(
 
 
 def new_plot(title: str, xlabel: str, ylabel: str) -> tuple[Figure, Axes]:
+    """An empty, labelled plot of the usual size."""
     figure, axes = plt.subplots(figsize=(7, 4.5))
     axes.set(title=title, xlabel=xlabel, ylabel=ylabel)
     return figure, axes
@@ -59,10 +60,12 @@ def curves(
 
 
 def running_mean(values: Sequence[float], n: int) -> list[float]:
+    """Each value's mean with those just before it, over at most `n` values."""
     return [float(np.mean(values[max(0, end - n) : end])) for end in range(1, len(values) + 1)]
 
 
 def scatter(axes: Axes, points: NDArray[Any], labels: NDArray[Any], names: Sequence[str]) -> None:
+    """Draw points in the plane, with a colour and a marker for each class."""
     for k, name in enumerate(names):
         across, up = points[labels == k].T
         axes.scatter(across, up, 24, COLOURS[k], marker=MARKERS[k], label=name)
@@ -76,6 +79,7 @@ def zero_line(axes: Axes, w: NDArray[Any], b: ArrayLike, **style: Any) -> None:
 
 
 def legend_beside(axes: Axes) -> None:
+    """Put the legend to the right, where it hides no point."""
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
 
@@ -99,6 +103,7 @@ def gallery(
 
 
 def confusion_plot(counts: NDArray[Any], names: Sequence[str]) -> Figure:
+    """A shaded confusion matrix, with a row for each true class."""
     figure, axes = new_plot("Confusion matrix of the test rows", "predicted class", "true class")
     image = axes.imshow(counts, cmap="Blues", vmin=0)
     figure.colorbar(image, label="rows", ticks=MaxNLocator(6, integer=True))
