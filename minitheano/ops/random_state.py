@@ -4,6 +4,8 @@ NumPy's `RandomState` is packed into a vector of integers. Being an ordinary ten
 nothing special from loops, from pickles, or from a call that fails half-way.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, TypeGuard
