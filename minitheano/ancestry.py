@@ -8,8 +8,11 @@ Listing all the ancestors for each of n variables would take n * n entries. So t
 the nodes that the pickle has already. Pickle does not tell which those are, and a *ledger* keeps
 count of them. It is only a saving: pickle itself stores any node that a list leaves out wrongly.
 
-`copy.deepcopy` works as pickle does. Both see the objects here only through `__reduce__`, which
-makes them plain lists, so no pickle names this module.
+A shared variable's default update may lead to the very node that reads it, and from there to the
+next such variable. So the list holds these variables *bare*, and their updates follow at its end.
+
+`copy.deepcopy` works as pickle does. Both see the objects here only as what they reduce to, so no
+pickle names this module.
 """
 
 import threading
@@ -20,7 +23,7 @@ from typing import Any
 
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order
-from minitheano.graph.variables import Variable
+from minitheano.graph.variables import SharedVariable, Variable
 
 _thread = threading.local()
 
@@ -34,6 +37,7 @@ class Ledger:
 
     def __init__(self) -> None:
         self.stored: set[Variable] = set()
+        self.bare: SharedVariable | None = None
         self.is_claimed = False
         _thread.ledger = weakref.ref(self)
 
@@ -51,22 +55,53 @@ def _ledger() -> Ledger:
 
 
 @dataclass
+class NextIsBare:
+    """Goes just ahead of `variable` in a list. With None, it takes the announcement back."""
+
+    variable: SharedVariable | None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        _ledger().bare = self.variable
+        return list, ()
+
+
+@dataclass
+class DefaultUpdateOf:
+    """Stands for giving `variable` its default update again."""
+
+    variable: SharedVariable
+
+
+@dataclass
 class MissingAncestors:
     """The leaves and nodes behind `variables` that the ledger lacks when pickle gets here."""
 
     variables: Sequence[Variable]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        entries: list[Variable | Apply] = []
+        entries: list[Any] = []
+        updates = []
         for node in topological_order(self.variables, stop=_ledger().stored):
-            # A leaf goes first, because its default update may lead to the node that reads it.
-            entries += [*(v for v in node.inputs if v.owner is None), node]
-        return list, (entries,)
+            for v in node.inputs:
+                if isinstance(v, SharedVariable) and v.default_update is not None:
+                    entries += [NextIsBare(v), v, NextIsBare(None)]
+                    updates.append(DefaultUpdateOf(v))
+                elif v.owner is None:
+                    entries.append(v)
+            entries.append(node)
+        return list, (entries + updates,)
 
 
 def ancestry(variables: Sequence[Variable]) -> tuple[Ledger, MissingAncestors]:
     """What to store ahead of `variables`. The ledger is first, so that it is the right one."""
     return _ledger(), MissingAncestors(variables)
+
+
+def is_bare(variable: Variable) -> bool:
+    """Whether `variable`, which is being stored now, leaves its default update for later."""
+    ledger = _ledger()
+    announced, ledger.bare = ledger.bare, None
+    return announced is variable
 
 
 def note_as_stored(node: Apply) -> None:

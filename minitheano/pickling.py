@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.ancestry import ancestry, note_as_stored
+from minitheano.ancestry import DefaultUpdateOf, ancestry, is_bare, note_as_stored
 from minitheano.backend.function import Function
 from minitheano.backend.mode import Mode, NanGuardMode
 from minitheano.backend.program import Program
@@ -62,7 +62,8 @@ def _notes(variable: Variable) -> dict[str, Any]:
         "allow_downcast",
         "_compiled",
     )
-    return {key: value for key, value in vars(variable).items() if key not in structure}
+    notes = {key: value for key, value in vars(variable).items() if key not in structure}
+    return notes | {"default_update": None} if is_bare(variable) else notes
 
 
 def _store_variable(variable: Variable) -> tuple[Any, ...]:
@@ -71,6 +72,10 @@ def _store_variable(variable: Variable) -> tuple[Any, ...]:
     else:
         record = _record("output", ancestry([variable]), [variable.owner], variable.index)
     return *record, _notes(variable)
+
+
+def _store_default_update(entry: DefaultUpdateOf) -> tuple[Any, ...]:
+    return _record("default_update", entry.variable, entry.variable.default_update)
 
 
 def _store_constant(constant: Constant) -> tuple[Any, ...]:
@@ -200,6 +205,7 @@ _RESTORERS: dict[str, Callable[..., Any]] = {
     "generator_container": GeneratorContainer,
     "shared": _restore_shared,
     "random_state": lambda held: _holding(held, RandomStateVariable),
+    "default_update": lambda shared, update: setattr(shared, "default_update", update),
     "streams": RandomStreams,
     "mrg_streams": MersenneStreams,
     "mrg31k3p_streams": MRG_RandomStreams,
@@ -218,6 +224,7 @@ _STORERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     Constant: _store_constant,
     Container: lambda container: _record("container", container.value),
     GeneratorContainer: lambda container: _record("generator_container", container.value),
+    DefaultUpdateOf: _store_default_update,
     SharedVariable: _store_shared,
     RandomStateVariable: lambda state: (*_record("random_state", state.container), _notes(state)),
     RandomStreams: lambda streams: (*_record("streams"), vars(streams)),

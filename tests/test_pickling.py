@@ -79,6 +79,21 @@ def test_a_pickle_grows_in_step_with_its_graph(part):
     assert instructions(200) < 10.5 * instructions(20)
 
 
+@copies
+def test_a_loop_with_many_draws_does_not_recurse(duplicate):
+    x, stream = T.dvector("x"), T.shared_randomstreams.RandomStreams(1)
+
+    def step(h):
+        return h + sum(stream.uniform(h.shape) for _ in range(200))
+
+    last = theano.scan(step, outputs_info=x, n_steps=2)[0][-1]
+    f = theano.function([x], last)
+    for _, x_2, last_2 in [duplicate((stream, x, last)), duplicate((None, x, last))]:
+        copied = theano.function([x_2], last_2)
+        stream.seed(1)
+        assert_allclose([copied([0]), copied([0])], [f([0]), f([0])])
+
+
 def test_picklers_that_take_turns_each_store_the_whole_graph():
     layers = [T.dscalar("x")]
     for _ in range(1500):
