@@ -119,7 +119,6 @@ class Methods:
     diagonal = diagonals.diagonal
     trace = diagonals.trace
 
-    dot = products.dot
     take = indexing.take
     fill = filling.fill
     zeros_like = filling.zeros_like
@@ -145,7 +144,10 @@ class Methods:
     def mean(
         self, axis: Any = None, dtype: Any = None, keepdims: bool = False, acc_dtype: Any = None
     ) -> Variable:
-        return statistics.mean(self, axis, dtype, keepdims=keepdims)
+        return statistics.mean(self, axis, dtype, keepdims=keepdims, acc_dtype=acc_dtype)
+
+    def dot(self, right: Operand) -> Variable:
+        return products.dot(self, right)
 
     def clip(self, a_min: Operand, a_max: Operand) -> Variable:
         return logic.clip(self, a_min, a_max)
@@ -174,10 +176,7 @@ class Methods:
         return compiled[tuple(given)](*given.values())
 
     def __getitem__(self, subscript: Any) -> Variable:
-        """As in the NumPy of Theano's day, a list that holds a slice stands for a tuple."""
-        if isinstance(subscript, list) and any(isinstance(item, slice) for item in subscript):
-            subscript = tuple(subscript)
-        return indexing.subtensor(self, subscript)
+        return indexing.bracketed(self, subscript)
 
     def __divmod__(self, other: Operand) -> tuple[Variable, Variable]:
         return arithmetic.int_div(self, other), arithmetic.mod(self, other)

@@ -10,7 +10,7 @@ from minitheano.backend.compound import free_copy
 from minitheano.graph.convert import convert
 from minitheano.graph.traverse import ancestors, leaves, substitute
 from minitheano.graph.variables import Constant, SharedVariable, Variable
-from minitheano.ops.casting import cast
+from minitheano.ops.casting import cast, is_mask
 from minitheano.ops.leaves import Operand, as_variable, is_python_number
 from minitheano.ops.shapes import patternbroadcast
 
@@ -40,6 +40,8 @@ def stand_in(new: Operand, old: Variable, role: str) -> Variable:
     if is_python_number(new) or isinstance(new, np.ndarray | np.generic):
         new = Constant(convert(new, free_copy(old)))
     variable = as_variable(new)
+    if old.dtype == "float32" and variable.dtype == "float64" and is_mask(variable):
+        variable = cast(variable, "float32")
     if (variable.dtype, variable.ndim) != (old.dtype, old.ndim):
         fix = f"Convert it with T.cast(..., {old.dtype!r})." if variable.ndim == old.ndim else ""
         raise TypeError(
@@ -73,8 +75,15 @@ def as_updates(updates: Any) -> dict[SharedVariable, Variable]:
 
 def as_replacements(given: Any, argument: str, strict: bool = True) -> dict[Variable, Variable]:
     """What to substitute for what. Unless `strict`, a replacement may have another dtype."""
+    pairs = as_pairs(given, argument)
+    for old, _ in pairs:
+        if isinstance(old, Constant) and old.is_settled:
+            raise ValueError(
+                f"{argument} cannot replace the constant {old}: it was used as an axis, a stride "
+                "or the like, which is fixed while the graph is built. Build the expression again."
+            )
     fit = stand_in if strict else loose_stand_in
-    return {old: fit(new, old, "replacement for") for old, new in as_pairs(given, argument)}
+    return {old: fit(new, old, "replacement for") for old, new in pairs}
 
 
 def chained(givens: dict[Variable, Variable]) -> dict[Variable, Variable]:

@@ -27,6 +27,8 @@ else:
 
 
 class Variable(Methods):
+    weak = False  # whether Python numbers alone decided its dtype: see `ops/casting.py`
+
     def __init__(
         self, type: TensorType, name: str | None = None, owner: Apply | None = None, index: int = 0
     ) -> None:
@@ -55,6 +57,9 @@ class Variable(Methods):
 
 class Constant(Variable):
     """A fixed value. A `weak` one came from a Python number, and adopts its neighbour's dtype."""
+
+    is_literal = False  # written inside an expression, as the 2 of x ** 2, so nobody holds it
+    is_settled = False  # its value has become part of an op, as an axis does, and cannot change
 
     def __init__(
         self,

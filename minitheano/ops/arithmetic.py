@@ -47,13 +47,27 @@ def _power_rule(g: Variable, out: Variable, x: Variable, p: Variable) -> Gradien
     """
     x, p = cast(x, out.dtype), cast(p, out.dtype)
     by_exponent = g * out * log(switch(eq(x, 0), 1, x))
-    if isinstance(p, Constant) and p.data.all():
+    if isinstance(p, Constant) and p.is_literal and p.data.all():
         return g * p * x ** (p - 1), by_exponent
     base = switch(eq(x, 0) & eq(p, 0), 1, x)
     return g * p * base ** (p - 1), by_exponent
 
 
 power = Elementwise("pow", np.power, _power_rule, "**", fails_on_integers=True)
+
+
+def nth_root(total: Array, degree: Array) -> Array:
+    return total ** (1 / degree)
+
+
+def _root_rule(g: Variable, out: Variable, total: Variable, degree: Variable) -> Gradients:
+    """A norm has a corner at zero, as abs does, and like abs it is given the slope 0 there."""
+    is_zero = eq(total, 0)
+    by_degree = -g * out * log(switch(is_zero, 1, total)) / degree**2
+    return switch(is_zero, 0, g * out / (degree * total)), by_degree
+
+
+root = Elementwise("root", nth_root, _root_rule)  # the last step of a norm
 
 
 def _checked_division(divide: np.ufunc, x: Array, y: Array) -> Array:

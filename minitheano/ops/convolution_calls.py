@@ -18,6 +18,7 @@ from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.lengths import as_lengths
 from minitheano.ops.reshaping import dimshuffle, shape_padaxis, shape_padleft
 from minitheano.ops.shapes import patternbroadcast
+from minitheano.ops.unshared import Unshared
 from minitheano.ops.windows import one_per_axis
 
 
@@ -32,14 +33,35 @@ def conv2d(
     image_shape: Any = None,
     filter_dilation: Any = (1, 1),
     num_groups: int = 1,
+    unshared: bool = False,
 ) -> Variable:
     """Images (batch, channels, rows, columns) and filters (filters, channels, rows, columns)
     give feature maps (batch, filters, rows, columns).
 
     `border_mode` is "valid", "half", "full", or the padding: a number, or one for each axis.
-    The shapes were hints to Theano's compiler, and are ignored.
+    The shapes were hints to Theano's compiler, and are ignored. With `unshared`, each place in
+    the maps has filters of its own: (filters, map rows, map columns, channels, rows, columns).
     """
+    options = border_mode, subsample, filter_flip, filter_dilation, num_groups, unshared
+    return abstract_conv2d(input, filters, input_shape, filter_shape, *options)
+
+
+def abstract_conv2d(
+    input: Operand,
+    filters: Operand,
+    input_shape: Any = None,
+    filter_shape: Any = None,
+    border_mode: Any = "valid",
+    subsample: Any = (1, 1),
+    filter_flip: bool = True,
+    filter_dilation: Any = (1, 1),
+    num_groups: int = 1,
+    unshared: bool = False,
+) -> Variable:
+    """`abstract_conv.conv2d`: as `conv2d`, but with no `image_shape` among its arguments."""
     fields = _fields(2, border_mode, subsample, filter_flip, filter_dilation, num_groups)
+    if unshared:
+        return Unshared(*fields).maps(*_operands(2, input, filters, ranks=(4, 6)))
     return Convolve(*fields)(*_operands(2, input, filters))
 
 
@@ -69,9 +91,10 @@ def conv2d_grad_wrt_inputs(
     filter_flip: bool = True,
     filter_dilation: Any = (1, 1),
     num_groups: int = 1,
+    unshared: bool = False,
 ) -> Variable:
     """The gradient of `conv2d` by its images, of whose shape the last two lengths are needed."""
-    options = border_mode, subsample, filter_flip, filter_dilation, num_groups
+    options = border_mode, subsample, filter_flip, filter_dilation, num_groups, unshared
     transposed = AbstractConv2d_gradInputs(None, filter_shape, *options)
     return transposed(filters, output_grad, input_shape[-2:])
 
@@ -86,9 +109,10 @@ def conv2d_grad_wrt_weights(
     filter_flip: bool = True,
     filter_dilation: Any = (1, 1),
     num_groups: int = 1,
+    unshared: bool = False,
 ) -> Variable:
     """The gradient of `conv2d` by its filters, of whose shape the last two lengths are needed."""
-    options = border_mode, subsample, filter_flip, filter_dilation, num_groups
+    options = border_mode, subsample, filter_flip, filter_dilation, num_groups, unshared
     transposed = AbstractConv2d_gradWeights(input_shape, None, *options)
     return transposed(input, output_grad, filter_shape[-2:])
 
@@ -103,9 +127,10 @@ def conv2d_transpose(
     filter_flip: bool = True,
     filter_dilation: Any = (1, 1),
     num_groups: int = 1,
+    unshared: bool = False,
 ) -> Variable:
     """From feature maps to images of `output_shape`: the transpose of the matching `conv2d`."""
-    options = border_mode, input_dilation, filter_flip, filter_dilation, num_groups
+    options = border_mode, input_dilation, filter_flip, filter_dilation, num_groups, unshared
     return conv2d_grad_wrt_inputs(input, filters, output_shape, filter_shape, *options)
 
 
@@ -119,13 +144,21 @@ def _gradient_op(
     filter_flip: bool = True,
     filter_dilation: Any = 1,
     num_groups: int = 1,
+    unshared: bool = False,
 ) -> Callable[[Operand, Operand, Any], Variable]:
     """Theano's gradient ops, from which libraries make transposed and dilated layers."""
     fields = _fields(axes, border_mode, subsample, filter_flip, filter_dilation, num_groups)
+    if unshared and axes != 2:
+        raise NotImplementedError("Only a convolution over two axes can be unshared.")
 
     def apply(other: Operand, topgrad: Operand, shape: Any) -> Variable:
-        other, maps = _operands(axes, other, topgrad)
         lengths = as_lengths(shape, axes)
+        if unshared and by_images:
+            maps, filters = _operands(2, topgrad, other, ranks=(4, 6))
+            return Unshared(*fields).images(maps, filters, lengths)
+        other, maps = _operands(axes, other, topgrad)
+        if unshared:
+            return Unshared(*fields).filters(other, maps, lengths)
         if by_images:
             result = ConvolveToImages(*fields)(maps, other, *lengths)
         else:
@@ -175,14 +208,18 @@ def signal_conv2d(
 
 
 def get_conv_output_shape(
-    image_shape: Any, kernel_shape: Any, border_mode: Any, subsample: Any, filter_dilation: Any = 1
+    image_shape: Any,
+    kernel_shape: Any,
+    border_mode: Any,
+    subsample: Any,
+    filter_dilation: Any = None,
 ) -> tuple[Any, ...]:
     """The shape of the feature maps. A length may be a number, a variable or None."""
     axes = len(subsample)
     border, stride, dilation, *_ = _fields(axes, border_mode, subsample, True, filter_dilation or 1)
     shape = [image_shape[0], kernel_shape[0]]
     for axis in range(axes):
-        pixels, size = image_shape[axis + 2], kernel_shape[axis + 2]
+        pixels, size = image_shape[axis + 2], kernel_shape[axis - axes]
         if pixels is None or size is None:
             shape.append(None)
         else:
@@ -214,14 +251,17 @@ def _fields(
     return border, stride, one_per_axis(dilation, axes, "filter_dilation"), bool(flip), groups
 
 
-def _operands(axes: int, first: Operand, second: Operand) -> list[Variable]:
+def _operands(
+    axes: int, first: Operand, second: Operand, ranks: tuple[int, int] | None = None
+) -> list[Variable]:
     """The two operands in one dtype."""
     operands = promote([first, second])
     dtype = np.result_type(*(x.dtype for x in operands))
-    for x in operands:
-        if x.ndim != axes + 2:
+    for x, rank in zip(operands, ranks or (axes + 2, axes + 2), strict=True):
+        if x.ndim != rank:
             raise TypeError(
-                f"conv{axes}d takes {axes + 2}-d operands, but {x} is {x.type}. Reshape images "
-                "to (batch, channels, *pixels), and filters to (filters, channels, *size)."
+                f"conv{axes}d takes {rank}-d operands, but {x} is {x.type}. Reshape images "
+                "to (batch, channels, *pixels), and filters to "
+                f"(filters, {'*places, ' if ranks else ''}channels, *size)."
             )
     return [x.astype(dtype) for x in operands]

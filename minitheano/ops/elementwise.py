@@ -17,7 +17,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer, is_ours
 from minitheano.graph.types import Array, dtype_name
 from minitheano.graph.variables import Variable
-from minitheano.ops.casting import promote
+from minitheano.ops.casting import is_mask, promote
 from minitheano.ops.leaves import Operand
 
 
@@ -38,10 +38,12 @@ class Elementwise(Op):
 
     def __call__(self, *operands: Operand) -> Variable:
         on_integers = _result_dtype(self.function, ("int64",) * len(operands)) or ""
-        promoted = promote(
-            operands, to_float=on_integers.startswith("float"), narrow=on_integers != "bool"
-        )
-        return super().__call__(*promoted)
+        on_floats = _result_dtype(self.function, ("float64",) * len(operands))
+        is_exact = on_integers == "bool" or on_floats is None  # a comparison or a bit operation
+        promoted = promote(operands, to_float=on_integers.startswith("float"), narrow=not is_exact)
+        result = super().__call__(*promoted)
+        result.weak = all(map(is_mask, operands))
+        return result
 
     def infer(self, *inputs: Variable) -> Layout:
         dtype = _result_dtype(self.function, tuple(x.dtype for x in inputs))

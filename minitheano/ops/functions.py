@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from minitheano.graph.types import Array
 from minitheano.ops.elementwise import Elementwise
 
 exp = Elementwise("exp", np.exp, lambda g, out, x: g * out)
@@ -34,16 +33,3 @@ tanh = Elementwise("tanh", np.tanh, lambda g, out, x: g * (1 - out**2))
 arcsinh = Elementwise("arcsinh", np.arcsinh, lambda g, out, x: g / sqrt(x**2 + 1))
 arccosh = Elementwise("arccosh", np.arccosh, lambda g, out, x: g / sqrt(x**2 - 1))
 arctanh = Elementwise("arctanh", np.arctanh, lambda g, out, x: g / (1 - x**2))
-
-
-def _erf(x: Array) -> Array:
-    return np.vectorize(math.erf, otypes=[np.result_type(x, 1.0)])(x)
-
-
-def _erfc(x: Array) -> Array:
-    return np.vectorize(math.erfc, otypes=[np.result_type(x, 1.0)])(x)
-
-
-_ERF_SLOPE = 2 / math.sqrt(math.pi)
-erf = Elementwise("erf", _erf, lambda g, out, x: g * _ERF_SLOPE * exp(-x * x))
-erfc = Elementwise("erfc", _erfc, lambda g, out, x: -g * _ERF_SLOPE * exp(-x * x))

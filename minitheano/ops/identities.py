@@ -11,26 +11,28 @@ from minitheano.ops.leaves import Operand, as_variable
 
 
 class Identity(Op):
+    """The value of the first operand. Any others are there for the gradient's sake."""
+
     name = "identity"
     view_of = frozenset({0})
     is_elementwise = True
 
-    def __call__(self, x: Operand) -> Variable:
-        return super().__call__(as_variable(x))
+    def __call__(self, x: Operand, *others: Operand) -> Variable:
+        return super().__call__(*map(as_variable, (x, *others)))
 
-    def infer(self, x: Variable) -> Layout:
+    def infer(self, x: Variable, *others: Variable) -> Layout:
         return Layout(x.dtype, axes_of(x))
 
-    def compute(self, x: Array) -> Array:
+    def compute(self, x: Array, *others: Array) -> Array:
         return x
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         return g
 
-    def can_fail(self, x: Variable) -> bool:
+    def can_fail(self, x: Variable, *others: Variable) -> bool:
         return False
 
-    def code(self, node: Apply, refer: Refer, x: str) -> str:
+    def code(self, node: Apply, refer: Refer, x: str, *others: str) -> str:
         return x
 
 

@@ -14,8 +14,8 @@ from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast
 from minitheano.ops.filling import fill, zeros_like
 from minitheano.ops.leaves import Operand, as_variable
-from minitheano.ops.logic import switch
-from minitheano.ops.shapes import normalise_axis
+from minitheano.ops.logic import clip, switch
+from minitheano.ops.shapes import Length, normalise_axis
 from minitheano.ops.subscripts import (
     SLOT,
     Pattern,
@@ -172,11 +172,35 @@ def subtensor(x: Operand, subscript: Any) -> Variable:
     return Subtensor(pattern)(as_variable(x), *indices)
 
 
-def take(a: Operand, indices: Operand, axis: int | None = None) -> Variable:
+def bracketed(x: Operand, subscript: Any) -> Variable:
+    """`x[subscript]`, which is `subtensor` but for two habits of Theano's.
+
+    A list that holds a slice stands for a tuple, as in the NumPy of Theano's day. And a subscript
+    that adds an axis drops the axes that it does not reach, if they are all broadcastable: so
+    `column[:, None]` is still a column. With `...` or an index array nothing is dropped, and
+    `x[None]` always has one axis more than `x`.
+    """
+    if isinstance(subscript, list) and any(isinstance(item, slice) for item in subscript):
+        subscript = tuple(subscript)
+    pattern, indices = split_subscript(subscript)
+    reached = len(pattern) - pattern.count(None)
+    is_plain = Ellipsis not in pattern and not any(index.ndim for index in indices)
+    if is_plain and 0 < reached < len(pattern) and all(x.broadcastable[reached:]):
+        pattern += (0,) * (x.ndim - reached)
+    return Subtensor(pattern)(x, *indices)
+
+
+def take(a: Operand, indices: Operand, axis: int | None = None, mode: str = "raise") -> Variable:
+    """As in NumPy. An index out of bounds will "raise", "wrap" around, or "clip" to an end."""
+    if mode not in ("raise", "wrap", "clip"):
+        raise ValueError(f"take's mode is 'raise', 'wrap' or 'clip', not {mode!r}.")
     a = as_variable(a)
-    if axis is None:
-        return subtensor(a.flatten(), (indices,))
-    return subtensor(a, (slice(None),) * normalise_axis(axis, a.ndim, a) + (indices,))
+    a, axis = (a.flatten(), 0) if axis is None else (a, normalise_axis(axis, a.ndim, a))
+    if mode != "raise":
+        indices, length = as_variable(indices), Length(axis)(a)
+        indices = cast(indices, "int64") if indices.type.is_integer else indices
+        indices = indices % length if mode == "wrap" else clip(indices, 0, length - 1)
+    return subtensor(a, (slice(None),) * axis + (indices,))
 
 
 def set_subtensor(

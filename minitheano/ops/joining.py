@@ -67,12 +67,14 @@ def join(axis: int, *tensors_list: Operand) -> Variable:
     return concatenate(tensors_list, axis)
 
 
-def stack(*tensors: Any, axis: int = 0) -> Variable:
-    """Join along a new axis: `stack([a, b], axis)`, or the older `stack(a, b)`."""
-    if len(tensors) in (1, 2) and isinstance(tensors[0], list | tuple):
-        axis = tensors[1] if len(tensors) == 2 else axis
-        tensors = tuple(tensors[0])
-    return concatenate([shape_padaxis(part, axis) for part in _parts(tensors)], axis)
+def stack(*parts: Any, tensors: Sequence[Operand] = (), axis: int = 0) -> Variable:
+    """Join along a new axis: `stack(tensors, axis)`, or the older `stack(a, b)`."""
+    if parts and tensors:
+        raise TypeError("stack got its tensors twice: by position, and as tensors=.")
+    if len(parts) in (1, 2) and isinstance(parts[0], list | tuple):
+        axis = parts[1] if len(parts) == 2 else axis
+        parts = tuple(parts[0])
+    return concatenate([shape_padaxis(part, axis) for part in _parts(parts or tensors)], axis)
 
 
 def _parts(tensors: Sequence[Operand]) -> list[Variable]:

@@ -7,16 +7,17 @@ import numpy as np
 
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast
-from minitheano.ops.convolution_calls import conv2d
-from minitheano.ops.creation import arange
+from minitheano.ops.convolution_calls import abstract_conv2d
 from minitheano.ops.functions import sqrt
+from minitheano.ops.joining import concatenate
 from minitheano.ops.leaves import Operand, as_variable
-from minitheano.ops.logic import eq, maximum
+from minitheano.ops.logic import eq
 from minitheano.ops.nnet import binary_crossentropy, elu, sigmoid, softmax
 from minitheano.ops.products import batched_dot, dot
 from minitheano.ops.reductions import count
 from minitheano.ops.reshaping import dimshuffle, reshape
 from minitheano.ops.shapes import addbroadcast, lengths_of, normalise_axis
+from minitheano.ops.sorting import unique
 from minitheano.ops.statistics import normalise_axes
 
 
@@ -39,12 +40,18 @@ def separable_conv2d(
     depthwise_filters: Operand,
     pointwise_filters: Operand,
     num_channels: int,
-    **options: Any,
+    input_shape: Any = None,
+    depthwise_filter_shape: Any = None,
+    pointwise_filter_shape: Any = None,
+    border_mode: Any = "valid",
+    subsample: Any = (1, 1),
+    filter_flip: bool = True,
+    filter_dilation: Any = (1, 1),
 ) -> Variable:
-    """Filter each channel alone, with the `options` of `conv2d`, and then mix the channels."""
-    options = {name: value for name, value in options.items() if not name.endswith("_shape")}
-    maps = conv2d(input, depthwise_filters, num_groups=num_channels, **options)
-    return conv2d(maps, pointwise_filters)
+    """Filter each channel alone, as `conv2d` does, and then mix the channels."""
+    options = border_mode, subsample, filter_flip, filter_dilation, num_channels
+    maps = abstract_conv2d(input, depthwise_filters, None, None, *options)
+    return abstract_conv2d(maps, pointwise_filters, filter_flip=filter_flip)
 
 
 def batched_tensordot(x: Operand, y: Operand, axes: Any = 2) -> Variable:
@@ -70,18 +77,24 @@ def _as_matrices(x: Variable, axes: Any) -> tuple[Variable, list[Variable]]:
 
 def confusion_matrix(actual: Operand, pred: Operand) -> list[Variable]:
     """The counts, with a row for each actual class and a column for each predicted one, and
-    the classes."""
+    the classes that occur in either, in increasing order."""
     actual, pred = as_variable(actual), as_variable(pred)
     if (actual.ndim, pred.ndim) != (1, 1):
         raise ValueError(f"confusion_matrix takes two vectors, not {actual.type} and {pred.type}.")
-    classes = arange(maximum(actual.max(), pred.max()) + 1)
+    classes = unique(concatenate([actual, pred]))
     rows, columns = (cast(eq(y[:, None], classes), "int64") for y in (actual, pred))
     return [dot(rows.T, columns), classes]
 
 
 def batch_normalization(
-    inputs: Operand, gamma: Operand, beta: Operand, mean: Operand, std: Operand, mode: str = ""
+    inputs: Operand,
+    gamma: Operand,
+    beta: Operand,
+    mean: Operand,
+    std: Operand,
+    mode: str = "low_mem",
 ) -> Variable:
+    """Theano's `mode` trades memory for time, and gives the same result either way."""
     return (as_variable(inputs) - mean) * (gamma / as_variable(std)) + beta
 
 

@@ -55,6 +55,17 @@ def as_variable(x: Operand) -> Variable:
     return constant(x)
 
 
+def settled(x: Any) -> Any:
+    """`x`, or its value if it is a constant, for an argument that becomes a parameter of an op.
+
+    The constant is then not in the graph, so it is marked, and `givens` refuses to replace it.
+    """
+    if not isinstance(x, Constant):
+        return x
+    x.is_settled = True
+    return x.data.tolist()
+
+
 def _holds_variables(x: object) -> bool:
     if isinstance(x, list | tuple):
         return any(isinstance(item, Variable) or _holds_variables(item) for item in x)

@@ -11,10 +11,15 @@ from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import cast, promote
-from minitheano.ops.creation import identity_like
+from minitheano.ops.creation import eye, identity_like
 from minitheano.ops.diagonals import tril, triu
+from minitheano.ops.kernels import KernelOp
 from minitheano.ops.leaves import Operand, as_variable
+from minitheano.ops.logic import switch
 from minitheano.ops.products import dot, outer
+from minitheano.ops.reductions import product_of_others
+from minitheano.ops.reshaping import shape_padaxis, shape_padright
+from minitheano.ops.shapes import Length, patternbroadcast
 
 
 class _OnSquareMatrix(Op):
@@ -58,8 +63,69 @@ class Det(_OnSquareMatrix):
         return Layout(a.dtype, ())
 
     def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
-        """Jacobi's formula. It needs the inverse, so a singular matrix is an error."""
-        return g * out * matrix_inverse(a).T
+        """Expanding along a row shows that the slope by each entry is that entry's cofactor."""
+        return g * Cofactors()(a)
+
+
+def cofactors(a: Array) -> Array:
+    """det(A) A⁻ᵀ where that exists. Otherwise A = U S Vᵀ, and the cofactors of S are plain."""
+    determinant = np.linalg.det(a)[..., None, None]
+    if not np.isfinite(a).all():
+        return np.full_like(a, np.nan)
+    if (abs(determinant) > np.finfo(a.dtype).tiny).all():
+        by_inverse = determinant * np.linalg.inv(a).mT
+        if np.isfinite(by_inverse).all():
+            return by_inverse
+    u, s, vt = np.linalg.svd(a)
+    sign = np.sign(np.linalg.det(u @ vt))[..., None, None]
+    return sign * (u * product_of_others(s)[..., None, :]) @ vt
+
+
+class Cofactors(KernelOp):
+    """The gradient of `det`, for each matrix of a stack. It exists even if they are singular."""
+
+    name = "cofactors"
+    kernel = cofactors
+
+    def infer(self, a: Variable) -> Layout:
+        return Layout(a.dtype, axes_of(a))
+
+    def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
+        """The cofactors in a row do not depend on that row, and are linear in each other one.
+
+        So moving A along G changes them by a sum over the rows r: the cofactors of A with its
+        row r taken from G, leaving out those of row r. Second derivatives are symmetric, so
+        that sum is the share too.
+        """
+        is_row = eye(Length(a.ndim - 1)(a), dtype="bool")
+        is_row = shape_padright(patternbroadcast(is_row, a.broadcastable[-2:-1] * 2))
+        swapped = switch(is_row, shape_padaxis(g, -3), shape_padaxis(a, -3))
+        return switch(is_row, 0, self(swapped)).sum(-3)
+
+
+class SignAndLogDet(_OnSquareMatrix):
+    """The vector of the determinant's sign and of the log of its size, which cannot overflow."""
+
+    name = function = "slogdet"
+
+    def infer(self, a: Variable) -> Layout:
+        return Layout(a.dtype, (2,))
+
+    def compute(self, a: Array) -> Array:
+        return np.array(np.linalg.slogdet(a))
+
+    def code(self, node: Apply, refer: Refer, a: str) -> str:
+        return f"np.array(np.linalg.slogdet({a}))"
+
+    def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
+        """The sign is flat, and by Jacobi's formula d log |det A| = trace(A⁻¹ dA)."""
+        return g[1] * matrix_inverse(a).T
+
+
+def slogdet(a: Operand) -> tuple[Variable, Variable]:
+    """As in NumPy: the sign of det(a), and log |det(a)|."""
+    both = SignAndLogDet()(a)
+    return both[0], both[1]
 
 
 class Solve(_OnSquareMatrix):
@@ -96,6 +162,18 @@ def solve_lower_triangular(a: Operand, b: Operand) -> Variable:
 
 def solve_upper_triangular(a: Operand, b: Operand) -> Variable:
     return solve(triu(a), b)
+
+
+def norm(x: Operand, ord: float | str | None) -> Variable:
+    """As `np.linalg.norm`, without the norms of a matrix that need its singular values."""
+    x = as_variable(x)
+    order = 2.0 if ord is None or ord == "fro" else float(ord)  # Theano spells infinity "inf"
+    if x.ndim == 1 or (x.ndim == 2 and ord in (None, "fro")):
+        return x.norm(order)
+    if x.ndim != 2 or abs(order) not in (1, np.inf):
+        raise ValueError(f"There is no norm of order {ord!r} for {x}, which is {x.ndim}-d.")
+    totals = abs(x).sum(axis=0 if abs(order) == 1 else 1)
+    return totals.max() if order > 0 else totals.min()
 
 
 def matrix_dot(first: Operand, *rest: Operand) -> Variable:

@@ -6,7 +6,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.casting import promote
+from minitheano.ops.casting import is_mask, promote
 from minitheano.ops.elementwise import Elementwise, flat
 from minitheano.ops.leaves import Operand, as_variable
 
@@ -28,7 +28,9 @@ invert = Elementwise("invert", np.invert, flat, "~")
 class _Switch(Elementwise):
     def __call__(self, condition: Operand, if_true: Operand, if_false: Operand) -> Variable:
         """Only the branches are promoted: the condition has no say in the result's dtype."""
-        return Apply(self, [as_variable(condition), *promote([if_true, if_false])]).output
+        result = Apply(self, [as_variable(condition), *promote([if_true, if_false])]).output
+        result.weak = is_mask(if_true) and is_mask(if_false)
+        return result
 
 
 def _to_the_chosen(first_chosen: Variable, g: Variable) -> tuple[Variable, Variable]:

@@ -63,6 +63,8 @@ def _pool(axes: int, input: Operand, *arguments: Any) -> Variable:
         raise ValueError(f"mode is one of {MODES}, not {mode!r}.")
     if (ws is None) == (ds is None) or not (stride is None or st is None):
         raise ValueError("Give the window's size once, as ws or ds, and at most one stride.")
+    if padding is not None and np.any(pad):
+        raise ValueError("Give the padding once, as pad or as padding.")
     size = _window(_first_given(ws, ds), axes, "ws")
     stride = _window(_first_given(stride, st, size), axes, "stride")
     pad = one_per_axis(_first_given(padding, pad, 0), axes, "pad", least=0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.ops.arithmetic import mul
 from minitheano.ops.identities import Identity, untampered
 from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.logic import clip
@@ -29,12 +31,14 @@ class GradClip(Identity):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GradScale(Identity):
+    """The gradient is multiplied by `factor`, and by any operand after the first."""
+
     factor: float
 
     name = "grad_scale"
 
-    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
-        return g if untampered.get() else g * self.factor
+    def grad(self, g: Variable, out: Variable, x: Variable, *factors: Variable) -> Gradients:
+        return g if untampered.get() else mul(g, self.factor, *factors)
 
 
 def grad_clip(x: Operand, lower_bound: float, upper_bound: float) -> Variable:
@@ -44,9 +48,11 @@ def grad_clip(x: Operand, lower_bound: float, upper_bound: float) -> Variable:
     return GradClip(float(lower_bound), float(upper_bound))(x)
 
 
-def grad_scale(x: Operand, multiplier: float) -> Variable:
+def grad_scale(x: Operand, multiplier: Operand) -> Variable:
     """`x`, with the gradient that flows back through it multiplied."""
-    return GradScale(float(multiplier))(x)
+    if isinstance(multiplier, Real):
+        return GradScale(float(multiplier))(x)
+    return GradScale(1.0)(x, multiplier)
 
 
 def print_attributes(x: Array, message: str, attrs: Sequence[str]) -> Array:

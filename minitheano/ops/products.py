@@ -156,5 +156,5 @@ def batched_dot(a: Operand, b: Operand) -> Variable:
     if a.ndim == b.ndim == 3:
         return MatMul()(a, b)
     rows = a[(..., *[None] * (b.ndim - 2), slice(None))]
-    matrices = b[(slice(None), *[None] * (a.ndim - 2))]
+    matrices = b[(slice(None), *[None] * (a.ndim - 2), ...)]
     return MatMul()(rows, matrices)[..., 0, :]

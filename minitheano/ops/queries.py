@@ -52,8 +52,10 @@ def equal_computations(xs: Sequence[Variable], ys: Sequence[Variable]) -> bool:
     return [same[x] for x in xs] == [same[y] for y in ys]
 
 
-def is_same_graph(var1: Variable, var2: Variable) -> bool:
-    return equal_computations([var1], [var2])
+def is_same_graph(var1: Variable, var2: Variable, givens: Any = None, debug: bool = False) -> bool:
+    """Whether the two are one computation, once each key of `givens` is replaced by its value."""
+    first, second = traverse.substitute([var1, var2], dict(givens or ()))
+    return equal_computations([first], [second])
 
 
 def upcast(dtype: Any, *dtypes: Any) -> str:

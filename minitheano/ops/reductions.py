@@ -92,7 +92,7 @@ def product_of(x: Array, axis: Any, keepdims: bool = False) -> Array:
 
 def mean_of(x: Array, axis: Any, keepdims: Any = False) -> Array:
     total = np.add.reduce(x, axis, dtype=np.float64, keepdims=keepdims)
-    return (total / (x.size // (total.size or 1))).astype(x.dtype)
+    return (total / (x.size // (total.size or 1))).astype(np.result_type(x, 1.0))
 
 
 class _Accumulation(Reduction):
@@ -113,18 +113,19 @@ class Sum(_Accumulation):
         return f"np.add.reduce({x}, {self.arguments()})"
 
 
-class Mean(_Accumulation):
-    """The mean of floats."""
-
+class Mean(Reduction):
     name = "mean"
     kernel = staticmethod(mean_of)
+
+    def result_dtype(self, x: Variable) -> str:
+        return x.dtype if x.type.is_float else "float64"
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         share = g / count(x, self.axes, np.result_type(g.dtype, "float32").name)
         return fill(x, self.restore_axes(share, x))
 
     def code(self, node: Apply, refer: Refer, x: str) -> str:
-        if node.output.dtype == "float64" and len(self.axes) == 1 and x.isidentifier():
+        if node.inputs[0].dtype == "float64" and len(self.axes) == 1 and x.isidentifier():
             return f"(np.add.reduce({x}, {self.arguments()}) / {x}.shape[{self.axes[0]}])"
         return super().code(node, refer, x)
 

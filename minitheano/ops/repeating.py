@@ -17,7 +17,7 @@ from minitheano.ops.filling import fill
 from minitheano.ops.indexing import inc_subtensor
 from minitheano.ops.joining import concatenate, stack
 from minitheano.ops.leaves import Operand, as_variable
-from minitheano.ops.lengths import as_lengths, extent_of
+from minitheano.ops.lengths import as_lengths
 from minitheano.ops.reshaping import (
     reshape,
     shape_padaxis,
@@ -65,7 +65,12 @@ def repeat(x: Operand, repeats: Operand, axis: int | None = None) -> Variable:
     x, axis = on_one_axis(x, axis)
     counts = as_variable(repeats)
     repeated = Repeat(axis)(x, counts)
-    return x if counts.ndim == 0 and extent_of(counts) == 1 else repeated
+    return x if _is_literal_one(repeats) else repeated
+
+
+def _is_literal_one(count: Operand) -> bool:
+    """One copy changes nothing. A constant does not count, because `givens` may replace it."""
+    return isinstance(count, int | np.integer) and count == 1
 
 
 def tile(x: Operand, reps: Any, ndim: int | None = None) -> Variable:
@@ -75,8 +80,9 @@ def tile(x: Operand, reps: Any, ndim: int | None = None) -> Variable:
         as_lengths(reps, ndim if isinstance(reps, Variable) and reps.ndim else None),
     )
     x = shape_padleft(x, max(x.ndim, len(counts), ndim or 0) - x.ndim)
-    for axis, count in enumerate(counts, x.ndim - len(counts)):
-        if extent_of(count) != 1:
+    written = counts if isinstance(reps, Variable) else reps if np.iterable(reps) else [reps]
+    for axis, count in enumerate(written, x.ndim - len(counts)):
+        if not _is_literal_one(count):
             lengths = lengths_of(x)
             lengths[axis] *= count
             x = reshape(repeat(shape_padaxis(x, axis), count, axis), lengths)

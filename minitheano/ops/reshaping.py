@@ -197,6 +197,8 @@ class Flatten(Op):
 
 def flatten(x: Operand, ndim: int | None = None, outdim: int | None = None) -> Variable:
     x = as_variable(x)
+    if None not in (ndim, outdim) and ndim != outdim:
+        raise ValueError(f"outdim is an older name for ndim, but they are {outdim} and {ndim}.")
     if ndim is None:
         ndim = 1 if outdim is None else outdim
     if not 1 <= ndim <= max(x.ndim, 1):

@@ -12,14 +12,14 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, Variable
-from minitheano.ops.leaves import Operand, as_variable
+from minitheano.ops.leaves import Operand, as_variable, settled
 
 
 def normalise_axis(axis: Any, ndim: int, x: object) -> int:
     """`axis` counted from the front, for `x`, which has `ndim` axes."""
     if isinstance(axis, Variable) and not isinstance(axis, Constant):
         raise TypeError(f"An axis must be a number that is known now, but {axis} is symbolic.")
-    number = operator.index(axis.data if isinstance(axis, Constant) else axis)
+    number = operator.index(settled(axis))
     if not -ndim <= number < ndim:
         raise ValueError(f"There is no axis {number}: {x} is {ndim}-d.")
     return number % ndim

@@ -14,7 +14,7 @@ from minitheano.ops.creation import arange, zeros
 from minitheano.ops.indexing import inc_subtensor, set_subtensor, take
 from minitheano.ops.joining import concatenate
 from minitheano.ops.leaves import Operand, as_variable
-from minitheano.ops.logic import maximum, switch
+from minitheano.ops.logic import maximum, neq, switch
 from minitheano.ops.reshaping import shape_padright
 from minitheano.ops.running import on_one_axis
 from minitheano.ops.shapes import lengths_of, normalise_axis, patternbroadcast
@@ -39,15 +39,23 @@ class Argsort(Op):
         return f"{x}.argsort({self.axis}, kind='stable')"
 
 
-def argsort(a: Operand, axis: int | None = -1, kind: Any = None, order: None = None) -> Variable:
+def argsort(
+    a: Operand, axis: int | None = -1, kind: str = "quicksort", order: None = None
+) -> Variable:
     """The positions that sort `a`. Equal entries keep their order, whatever the `kind`."""
+    if order is not None:
+        raise ValueError("order names the fields of a record array, and a tensor has none.")
     a, axis = on_one_axis(a, axis)
     return Argsort(axis)(a)
 
 
-def sort(a: Operand, axis: int | None = -1, kind: Any = None, order: None = None) -> Variable:
+def sort(
+    a: Operand, axis: int | None = -1, kind: str = "quicksort", order: None = None
+) -> Variable:
     a, axis = on_one_axis(a, axis)
-    return patternbroadcast(take_along_axis(a, argsort(a, axis), axis), a.broadcastable)
+    return patternbroadcast(
+        take_along_axis(a, argsort(a, axis, kind, order), axis), a.broadcastable
+    )
 
 
 def take_along_axis(x: Variable, positions: Variable, axis: int) -> Variable:
@@ -88,6 +96,13 @@ def nonzero_values(a: Operand) -> Variable:
     return take(a, flatnonzero(a))
 
 
+def unique(x: Operand) -> Variable:
+    """The distinct entries of `x`, in increasing order."""
+    ordered = sort(x, axis=None)
+    is_first = ordered.ones_like("bool")
+    return ordered[set_subtensor(is_first[1:], neq(ordered[1:], ordered[:-1]))]
+
+
 def compress(condition: Operand, x: Operand, axis: int | None = None) -> Variable:
     """The slices of `x` along `axis` for which `condition` holds."""
     return take(x, flatnonzero(condition), axis)
@@ -121,7 +136,10 @@ def searchsorted(x: Operand, v: Operand, side: str = "left", sorter: Operand = N
 def bincount(
     x: Operand, weights: Operand = None, minlength: Operand = None, assert_nonneg: bool = False
 ) -> Variable:
-    """How often each of 0, 1, 2, ... occurs in `x`, or the sum of its `weights`."""
+    """How often each of 0, 1, 2, ... occurs in `x`, or the sum of its `weights`.
+
+    A negative number is an error, with or without `assert_nonneg`.
+    """
     x, amounts = as_variable(x), as_variable(1 if weights is None else weights)
     bins = maximum(concatenate([x.astype("int64") + 1, [0]]).max(), minlength or 0)
     places = switch(x < 0, bins, x)  # out of bounds, so that a negative number is an error

@@ -1,4 +1,4 @@
-"""Functions from statistics: the gamma function and its kin, and x log x."""
+"""Functions from statistics: the error and gamma functions, which SciPy computes, and x log x."""
 
 import math
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.casting import promote
 from minitheano.ops.elementwise import Elementwise
-from minitheano.ops.functions import log
+from minitheano.ops.functions import exp, log
 from minitheano.ops.kernels import KernelOp
 from minitheano.ops.leaves import Operand
 from minitheano.ops.logic import eq, switch
@@ -32,39 +32,39 @@ xlogy0 = Elementwise(
 xlogx = Elementwise("xlogx", x_log_x, lambda g, out, x: g * (1 + log(x)))
 
 
+def from_scipy(name: str, *operands: Array) -> Array:
+    """A function of `scipy.special`, in the dtype of its last operand. SciPy is slow to import."""
+    import scipy.special
+
+    return getattr(scipy.special, name)(*operands).astype(np.result_type(operands[-1], 1.0))
+
+
+def error_function(x: Array) -> Array:
+    return from_scipy("erf", x)
+
+
+def error_complement(x: Array) -> Array:
+    return from_scipy("erfc", x)
+
+
 def log_gamma(x: Array) -> Array:
-    """log |Γ(x)|. Python's raises at the poles, where this is infinite."""
-    is_pole = (x <= 0) & (x == np.floor(x))
-    values = np.vectorize(math.lgamma, otypes=["float64"])(np.where(is_pole, 1, x))
-    return np.where(is_pole, np.inf, values).astype(np.result_type(x, 1.0))
+    return from_scipy("gammaln", x)
 
 
 def gamma_function(x: Array) -> Array:
-    """Γ(x), whose sign changes at each pole."""
-    sign = np.where((x < 0) & (np.floor(x) % 2 == 1), -1, 1)
-    return (sign * np.exp(log_gamma(x.astype("float64")))).astype(np.result_type(x, 1.0))
-
-
-gammaln = Elementwise("gammaln", log_gamma, lambda g, out, x: g * psi(x))
-gamma = Elementwise("gamma", gamma_function, lambda g, out, x: g * out * psi(x))
+    return from_scipy("gamma", x)
 
 
 def polygamma(x: Array, order: int) -> Array:
-    """Derivative number `order + 1` of log Γ.
+    """Derivative number `order + 1` of log Γ."""
+    return from_scipy("polygamma", order, x) if order else from_scipy("psi", x)
 
-    Γ(x + 1) = x Γ(x) moves x up to where Stirling's series is exact to rounding, and the series
-    is differentiated term by term. Far down the negative axis, the result is NaN.
-    """
-    z = np.where(x > -1000, x, np.nan).astype("float64")
-    total = np.zeros_like(z)
-    while (is_small := z < 15 + order).any():
-        total += np.where(is_small, math.factorial(order) / z ** (order + 1), 0)
-        z = z + is_small
-    total += math.factorial(order - 1) / z**order if order else -np.log(z)
-    bernoulli = {1: 1 / 2, 2: 1 / 6, 4: -1 / 30, 6: 1 / 42, 8: -1 / 30, 10: 5 / 66, 12: -691 / 2730}
-    for k, number in bernoulli.items():
-        total += number * math.factorial(k + order - 1) / math.factorial(k) / z ** (k + order)
-    return (total if order % 2 else -total).astype(x.dtype)
+
+_ERF_SLOPE = 2 / math.sqrt(math.pi)
+erf = Elementwise("erf", error_function, lambda g, out, x: g * _ERF_SLOPE * exp(-x * x))
+erfc = Elementwise("erfc", error_complement, lambda g, out, x: -g * _ERF_SLOPE * exp(-x * x))
+gammaln = Elementwise("gammaln", log_gamma, lambda g, out, x: g * psi(x))
+gamma = Elementwise("gamma", gamma_function, lambda g, out, x: g * out * psi(x))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,7 +76,7 @@ class Polygamma(KernelOp):
     is_elementwise = True
 
     def infer(self, x: Variable) -> Layout:
-        return Layout(x.dtype, axes_of(x))
+        return Layout(np.result_type(x.dtype, 1.0).name, axes_of(x))
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         return g * Polygamma(self.order + 1)(x)

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from minitheano.graph.types import dtype_name
-from minitheano.graph.variables import Constant, Variable
+from minitheano.graph.variables import Variable
 from minitheano.ops import reductions
-from minitheano.ops.casting import cast
-from minitheano.ops.functions import sqrt
-from minitheano.ops.leaves import Operand, as_variable
-from minitheano.ops.logic import isclose, neq
+from minitheano.ops.arithmetic import root
+from minitheano.ops.casting import cast, promote
+from minitheano.ops.leaves import Operand, as_variable, settled
+from minitheano.ops.logic import eq, isclose, neq, switch
 from minitheano.ops.shapes import normalise_axis
 from minitheano.settings import config
 
@@ -22,9 +22,8 @@ from minitheano.settings import config
 def normalise_axes(axis: Any, x: Variable) -> tuple[int, ...]:
     if axis is None:
         return tuple(range(x.ndim))
-    if isinstance(axis, Constant):
-        axis = axis.data.tolist()
-    axes = axis if np.ndim(axis) else [axis]
+    axis = settled(axis)
+    axes = axis if isinstance(axis, list | tuple) or np.ndim(axis) else [axis]
     return tuple(sorted({normalise_axis(number, x.ndim, x) for number in axes}))
 
 
@@ -43,14 +42,31 @@ def _reduce(kind: type[reductions.Reduction], x: Operand, axis: Any, keepdims: b
 
 
 def _accumulate(
-    kind: type[reductions.Reduction], x: Operand, axis: Any, dtype: Any, keepdims: bool
+    kind: type[reductions.Reduction],
+    x: Operand,
+    axis: Any,
+    dtype: Any,
+    keepdims: bool,
+    acc_dtype: Any = None,
 ) -> Variable:
-    """Reduce in the wider of the two dtypes, and give the result as `dtype`."""
+    """Reduce in `acc_dtype`, or else in a dtype that loses nothing, and give a `dtype`.
+
+    Floats always accumulate in 64 bits, and are rounded to `acc_dtype` once, at the end.
+    """
     x = _entries(x)
-    if dtype is None:
-        return _reduce(kind, x, axis, keepdims)
-    wider = np.result_type(x.dtype, dtype_name(dtype))
-    return cast(_reduce(kind, cast(x, wider), axis, keepdims), dtype)
+    if acc_dtype is None:
+        wider = x.dtype if dtype is None else np.result_type(x.dtype, dtype_name(dtype))
+        total = _reduce(kind, cast(x, wider), axis, keepdims)
+        return total if dtype is None else cast(total, dtype)
+    acc_dtype = dtype_name(acc_dtype)
+    counts_in_floats = "float" in acc_dtype and not x.type.is_float
+    if not (counts_in_floats or np.can_cast(x.dtype, acc_dtype)):
+        raise TypeError(
+            f"acc_dtype={acc_dtype!r} cannot hold the entries of {x}, which are {x.dtype}. "
+            "To convert the result, pass dtype= in its place."
+        )
+    total = cast(_reduce(kind, cast(x, acc_dtype), axis, keepdims), acc_dtype)
+    return cast(total, kind(()).result_dtype(x) if dtype is None else dtype)
 
 
 def sum(
@@ -60,7 +76,7 @@ def sum(
     keepdims: bool = False,
     acc_dtype: Any = None,
 ) -> Variable:
-    return _accumulate(reductions.Sum, input, axis, dtype, keepdims)
+    return _accumulate(reductions.Sum, input, axis, dtype, keepdims, acc_dtype)
 
 
 def prod(
@@ -71,7 +87,8 @@ def prod(
     acc_dtype: Any = None,
     no_zeros_in_input: bool = False,
 ) -> Variable:
-    return _accumulate(reductions.Prod, input, axis, dtype, keepdims)
+    """`no_zeros_in_input` chose a quicker gradient in Theano. Here one rule suits all inputs."""
+    return _accumulate(reductions.Prod, input, axis, dtype, keepdims, acc_dtype)
 
 
 def mean(
@@ -82,29 +99,42 @@ def mean(
     keepdims: bool = False,
     acc_dtype: Any = None,
 ) -> Variable:
+    """As in Theano, `dtype` and `acc_dtype` are those of the sum, and `op` asks for float64."""
     x = _entries(input)
-    if not x.type.is_float:
-        x, dtype = cast(x, "float64"), config.floatX if dtype is None else dtype
-    return _accumulate(reductions.Mean, x, axis, dtype, keepdims)
+    if dtype is None and op:
+        dtype = "float64"
+    is_float = dtype is not None and "float" in dtype_name(dtype)
+    result_dtype = dtype if is_float else x.dtype if x.type.is_float else config.floatX
+    if acc_dtype is None and (dtype is None or is_float):
+        x = x if x.type.is_float else cast(x, "float64")
+        return _accumulate(reductions.Mean, x, axis, result_dtype, keepdims)
+    total = cast(sum(x, axis, dtype, keepdims, acc_dtype), "float64")
+    return cast(total / reductions.count(x, normalise_axes(axis, x), "float64"), result_dtype)
 
 
 def var(
     input: Operand, axis: Any = None, ddof: int = 0, keepdims: bool = False, corrected: bool = False
 ) -> Variable:
+    """The mean squared deviation. `corrected` also takes out the rounding error of the mean."""
+    if isinstance(ddof, bool):
+        raise ValueError("The third argument of var and std is ddof. Write keepdims= by name.")
     x = as_variable(input)
     if not x.type.is_float:
-        return cast(var(cast(x, "float64"), axis, ddof, keepdims), config.floatX)
-    squares = (x - mean(x, axis, keepdims=True)) ** 2
+        return cast(var(cast(x, "float64"), axis, ddof, keepdims, corrected), config.floatX)
+    deviations = x - mean(x, axis, keepdims=True)
+    if corrected:
+        deviations = deviations - mean(deviations, axis, keepdims=True)
     if ddof == 0:
-        return mean(squares, axis, keepdims=keepdims)
+        return mean(deviations**2, axis, keepdims=keepdims)
     freedom = reductions.count(x, normalise_axes(axis, x), x.dtype) - ddof
-    return sum(squares, axis, keepdims=keepdims) / freedom
+    return sum(deviations**2, axis, keepdims=keepdims) / freedom
 
 
 def std(
     input: Operand, axis: Any = None, ddof: int = 0, keepdims: bool = False, corrected: bool = False
 ) -> Variable:
-    return sqrt(var(input, axis, ddof, keepdims))
+    """A norm of the deviations, so its gradient is 0 where they all are."""
+    return root(var(input, axis, ddof, keepdims, corrected), 2)
 
 
 def max(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
@@ -146,10 +176,15 @@ def ptp(a: Operand, axis: Any = None) -> Variable:
 
 
 def norm(x: Operand, L: float, axis: Any = None, keepdims: bool = False) -> Variable:
-    """The L-norm of the entries."""
-    size = abs(as_variable(x))
+    """The L-norm of the entries. Where it has a corner, as at zero, its gradient is 0."""
+    x = as_variable(x)
     if L == 0:
-        return sum(neq(size, 0), axis, keepdims=keepdims)
+        return sum(neq(x, 0), axis, keepdims=keepdims)
     if np.isinf(L):
-        return max(size, axis, keepdims) if L > 0 else min(size, axis, keepdims)
-    return sum(size ** float(L), axis, keepdims=keepdims) ** (1 / float(L))
+        return max(abs(x), axis, keepdims) if L > 0 else min(abs(x), axis, keepdims)
+    (x,) = promote([x], to_float=True)
+    # Without abs, an even power keeps its curvature at an entry of 0.
+    powers = (x if L % 2 == 0 else abs(x)) ** float(L)
+    if L < 1:  # the power is infinitely steep at 0
+        powers = switch(eq(x, 0), 0 if L > 0 else np.inf, powers)
+    return root(sum(powers, axis, keepdims=keepdims), float(L))

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from minitheano.graph.types import Array
-from minitheano.graph.variables import Constant
+from minitheano.ops.leaves import settled
 
 Ints: TypeAlias = Sequence[int]  # one for each axis of an image
 # The size of a window, the number of windows, their stride, their dilation, and the padding
@@ -24,7 +24,7 @@ Grid: TypeAlias = tuple[Ints, Ints, Ints, Ints, Ints]
 
 def one_per_axis(given: Any, axes: int, argument: str, least: int = 1) -> tuple[int, ...]:
     """An argument such as a stride, which is one integer for all axes, or one for each."""
-    numbers = np.asarray(given.data if isinstance(given, Constant) else given)
+    numbers = np.asarray(settled(given))
     if numbers.dtype.kind not in "iu":
         raise TypeError(f"{argument} takes plain integers, but is {given}.")
     if numbers.shape not in ((), (axes,)) or (numbers < least).any():

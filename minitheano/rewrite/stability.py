@@ -13,8 +13,9 @@ from typing import Any, TypeAlias
 from minitheano.graph.extents import Axis, Extent, axes_of, static_length
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
-from minitheano.ops.arithmetic import inv, neg, plus, power, sub, true_div
+from minitheano.ops.arithmetic import abs_, inv, neg, plus, power, sub, true_div
 from minitheano.ops.functions import exp, expm1, log, log1p
+from minitheano.ops.linalg import Det, slogdet
 from minitheano.ops.nnet import LogSoftmax, Softmax, sigmoid, softplus
 from minitheano.ops.reductions import LogSumExp, Sum
 from minitheano.ops.reshaping import DimShuffle, shape_padleft
@@ -86,6 +87,20 @@ def log_of_exp_over_sum(node: Apply, match: Matcher) -> Variable | None:
         top, bottom = match.argument(parts[0], exp), _log_of_total(parts[1], match)
         return top - bottom if top and bottom else None
     return None
+
+
+@stability_rule
+def log_of_det(node: Apply, match: Matcher) -> Variable | None:
+    """log(det(a)) and log(abs(det(a))) -> slogdet(a), which is finite where det(a) overflows."""
+    if node.op is not log:
+        return None
+    inside_abs = match.argument(node.inputs[0], abs_)
+    determinant, moved = match.behind_moves(inside_abs or node.inputs[0])
+    source = match.owner(determinant)
+    if source is None or not isinstance(source.op, Det):
+        return None
+    sign, log_size = slogdet(*source.inputs)
+    return moved(log_size if inside_abs else log(sign) + log_size)  # log(-1) is NaN, as it must be
 
 
 @stability_rule

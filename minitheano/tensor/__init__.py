@@ -52,8 +52,6 @@ from minitheano.ops.functions import (
     cos,
     cosh,
     deg2rad,
-    erf,
-    erfc,
     exp,
     exp2,
     expm1,
@@ -128,7 +126,7 @@ from minitheano.ops.reshaping import as_tensor_variable as as_tensor
 from minitheano.ops.running import cumprod, cumsum
 from minitheano.ops.shapes import addbroadcast, patternbroadcast, shape, unbroadcast
 from minitheano.ops.sorting import argsort, bincount, flatnonzero, nonzero, nonzero_values, sort
-from minitheano.ops.special import gamma, gammaln, psi, tri_gamma
+from minitheano.ops.special import erf, erfc, gamma, gammaln, psi, tri_gamma
 from minitheano.ops.statistics import (
     all,
     allclose,

@@ -19,7 +19,7 @@ T.nnet.sigmoid({x}); T.nnet.softplus({f}); T.nnet.relu({f}); T.clip({f}, -0.5, 0
 T.log(T.nnet.sigmoid({f})); T.log(1 - T.nnet.sigmoid(T.sin({f}))); 1 / (1 + T.exp(-{f}))
 T.exp({f}) / (1 + T.exp({f})); T.log(1 + T.exp({f})); T.exp({f}) - 1; 1 - T.exp({f}); T.log({f})
 grad_scale({f}, 1); T.log(1 + {f}); T.exp({f}); 1 + {f}; 1 - {f}
-T.log(T.sum(T.exp({f}))); T.sum({f} ** 2)
+T.log(T.sum(T.exp({f}))); T.sum({f} ** 2); nlinalg.norm(T.flatten(T.cos({f}) + 2, 1), 3)
 T.switch({f} > 0, T.sqrt({f}), 3 * {f}); T.switch({f} > 0.25, {f} * T.log({f}), 0)
 T.cast({x}, "float32"); T.cast({x}, "float64"); T.cast({x}, "int32"); T.maximum({f}, 0)
 T.zeros_like({x}); T.ones_like({x}); T.shape({x}); T.arange(T.sum(T.ones_like({f}) > 0) % 4)
@@ -37,7 +37,7 @@ T.switch({g} > 0, ifelse(T.sum({f}) > 0, T.sqrt({g}) * {f}, {f} + T.log({g})), 0
 """
 LINEAR_ALGEBRA = """
 nlinalg.matrix_inverse({a}); nlinalg.det({a}); slinalg.solve({a}, {x}); slinalg.cholesky({a})
-T.diag({a}); T.tril({x})
+T.diag({a}); T.tril({x}); T.log(nlinalg.det({a})); T.log(abs(nlinalg.det(-{a})))
 """
 
 
@@ -125,6 +125,7 @@ def subscript(b, x):
             listed = [b.integer(-length, length - 1) for _ in range(b.choice([1, 3, 3]))]
             forms += [str(listed), b.index(length), b.index(length, (3,)), str(listed[0])]
         items += [b.choice(forms), *["None"] * b.chance(0.1)]
+    items += ["..."] * ("None" in items)  # without it, Theano drops broadcastable axes at the end
     return f"{x} > 0" if b.chance(0.1) else ", ".join(items)
 
 

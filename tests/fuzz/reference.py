@@ -112,7 +112,9 @@ def numpy_names(wide=False):
         "until": bool,
         "ifelse": lambda condition, a, b: a if condition else b,
         "pool_2d": pool_2d,
-        "nlinalg": SimpleNamespace(matrix_inverse=np.linalg.inv, det=np.linalg.det),
+        "nlinalg": SimpleNamespace(
+            matrix_inverse=np.linalg.inv, det=np.linalg.det, norm=np.linalg.norm
+        ),
         "slinalg": SimpleNamespace(solve=np.linalg.solve, cholesky=np.linalg.cholesky),
         "xlogx": SimpleNamespace(xlogx=lambda x: x * np.log(x), xlogy0=lambda x, y: x * np.log(y)),
         "grad_scale": lambda x, factor: x,

@@ -24,6 +24,7 @@ def test_two_variables_meet_as_in_numpy(op):
 def test_python_numbers_are_weak(number):
     for dtype in DTYPES:
         want = (np.ones(2, dtype) * number).dtype
+        want = "int16" if want == "uint8" and type(number) is int else want  # as in Theano
         assert (T.vector(dtype=dtype) * number).dtype == want
         assert (T.vector(dtype=dtype) * T.constant(number)).dtype == want
 

@@ -8,12 +8,12 @@ from minitheano.ops.convolution_calls import (
     AbstractConv2d_gradWeights,
     AbstractConv3d_gradInputs,
     AbstractConv3d_gradWeights,
-    conv2d,
     conv2d_grad_wrt_inputs,
     conv2d_grad_wrt_weights,
     conv3d,
     get_conv_output_shape,
 )
+from minitheano.ops.convolution_calls import abstract_conv2d as conv2d
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import minitheano
 import minitheano.tensor as T
+from minitheano.ops.arithmetic import root
 from minitheano.ops.from_uniform import PickDistinct
 from minitheano.ops.running import Recurrence
 from minitheano.ops.streams_mrg import MRG_RandomStreams
@@ -134,8 +135,14 @@ CASES = {
     "roll": on_an_axis(T.roll, np.roll, st.integers(-4, 4)),
     "matrix_inverse": on_a_matrix(T.nlinalg.matrix_inverse, np.linalg.inv),
     "det": on_a_matrix(lambda v: T.nlinalg.det(v / 4), lambda a: np.linalg.det(a / 4)),
+    "cofactors": on_a_matrix(
+        lambda v: T.grad(T.nlinalg.det(v / 4), v),
+        lambda a: np.linalg.det(a / 4) * np.linalg.inv(a).T,
+    ),
+    "slogdet": on_a_matrix(lambda v: T.nlinalg.slogdet(-v)[1], lambda a: np.linalg.slogdet(-a)[1]),
     "solve": on_a_matrix(T.slinalg.solve, np.linalg.solve, right_side=True),
     "cholesky": on_a_matrix(T.slinalg.cholesky, np.linalg.cholesky),
+    "root": on_entries(root, lambda a, b: a ** (1 / b), (0.5, 2), (1, 3)),
     "xlogx": on_entries(T.xlogx.xlogx, lambda a: a * np.log(a), (0.2, 2)),
     "xlogy0": on_entries(T.xlogx.xlogy0, lambda a, b: a * np.log(b), (-2, 2), (0.2, 2)),
     "gammaln": on_entries(T.gammaln, np.vectorize(math.lgamma), (0.5, 4)),

@@ -17,7 +17,9 @@ def on_one(ours, reference, min_dims=0):
 def subscripts(draw, shape):
     """Basic subscripts, or ones with index arrays (which repeat) and masks."""
     if not shape or draw(st.booleans()):
-        return draw(basic_indices(shape, allow_newaxis=True))
+        items = np.index_exp[draw(basic_indices(shape, allow_newaxis=True))]
+        # Without the dots, a new axis would drop the broadcastable axes at the end, as in Theano.
+        return (*items, ...) if None in items and ... not in items else items
     if draw(st.integers(0, 4)) == 0:
         covered = shape[: draw(st.integers(1, len(shape)))]
         return np.arange(np.prod(covered)).reshape(covered) % 2 == 0
