@@ -6,9 +6,11 @@ first of them asks for it, and only once. So nothing is ever written or computed
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+import operator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from minitheano.backend.compound import Compound, cut_out
@@ -23,6 +25,9 @@ from minitheano.ops.conditional import IfElse, branch_layout
 
 if TYPE_CHECKING:
     from minitheano.backend.codegen import Writer
+
+# A nested branch is a nested call, both to write and to run, and Python allows about 1,000 frames.
+DEEPEST_NEST = 120
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +56,9 @@ class Branches(_Lazy):
 
     name = "branches"
 
+    def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
+        return node.inputs[1:] or node.inputs  # outputs that view one operand may view each other
+
     def infer(self, *operands: Variable) -> list[Layout]:
         return [branch_layout(output.type) for output in self.graphs[0]]
 
@@ -60,15 +68,23 @@ class Branches(_Lazy):
         return call if len(node.outputs) > 1 else f"{call}[0]"
 
 
-def deferred(function: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
-    results: list[Any] = []
+def deferred(function: Callable[..., Any], needs: list[Any], *arguments: Any) -> Any:
+    """A promise of `function(*arguments)`, which is sure to force the promises in `needs`."""
+    return {"call": lambda: function(*arguments), "needs": needs}
 
-    def force() -> Any:
-        if not results:
-            results.extend(function(*arguments))
-        return results
 
-    return force
+def force(promise: Any) -> Any:
+    """The promised results. What they need comes first, so that a long chain does not recurse."""
+    pending = [promise]
+    while pending:
+        latest = pending[-1]
+        if "results" in latest:
+            pending.pop()
+        elif latest["needs"]:
+            pending.append(latest["needs"].pop())
+        else:
+            latest["results"] = latest["call"]()
+    return promise["results"]
 
 
 class Deferred(_Lazy):
@@ -79,8 +95,16 @@ class Deferred(_Lazy):
     def infer(self, *operands: Variable) -> Layout:
         return Layout("bool", ())
 
+    def surely_forced(self) -> set[Variable]:
+        """The inputs that are promises, and whose results are needed whenever this one's are."""
+        (outputs,) = self.graphs
+        always = always_run(topological_order(outputs), outputs)
+        return {node.inputs[0] for node in always if isinstance(node.op, Force)}
+
     def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
-        arguments = [*self.define(writer, "if_needed"), *operands]
+        forced = self.surely_forced()
+        needs = [name for v, name in zip(self.inputs, operands, strict=True) if v in forced]
+        arguments = [*self.define(writer, "if_needed"), f"[{', '.join(needs)}]", *operands]
         return f"{writer.names.refer(deferred, self.name)}({', '.join(arguments)})"
 
 
@@ -98,7 +122,7 @@ class Force(Op):
         return branch_layout(self.type)
 
     def code(self, node: Apply, refer: Refer, *promise: str) -> str:
-        return f"{promise[0]}()[{self.index}]"
+        return f"{refer(force, self.name)}({promise[0]})[{self.index}]"
 
 
 def with_lazy_branches(
@@ -108,6 +132,7 @@ def with_lazy_branches(
 
     Of the `replaced` variables, those remain whose operands are computed anyway.
     """
+    check_nesting(results)
     nodes = topological_order(results)
     always = always_run(nodes, results)
     groups = _in_groups(nodes, always)
@@ -129,9 +154,14 @@ def with_lazy_branches(
             lazy.update(outputs)
         new.update(zip((v for node in group for v in node.outputs), outputs, strict=True))
 
-    sometimes = set(nodes) - always
-    kept = [v for v in replaced if sometimes.isdisjoint(topological_order([v]))]
-    return [new.get(v, v) for v in results], substitute(kept, new)
+    sometimes: set[Apply | None] = {*(set(nodes) - always)}
+    for node in topological_order(replaced):
+        if any(operand.owner in sometimes for operand in node.inputs):
+            sometimes.add(node)
+    kept = [v for v in replaced if v.owner not in sometimes]
+    lazy_results = [new.get(v, v) for v in results]
+    _check_promises(lazy_results)
+    return lazy_results, substitute(kept, new)
 
 
 def _branches(choices: list[list[Variable]], lazy: set[Variable], at: Apply) -> Sequence[Variable]:
@@ -150,22 +180,77 @@ def _promised(outputs: Sequence[Variable], lazy: set[Variable], at: Apply) -> Se
 
 
 def always_run(nodes: Sequence[Apply], results: Sequence[Variable]) -> set[Apply]:
-    """The nodes that `results` need whichever way each `ifelse` goes.
+    """The nodes that `results` need whichever way each `ifelse` goes."""
+    needs = _sure_needs(nodes, nodes, results)
+    return set(_members(_union(needs.values()), nodes))
 
-    A set of nodes is held in the bits of an integer here, because there is one for every node.
+
+def check_nesting(results: Sequence[Variable]) -> None:
+    """Refuse a nest that is too deep. In a chain, where each is always needed, none is nested."""
+    nodes = topological_order(results)
+    choices = [node for node in nodes if isinstance(node.op, IfElse)]
+    if len(choices) <= DEEPEST_NEST:
+        return
+    needs = _sure_needs(nodes, choices, [*results, *(v for c in choices for v in c.inputs[1:])])
+    level, seen = results, 0
+    for _ in range(DEEPEST_NEST + 1):
+        reached = _union(needs[v] for v in level) & ~seen
+        if not reached:
+            return
+        seen |= reached
+        level = [v for choice in _members(reached, choices) for v in choice.inputs[1:]]
+    raise _too_deep()
+
+
+def _check_promises(results: Sequence[Variable]) -> None:
+    """A promise that another one forces only within a branch is one level deeper than that one."""
+    depth: dict[Variable, int] = {}
+    for node in topological_order(results):
+        if isinstance(node.op, Deferred):
+            forced = node.op.surely_forced()
+            pairs = zip(node.op.inputs, node.inputs, strict=True)
+            below = [depth[v] + (inner not in forced) for inner, v in pairs if v in depth]
+            depth[node.output] = max(below, default=0)
+    if max(depth.values(), default=0) > DEEPEST_NEST:
+        raise _too_deep()
+
+
+def _too_deep() -> ValueError:
+    return ValueError(
+        f"ifelse is nested more than {DEEPEST_NEST} deep, each within a branch of the next. "
+        "Use T.switch, which computes both branches and has no such limit, or a scan with until."
+    )
+
+
+def _sure_needs(
+    nodes: Sequence[Apply], among: Sequence[Apply], asked: Sequence[Variable]
+) -> dict[Variable, int]:
+    """For each variable `asked` about, the nodes `among` these that it needs in every case.
+
+    There is such a set for every node, so it is held in the bits of an integer, one bit for each
+    of `among`, and dropped once it has been read for the last time.
     """
-    needs: dict[Apply | None, int] = {None: 0}
-    for position, node in enumerate(nodes):
-        of_inputs = [needs[operand.owner] for operand in node.inputs]
+    positions = {node: position for position, node in enumerate(among)}
+    reads = Counter(v.owner for v in [*asked, *(v for node in nodes for v in node.inputs)])
+    needs: dict[Apply | None, int] = {}
+    for node in nodes:
+        of_inputs = [needs.get(operand.owner, 0) for operand in node.inputs]
         if isinstance(node.op, IfElse):
             of_inputs = [of_inputs[0], of_inputs[1] & of_inputs[2]]
-        needs[node] = 1 << position
-        for bits in of_inputs:
-            needs[node] |= bits
-    needed = 0
-    for result in results:
-        needed |= needs[result.owner]
-    return {node for position, node in enumerate(nodes) if needed >> position & 1}
+        needs[node] = _union(of_inputs) | (1 << positions[node] if node in positions else 0)
+        for operand in node.inputs:
+            reads[operand.owner] -= 1
+            if not reads[operand.owner]:
+                needs.pop(operand.owner, None)
+    return {v: needs.get(v.owner, 0) for v in asked}
+
+
+def _union(sets: Iterable[int]) -> int:
+    return reduce(operator.or_, sets, 0)
+
+
+def _members(bits: int, among: Sequence[Apply]) -> list[Apply]:
+    return [node for node, bit in zip(among, reversed(f"{bits:b}"), strict=False) if bit == "1"]
 
 
 def _in_groups(nodes: Sequence[Apply], always: set[Apply]) -> list[list[Apply]]:

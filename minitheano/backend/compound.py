@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from minitheano.backend.schedule import Uses
 from minitheano.graph.extents import static_length
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
-from minitheano.graph.traverse import ancestors, substitute
+from minitheano.graph.traverse import ancestors, substitute, topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.casting import cast
@@ -23,9 +23,22 @@ if TYPE_CHECKING:
 class Compound(Op):
     """An inner graph is closed: its leaves are constants, and inputs that the op feeds."""
 
+    @property
+    def may_not_end(self) -> bool:
+        """Whether it runs until its values meet a condition."""
+        return False
+
     def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
         """In place of `code`: define functions with `writer`, and give the call that runs them."""
         raise NotImplementedError
+
+
+def ops_within(op: Op) -> Iterator[Op]:
+    """`op`, and every op of its inner graphs, at any depth."""
+    yield op
+    for graph in op.inner_graphs:
+        for node in topological_order(graph):
+            yield from ops_within(node.op)
 
 
 def free_copy(variable: Variable) -> Variable:

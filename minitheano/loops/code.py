@@ -2,23 +2,50 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from minitheano.backend.codegen import Writer
+from minitheano.backend.mode import Mode
 from minitheano.backend.program import Program
-from minitheano.backend.schedule import Step, Uses
+from minitheano.backend.schedule import Check, Hollow, Step, Uses
+from minitheano.graph.extents import Axis, Extent
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
 from minitheano.loops.hoisting import Plan, hoisted, next_batch_size
-from minitheano.loops.loop import Loop, OperandAxis, count_steps, stack_rows
+from minitheano.loops.loop import Loop, OperandAxis, check_shapes, count_steps, stack_rows
+from minitheano.loops.tails import rows_reached
+from minitheano.loops.trial import trial_lengths, tried_shape
 from minitheano.ops.indexing import Subtensor
-
-if TYPE_CHECKING:
-    from minitheano.backend.codegen import Writer
+from minitheano.ops.shapes import Length
 
 
 def write_loop(loop: Loop, node: Apply, writer: Writer, uses: Uses) -> str:
     """Define the function that runs `node`, and give its name."""
+    if loop.mode is not None:
+        writer = _in_mode(writer, loop.mode)
     return _LoopWriter(loop, node, writer, uses).define()
+
+
+def _in_mode(outer: Writer, mode: Mode) -> Writer:
+    """A writer that adds to the same module as `outer`, with other passes and its own guard."""
+    inner = Writer(mode, [*outer.watchers, *([mode.guard] if mode.guard else [])])
+    inner.names, inner.definitions, inner.rewrites = outer.names, outer.definitions, outer.rewrites
+    return inner
+
+
+def _rows_needed(step: Step | None, stack: Variable) -> int | None:
+    """How many of the last rows of `stack` this use of it needs. None stands for all."""
+    if isinstance(step, Check | Hollow):
+        lengths = step.shape if isinstance(step, Hollow) else (step.first, step.second)
+        return None if Axis(stack, 0) in lengths else 1
+    if step and isinstance(step.op, Length):
+        return None if step.op.axis == 0 else 1
+    is_indexed = step and isinstance(step.op, Subtensor) and stack not in step.inputs[1:]
+    return rows_reached(step) if step and is_indexed else None
+
+
+def _to_keep(name: str, result: Variable) -> str:
+    """Code for a step's result that outlives the step. A view would keep its whole base alive."""
+    is_view = result.owner and result.owner.op.viewed_inputs(result.owner) and result.ndim > 0
+    return f"{name}.copy()" if is_view else name
 
 
 def _owned_states(plan: Plan) -> list[Variable]:
@@ -82,10 +109,11 @@ class _LoopWriter:
 
         step = self.writer.define_inner("step", plan.step, self.owned)
         body = [f"[{', '.join(targets)}] = {step}({', '.join(arguments)})"]
+        made = dict(zip(targets, plan.step.results, strict=True))
         for stack, row in rows.items():
-            keep = " = [{}]" if self._only_last_is_read(stack) else ".append({})"
-            body.append(self.lists[stack] + keep.format(row))
-        body += [f"{of(term)}.append({name})" for term, name in terms.items()]
+            body.append(f"{self.lists[stack]}.append({_to_keep(row, made[row])})")
+            body += self._forgetting(stack)
+        body += [f"{of(term)}.append({_to_keep(name, made[name])})" for term, name in terms.items()]
         body += [f"{self.taken} += 1", *(f"if {name}: break" for name in stop)]
         return [f"for {t} in range({count}):", *(f"    {line}" for line in body)]
 
@@ -103,10 +131,17 @@ class _LoopWriter:
         body += [f"{of(term)} = np.array({of(term)})" for term in plan.terms]
         body += self._call("after_steps", plan.after, plan.totals)
         sizing = self.names.refer(next_batch_size, "next_batch_size")
-        body.append(
-            f"{size} = {sizing}({', '.join([size, *map(of, [*plan.prepared, *plan.terms])])})"
-        )
+        sizes = [
+            " * ".join([str(count), *map(self._length, shape)])
+            for shape, count in plan.bytes_per_step().items()
+        ]
+        body.append(f"{size} = {sizing}({' + '.join(sizes)})")
         return [f"{size} = 1", f"while {self.taken} < {self.steps}:", *(f"    {b}" for b in body)]
+
+    def _length(self, extent: Extent) -> str:
+        if isinstance(extent, Axis):
+            return f"{self.names.of(extent.variable)}.shape[{extent.number}]"
+        return str(extent)
 
     def _call(self, hint: str, program: Program | None, targets: list[Variable]) -> list[str]:
         if program is None:
@@ -126,22 +161,32 @@ class _LoopWriter:
         return results
 
     def _stacked(self, stack: Variable) -> str:
-        shape = [
+        rows, stacking = self.lists[stack], self.names.refer(stack_rows, "stack_rows")
+        return f"{stacking}({rows}, {stack.dtype!r}) if {rows} else {self._no_rows(stack)}"
+
+    def _no_rows(self, stack: Variable) -> str:
+        loop, row = self.loop, self.rows[stack]
+        known = loop.known_shape(row)
+        shape = ", ".join(
             f"{self.operands[n.position]}.shape[{n.number}]"
             if isinstance(n, OperandAxis)
             else str(n or 0)
-            for n in self.loop.known_shape(self.rows[stack])
-        ]
-        stacking = self.names.refer(stack_rows, "stack_rows")
-        return f"{stacking}({self.lists[stack]}, {stack.dtype!r}, [{', '.join(shape)}])"
+            for n in known
+        )
+        if None in known:
+            trial = self.writer.rewrite(Program(loop.inner_inputs, trial_lengths(row), {}))
+            inputs = [f"np.zeros({name}.shape[1:], {name}.dtype)" for name in self.wholes.values()]
+            inputs += self.operands[len(inputs) :]
+            arguments = [self.writer.define_inner("row_shape", trial), f"[{shape}]", *inputs]
+            shape = f"*{self.names.refer(tried_shape, 'tried_shape')}({', '.join(arguments)})"
+        return f"np.zeros([0, {shape}], {stack.dtype!r})"
 
-    def _only_last_is_read(self, stack: Variable) -> bool:
-        """If every use is `stack[-1]`, one row will do, and memory does not grow with the steps."""
-
-        def reads_last(step: Step | None) -> bool:
-            is_index = isinstance(step, Apply) and isinstance(step.op, Subtensor)
-            return is_index and step.op.pattern == (-1,)  # type: ignore[union-attr]
-
-        rows_agree = None not in self.loop.known_shape(self.rows[stack])
-        is_allowed = self.writer.mode.includes("hoist")
-        return is_allowed and rows_agree and all(map(reads_last, self.uses[stack]))
+    def _forgetting(self, stack: Variable) -> list[str]:
+        """If only the end of `stack` is read, drop its older rows, so that memory does not grow."""
+        needs = [_rows_needed(step, stack) for step in self.uses[stack]]
+        if None in needs or not self.writer.mode.includes("hoist"):
+            return []
+        rows, lines = self.lists[stack], []
+        if None in self.loop.known_shape(self.rows[stack]):
+            lines.append(f"{self.names.refer(check_shapes, 'check_shapes')}({rows}[-2:])")
+        return [*lines, f"del {rows}[:-{max(filter(None, needs))}]"]

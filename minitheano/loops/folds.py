@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from minitheano.loops.arguments import Updates
-from minitheano.loops.scan import scan
+from minitheano.loops.scan import lower, scan, unpacked
 
 
 def map(
@@ -17,7 +17,7 @@ def map(
     name: str | None = None,
 ) -> tuple[Any, Updates]:
     """`fn` of each entry, stacked."""
-    return scan(fn, sequences, None, non_sequences, None, truncate_gradient, go_backwards)
+    return scan(fn, sequences, None, non_sequences, None, truncate_gradient, go_backwards, mode)
 
 
 def reduce(
@@ -29,9 +29,13 @@ def reduce(
     mode: Any = None,
     name: str | None = None,
 ) -> tuple[Any, Updates]:
-    """The last value of each output."""
-    stacks, updates = scan(fn, sequences, outputs_info, non_sequences, go_backwards=go_backwards)
-    return [stack[-1] for stack in stacks] if isinstance(stacks, list) else stacks[-1], updates
+    """The last value of each output. After no steps, that is its first value."""
+    stacks, last, updates = lower(
+        fn, sequences, outputs_info, non_sequences, go_backwards=go_backwards, mode=mode
+    )
+    return unpacked(
+        [last[k] if k in last else stack[-1] for k, stack in enumerate(stacks)]
+    ), updates
 
 
 def foldl(
@@ -42,7 +46,8 @@ def foldl(
     mode: Any = None,
     name: str | None = None,
 ) -> tuple[Any, Updates]:
-    return reduce(fn, sequences, outputs_info, non_sequences)
+    """`reduce`, from the first entry to the last."""
+    return reduce(fn, sequences, outputs_info, non_sequences, mode=mode)
 
 
 def foldr(
@@ -53,4 +58,5 @@ def foldr(
     mode: Any = None,
     name: str | None = None,
 ) -> tuple[Any, Updates]:
-    return reduce(fn, sequences, outputs_info, non_sequences, go_backwards=True)
+    """`reduce`, from the last entry to the first."""
+    return reduce(fn, sequences, outputs_info, non_sequences, go_backwards=True, mode=mode)

@@ -11,11 +11,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from minitheano.backend.program import Program
+from minitheano.graph.extents import Axis, Extent, axes_of, traced_to_a_leaf
 from minitheano.graph.node import Apply
 from minitheano.graph.origin import inheriting
-from minitheano.graph.traverse import leaves, substitute, topological_order
-from minitheano.graph.types import Array, TensorType
+from minitheano.graph.traverse import ancestors, leaves, substitute, topological_order
+from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, Variable
 from minitheano.loops.loop import Loop
 from minitheano.ops.arithmetic import add, plus
@@ -24,12 +27,12 @@ from minitheano.ops.elementwise import Elementwise
 from minitheano.ops.products import Dot
 from minitheano.ops.reshaping import DimShuffle, dimshuffle
 
-BATCH_BYTES = 2**21
+BATCH_BYTES = 2**22
 
 
-def next_batch_size(size: int, *batches: Array) -> int:
-    """As many steps as fit in the budget, judging by the arrays that `size` steps needed."""
-    return max(1, size * BATCH_BYTES // (1 + sum(batch.nbytes for batch in batches)))
+def next_batch_size(bytes_per_step: int) -> int:
+    """As many steps as fit in the budget."""
+    return max(1, BATCH_BYTES // (1 + bytes_per_step))
 
 
 @dataclass
@@ -50,6 +53,22 @@ class Plan:
     @property
     def is_batched(self) -> bool:
         return self.before is not None or self.after is not None
+
+    def bytes_per_step(self) -> Counter[tuple[Extent, ...]]:
+        """The memory that one step adds to the hoisted work, intermediate results included.
+
+        For each shape of a row, it gives the bytes per entry of all the batches with that shape.
+        A sequence's own batch counts too, because a product may have to copy it.
+        """
+        results = [v for part in (self.before, self.after) if part for v in part.results]
+        step_axes = {Axis(batch, 0) for batch in [*self.windows.values(), *self.terms]}
+        sizes = Counter[tuple[Extent, ...]]()
+        for v in ancestors(results):
+            shape = tuple(map(traced_to_a_leaf, axes_of(v)))
+            is_view = v.owner and v.owner.op.view_of
+            if shape and shape[0] in step_axes and not is_view:
+                sizes[shape[1:]] += np.dtype(v.dtype).itemsize
+        return sizes
 
 
 def hoisted(loop: Loop, body: Program) -> Plan:

@@ -9,17 +9,19 @@ outputs are the number of steps taken, the last states, and each emitted value, 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from minitheano.backend.compound import Compound
 from minitheano.backend.evaluate import evaluate
+from minitheano.backend.mode import Mode
 from minitheano.graph.extents import Axis, Extent, static_length, traced_to_a_leaf
 from minitheano.graph.op import Layout, Op
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.loops.trial import trial_lengths, tried_shape
 from minitheano.ops.filling import Fill
 
 Item = TypeVar("Item")
@@ -41,15 +43,21 @@ def count_steps(steps: Array, *sequences: Array) -> int:
     return int(steps)
 
 
-def stack_rows(rows: list[Array], dtype: str, row_shape: list[int]) -> Array:
-    """`row_shape` is needed only when there are no rows."""
-    try:
-        return np.array(rows, dtype) if rows else np.zeros([0, *row_shape], dtype)
-    except ValueError:
-        shapes = list(dict.fromkeys(row.shape for row in rows))
+def check_shapes(rows: list[Array]) -> None:
+    shapes = list(dict.fromkeys(row.shape for row in rows))
+    if len(shapes) > 1:
         raise ValueError(
-            f"an output must keep its shape at every step, but has {shapes[:2]}"
-        ) from None
+            "an output, or a shared variable that a gradient passes through, must keep its shape "
+            f"at every step, but has {shapes[:2]}"
+        )
+
+
+def stack_rows(rows: list[Array], dtype: str) -> Array:
+    try:
+        return np.array(rows, dtype)
+    except ValueError:
+        check_shapes(rows)
+        raise
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,6 +73,7 @@ class Loop(Compound):
     emitted: tuple[Variable, ...]
     stop: Variable | None = None
     truncate_gradient: int = -1
+    mode: Mode | None = None  # for compiling the body. None: that of the function around it
 
     @property
     def inner_inputs(self) -> list[Variable]:
@@ -78,13 +87,23 @@ class Loop(Compound):
     def inner_graphs(self) -> Sequence[Sequence[Variable]]:
         return [self.inner_outputs]
 
+    @property
+    def may_not_end(self) -> bool:
+        return self.stop is not None
+
     def with_inner_graph(self, change: Callable[..., Any]) -> Op:
         inputs, outputs = change(self.inner_inputs, self.inner_outputs)
         entries, states, invariants = map(tuple, self.by_role(inputs))
         stop = None if self.stop is None else outputs.pop()
         new_states, emitted = tuple(outputs[: len(states)]), tuple(outputs[len(states) :])
-        return type(self)(
-            entries, states, invariants, new_states, emitted, stop, self.truncate_gradient
+        return replace(
+            self,
+            entries=entries,
+            states=states,
+            invariants=invariants,
+            new_states=new_states,
+            emitted=emitted,
+            stop=stop,
         )
 
     def by_role(self, items: Sequence[Item]) -> tuple[list[Item], list[Item], list[Item]]:
@@ -150,15 +169,31 @@ class Loop(Compound):
 
         stacks = []
         for k, row in enumerate(self.emitted):
-            shape = [
-                operands[n.position].shape[n.number] if isinstance(n, OperandAxis) else n or 0
-                for n in self.known_shape(row)
-            ]
             rows = [step[row] for step in history]
             if k < len(self.states) and len({value.shape for value in rows}) > 1:
-                rows = []  # a shared variable that changes its shape has no history
-            stacks.append(stack_rows(rows, row.dtype, shape))
+                stacks.append(np.fromiter(rows, object))  # of a shared variable that changes shape
+            else:
+                stacks.append(stack_rows(rows, row.dtype) if rows else self._no_rows(row, operands))
         return np.int64(len(history)), *map(np.array, states), *stacks
+
+    def _no_rows(self, row: Variable, operands: Sequence[Array]) -> Array:
+        """The stack of `row` after no steps."""
+
+        def lengths(*inputs: Array) -> list[int]:
+            asked = trial_lengths(row)
+            values = evaluate(asked, dict(zip(self.inner_inputs, inputs, strict=True)))
+            return [values[length] for length in asked]
+
+        known = self.known_shape(row)
+        shape = [
+            operands[n.position].shape[n.number] if isinstance(n, OperandAxis) else n or 0
+            for n in known
+        ]
+        if None in known:
+            sequences, states, invariants = self.by_role(operands)
+            entries = [np.zeros(whole.shape[1:], whole.dtype) for whole in sequences]
+            shape = tried_shape(lengths, shape, *entries, *states, *invariants)
+        return np.zeros([0, *shape], row.dtype)
 
     def notation(self, *operands: str) -> str:
         return "scan(...)" if len(operands) > 4 else f"scan({', '.join(operands)})"

@@ -11,13 +11,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from minitheano.autodiff.branches import backward_pass
 from minitheano.backend.compound import free_copy
+from minitheano.backend.mode import Mode
 from minitheano.backend.schedule import Uses
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients
 from minitheano.graph.traverse import leaves, substitute
 from minitheano.graph.variables import Variable
 from minitheano.loops.code import write_loop
+from minitheano.loops.ifelse import ifelse
 from minitheano.loops.loop import Loop
+from minitheano.loops.tails import last_rows_reversed
 from minitheano.ops.filling import Fill, fill, zeros_like
 from minitheano.ops.identities import identity, untampered
 from minitheano.ops.indexing import inc_subtensor
@@ -42,12 +45,12 @@ def build_loop(
     emitted: Sequence[Variable],
     stop: Variable | None = None,
     truncate_gradient: int = -1,
+    mode: Mode | None = None,
 ) -> tuple[list[Variable], list[Variable]]:
     """The last states, and the stack of each of `emitted`. The dicts go from inner to outer."""
     inner, new = tuple(s.inner for s in states), tuple(s.new for s in states)
-    op = Scan(
-        tuple(sequences), inner, tuple(invariants), new, (*inner, *emitted), stop, truncate_gradient
-    )
+    inputs = tuple(sequences), inner, tuple(invariants)
+    op = Scan(*inputs, new, (*inner, *emitted), stop, truncate_gradient, mode)
     node = Apply(op, [steps, *sequences.values(), *(s.first for s in states), *invariants.values()])
     _, last, stacks = op.by_result(node.outputs)
     return last, stacks[len(states) :]
@@ -125,15 +128,26 @@ class _BackwardLoop:
 
         is_truncated = loop.truncate_gradient >= 0 and not untampered.get()
         first = maximum(taken - loop.truncate_gradient, 0) if is_truncated else 0
+
+        def backwards(inner: Variable, whole: Variable) -> Variable:
+            if is_truncated and inner not in loop.entries:  # it has one row per step taken
+                return last_rows_reversed(whole, loop.truncate_gradient)
+            return whole[first:taken][::-1]
+
+        sequences = {v: backwards(v, whole) for v, whole in self.sequences.items() if v in read}
         ends, stacks = build_loop(
             taken - first if is_truncated else taken,
-            {v: whole[first:taken][::-1] for v, whole in self.sequences.items() if v in read},
+            sequences,
             [state._replace(new=new) for state, new in zip(states.values(), body, strict=False)],
             {v: self.outer[v] for v in loop.invariants if v in read},
             body[len(states) :],
+            mode=loop.mode,
         )
 
         shares = dict(zip(states, ends, strict=True))
+        for state in self.carried.keys() - self._adjoints(loop.states):
+            if None in loop.known_shape(state):  # any step overwrites it, perhaps in another shape
+                shares[state] = ifelse(taken, zeros_like(self.outer[state]), shares[state])
         if is_truncated:
             shares |= {state: self._past_the_cut(state, shares, first) for state in self.carried}
         for entry, stack in zip(rows, stacks, strict=True):
@@ -168,7 +182,9 @@ class _BackwardLoop:
         states = {}
         earlier = self._adjoints(self.loop.states)
         for state, (inner, first) in self.carried.items():
-            new = fill(inner, earlier[state]) if state in earlier else zeros_like(inner)
+            # An adjoint has its state's shape, which a shared variable may change as it goes.
+            model = state if None in self.loop.known_shape(state) else inner
+            new = fill(model, earlier[state]) if state in earlier else zeros_like(inner)
             states[state] = State(inner, new, first)
         for invariant, g in self._adjoints(self.loop.invariants).items():
             total = free_copy(g)

@@ -6,15 +6,17 @@ and an output that looks k steps back is k states, each of which passes its valu
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from minitheano.backend.branches import always_run
-from minitheano.backend.compound import cut_out, free_copy
+from minitheano.backend.compound import cut_out, free_copy, ops_within
+from minitheano.backend.mode import get_mode
 from minitheano.backend.replacements import stand_in
 from minitheano.errors import MissingInputError
 from minitheano.graph.node import Apply
+from minitheano.graph.op import Op
 from minitheano.graph.traverse import ancestors, substitute, topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import SharedVariable, Variable
@@ -27,14 +29,16 @@ from minitheano.loops.arguments import (
     state_taps,
     until,
 )
-from minitheano.loops.op import State, build_loop
+from minitheano.loops.op import Scan, State, build_loop
 from minitheano.ops.casting import cast
+from minitheano.ops.catalog import CATALOG
 from minitheano.ops.conditional import has_ifelse
 from minitheano.ops.filling import fill
 from minitheano.ops.identities import identity
 from minitheano.ops.leaves import Operand, as_variable
 from minitheano.ops.lengths import as_lengths
 from minitheano.ops.logic import minimum, switch
+from minitheano.ops.probes import GradClip
 from minitheano.ops.random_state import next_states
 from minitheano.ops.shapes import Length, patternbroadcast
 from minitheano.settings import config
@@ -62,7 +66,48 @@ def scan(
     `fn` receives an entry of each sequence, the earlier values of each output that has a first
     value in `outputs_info`, and the `non_sequences`. It returns its outputs, and may add a dict of
     updates and `until(condition)`.
+
+    `mode` compiles the step. `name`, `profile` and `allow_gc` cannot change a result.
     """
+    stacks, _, updates = lower(
+        fn,
+        sequences,
+        outputs_info,
+        non_sequences,
+        n_steps,
+        truncate_gradient,
+        go_backwards,
+        mode,
+        strict,
+    )
+    return (stacks if return_list else unpacked(stacks)), updates
+
+
+def unpacked(outputs: list[Variable]) -> Any:
+    """Several outputs are given as a list, one as itself, and none as None."""
+    return outputs if len(outputs) > 1 else outputs[0] if outputs else None
+
+
+class Lowered(NamedTuple):
+    """The results of a loop, in terms of the user's outputs."""
+
+    stacks: list[Variable]
+    last: dict[int, Variable]  # by position, the last value of each output that is fed back
+    updates: Updates
+
+
+def lower(
+    fn: Callable[..., Any],
+    sequences: Any,
+    outputs_info: Any,
+    non_sequences: Any,
+    n_steps: Operand = None,
+    truncate_gradient: int = -1,
+    go_backwards: bool = False,
+    mode: Any = None,
+    strict: bool = False,
+) -> Lowered:
+    """Build the loop behind `scan` and the folds."""
     shifted = [
         whole for given in as_list(sequences) for whole in sequence_taps(given, go_backwards)
     ]
@@ -84,9 +129,11 @@ def scan(
             "outputs. Give one entry per output, with None for one that is not fed back."
         )
     states: list[State] = []
+    latest: dict[int, int] = {}  # for an output's position, that of the state with its last value
     for position, recurrence in enumerate(recurrences):
         if recurrence:
             outputs[position] = recurrence.conformed(outputs[position], position)
+            latest[position] = len(states)
             states += recurrence.states(outputs[position])
 
     tests = [] if stop is None else [stop]
@@ -112,15 +159,14 @@ def scan(
         body[: len(outputs)],
         body[len(outputs)] if tests else None,
         int(truncate_gradient),
+        None if mode is None else get_mode(mode),
     )
 
     final = Updates(zip(updates, last[len(states) :], strict=True))
     for shared in defaults:  # one that reads the step's arguments could not run outside the loop
         if not varying.isdisjoint(ancestors([updates[shared]])):
             shared.default_update = final[shared]
-    if return_list or len(stacks) > 1:
-        return stacks, final
-    return (stacks[0] if stacks else None), final
+    return Lowered(stacks, {position: last[k] for position, k in latest.items()}, final)
 
 
 class _Recurrence:
@@ -198,9 +244,19 @@ def _in_the_loop(
     rejectable = built & _in_branches(body)
     inside = set(varying)
     for node in topological_order(body, stop=outside):
-        if node.op.has_effects or node in rejectable or not inside.isdisjoint(node.inputs):
+        stays = node.op.has_effects or node in rejectable or not inside.isdisjoint(node.inputs)
+        if stays or (node in built and not all(map(_has_linear_gradient, ops_within(node.op)))):
             inside.update(node.outputs)
     return inside
+
+
+def _has_linear_gradient(op: Op) -> bool:
+    """Whether the adjoints of all the steps may be added up first, and passed back as one.
+
+    Clipping a sum is not clipping its terms, and a rule that the user wrote may do anything.
+    """
+    is_known = CATALOG.get(op.name) in (op, type(op)) or isinstance(op, Scan)
+    return is_known and not isinstance(op, GradClip)
 
 
 def _in_branches(body: list[Variable]) -> set[Apply]:

@@ -117,3 +117,30 @@ def test_choosing_between_the_outputs_of_one_loop():
 def test_the_condition_is_a_scalar():
     with pytest.raises(TypeError, match="T.switch"):
         ifelse(T.dvector() > 0, 1, 2)
+
+
+def test_a_chain_is_not_a_nest_however_long():
+    x = T.dscalar("x")
+    chain = x
+    for k in range(300):
+        chain = ifelse(x > k, chain * 1.01, chain + 1)
+    assert_allclose(theano.function([x], [chain, T.grad(chain, x)])(0.5), [299.505, 1.01])
+
+
+def test_branches_may_share_a_long_chain_of_work():
+    x, i = T.dscalar("x"), T.lscalar("i")
+    h, total = x, 0
+    for k in range(600):
+        h = h + 1
+        total += ifelse(T.eq(i, k), h, 0.0)
+    assert total.eval({x: 0.5, i: 599}) == 600.5
+
+
+@pytest.mark.parametrize("use", [lambda y, x: theano.function([x], y)])
+def test_a_nest_that_is_too_deep_is_refused(use):
+    x = T.dscalar("x")
+    nest = x
+    for k in range(2000):
+        nest = ifelse(x > k, x, nest)
+    with pytest.raises(ValueError, match="ifelse is nested more than 120 deep"):
+        use(nest, x)

@@ -9,7 +9,7 @@ import minitheano as theano
 import minitheano.tensor as T
 from minitheano.backend.evaluate import evaluate
 from minitheano.gof import MissingInputError
-from minitheano.gradient import DisconnectedInputError, grad_scale
+from minitheano.gradient import DisconnectedInputError, grad_clip, grad_scale
 from minitheano.loops.scan import until
 from tests.helpers import compiled, finite_differences, gradient, run, run_source, variable_for
 
@@ -257,3 +257,91 @@ def test_a_step_changes_one_row_of_a_large_state_without_copying_it():
     assert "add_at(np.array(" not in f.source
     assert written.eval({table: given, rows: [0, 0]})[:, 0].tolist() == [2, 0, 0]
     assert not given.any()
+
+
+clipped_by_a_rule = theano.Elementwise("own_clip", np.positive, lambda g, out, x: T.clip(g, -1, 1))
+
+
+@pytest.mark.parametrize(
+    "clipped",
+    [
+        lambda w: grad_clip(w, -1, 1),
+        lambda w: grad_clip(w + 1, -1, 1) - 1,
+        lambda w: theano.map(lambda v: grad_clip(v, -1, 1), w[None])[0][0],
+        clipped_by_a_rule,
+    ],
+)
+def test_a_step_clips_at_each_step_even_what_does_not_change(clipped):
+    w, x = T.dscalar("w"), T.dvector("x")
+    for rows, _ in (
+        theano.map(lambda v: clipped(w) * v, x),
+        theano.map(lambda v, u: clipped(u) * v, x, w),
+    ):
+        assert T.grad(rows.sum(), w).eval({x: [5, 5, 5, -0.5], w: 1}) == 2.5
+    once, _ = theano.map(T.mul, x, clipped(w))
+    assert T.grad(once.sum(), w).eval({x: [5, 5, 5, -0.5], w: 1}) == 1
+
+
+@pytest.mark.parametrize("fold", [theano.reduce, theano.foldl, theano.foldr])
+def test_a_fold_over_nothing_is_its_first_value(fold):
+    x, first = T.dvectors("x", "first")
+    product, _ = fold(T.mul, x, first)
+    f = theano.function([x, first], [product, T.grad(product.sum(), first)])
+    assert [v.tolist() for v in f([], [7, 8])] == [[7, 8], [1, 1]]
+    assert [v.tolist() for v in f([2, 3], [7, 8])] == [[42, 48], [6, 6]]
+    tapped, _ = fold(T.add, x, {"initial": first, "taps": [-2, -1]})
+    assert tapped.eval({x: [], first: [7, 8]}) == 8
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        lambda f, x, mode: theano.scan(f, x, mode=mode)[0][-1],
+        lambda f, x, mode: theano.map(f, x, mode=mode)[0][-1],
+        lambda f, x, mode: theano.reduce(f, x, None, mode=mode)[0],
+        lambda f, x, mode: theano.foldl(f, x, None, mode=mode)[0],
+        lambda f, x, mode: theano.foldr(f, x, None, mode=mode)[0],
+    ],
+)
+def test_a_loops_mode_compiles_its_step(loop):
+    x = T.dvector("x")
+    guarded = theano.function([x], loop(T.log, x, "NanGuardMode"))
+    for f in guarded, pickle.loads(pickle.dumps(guarded)):
+        assert f([1]) == 0
+        with pytest.raises(AssertionError):
+            f([-1])
+    plain = loop(lambda v: T.log(1 + T.exp(v)), x, theano.Mode(optimizer=None))
+    assert plain.eval({x: [1000]}) == np.inf
+    with pytest.raises(ValueError, match="mode"):
+        loop(T.log, x, "fastest")
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda x: x[1:],
+        lambda x: T.concatenate([x, x]).reshape((2, -1)),
+        lambda x: theano.map(T.exp, x)[0],
+        lambda x: T.nlinalg.matrix_inverse(T.diag(x))[1:],
+        lambda x: theano.printing.Print("seen")(x)[::2],
+    ],
+)
+def test_after_no_steps_any_output_has_the_shape_of_its_rows(step, capsys):
+    xs = T.dmatrix("xs")
+    rows, _ = theano.map(step, xs)
+    f, nothing = theano.function([xs], rows), np.ones((0, 3))
+    empty = [f(nothing), *run_source(f, nothing), evaluate([rows], {xs: nothing})[rows]]
+    assert capsys.readouterr().out == ""
+    assert {value.shape for value in empty} == {(0, *f(np.ones((1, 3))).shape[1:])}
+
+
+def test_a_gradient_through_a_shared_variable_that_changes_shape_is_right_or_refused():
+    log, x = theano.shared(np.array([3.0])), T.dvector("x")
+    _, updates = theano.map(lambda v: {log: T.concatenate([log * v, v[None]])}, x)
+    f = theano.function([x], T.grad(updates[log].sum(), [x, log]))
+    assert [g.tolist() for g in f([2])] == [[4], [2]]
+    with pytest.raises(ValueError, match="shared variable that a gradient passes through"):
+        f([2, 5])
+    _, updates = theano.map(lambda v: {log: T.stack([v, v])}, x)
+    assert T.grad(updates[log].sum(), x).eval({x: [2, 5]}).tolist() == [0, 2]
+    assert T.grad(updates[log].sum(), log).eval({x: [2, 5]}).tolist() == [0]
