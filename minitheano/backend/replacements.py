@@ -36,7 +36,8 @@ def as_pairs(given: Any, argument: str) -> list[tuple[Variable, Operand]]:
 def stand_in(new: Operand, old: Variable, role: str) -> Variable:
     """`new`, with the type of `old`. `role` says what `new` is, for the error message."""
     if isinstance(new, Constant) and new.weak:
-        new = new.data.item()
+        convert(new.data.item(), free_copy(old))  # which refuses a number that `old` cannot hold
+        new = cast(new, old.dtype)  # it stays in the graph, for `givens` to find
     if is_python_number(new) or isinstance(new, np.ndarray | np.generic):
         new = Constant(convert(new, free_copy(old)))
     variable = as_variable(new)

@@ -1,11 +1,13 @@
 """Grow a well-typed random graph, one line at a time. NumPy decides which lines make sense."""
 
+import re
 import warnings
 
 import numpy as np
 from hypothesis import strategies as st
 
 import minitheano.tensor as T
+from minitheano.ops.casting import is_mask
 from tests.fuzz.moves import MOVES
 from tests.fuzz.recipe import Recipe, theano_names
 from tests.fuzz.reference import numpy_names
@@ -126,7 +128,15 @@ class Builder:
             raise AssertionError(
                 f"NumPy runs this, and we cannot build it:\n{self.recipe}"
             ) from error
+        if self.variables[name].dtype != value.dtype and self.leaves_numpys_rules(text):
+            self.recipe.lines[-1] = name, f'T.cast({text}, "{value.dtype}")'
+            self.variables[name] = T.cast(self.variables[name], value.dtype)
         self.values[name] = value
+
+    def leaves_numpys_rules(self, text):
+        """Unsigned data and masks take Theano's dtypes, so NumPy can judge only their values."""
+        operands = [self.variables[name] for name in re.findall(r"\b[xv]\d+\b", text)]
+        return any("uint" in x.dtype or (is_mask(x) and x.dtype != "bool") for x in operands)
 
 
 def random_recipe(random):

@@ -237,6 +237,12 @@ def test_givens_reach_a_constant_that_the_user_holds():
     assert [v.tolist() for v in f([0, 1])] == [[0, 3], [0, 0], [0, 0, 1, 1], [0, 1, 0, 1]]
 
 
+def test_givens_reach_a_constant_that_is_an_update():
+    w, start = theano.shared(np.float32(0)), T.constant(2.0)
+    theano.function([], [], updates={w: start}, givens={start: 3.0})()
+    assert w.get_value() == 3
+
+
 @pytest.mark.parametrize(
     "build",
     [
