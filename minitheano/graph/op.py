@@ -107,6 +107,10 @@ class Op:
         """The op, around the inputs and outputs that `change(inputs, outputs)` makes of its own."""
         return self
 
+    def equal_form(self, output: Variable) -> Variable | None:
+        """One of its outputs in terms of the others, if that shows what an inner graph hides."""
+        return None
+
     # How the op is written.
 
     def notation(self, *operands: str) -> str:

@@ -81,7 +81,8 @@ class _LoopWriter:
             *self.rows.values(),
             *([] if loop.stop is None else [loop.stop]),
         ]
-        body = writer.rewrite(Program(loop.inner_inputs, outputs, {}, replaced=loop.emitted))
+        written = loop.emitted[: len(loop.emitted) - len(loop.forms)]
+        body = writer.rewrite(Program(loop.inner_inputs, outputs, {}, replaced=written))
         may_hoist = writer.mode.includes("hoist") and loop.stop is None
         self.plan = hoisted(loop, body) if may_hoist else Plan(body, loop.entries, loop.states)
         self.owned = _owned_states(self.plan)

@@ -23,6 +23,7 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.loops.trial import trial_lengths, tried_shape
 from minitheano.ops.filling import Fill
+from minitheano.rewrite.engine import in_place_of
 
 Item = TypeVar("Item")
 
@@ -74,6 +75,8 @@ class Loop(Compound):
     stop: Variable | None = None
     truncate_gradient: int = -1
     mode: Mode | None = None  # for compiling the body. None: that of the function around it
+    # Each (k, f, j) says that emitted[k] is f(emitted[j]), and that j is emitted for this alone.
+    forms: tuple[tuple[int, Op, int], ...] = ()
 
     @property
     def inner_inputs(self) -> list[Variable]:
@@ -105,6 +108,14 @@ class Loop(Compound):
             emitted=emitted,
             stop=stop,
         )
+
+    def equal_form(self, output: Variable) -> Variable | None:
+        assert output.owner is not None
+        _, _, stacks = self.by_result(output.owner.outputs)
+        for k, f, j in self.forms:
+            if stacks[k] is output:
+                return in_place_of(f(stacks[j]), output)
+        return None
 
     def by_role(self, items: Sequence[Item]) -> tuple[list[Item], list[Item], list[Item]]:
         """One item per inner input, as those for the sequences, the states and the invariants."""

@@ -14,7 +14,7 @@ from minitheano.backend.compound import free_copy
 from minitheano.backend.mode import Mode
 from minitheano.backend.schedule import Uses
 from minitheano.graph.node import Apply
-from minitheano.graph.op import Gradients
+from minitheano.graph.op import Gradients, Op
 from minitheano.graph.traverse import leaves, substitute
 from minitheano.graph.variables import Variable
 from minitheano.loops.code import write_loop
@@ -46,14 +46,23 @@ def build_loop(
     stop: Variable | None = None,
     truncate_gradient: int = -1,
     mode: Mode | None = None,
+    forms: Sequence[tuple[Op, Variable] | None] = (),
 ) -> tuple[list[Variable], list[Variable]]:
-    """The last states, and the stack of each of `emitted`. The dicts go from inner to outer."""
+    """The last states, and the stack of each of `emitted`. The dicts go from inner to outer.
+
+    `forms` may say, for each of `emitted`, that it is some op of another inner variable.
+    """
     inner, new = tuple(s.inner for s in states), tuple(s.new for s in states)
     inputs = tuple(sequences), inner, tuple(invariants)
-    op = Scan(*inputs, new, (*inner, *emitted), stop, truncate_gradient, mode)
+    rows, known = [*inner, *emitted], []
+    for position, form in enumerate(forms, len(inner)):
+        if form:
+            known.append((position, form[0], len(rows)))
+            rows.append(form[1])
+    op = Scan(*inputs, new, tuple(rows), stop, truncate_gradient, mode, tuple(known))
     node = Apply(op, [steps, *sequences.values(), *(s.first for s in states), *invariants.values()])
     _, last, stacks = op.by_result(node.outputs)
-    return last, stacks[len(states) :]
+    return last, stacks[len(states) : len(states) + len(emitted)]
 
 
 class Scan(Loop):

@@ -29,6 +29,7 @@ from minitheano.loops.arguments import (
     state_taps,
     until,
 )
+from minitheano.loops.edges import squashed_form, with_logs_outside
 from minitheano.loops.op import Scan, State, build_loop
 from minitheano.ops.casting import cast
 from minitheano.ops.catalog import CATALOG
@@ -149,17 +150,24 @@ def lower(
     varying = {*entries, *(state.inner for state in states), *inner_shared.values()}
     body, invariants = cut_out(body, _in_the_loop(varying, body, outside, built))
 
+    operands = {inner: outer for outer, inner in invariants.items()}
+    mode, forms = None if mode is None else get_mode(mode), []
+    if mode is None or mode.includes("stabilize"):
+        body = with_logs_outside(body, entries, operands)
+        forms = [squashed_form(row) for row in body[: len(outputs)]]
+
     new_values = body[len(outputs) + len(tests) :]
     inners = [*((s.inner, s.first) for s in states), *((v, s) for s, v in inner_shared.items())]
     last, stacks = build_loop(
         steps,
         entries,
         [State(inner, new, first) for (inner, first), new in zip(inners, new_values, strict=True)],
-        {inner: outer for outer, inner in invariants.items()},
+        operands,
         body[: len(outputs)],
         body[len(outputs)] if tests else None,
         int(truncate_gradient),
-        None if mode is None else get_mode(mode),
+        mode,
+        forms,
     )
 
     final = Updates(zip(updates, last[len(states) :], strict=True))

@@ -27,7 +27,9 @@ class Matcher:
         self.values_only = values_only  # then grad_clip(x) and its kin are as good as x
 
     def owner(self, variable: Variable) -> Apply | None:
-        return None if variable in self.opaque else variable.owner
+        if variable in self.opaque or variable.owner is None:
+            return None
+        return (variable.owner.op.equal_form(variable) or variable).owner
 
     def operands(self, variable: Variable, op: Op) -> tuple[Variable, ...]:
         """The operands of `op` if that is what computed `variable`, and otherwise none."""

@@ -57,7 +57,11 @@ def log_of_sigmoid(node: Apply, match: Matcher) -> Variable | None:
 @stability_rule
 def log_of_one_minus_sigmoid(node: Apply, match: Matcher) -> Variable | None:
     """log1p(-sigmoid(z)) -> -softplus(z), which stays finite when sigmoid(z) rounds to 1."""
-    if node.op is log1p and (p := match.argument(node.inputs[0], neg)) and (z := _logit(p, match)):
+    if (
+        node.op is log1p
+        and (p := match.argument(node.inputs[0], neg))
+        and (z := logit_of(p, match))
+    ):
         return -softplus(z)
     return None
 
@@ -72,6 +76,12 @@ def log_of_softmax(node: Apply, match: Matcher) -> Variable | None:
     if softmax and isinstance(softmax.op, Softmax):
         return moved(LogSoftmax(softmax.op.axes)(*softmax.inputs))
     return None
+
+
+@stability_rule
+def log_of_exp(node: Apply, match: Matcher) -> Variable | None:
+    """log(exp(x)) -> x, which stays finite when exp(x) overflows or rounds to 0."""
+    return match.argument(node.inputs[0], exp) if node.op is log else None
 
 
 @stability_rule
@@ -186,7 +196,8 @@ def _sum_behind(total: Variable, match: Matcher) -> tuple[Apply | None, list[Ext
     """The node behind any moves, and which axis of that node's input each axis of `total` is."""
     extents: list[Extent] = list(axes_of(total))
     while node := match.owner(total):
-        earlier = dict(zip(axes_of(total), node.layouts[total.index].shape, strict=True))
+        layout = node.layouts[total.index if node is total.owner else 0]
+        earlier = dict(zip(axes_of(total), layout.shape, strict=True))
         extents = [earlier.get(e) if isinstance(e, Axis) else e for e in extents]
         if not node.op.rearranges:
             break
@@ -215,7 +226,7 @@ def _log_of_total(total: Variable, match: Matcher, sums_left: int = 4) -> Variab
     return moved(LogSumExp(summing.op.axes, summing.op.keepdims)(logs)) if logs else None
 
 
-def _logit(p: Variable, match: Matcher) -> Variable | None:
+def logit_of(p: Variable, match: Matcher) -> Variable | None:
     """The z for which `p` is sigmoid(z), given also that 1 - sigmoid(z) is sigmoid(-z)."""
     if z := _sigmoid_argument(p, match):
         return z

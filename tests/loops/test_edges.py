@@ -1,0 +1,94 @@
+"""A stable form with one half in a loop is as good as the same formula with no loop."""
+
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import log_softmax, softmax
+
+import minitheano as theano
+import minitheano.tensor as T
+from tests.helpers import finite_differences
+
+EXTREME = np.array([[-1000.0, 0, 1000], [3, -800, 1]])
+MILD = EXTREME / 1000
+
+FORMS = {
+    "log sigmoid": (T.nnet.sigmoid, T.log),
+    "by hand": (lambda z: 1 / (1 + T.exp(-z)), T.log),
+    "log(1 - sigmoid)": (T.nnet.sigmoid, lambda p: T.log(1 - p)),
+    "binary crossentropy": (T.nnet.sigmoid, lambda p: T.nnet.binary_crossentropy(p, 0.25)),
+    "log softmax": (lambda z: T.nnet.softmax(z).reshape(z.shape), T.log),
+    "an entry": (lambda z: T.nnet.softmax(z).reshape(z.shape), lambda p: T.log(p[..., 1])),
+    "log exp": (T.exp, T.log),
+}
+
+
+def mapped(f, z):
+    return theano.map(f, z)[0]
+
+
+PLACES = {
+    "outwards": lambda squash, take_log, z: take_log(mapped(squash, z)),
+    "two loops out": lambda squash, take_log, z: take_log(
+        mapped(lambda rows: mapped(squash, rows), z[None])[0]
+    ),
+    "a sequence": lambda squash, take_log, z: mapped(take_log, squash(z)),
+    "a non-sequence": lambda squash, take_log, z: theano.map(
+        lambda i, p: take_log(p[i]), T.arange(z.shape[0]), squash(z)
+    )[0],
+    "loop to loop": lambda squash, take_log, z: mapped(take_log, mapped(squash, z)),
+}
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("form", FORMS)
+def test_a_stable_form_may_straddle_a_loop(form, place):
+    z, (squash, take_log) = T.dmatrix("z"), FORMS[form]
+    looped, plain = PLACES[place](squash, take_log, z), take_log(squash(z))
+    f, g = (theano.function([z], [y, T.grad(y.sum(), z)]) for y in (looped, plain))
+    for given in EXTREME, MILD:
+        for got, want in zip(f(given), g(given), strict=True):
+            assert np.isfinite(got).all()
+            assert_allclose(got, want, atol=1e-12)
+
+
+def test_a_recurrent_classifier_is_stable_and_runs_its_loop_once(capsys):
+    x, v, labels = T.dmatrix("x"), T.dmatrix("v"), np.array([0, 1])
+
+    def step(row, h):
+        h = theano.printing.Print("step")(row + h / 2)
+        return h, T.nnet.softmax(T.dot(h, v))
+
+    (_, ps), _ = theano.scan(step, x, [T.zeros(3), None])
+    cost = T.nnet.categorical_crossentropy(ps[:, 0, :], labels).sum()
+    f = theano.function([x, v], [cost, ps, T.grad(cost, x)])
+
+    def logits(x):
+        return np.array([x[0], x[1] + x[0] / 2])
+
+    for g in f, pickle.loads(pickle.dumps(f)):
+        value, probabilities, slope = g(EXTREME, np.eye(3))
+        assert capsys.readouterr().out.count("step") == 2
+        assert_allclose(value, -log_softmax(logits(EXTREME), 1)[[0, 1], labels].sum())
+        assert_allclose(probabilities[:, 0], softmax(logits(EXTREME), 1))
+        want = finite_differences(lambda x: f(x, np.eye(3))[0], [EXTREME], 0)
+        assert_allclose(slope, want, atol=1e-4)
+        capsys.readouterr()
+
+
+def test_a_loops_output_can_still_be_replaced_and_differentiated_by():
+    z, other = T.dvectors("z", "other")
+    ps = mapped(T.nnet.sigmoid, z)
+    cost = T.log(ps).sum()
+    assert_allclose(theano.function([other], cost, givens={ps: other})([0.125]), np.log(0.125))
+    assert_allclose([g.eval({z: [0]}) for g in T.grad(cost, [z, ps])], [[0.5], [2]])
+
+
+def test_a_sequence_can_still_be_replaced_and_differentiated_by():
+    z, other = T.dvectors("z", "other")
+    ps = T.nnet.sigmoid(z)
+    cost = mapped(T.log, ps).sum()
+    assert_allclose(theano.function([other], cost, givens={ps: other})([0.125]), np.log(0.125))
+    assert_allclose([g.eval({z: [0]}) for g in T.grad(cost, [z, ps])], [[0.5], [2]])
