@@ -14,6 +14,7 @@ from tests.fuzz.checks import Graph, check
 
 # Their gradients are not their slopes, or they have no value in NumPy. Each has tests of its own.
 NOT_DRAWN = {"zero_grad", "disconnected_grad", "grad_clip", "print", "draw"}
+NOT_DRAWN |= {"mrg_uniform", "pick_distinct"}
 
 
 @settings(max_examples=300)
