@@ -6,15 +6,13 @@ import itertools
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from .cells import is_number
+from .cells import is_number, name_key
 from .settings import (
     MOST_BYTES,
     MOST_CELLS,
@@ -39,48 +37,29 @@ class Grid:
     notes: list[str]
 
 
-def read_grid(path: Path, settings: TableSettings) -> Grid:
+def read_grid(path: Path, settings: TableSettings, lone_name: str | None = None) -> Grid:
+    """Parse the file. `lone_name` is a column that may be the only one in it."""
     lines = _read_lines(path, settings.encoding)
     for skipped in settings.skip:
         for number in range(max(skipped.start, 1), min(skipped.stop, len(lines) + 1)):
             lines[number - 1] = "\n"
-    separator = settings.separator or _choose_separator(lines)
+    separator = settings.separator or _choose_separator(lines, lone_name)
     if separator == " ":
         lines = [_single_spaced(line) for line in lines]
 
-    # pandas keeps neither line numbers nor the lengths of rows, so a first pass notes those.
-    widths = pd.Series(dict(_measure_rows(lines, separator)), dtype="int64")
-    notes = []
-    if len(widths) < len(lines):
-        first = widths.index[np.diff([*widths.index, len(lines) + 1]) > 1][0]
-        notes.append(f"Some quoted cells run over several lines. The first is in line {first}.")
-    width = max(widths, default=0)
-    if width > MOST_COLUMNS or width * np.count_nonzero(widths) > MOST_CELLS:
-        raise TableError(
-            f"Line {widths.idxmax()} has {width:,} cells, in a file of {len(lines):,} lines. "
-            f"The limits are {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells."
-        )
-    for line in widths.index[widths == 0]:
-        lines[line - 1] = ""
-    widths = widths[widths > 0]
-    if widths.empty:
+    notes: list[str] = []
+    rows = _parse(lines, separator, notes)
+    if not rows:
         raise TableError("The file is empty.")
-
-    cells = pd.read_csv(
-        io.BytesIO("".join(lines).encode()),
-        sep=separator,
-        names=range(width),
-        index_col=False,
-        dtype=object,
-        na_filter=False,
-        skipinitialspace=True,
-        skip_blank_lines=False,
-    )
-    cells = pd.DataFrame({k: _stripped(cells[k]) for k in cells}, widths.index, dtype=object)
+    quoted = lines[max(rows) - 1].startswith('"')
+    del lines  # a large file should not be in memory three times over
+    widths = pd.Series(list(map(len, rows.values())), list(rows))
+    width = int(widths.max())
+    padded = [row + ("",) * (width - len(row)) for row in rows.values()]
+    cells = pd.DataFrame(padded, widths.index, dtype=object)
     has_text = (cells != "").any(axis=1)
     if not has_text.any():
         raise TableError("The file has only empty cells.")
-    quoted = lines[widths.index[-1] - 1].startswith('"')
     return Grid(cells[has_text], widths[has_text], separator, quoted, notes)
 
 
@@ -124,41 +103,57 @@ def _reader(lines: list[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _measure_rows(lines: list[str], separator: str) -> Iterator[tuple[int, int]]:
-    """The first line of each row, and its number of cells."""
+def _parse(lines: list[str], separator: str, notes: list[str]) -> dict[int, tuple[str, ...]]:
+    """The cells of each row, by its first line.
+
+    This uses `csv`, since `pandas.read_csv` keeps neither line numbers nor the lengths of rows.
+    """
     reader = _reader(lines, separator)
-    start = 0
+    rows: dict[int, tuple[str, ...]] = {}
+    texts: dict[str, str] = {}  # equal cells share one string
+    line, widest_line, width = 1, 1, 0
     try:
         for row in reader:
-            if reader.line_num > start + 1 or reader.line_num == len(lines):
-                # A stray quote would swallow rows. A meant one closes at the end of its cell.
-                span = [
-                    re.sub(r'" +(?=[\t;|,\n])', '"', line)
-                    for line in lines[start : reader.line_num]
-                ]
-                next(_reader(span, separator, strict=True))
-            yield start + 1, len(row)
-            start = reader.line_num
+            if reader.line_num > line or reader.line_num == len(lines):
+                _check_quotes(lines[line - 1 : reader.line_num], separator)
+            if reader.line_num > line and not notes:
+                notes.append(
+                    f"Some quoted cells run over several lines. The first is in line {line}."
+                )
+            if len(row) > width:
+                widest_line, width = line, len(row)
+            if width > MOST_COLUMNS or width * (len(rows) + bool(row)) > MOST_CELLS:
+                raise TableError(
+                    f"Line {widest_line} has {width:,} cells, in a file of {len(lines):,} lines. "
+                    f"The limits are {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells."
+                )
+            if row:
+                rows[line] = tuple([texts.setdefault(text, text) for text in map(str.strip, row)])
+            line = reader.line_num + 1
     except csv.Error:
         raise TableError(
-            f"Line {start + 1} has a quote that is not closed, or a cell of over "
+            f"Line {line} has a quote that is not closed, or a cell of over "
             f"{csv.field_size_limit():,} characters.",
-            f"Correct it, or pass --skip {start + 1}.",
+            f"Correct it, or pass --skip {line}.",
         ) from None
+    return rows
 
 
-def _stripped(column: pd.Series) -> np.ndarray:
-    codes, texts = pd.factorize(column)
-    return np.array([text.strip() for text in texts], dtype=object)[codes]
+def _check_quotes(row_lines: list[str], separator: str) -> None:
+    """A stray quote would swallow rows. A meant one closes at the end of its cell."""
+    unpadded = [re.sub(r'" +(?=[\t;|,\n])', '"', line) for line in row_lines]
+    next(_reader(unpadded, separator, strict=True))
 
 
-def _choose_separator(lines: list[str]) -> str:
+def _choose_separator(lines: list[str], lone_name: str | None) -> str:
     """The one that splits the most lines into equally many sensible cells."""
     filled = (line for line in lines if line.strip(" \t\n,;|"))
     sample = list(itertools.islice(filled, 5 * SAMPLE_ROWS))
     if not sample:
         raise TableError("The file is empty.")
     sample = ([line for line in sample if not line.startswith("#")] or sample)[:SAMPLE_ROWS]
+    if lone_name and name_key(lone_name) in [name_key(line.strip('" \t\n')) for line in sample]:
+        return "\t"  # in a single column, the comma of 1,5 separates nothing
     scores = {separator: _score(sample, separator) for separator in SEPARATORS.values()}
     best = max(scores, key=scores.__getitem__)  # of equals, the first: the rarest in ordinary text
     if best == "," and scores[","] == scores[" "] > 0:

@@ -68,9 +68,18 @@ def naming(path: str | Path) -> Iterator[None]:
         raise
 
 
-def read_table(path: str | Path, settings: TableSettings, expected: Collection[str] = ()) -> Table:
-    """`expected` are names that the header should have. They help to find it."""
-    grid = read_grid(Path(path).expanduser(), settings)
+def read_table(
+    path: str | Path,
+    settings: TableSettings,
+    expected: Collection[str] = (),
+    lone_name: str | None = None,
+) -> Table:
+    """Read the file at `path`, once.
+
+    `expected` are names that the header should have, and help to find it. `lone_name` is a column
+    that may be the only one.
+    """
+    grid = read_grid(Path(path).expanduser(), settings, lone_name)
     is_remark = grid.cells[0].str.startswith("#") & (grid.cells[0] != "#N/A")
     sample = grid.widths[: 2 * SAMPLE_ROWS]
     width = usual_width(list(sample[~is_remark[: 2 * SAMPLE_ROWS]]) or list(sample))

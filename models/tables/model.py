@@ -1,13 +1,11 @@
 """A classifier with all that it needs to label a new table. It is saved as plain JSON."""
 
-import csv
-import io
 import json
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import minitheano as theano
 import minitheano.tensor as T
@@ -44,8 +42,10 @@ class TableSchema:
         if settings.missing is None:
             settings = replace(settings, missing=self.missing)
         settings = replace(settings, keep_case=self.keep_case)
+        is_lone = len(self.features) == 1 and settings.header is not False
+        lone_name = self.features[0].name if is_lone else None
         with naming(path):
-            table = self._read(path, settings)
+            table = read_table(path, settings, self.columns if self.has_header else (), lone_name)
             check_size(len(table.cells), self.features)
             names = self._match(table)
             blocks = []
@@ -57,16 +57,6 @@ class TableSchema:
                     column = Column(table, names[feature.name], feature.unit)
                     blocks.append(feature.encode(column, column.numbers()))
         return np.hstack(blocks), table.notes
-
-    def _read(self, path: str | Path, settings: TableSettings) -> Table:
-        expected = self.columns if self.has_header else ()
-        if len(self.features) == 1 and not settings.separator:
-            # In a file of that one column, the comma of 1,5 separates nothing.
-            with suppress(TableError):
-                table = read_table(path, replace(settings, separator="\t"), expected)
-                if table.has_header and table.matches(self.features[0].name):
-                    return table
-        return read_table(path, settings, expected)
 
     def _match(self, table: Table) -> dict[str, str]:
         """The new table's name for each feature."""
@@ -148,13 +138,11 @@ class TableModel:
 
 def save_predictions(probabilities: Array, classes: list[str], path: Path) -> None:
     """A line for each row of data: its number, its label, and each class's probability."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["row", "label", *(f"p({name})" for name in classes)])
-    labels = [_inert(name) for name in classes]
-    for number, row in enumerate(probabilities, 1):
-        writer.writerow([number, labels[row.argmax()], *(f"{p:.8g}" for p in row)])
-    content = text.getvalue()
+    rows = pd.RangeIndex(1, len(probabilities) + 1, name="row")
+    frame = pd.DataFrame(probabilities, rows, [f"p({name})" for name in classes])
+    labels = np.array([_inert(name) for name in classes], dtype=object)
+    frame.insert(0, "label", labels[probabilities.argmax(axis=1)])
+    content = frame.to_csv(float_format="%.8g", na_rep="nan", lineterminator="\n")
     replace_file(path, content.encode("utf-8" if content.isascii() else "utf-8-sig"))  # for Excel
 
 

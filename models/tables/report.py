@@ -1,6 +1,6 @@
 """The report that classify_table prints."""
 
-import numpy as np
+import pandas as pd
 
 from .column import Array
 from .features import Dummies
@@ -30,9 +30,12 @@ def print_columns(schema: TableSchema) -> None:
 
 def confusion_matrix(true: Array, predicted: Array, n_classes: int) -> Array:
     """Entry (i, j) counts the rows of class i that were labelled j."""
-    counts = np.zeros((n_classes, n_classes), dtype="int64")
-    np.add.at(counts, (true, predicted), 1)
-    return counts
+    classes = range(n_classes)
+    return (
+        pd.crosstab(true, predicted)
+        .reindex(index=classes, columns=classes, fill_value=0)
+        .to_numpy()
+    )
 
 
 def print_confusion(counts: Array, classes: list[str]) -> None:
@@ -42,10 +45,5 @@ def print_confusion(counts: Array, classes: list[str]) -> None:
         return
     print("Confusion matrix (a row for each true class, a column for each predicted one):")
     names = [shown(name, 20) for name in classes]
-    rows = [
-        ["", *names],
-        *([name, *map(str, row)] for name, row in zip(names, counts, strict=True)),
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)))
+    row_names = [name.rjust(max(map(len, names))) for name in names]
+    print(pd.DataFrame(counts, row_names, names).to_string())
