@@ -124,6 +124,10 @@ class Column:
             re.search(r"[.,]\d*[1-9]", self.texts[k]) for k in np.flatnonzero(self.is_number)
         )
 
+    def has_decimal_commas(self) -> bool:
+        """Whether a number is read with a decimal comma, or with a point that groups thousands."""
+        return bool((self._values != self.with_point)[self.is_number].any())
+
     # The column's values, one for each row.
 
     def numbers(self, advice: str = "") -> Array:
@@ -164,7 +168,9 @@ class Column:
         separator = self.table.separator
         if not marks and separator == ";":  # decimal commas are what semicolons are for
             marks = {","} if has_commas and (unclear == self.is_number).all() else set()
-        elif not has_commas and (not marks or (separator == "," and "." in marks)):
+        elif not has_commas and separator == "," and "." in marks:
+            marks = {"."}
+        elif not has_commas and not marks and not self.table.expects_decimal_commas:
             marks = {"."}  # nothing speaks against the usual way
         if len(marks) != 1:
             raise TableError(

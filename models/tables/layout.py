@@ -27,6 +27,7 @@ class Table:
     separator: str
     settings: TableSettings
     notes: list[str]  # what the report should tell the user
+    expects_decimal_commas: bool = False  # as its model's training table had them
 
     @property
     def names(self) -> list[str]:

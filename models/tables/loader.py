@@ -42,7 +42,7 @@ class TableLoader(SegLoader):
             parts = self._split(len(labels))
             classes = in_order(labels)
             _check_classes(table, labels, labels[parts[0]], classes)
-            features, x = _encode(table, label, train_rows=parts[0])
+            features, x, decimal_commas = _encode(table, label, train_rows=parts[0])
 
         self.schema = TableSchema(
             columns=table.names,
@@ -52,6 +52,7 @@ class TableLoader(SegLoader):
             features=features,
             missing=None if self.settings.missing is None else list(self.settings.missing),
             keep_case=self.settings.keep_case,
+            decimal_commas=decimal_commas,
         )
         y = positions(labels, classes, self.settings.keep_case)
         return [self.shared_dataset((x[rows], y[rows])) for rows in parts]
@@ -83,9 +84,10 @@ def _check_classes(table: Table, labels: Array, training: Array, classes: list[s
         )
 
 
-def _encode(table: Table, label: str, train_rows: Array) -> tuple[list[Feature], Array]:
+def _encode(table: Table, label: str, train_rows: Array) -> tuple[list[Feature], Array, bool]:
+    """The features, the inputs of all rows, and whether any feature has decimal commas."""
     features: list[Feature] = []
-    blocks = []
+    blocks, decimal_commas = [], False
     for column, is_categorical in choose_features(table, label):
         name = column.flag_name
         advice = f"For the whole column, pass --categorical {name} or --ignore {name}."
@@ -95,6 +97,7 @@ def _encode(table: Table, label: str, train_rows: Array) -> tuple[list[Feature],
             table.notes.append(f"Left out {column}: it is constant in the training rows.")
             continue
         features.append(feature)
+        decimal_commas |= not is_categorical and column.has_decimal_commas()
         check_size(len(values), features)
         blocks.append(feature.encode(column, values))
     if not features:
@@ -102,4 +105,4 @@ def _encode(table: Table, label: str, train_rows: Array) -> tuple[list[Feature],
             " ".join(["No column is left to learn from.", *table.notes]),
             "--features uses a column even if it looks like an id.",
         )
-    return features, np.hstack(blocks)
+    return features, np.hstack(blocks), decimal_commas

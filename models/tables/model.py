@@ -32,6 +32,7 @@ class TableSchema:
     features: list[Feature]
     missing: list[str] | None
     keep_case: bool
+    decimal_commas: bool = False  # then 1.250 in a new table may well be 1250
 
     def has_label(self, wanted: str) -> bool:
         """Whether `wanted` gives the label's column, by its name or its number."""
@@ -46,6 +47,7 @@ class TableSchema:
         lone_name = self.features[0].name if is_lone else None
         with naming(path):
             table = read_table(path, settings, self.columns if self.has_header else (), lone_name)
+            table.expects_decimal_commas = self.decimal_commas
             check_size(len(table.cells), self.features)
             names = self._match(table)
             blocks = []
@@ -107,7 +109,10 @@ class TableModel:
     def save(self, path: Path) -> None:
         """Write the schema and the weights as JSON, whole or not at all."""
         weights = {"W": self.W.tolist(), "b": self.b.tolist()}
-        save_json({"format": FORMAT, "version": VERSION, **asdict(self.schema), **weights}, path)
+        schema = asdict(self.schema)
+        if not self.schema.decimal_commas:
+            del schema["decimal_commas"]  # the key is optional
+        save_json({"format": FORMAT, "version": VERSION, **schema, **weights}, path)
 
     @classmethod
     def load(cls, path: Path) -> "TableModel":

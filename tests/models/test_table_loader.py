@@ -199,6 +199,20 @@ def test_new_rows_of_a_single_column_with_decimal_commas(tmp_path):
     assert schema.read_inputs(tmp_path / "new.csv", TableSettings())[0].tolist() == [[0.25], [1.25]]
 
 
+@pytest.mark.parametrize("decimal", ".,")
+def test_a_model_remembers_that_its_points_grouped_thousands(load, tmp_path, decimal):
+    loader, _ = load({"decimal": decimal}, x=["1.000", "3.000"] * (N // 2))
+    TableModel(loader.schema, np.zeros((1, 2)), np.zeros(2)).save(tmp_path / "model.json")
+    schema, new = TableModel.load(tmp_path / "model.json").schema, tmp_path / "new.csv"
+    new.write_text("x\n1.250\n")
+    if decimal == ",":
+        with pytest.raises(InputError, match="Line 2, .*--decimal"):
+            schema.read_inputs(new, TableSettings())
+    inputs, _ = schema.read_inputs(new, TableSettings(decimal="," if decimal == "," else None))
+    (x,) = schema.features
+    assert_allclose(inputs * x.deviation + x.mean, 1250 if decimal == "," else 1.25)
+
+
 def test_no_new_row_is_dropped_for_its_missing_cells(tmp_path):
     (tmp_path / "new.csv").write_text("town,Body mass\nOslo,\n,8\nRome,\nLima,\n")
     inputs, notes = SCHEMA.read_inputs(tmp_path / "new.csv", TableSettings())
