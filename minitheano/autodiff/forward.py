@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from minitheano.autodiff.grad import grad
-from minitheano.autodiff.shares import adjoint_dtype
+from minitheano.autodiff.masks import adjoint_dtype
+from minitheano.graph.traverse import ancestors
 from minitheano.graph.variables import Variable
-from minitheano.ops.filling import zeros_like
+from minitheano.ops.filling import fill, zeros_like
 from minitheano.ops.identities import identity, untampered
 
 
@@ -30,11 +31,20 @@ def Lop(
     return grad(None, wrt, consider_constant, disconnected_inputs, known_grads=seeds)
 
 
-def Rop(f: Any, wrt: Any, eval_points: Any, disconnected_outputs: str = "raise") -> Any:
+def Rop(
+    f: Any,
+    wrt: Any,
+    eval_points: Any,
+    disconnected_outputs: str = "raise",
+    return_disconnected: str = "zero",
+) -> Any:
     """J v, where J is the Jacobian of `f` by `wrt`, and v has an `eval_point` for each `wrt`.
 
-    An output that does not depend on `wrt` gives zeros, whatever `disconnected_outputs` says.
+    An output that does not depend on `wrt` gives zeros, or None with `return_disconnected="None"`.
+    Where Theano would first raise or warn, as `disconnected_outputs` says, we do neither.
     """
+    if return_disconnected.lower() not in ("zero", "none"):
+        raise ValueError(f"return_disconnected is 'zero' or 'None', not {return_disconnected!r}.")
     outputs, inputs, directions = _listed(f), _listed(wrt), _listed(eval_points)
     if len(inputs) != len(directions):
         raise ValueError(f"{inputs} need one eval point each, but got {len(directions)}.")
@@ -45,6 +55,11 @@ def Rop(f: Any, wrt: Any, eval_points: Any, disconnected_outputs: str = "raise")
     finally:
         untampered.reset(token)
     products = Lop(u_times_jacobian, u, directions, disconnected_inputs="ignore")
+    # As in Theano, J v takes the inputs of `f`, even if J is the same at every point.
+    products = [fill(output, product) for output, product in zip(outputs, products, strict=True)]
+    if return_disconnected.lower() == "none":
+        connected = [not set(inputs).isdisjoint(ancestors([output])) for output in outputs]
+        products = [v if is_kept else None for v, is_kept in zip(products, connected, strict=True)]
     return type(f)(products) if isinstance(f, list | tuple) else products[0]
 
 

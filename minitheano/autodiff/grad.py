@@ -4,12 +4,12 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, overload
 
-from minitheano.autodiff.branches import backward_pass
-from minitheano.autodiff.shares import adjoint_dtype
+from minitheano.autodiff.backward import BackwardPass, jumped_over
+from minitheano.autodiff.masks import adjoint_dtype
 from minitheano.errors import DisconnectedInputError
 from minitheano.graph.origin import current_origin, inheriting
 from minitheano.graph.traverse import topological_order
-from minitheano.graph.variables import Variable
+from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.casting import cast
 from minitheano.ops.elementwise import flat
 from minitheano.ops.filling import fill, ones_like, zeros_like
@@ -61,10 +61,9 @@ def grad(
 
     gradients: list[Variable | None] = []
     with inheriting(current_origin()._replace(backward=True)):
-        backward = backward_pass(
-            _seeds(cost, known_grads or {}), targets, set(constants), stabilize
-        )
+        passes = _passes(_seeds(cost, known_grads or {}), targets, set(constants), stabilize)
         for target in targets:
+            backward = passes[target]
             adjoint = backward.adjoint(target)
             gradient = adjoint.value if adjoint else zeros_like(target, adjoint_dtype(target))
             is_connected = backward.reaches(target)
@@ -80,6 +79,28 @@ def grad(
     if isinstance(wrt, Variable):
         return gradients[0]
     return tuple(gradients) if isinstance(wrt, tuple) else gradients
+
+
+def _passes(
+    seeds: dict[Variable, Variable],
+    targets: list[Variable],
+    constants: set[Variable],
+    stabilize: bool,
+) -> dict[Variable, BackwardPass]:
+    """The backward pass that serves each target. Usually one serves them all.
+
+    A pass takes no shortcut over its own targets, since their adjoints would miss a share. So such
+    a target gets a pass of its own, and the gradients of the others stay stable.
+    """
+    jumped: set[Variable] = set()
+    if len(targets) > 1 and any(v.owner or isinstance(v, Constant) for v in targets):
+        jumped = jumped_over(seeds, constants)
+    groups = [[v for v in targets if v not in jumped], *([v] for v in targets if v in jumped)]
+    passes: dict[Variable, BackwardPass] = {}
+    for group in filter(None, groups):
+        backward = BackwardPass(seeds, group, constants, stabilize, guarded=True)
+        passes.update(dict.fromkeys(group, backward))
+    return passes
 
 
 def _seeds(cost: Variable | None, known: Mapping[Variable, Operand]) -> dict[Variable, Variable]:

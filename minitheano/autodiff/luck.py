@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.autodiff.branches import backward_pass
+from minitheano.autodiff.backward import BackwardPass
 from minitheano.autodiff.differences import SHARP
 from minitheano.autodiff.grad import grad
+from minitheano.autodiff.masks import adjoint_dtype
 from minitheano.autodiff.probing import Row, compiled, in_float64, probe, widened
-from minitheano.autodiff.shares import adjoint_dtype
 from minitheano.backend.compound import free_copy
 from minitheano.backend.evaluate import FAULTS, evaluate
 from minitheano.graph.node import Apply
@@ -29,7 +29,7 @@ def lucky_rules(
     cost: Variable, targets: Sequence[Variable], values: Mapping[Variable, Any], tolerance: float
 ) -> Iterator[Row]:
     """A row for each operand whose share is right for this cost's adjoint, but not for another."""
-    backward = backward_pass({cost: ones_like(cost, adjoint_dtype(cost))}, targets, stabilize=False)
+    backward = BackwardPass({cost: ones_like(cost, adjoint_dtype(cost))}, targets, stabilize=False)
     inputs = dict(zip(values, compiled([*values], [*values])(*values.values()), strict=True))
     known = evaluate([cost], inputs)
 

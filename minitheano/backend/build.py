@@ -16,6 +16,7 @@ from minitheano.graph.convert import convert
 from minitheano.graph.traverse import leaves, substitute, topological_order
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.ops.random_state import next_states
+from minitheano.rewrite.guards import settled
 from minitheano.settings import config
 
 THEANO_ORDER = [
@@ -91,7 +92,7 @@ def build_program(
 
     updates = dict(updates)
     while True:  # a default update may read further shared variables, with defaults of their own
-        results = substitute([*outputs, *updates.values()], replacements)
+        results = settled(substitute([*outputs, *updates.values()], replacements))
         written = [*outputs, *updates.values(), *replacements.values()]
         drawn = next_states(topological_order(written, stop=replacements))
         defaults = {

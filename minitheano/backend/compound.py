@@ -11,7 +11,7 @@ from minitheano.graph.extents import static_length
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
 from minitheano.graph.traverse import ancestors, substitute, topological_order
-from minitheano.graph.types import TensorType
+from minitheano.graph.types import Array, TensorType
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.casting import cast
 from minitheano.ops.lengths import extent_of
@@ -27,6 +27,10 @@ class Compound(Op):
     def may_not_end(self) -> bool:
         """Whether it runs until its values meet a condition."""
         return False
+
+    def compute_for(self, node: Apply, uses: Uses, *operands: Array) -> Array:
+        """`compute`, but free to leave out the parts of its outputs that none of `uses` reads."""
+        return self.compute(*operands)
 
     def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
         """In place of `code`: define functions with `writer`, and give the call that runs them."""

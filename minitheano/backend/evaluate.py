@@ -4,18 +4,24 @@ Generated code is a faster way to the same values, and the tests hold it to that
 """
 
 from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
 
 import numpy as np
 
+from minitheano.backend.compound import Compound
+from minitheano.backend.schedule import Uses, uses_in
 from minitheano.graph.extents import Axis, Extent
 from minitheano.graph.faults import fault_report, is_report, length_mismatch
 from minitheano.graph.node import Apply
-from minitheano.graph.traverse import leaves, walk
+from minitheano.graph.traverse import leaves, topological_order, walk
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.ops.probes import Print
 
 # What an op raises for values that it cannot work on.
 FAULTS = (IndexError, ValueError, ZeroDivisionError, AssertionError)
+
+_replaying: ContextVar[bool] = ContextVar("replaying", default=False)
 
 
 def evaluate(
@@ -30,26 +36,45 @@ def evaluate(
             values[leaf] = leaf.storage
     values.update(inputs)
 
+    uses = uses_in(topological_order(outputs), outputs) if _replaying.get() else None
     with np.errstate(all="ignore"):
         for node in walk(outputs, inputs, lambda node: node.op.inputs_needed(node, values)):
-            results = run_node(node, values)
+            results = run_node(node, values, uses)
             values.update(zip(node.outputs, results, strict=True))
     return values
 
 
-def run_node(node: Apply, values: Mapping[Variable, Array]) -> Sequence[Array]:
+def replay(outputs: Sequence[Variable], inputs: Mapping[Variable, Array]) -> None:
+    """Evaluate a graph that has just failed, to meet the same fault.
+
+    Nothing is printed a second time, and a loop keeps only the rows that are read.
+    """
+    token = _replaying.set(True)
+    try:
+        evaluate(outputs, inputs)
+    finally:
+        _replaying.reset(token)
+
+
+def run_node(
+    node: Apply, values: Mapping[Variable, Array], uses: Uses | None = None
+) -> Sequence[Array]:
     operands = [values.get(operand) for operand in node.inputs]
+    if isinstance(node.op, Print) and _replaying.get():
+        return operands
     for first, second in node.equal_lengths:
         lengths = _length(first, values), _length(second, values)
         if lengths[0] != lengths[1]:
             raise length_mismatch(node, (first, second), lengths, operands)
     try:
-        result = node.op.compute(*operands)
+        if uses is not None and isinstance(node.op, Compound):
+            result = node.op.compute_for(node, uses, *operands)
+        else:
+            result = node.op.compute(*operands)
     except FAULTS as error:
-        if is_report(error):  # from a node of an inner graph, which knows more
-            raise
-        kind = next(kind for kind in FAULTS if isinstance(error, kind))
-        raise kind(fault_report(node, str(error), operands)) from None
+        if not is_report(error):  # a node of an inner graph knows more, and has made its own
+            error.args = (fault_report(node, str(error), operands),)  # the class stays as it is
+        raise
     return [result] if len(node.outputs) == 1 else result
 
 

@@ -1,13 +1,17 @@
 """A compiled function: check the arguments, run the generated code, commit the updates."""
 
 from collections.abc import Callable, Sequence
-from itertools import repeat
+from itertools import chain, repeat, starmap
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
+import numpy as np
+
 from minitheano.backend.codegen import Writer
-from minitheano.backend.evaluate import FAULTS, evaluate
+from minitheano.backend.evaluate import FAULTS, replay
+from minitheano.backend.locks import one_at_a_time
 from minitheano.backend.mode import Mode
+from minitheano.backend.patches import Patch, calls_that_apply, split_off_patches
 from minitheano.backend.program import Program
 from minitheano.backend.replacements import as_replacements
 from minitheano.backend.specs import In, in_order
@@ -44,10 +48,14 @@ class Function:
         writer = Writer(mode, watchers=[w for w in (mode.guard, self.profile) if w is not None])
         self._parameters = [*program.inputs, *program.shared]
         self._cells_read = [variable.container for variable in program.shared]
-        self._cells_updated = [variable.container for variable in program.updates]
         with collector_paused():
-            self.rewritten = writer.rewrite(program)
-            self._module = writer.module(self.rewritten, self._parameters, name or "function")
+            self.rewritten = running = writer.rewrite(program)
+            self._patches: list[Patch] = []
+            if writer.mode.includes("inplace"):
+                running, self._patches = split_off_patches(running)
+            self._module = writer.module(running, self._parameters, name or "function")
+        self._cells_updated = [variable.container for variable in running.updates]
+        self._advance = one_at_a_time(Function._run, [v.container for v in program.updates])
         self._code = self._module.function
         self._downcasts = [spec.allow_downcast for spec in inputs]
         self._stricts = [spec.strict for spec in inputs]
@@ -60,6 +68,13 @@ class Function:
         if named or len(arguments) != len(program.inputs):
             arguments = tuple(in_order(self.inputs, arguments, named, self.name or "This function"))
         values = list(map(convert, arguments, program.inputs, self._downcasts, self._stricts))
+        outputs = self._advance(self, values)
+        if self.packing == "one":
+            return outputs[0]
+        return outputs if self.packing == "list" else dict(zip(self.packing, outputs, strict=True))
+
+    def _run(self, values: list[Array]) -> list[Array]:
+        """The outputs for these values of the inputs. The updates are made last, all at once."""
         values += [cell.value for cell in self._cells_read]
         if self.mode.guard:
             self.mode.guard.check_inputs(self._parameters, values)
@@ -67,21 +82,25 @@ class Function:
             results = self._code(*values)
         except FAULTS as error:
             raise self._explained(error, values) from None
+        values.clear()  # a patch can go into an array only if nothing else holds it
 
-        # Nothing has changed so far. This one call into C makes every update, and Python
-        # handles Ctrl-C only before or after such a call.
-        count = len(program.outputs)
-        list(map(setattr, self._cells_updated, repeat("value"), results[count:]))
-
-        if self.packing == "one":
-            return results[0]
-        outputs = results[:count]
-        return outputs if self.packing == "list" else dict(zip(self.packing, outputs, strict=True))
+        # Nothing has changed so far. One call into C now makes every update, and Python handles
+        # Ctrl-C only before or after such a call.
+        count, first_new = len(self.program.outputs), len(results) - len(self._cells_updated)
+        updates = map(setattr, self._cells_updated, repeat("value"), results[first_new:])
+        if self._patches:
+            calls = calls_that_apply(self._patches, results[count:first_new])
+            writes = [starmap(write, [arguments]) for write, arguments in calls]
+            with np.errstate(all="ignore"):
+                list(chain(*writes, updates))
+        else:
+            list(updates)
+        return results[:count]
 
     def _explained(self, error: Exception, values: Sequence[Array]) -> Exception:
         """Meet the same fault again in the graph that the user wrote, where it has their names."""
         try:
-            evaluate(self.program.results, dict(zip(self._parameters, values, strict=True)))
+            replay(self.program.results, dict(zip(self._parameters, values, strict=True)))
         except FAULTS as explained:
             return explained.with_traceback(None)
         except MemoryError:  # in work that the generated code skips

@@ -20,8 +20,9 @@ from minitheano.graph.node import Apply
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 
-# One entry per input, where None is zero. Missing last entries are None, and one may stand alone.
-Gradients: TypeAlias = Variable | Sequence[Variable | None] | None
+# What a derivative rule returns: a list with one share per input, where None stands for zero.
+# Integer inputs at the end, such as indices, may be left out, and a single share needs no list.
+Gradients: TypeAlias = Variable | Sequence[Variable | None]
 # Gives generated code a name for an object, such as a helper function: refer(object, hint).
 Refer: TypeAlias = Callable[[Any, str], str]
 

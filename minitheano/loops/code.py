@@ -5,16 +5,14 @@ from __future__ import annotations
 from minitheano.backend.codegen import Writer
 from minitheano.backend.mode import Mode
 from minitheano.backend.program import Program
-from minitheano.backend.schedule import Check, Hollow, Step, Uses
+from minitheano.backend.schedule import Uses
 from minitheano.graph.extents import Axis, Extent
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
 from minitheano.loops.hoisting import Plan, hoisted, next_batch_size
 from minitheano.loops.loop import Loop, OperandAxis, check_shapes, count_steps, stack_rows
-from minitheano.loops.tails import rows_reached
+from minitheano.loops.tails import rows_needed
 from minitheano.loops.trial import trial_lengths, tried_shape
-from minitheano.ops.indexing import Subtensor
-from minitheano.ops.shapes import Length
 
 
 def write_loop(loop: Loop, node: Apply, writer: Writer, uses: Uses) -> str:
@@ -29,17 +27,6 @@ def _in_mode(outer: Writer, mode: Mode) -> Writer:
     inner = Writer(mode, [*outer.watchers, *([mode.guard] if mode.guard else [])])
     inner.names, inner.definitions, inner.rewrites = outer.names, outer.definitions, outer.rewrites
     return inner
-
-
-def _rows_needed(step: Step | None, stack: Variable) -> int | None:
-    """How many of the last rows of `stack` this use of it needs. None stands for all."""
-    if isinstance(step, Check | Hollow):
-        lengths = step.shape if isinstance(step, Hollow) else (step.first, step.second)
-        return None if Axis(stack, 0) in lengths else 1
-    if step and isinstance(step.op, Length):
-        return None if step.op.axis == 0 else 1
-    is_indexed = step and isinstance(step.op, Subtensor) and stack not in step.inputs[1:]
-    return rows_reached(step) if step and is_indexed else None
 
 
 def _to_keep(name: str, result: Variable) -> str:
@@ -184,10 +171,10 @@ class _LoopWriter:
 
     def _forgetting(self, stack: Variable) -> list[str]:
         """If only the end of `stack` is read, drop its older rows, so that memory does not grow."""
-        needs = [_rows_needed(step, stack) for step in self.uses[stack]]
-        if None in needs or not self.writer.mode.includes("hoist"):
+        needed = rows_needed(stack, self.uses)
+        if needed is None or not self.writer.mode.includes("hoist"):
             return []
         rows, lines = self.lists[stack], []
         if None in self.loop.known_shape(self.rows[stack]):
             lines.append(f"{self.names.refer(check_shapes, 'check_shapes')}({rows}[-2:])")
-        return [*lines, f"del {rows}[:-{max(filter(None, needs))}]"]
+        return [*lines, f"del {rows}[:-{needed}]"]

@@ -8,6 +8,7 @@ Its operands are the number of steps, the sequences, the first states and the in
 outputs are the number of steps taken, the last states, and each emitted value, stacked.
 """
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
@@ -17,10 +18,13 @@ import numpy as np
 from minitheano.backend.compound import Compound
 from minitheano.backend.evaluate import evaluate
 from minitheano.backend.mode import Mode
+from minitheano.backend.schedule import Uses
 from minitheano.graph.extents import Axis, Extent, static_length, traced_to_a_leaf
+from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout, Op
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.loops.tails import rows_needed
 from minitheano.loops.trial import trial_lengths, tried_shape
 from minitheano.ops.filling import Fill
 from minitheano.rewrite.engine import in_place_of
@@ -94,7 +98,7 @@ class Loop(Compound):
     def may_not_end(self) -> bool:
         return self.stop is not None
 
-    def with_inner_graph(self, change: Callable[..., Any]) -> Op:
+    def with_inner_graph(self, change: Callable[..., Any]) -> "Loop":
         inputs, outputs = change(self.inner_inputs, self.inner_outputs)
         entries, states, invariants = map(tuple, self.by_role(inputs))
         stop = None if self.stop is None else outputs.pop()
@@ -168,24 +172,35 @@ class Loop(Compound):
         return new is None or traced_to_a_leaf(Axis(new, axis.number)) == axis
 
     def compute(self, steps: Array, *operands: Array) -> Array:
+        return self._run([None] * len(self.emitted), steps, *operands)
+
+    def compute_for(self, node: Apply, uses: Uses, *operands: Array) -> Array:
+        _, _, stacks = self.by_result(node.outputs)
+        return self._run([rows_needed(stack, uses) for stack in stacks], *operands)
+
+    def _run(self, kept: Sequence[int | None], steps: Array, *operands: Array) -> Array:
+        """The outputs. Each stack has as many of its last rows as `kept` says, or all for None."""
         sequences, states, invariants = self.by_role(operands)
-        history: list[dict[Variable, Array]] = []
+        history: list[deque[Array]] = [deque(maxlen=count) for count in kept]
+        taken = 0
         for t in range(count_steps(steps, *sequences)):
             inputs = [*(sequence[t] for sequence in sequences), *states, *invariants]
             values = evaluate(self.inner_outputs, dict(zip(self.inner_inputs, inputs, strict=True)))
-            states = [values[state] for state in self.new_states]
-            history.append({row: values[row] for row in self.emitted})
+            states, taken = [values[state] for state in self.new_states], t + 1
+            for row, rows in zip(self.emitted, history, strict=True):
+                rows.append(values[row])
             if self.stop is not None and values[self.stop]:
                 break
 
         stacks = []
-        for k, row in enumerate(self.emitted):
-            rows = [step[row] for step in history]
+        for k, (row, rows) in enumerate(zip(self.emitted, history, strict=True)):
             if k < len(self.states) and len({value.shape for value in rows}) > 1:
                 stacks.append(np.fromiter(rows, object))  # of a shared variable that changes shape
             else:
-                stacks.append(stack_rows(rows, row.dtype) if rows else self._no_rows(row, operands))
-        return np.int64(len(history)), *map(np.array, states), *stacks
+                stacks.append(
+                    stack_rows([*rows], row.dtype) if rows else self._no_rows(row, operands)
+                )
+        return np.int64(taken), *map(np.array, states), *stacks
 
     def _no_rows(self, row: Variable, operands: Sequence[Array]) -> Array:
         """The stack of `row` after no steps."""

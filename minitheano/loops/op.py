@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from minitheano.autodiff.branches import backward_pass
+from minitheano.autodiff.backward import BackwardPass
+from minitheano.autodiff.branches import unless_zero
 from minitheano.backend.compound import free_copy
 from minitheano.backend.mode import Mode
 from minitheano.backend.schedule import Uses
@@ -21,11 +22,13 @@ from minitheano.loops.code import write_loop
 from minitheano.loops.ifelse import ifelse
 from minitheano.loops.loop import Loop
 from minitheano.loops.tails import last_rows_reversed
+from minitheano.ops.conditional import IfElse
 from minitheano.ops.filling import Fill, fill, zeros_like
-from minitheano.ops.identities import identity, untampered
+from minitheano.ops.identities import disconnected_grad, identity, untampered
 from minitheano.ops.indexing import inc_subtensor
 from minitheano.ops.leaves import Operand
 from minitheano.ops.logic import eq, maximum, switch
+from minitheano.rewrite.guards import settled
 
 if TYPE_CHECKING:
     from minitheano.backend.codegen import Writer
@@ -59,7 +62,9 @@ def build_loop(
         if form:
             known.append((position, form[0], len(rows)))
             rows.append(form[1])
-    op = Scan(*inputs, new, tuple(rows), stop, truncate_gradient, mode, tuple(known))
+    op: Loop = Scan(*inputs, new, tuple(rows), stop, truncate_gradient, mode, tuple(known))
+    # Nothing can be substituted in a loop's body, so the guards in it can be decided now.
+    op = op.with_inner_graph(lambda inputs, outputs: (inputs, settled(outputs)))
     node = Apply(op, [steps, *sequences.values(), *(s.first for s in states), *invariants.values()])
     _, last, stacks = op.by_result(node.outputs)
     return last, stacks[len(states) : len(states) + len(emitted)]
@@ -121,11 +126,21 @@ class _BackwardLoop:
                 seeds[identity(new)] = inner = free_copy(state)
                 self.carried[state] = inner, zeros_like(end) if g is None else g
         self.sequences = {entry: self.outer[entry] for entry in loop.entries}
+        self.invariants = {v: self.outer[v] for v in loop.invariants}
         for row, g in zip(loop.emitted, of_stacks, strict=True):
             if g is not None and row.type.is_float:
-                seeds[identity(row)] = inner = free_copy(row)
+                seeds[self._as_it_counts(row, g)] = inner = free_copy(row)
                 self.sequences[inner] = g
-        self.step = backward_pass(seeds, [*self.carried, *asked])
+        self.step = BackwardPass(seeds, [*self.carried, *asked])
+
+    def _as_it_counts(self, row: Variable, g: Variable) -> Variable:
+        """A copy of `row`, which passes nothing back when its stack's adjoint `g` is all zeros."""
+        condition = unless_zero(g)
+        if condition is None:
+            return identity(row)
+        counts = free_copy(condition)
+        self.invariants[counts] = condition
+        return IfElse()(counts, row, disconnected_grad(row))
 
     def shares(self) -> dict[Variable, Variable]:
         """The adjoint of the operand behind each inner input."""
@@ -148,7 +163,7 @@ class _BackwardLoop:
             taken - first if is_truncated else taken,
             sequences,
             [state._replace(new=new) for state, new in zip(states.values(), body, strict=False)],
-            {v: self.outer[v] for v in loop.invariants if v in read},
+            {v: outer for v, outer in self.invariants.items() if v in read},
             body[len(states) :],
             mode=loop.mode,
         )

@@ -1,11 +1,14 @@
 """The last rows of a stack, which are often all that a program needs of a long loop."""
 
+from minitheano.backend.schedule import Check, Hollow, Step, Uses
+from minitheano.graph.extents import Axis
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.arithmetic import plus
 from minitheano.ops.filling import Fill
 from minitheano.ops.indexing import IncSubtensor, Subtensor
+from minitheano.ops.shapes import Length
 from minitheano.ops.subscripts import fill_slots
 
 
@@ -29,6 +32,23 @@ def rows_reached(node: Apply) -> int | None:
         bounds = [far] if near is None else [far, near]
     is_from_the_end = bounds and all(isinstance(b, int) and b < 0 for b in bounds)
     return -min(bounds) if is_from_the_end else None
+
+
+def rows_needed(stack: Variable, uses: Uses) -> int | None:
+    """How many of the last rows of `stack` its uses need. None stands for all."""
+    needs = [_rows_needed(step, stack) for step in uses[stack]]
+    return None if None in needs else max(filter(None, needs), default=1)
+
+
+def _rows_needed(step: Step | None, stack: Variable) -> int | None:
+    """How many of the last rows of `stack` this use of it needs. None stands for all."""
+    if isinstance(step, Check | Hollow):
+        lengths = step.shape if isinstance(step, Hollow) else (step.first, step.second)
+        return None if Axis(stack, 0) in lengths else 1
+    if step and isinstance(step.op, Length):
+        return None if step.op.axis == 0 else 1
+    is_indexed = step and isinstance(step.op, Subtensor) and stack not in step.inputs[1:]
+    return rows_reached(step) if step and is_indexed else None
 
 
 def last_rows_reversed(stack: Variable, count: int) -> Variable:

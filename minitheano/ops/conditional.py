@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+import numpy as np
+
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op
 from minitheano.graph.traverse import topological_order
@@ -45,3 +47,15 @@ class IfElse(Op):
 
 def has_ifelse(outputs: Iterable[Variable]) -> bool:
     return any(isinstance(node.op, IfElse) for node in topological_order(outputs))
+
+
+class Unchanged(Op):
+    """Whether a variable still equals its twin. `rewrite/guards.py` says what that is for."""
+
+    name = "unchanged"
+
+    def infer(self, variable: Variable, twin: Variable) -> Layout:
+        return Layout("bool", ())
+
+    def compute(self, value: Array, twin: Array) -> Array:
+        return np.bool_(np.array_equal(value, twin, equal_nan=True))

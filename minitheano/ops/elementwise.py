@@ -23,7 +23,7 @@ from minitheano.ops.leaves import Operand
 
 def flat(g: Variable, out: Variable, *inputs: Variable) -> Gradients:
     """The rule of a step function, such as floor: zero wherever the derivative exists."""
-    return None
+    return [None] * len(inputs)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -90,4 +90,4 @@ class PickDistinct(KernelOp):
         return Layout("int64", (Axis(darts, 1), Axis(darts, 0)))
 
     def grad(self, g: Variable, out: Variable, *inputs: Variable) -> Gradients:
-        return None
+        return [None] * len(inputs)

@@ -42,7 +42,7 @@ class ZeroGrad(Identity):
     name = "zero_grad"
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
-        return None
+        return [None]
 
 
 class DisconnectedGrad(ZeroGrad):

@@ -119,7 +119,8 @@ class IncSubtensor(_Write):
     def grad(
         self, g: Variable, out: Variable, x: Variable, y: Variable, *indices: Variable
     ) -> Gradients:
-        return g, Subtensor(self.pattern)(g, *indices)
+        to_y = Subtensor(self.pattern)(g, *indices)
+        return g, to_y.sum() if y.ndim == 0 < to_y.ndim else to_y
 
 
 class SetSubtensor(_Write):
@@ -135,7 +136,7 @@ class SetSubtensor(_Write):
         to_y = Subtensor(self.pattern)(g, *indices)
         if any(index.ndim for index in indices):
             to_y = switch(SurvivingWrites(self.pattern)(x, *indices), to_y, 0)
-        return self(g, cast(0, g.dtype), *indices), to_y
+        return self(g, cast(0, g.dtype), *indices), to_y.sum() if y.ndim == 0 < to_y.ndim else to_y
 
 
 def surviving_writes(shape: tuple[int, ...], where: Any) -> Array:

@@ -144,7 +144,7 @@ class MRGUniform(KernelOp):
         self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
     ) -> Gradients:
         """Every input is an integer."""
-        return None
+        return []
 
     def notation(self, states: str, *lengths: str) -> str:
         return "uniform()"

@@ -38,7 +38,7 @@ class GradScale(Identity):
     name = "grad_scale"
 
     def grad(self, g: Variable, out: Variable, x: Variable, *factors: Variable) -> Gradients:
-        return g if untampered.get() else mul(g, self.factor, *factors)
+        return [g if untampered.get() else mul(g, self.factor, *factors), *[None] * len(factors)]
 
 
 def grad_clip(x: Operand, lower_bound: float, upper_bound: float) -> Variable:

@@ -83,7 +83,7 @@ class Draw(KernelOp):
         self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
     ) -> Gradients:
         """With the state fixed, a draw that has parameters is a step function of them."""
-        return None
+        return [None] * len(node.inputs)
 
     def notation(self, state: str, *operands: str) -> str:
         return f"{self.distribution}({', '.join(operands[: self.count])})"

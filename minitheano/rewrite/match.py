@@ -25,8 +25,11 @@ class Matcher:
     def __init__(self, opaque: Container[Variable] = (), values_only: bool = False) -> None:
         self.opaque = opaque
         self.values_only = values_only  # then grad_clip(x) and its kin are as good as x
+        self.seen: set[Variable] = set()  # the variables that it has been asked about
+        self.compared: set[Variable] = set()  # those that it has found to be written out twice
 
     def owner(self, variable: Variable) -> Apply | None:
+        self.seen.add(variable)
         if variable in self.opaque or variable.owner is None:
             return None
         return (variable.owner.op.equal_form(variable) or variable).owner
@@ -106,6 +109,8 @@ class Matcher:
                 pending += zip(a.owner.inputs, b.owner.inputs, strict=True)
             else:
                 return False
+        self.compared.update(*seen)
+        self.seen.update(*seen)
         return True
 
     def _is_move(self, node: Apply) -> bool:

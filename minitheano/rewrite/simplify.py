@@ -25,8 +25,6 @@ from minitheano.rewrite.match import Matcher
 SIMPLIFICATION_RULES: dict[str, Rule] = {}  # tried in the order of this file
 LARGEST_FOLD = 10_000  # entries: a larger result is made at each call, and not kept in memory
 
-match = Matcher()
-
 
 def simplification_rule(rule: Rule) -> Rule:
     SIMPLIFICATION_RULES[rule.__name__] = rule
@@ -119,9 +117,9 @@ def fill_last(node: Apply) -> Variable | None:
 @simplification_rule
 def neutral_operand(node: Apply) -> Variable | None:
     """1 * x, x * 1, x / 1 and x ** 1 -> x."""
-    if node.op is times and match.is_number(node.inputs[0], 1):
+    if node.op is times and Matcher().is_number(node.inputs[0], 1):
         return node.inputs[1]
-    if node.op in (times, true_div, power) and match.is_number(node.inputs[1], 1):
+    if node.op in (times, true_div, power) and Matcher().is_number(node.inputs[1], 1):
         return node.inputs[0]
     return None
 
@@ -129,7 +127,7 @@ def neutral_operand(node: Apply) -> Variable | None:
 @simplification_rule
 def square(node: Apply) -> Variable | None:
     """x ** 2 -> sqr(x), which is a product and not a general power."""
-    if node.op is power and match.is_number(node.inputs[1], 2):
+    if node.op is power and Matcher().is_number(node.inputs[1], 2):
         return sqr(cast(node.inputs[0], node.output.dtype))
     return None
 

@@ -13,11 +13,11 @@ from typing import Any, TypeAlias
 from minitheano.graph.extents import Axis, Extent, axes_of, static_length
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
-from minitheano.ops.arithmetic import abs_, inv, neg, plus, power, sub, true_div
-from minitheano.ops.functions import exp, expm1, log, log1p
+from minitheano.ops.arithmetic import abs_, inv, neg, plus, power, root, sqr, sub, times, true_div
+from minitheano.ops.functions import exp, expm1, log, log1p, sqrt
 from minitheano.ops.linalg import Det, slogdet
 from minitheano.ops.nnet import LogSoftmax, Softmax, sigmoid, softplus
-from minitheano.ops.reductions import LogSumExp, Sum
+from minitheano.ops.reductions import LogSumExp, Mean, Sum
 from minitheano.ops.reshaping import DimShuffle, shape_padleft
 from minitheano.rewrite.engine import Rule, in_place_of
 from minitheano.rewrite.match import Matcher
@@ -34,16 +34,7 @@ def stability_rule(rule: StabilityRule) -> StabilityRule:
 
 def for_values(rule: StabilityRule) -> Rule:
     """The rule as `function` uses it, free to look behind any variable."""
-    match = Matcher(values_only=True)
-    return lambda node: rule(node, match)
-
-
-def stable_form(node: Apply, match: Matcher) -> Variable | None:
-    """What the first rule that applies makes of `node`."""
-    for rule in STABILITY_RULES.values():
-        if (stable := rule(node, match)) is not None:
-            return in_place_of(stable, node.output)
-    return None
+    return lambda node: rule(node, Matcher(values_only=True))
 
 
 @stability_rule
@@ -190,6 +181,33 @@ def softmax_by_hand(node: Apply, match: Matcher) -> Variable | None:
     expected = [1 if single else Axis(terms, k) for k, single in zip(order, is_single, strict=True)]
     axes = tuple(position for position, single in enumerate(is_single) if single)
     return Softmax(axes)(z) if aligned == expected else None
+
+
+@stability_rule
+def norm_by_hand(node: Apply, match: Matcher) -> Variable | None:
+    """sqrt(sum(x ** 2)) -> root(sum(x ** 2), 2), whose gradient at zero is 0 and not NaN."""
+    if node.op is not sqrt and not (node.op is power and match.is_number(node.inputs[1], 0.5)):
+        return None
+    summing = match.owner(node.inputs[0])
+    if summing is None or not isinstance(summing.op, Sum | Mean):
+        return None
+    squaring = match.owner(summing.inputs[0])
+    return root(node.inputs[0], 2) if squaring and _base_of_square(squaring, match) else None
+
+
+@stability_rule
+def square_of_norm(node: Apply, match: Matcher) -> Variable | None:
+    """root(total, 2) ** 2 -> total, which is smooth at zero although the root is not."""
+    norm = _base_of_square(node, match)
+    parts = match.operands(norm, root) if norm else ()
+    return parts[0] if parts and match.is_number(parts[1], 2) else None
+
+
+def _base_of_square(node: Apply, match: Matcher) -> Variable | None:
+    """The x for which `node` is x ** 2, however that was written."""
+    if node.op is sqr or (node.op is power and match.is_number(node.inputs[1], 2)):
+        return node.inputs[0]
+    return node.inputs[0] if node.op is times and node.inputs[0] is node.inputs[1] else None
 
 
 def _sum_behind(total: Variable, match: Matcher) -> tuple[Apply | None, list[Extent]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minitheano.graph.variables import Variable
-from minitheano.study.subject import as_program
+from minitheano.study.subject import as_program, with_targets
 
 if TYPE_CHECKING:
     from graphviz import Digraph
@@ -45,6 +45,7 @@ def draw(
     from minitheano.study.picture import Picture, operations_in
     from minitheano.study.trace import Trace
 
+    outputs, wrt = with_targets(outputs, wrt)
     program = as_program(outputs, rewritten, stabilize)
     nodes = operations_in(program.results)
     closed = _chosen_scopes(collapse, {name for node in nodes for name in node.origin.scope})

@@ -11,6 +11,7 @@ from minitheano.graph.variables import Variable
 from minitheano.study.draw import MOST_BOXES
 from minitheano.study.maths.latex import Latex, escaped
 from minitheano.study.names import printable
+from minitheano.study.subject import with_targets
 from minitheano.study.trace import Step, Trace
 from minitheano.study.values import summary
 
@@ -110,7 +111,8 @@ def explain(
             f"This cost has {count:,} operations, and explain takes at most {MOST_BOXES:,}. "
             "Explain a smaller model of the same form."
         )
-    wrt = list(wrt) if isinstance(wrt, Iterator) else wrt  # it is read more than once
+    shown, wrt = with_targets(cost, wrt)
+    cost = shown[0] if isinstance(shown, list) else shown
     trace = Trace([cost], wrt, values, stabilize)
     check = None if values is None else check_grad(cost, wrt, values, stabilize=stabilize)
     return Explanation(cost, trace, check)

@@ -7,6 +7,7 @@ from minitheano.backend.mode import get_mode
 from minitheano.backend.program import Program
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
+from minitheano.rewrite.guards import settled
 
 
 def as_program(subject: Any, rewritten: bool, stabilize: bool = True) -> Program:
@@ -22,6 +23,18 @@ def as_program(subject: Any, rewritten: bool, stabilize: bool = True) -> Program
                 "Expected a variable, a list of variables or a compiled function, "
                 f"but got {type(output).__name__}."
             )
-    program = Program(inputs=[], outputs=outputs, updates={})
+    program = Program(inputs=[], outputs=settled(outputs), updates={})
     mode = get_mode("FAST_RUN") if stabilize else get_mode("FAST_RUN").excluding("stabilize")
     return program.rewritten(mode) if rewritten else program
+
+
+def with_targets(subject: Any, wrt: Any) -> tuple[Any, Any]:
+    """`subject` and `wrt`, with each gradient in them in the one form that `wrt` calls for."""
+    if wrt is None or isinstance(subject, Function):
+        return subject, wrt
+    targets: list[Any] = [wrt] if isinstance(wrt, Variable | str) else list(wrt)
+    outputs = list(subject) if isinstance(subject, list | tuple) else [subject]
+    if not all(isinstance(v, Variable) for v in [*outputs, *targets]):
+        return subject, targets  # `grad` will say what is wrong
+    both = settled([*outputs, *targets], named=targets)
+    return both[: len(outputs)], both[len(outputs) :]

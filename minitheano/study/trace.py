@@ -9,10 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from minitheano.autodiff.branches import backward_pass
+from minitheano.autodiff.backward import BackwardPass
 from minitheano.autodiff.grad import grad
-from minitheano.autodiff.reverse import BackwardPass
-from minitheano.autodiff.shares import adjoint_dtype
+from minitheano.autodiff.masks import adjoint_dtype
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import ancestors, topological_order
 from minitheano.graph.types import Array
@@ -69,6 +68,9 @@ class Trace:
         outer: Names | None = None,
         for_picture: bool = False,
     ) -> None:
+        if wrt is not None:
+            wrt = [wrt] if isinstance(wrt, Variable | str) else list(wrt)
+            grad(outputs[0] if outputs else None, wrt)  # for its objections to a bad cost or wrt
         self.nodes = topological_order(outputs)
         self.variables = ancestors(outputs)
         self.names = Names(self.variables, outer)
@@ -80,11 +82,8 @@ class Trace:
         self._meanings: dict[Variable, Term] = {}
         self._symbols = {v: self._algebra.symbol(v) for v in self.variables if v.owner}
 
-        if wrt is not None:
-            wrt = [wrt] if isinstance(wrt, Variable | str) else list(wrt)
-            grad(outputs[0] if outputs else None, wrt)  # for its objections to a bad cost or wrt
-            if outputs[0].owner and not outputs[0].name:
-                self.names[outputs[0]] = self.names.fresh("cost")
+        if wrt is not None and outputs[0].owner and not outputs[0].name:
+            self.names[outputs[0]] = self.names.fresh("cost")
         self.steps = list(self._forward())
         if wrt is not None:
             self.steps += self._backward(outputs[0], wrt, stabilize)
@@ -102,8 +101,8 @@ class Trace:
 
     def _backward(self, cost: Variable, wrt: list[Variable], stabilize: bool) -> Iterator[Step]:
         seed = ones_like(cost, adjoint_dtype(cost))
-        backward = backward_pass({cost: seed}, wrt, stabilize=stabilize)
-        stable_forms = _stable_forms(backward, cost)
+        backward = BackwardPass({cost: seed}, wrt, stabilize=stabilize)
+        stable_forms = {node: shortcut.stable for node, shortcut in backward.shortcuts.items()}
         received = {step.node: step.adjoints for step in backward.steps}
         shares = [step.share for step in backward.steps]
         lengths = Lengths(topological_order([cost, *shares, *stable_forms.values()]))
@@ -127,12 +126,12 @@ class Trace:
 
         yield Step("backward", cost, self._target(cost, cost), written(seed, None), seed)
         started = set()
-        for node, operand, share in _in_users_graph(backward, set(self.variables), set(self.nodes)):
+        for (node, _, operand, _), share in zip(backward.steps, shares, strict=True):
             rule = node.op.name
             if node in backward.shortcuts:
                 rule += ", stable"
                 if node not in self.shortcuts:
-                    self.shortcuts[node] = stable = stable_forms[node.output]
+                    self.shortcuts[node] = stable = stable_forms[node]
                     target = self._target(node.output)
                     yield Step(
                         "shortcut",
@@ -168,30 +167,3 @@ class Trace:
             if step.kind == "backward":
                 totals[step.variable] = value = value + totals.get(step.variable, 0)
             self.steps[position] = replace(step, value=value)
-
-
-def _in_users_graph(
-    backward: BackwardPass, variables: set[Variable], nodes: set[Apply]
-) -> Iterator[tuple[Apply, Variable, Variable]]:
-    """The recorded steps. Those inside a stable form count as one, from the node it stands for."""
-    stands_for: dict[Apply | None, Apply] = {}
-    for node, _, operand, share in backward.steps:
-        origin = node if node in nodes else stands_for[node]
-        if operand in variables:
-            yield origin, operand, share
-        else:
-            stands_for[operand.owner] = origin
-
-
-def _stable_forms(backward: BackwardPass, cost: Variable) -> dict[Variable, Variable]:
-    """The last stable form of each shortcut, since a stable form may have a shortcut of its own."""
-    users = set(topological_order([cost]))
-    final: dict[Variable, Variable] = {}
-    stable_forms: dict[Variable, Variable] = {}
-    for node in topological_order([cost], inputs_of=lambda n: backward.shortcuts.get(n, n).inputs):
-        operands = [final.get(v, v) for v in backward.shortcuts.get(node, node).inputs]
-        if node in backward.shortcuts:
-            (stable_forms if node in users else final)[node.output] = operands[0]
-        elif node not in users:
-            final.update(zip(node.outputs, node.rebuilt(operands).outputs, strict=True))
-    return stable_forms

@@ -34,7 +34,6 @@ def is_stable(mode=None):
         ({"optimizer": "fast_compile", "optimizer_including": "stabilize"}, True),
         ({"optimizer_excluding": "stabilize", "optimizer_including": "stabilize"}, False),
     ],
-    ids=str,
 )
 def test_the_settings_choose_the_passes_unless_a_mode_is_given(flags, expected):
     with change_flags(flags):

@@ -2,12 +2,15 @@
 
 import pickle
 import warnings
+from random import Random
 
 import numpy as np
 
 import minitheano as theano
 import minitheano.tensor as T
+from minitheano.autodiff.backward import jumped_over
 from minitheano.backend.evaluate import FAULTS, evaluate
+from minitheano.graph.traverse import ancestors
 from tests.fuzz.builder import NUMPY, OURS
 from tests.fuzz.recipe import cost_of
 from tests.fuzz.reference import numpy_names
@@ -36,7 +39,7 @@ class Graph:
         self.outputs = [self.variables[name] for name in recipe.outputs]
         self.floats = [name for name, leaf in self.leaves.items() if leaf.type.is_float]
         wrt = [self.leaves[name] for name in self.floats]
-        cost = cost_of(T, self.outputs)
+        self.cost = cost = cost_of(T, self.outputs)
         gradients = T.grad(cost, wrt, disconnected_inputs="ignore")
         forward = theano.Rop(cost, wrt, [direction(T, leaf) for leaf in wrt])
         self.updates = {
@@ -146,6 +149,34 @@ def slope(recipe, values, floats):
     return (left + right) / 2 if abs(left - right) < 1e-3 * (1 + abs(left)) else None
 
 
+def agrees_when_replaced(graph, values, tolerance):
+    """Replace an intermediate after `grad`. Where `stabilize=False` is finite, both must agree."""
+    parts = [v for v in ancestors(graph.outputs) if v.owner and v.type.is_float]
+    if not parts:
+        return True
+    jumped = jumped_over([graph.cost], ())
+    part = Random(str(graph.recipe)).choice([v for v in parts if v in jumped] or parts)
+    given = {graph.leaves[name]: values[name] for name in graph.leaves}
+    other = attempt(lambda: evaluate([part], given)[part] * 0.9)
+    if other is None:
+        return True  # it lies in a branch that is not taken
+    wrt, results = [*(graph.leaves[name] for name in graph.floats), part], []
+    for stabilize in (True, False):
+        slopes = T.grad(graph.cost, wrt, disconnected_inputs="ignore", stabilize=stabilize)
+        givens = {old: as_shared(value, old) for old, value in {**given, part: other}.items()}
+        results.append(attempt(theano.function([], slopes, givens=givens)))
+    if None in results:  # the new value has made an index bad, for example
+        return results == [None, None]
+    return all(
+        close(stable[np.isfinite(literal)], literal[np.isfinite(literal)], tolerance)
+        for stable, literal in zip(*results, strict=True)
+    )
+
+
+def as_shared(value, like):
+    return theano.shared(np.asarray(value, like.dtype), broadcastable=like.broadcastable)
+
+
 def check(recipe):
     """Raises on a disagreement. Gives a word for how much could be compared."""
     try:
@@ -194,6 +225,7 @@ def _check(recipe):
         "finite differences": numeric is None
         or close(backward, numeric, max(tolerance, 1e-6) * size),
         "forward mode": numeric is None or close(forward, backward, tolerance * size),
+        "the literal gradient": agrees_when_replaced(graph, values, tolerance),
     }
     if all(agreements.values()):
         return "no slope" if numeric is None else "whole"

@@ -8,13 +8,14 @@ from minitheano.backend import buffers, schedule, speed
 from minitheano.graph.traverse import topological_order
 from minitheano.ops import arithmetic, indexing, nnet, reductions
 from minitheano.ops.catalog import CATALOG
+from minitheano.rewrite import guards
 from minitheano.rewrite.simplify import SIMPLIFICATION_RULES
 from tests.fuzz.builder import random_recipe, recipes
 from tests.fuzz.checks import Graph, check
 
 # Their gradients are not their slopes, or they have no value in NumPy. Each has tests of its own.
 NOT_DRAWN = {"zero_grad", "disconnected_grad", "grad_clip", "print", "draw"}
-NOT_DRAWN |= {"mrg_uniform", "pick_distinct"}
+NOT_DRAWN |= {"mrg_uniform", "pick_distinct", "unchanged"}
 
 
 @settings(max_examples=300)
@@ -58,6 +59,9 @@ SABOTAGE = {
     ),
     "views taken for copies": lambda patch: patch.setattr(
         buffers.BufferPlan, "_storage", lambda self, variable: {variable}
+    ),
+    "guards that always hold": lambda patch: patch.setattr(
+        guards, "_is_unchanged", lambda variable, twin: True
     ),
     "shape checks left out": lambda patch: patch.setattr(
         schedule._Lengths, "equate", lambda self, one, other: None

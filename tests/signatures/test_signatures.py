@@ -39,9 +39,6 @@ DELIBERATE = {
     "A choice among floats gives floats, where Theano truncates them": {
         "streams:choice": "dtype='int64'",
     },
-    "An output that does not depend on `wrt` always gives zeros": {
-        "Rop": "return_disconnected='zero'",
-    },
     "Programs use these classes in `isinstance`, and only Theano's own ops construct them": {
         "Variable": "owner=None index=None name=None",
         "TensorVariable": "owner=None index=None name=None",

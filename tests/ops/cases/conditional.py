@@ -1,6 +1,7 @@
 import numpy as np
 
 from minitheano.loops.ifelse import ifelse
+from minitheano.ops.conditional import Unchanged
 from tests.ops.cases import elementwise
 
 CASES = {
@@ -9,5 +10,8 @@ CASES = {
         lambda x, y: np.where(x.sum() > 0, x * y, x + y),
         (-2, 2),
         (-2, 2),
-    )
+    ),
+    "unchanged": elementwise(
+        lambda x: x * Unchanged()(-x, -x) + Unchanged()(x, x + 1), lambda x: x, (-2, 2)
+    ),
 }

@@ -1,28 +1,35 @@
-"""One step of the backward walk: from the adjoint of a node to the shares of its inputs."""
+"""One step back through a node, which keeps what `switch` rejects out of the gradient.
+
+Take switch(x > 0, sqrt(x), 0) at x = 0. The rule of `switch` gives sqrt(x) a share of 0. But the
+rule of `sqrt` then divides that by 2 * sqrt(0), and 0 / 0 is NaN. So a share carries a *mask* of
+the entries that were chosen, and each later share is set to zero outside that mask.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from minitheano.autodiff.reverse import checked_shares
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
 from minitheano.ops import statistics
 from minitheano.ops.arithmetic import add
 from minitheano.ops.casting import cast
 from minitheano.ops.logic import neq, switch
-from minitheano.ops.reshaping import shape_padleft
 from minitheano.ops.shapes import patternbroadcast
 from minitheano.settings import config
 
+if TYPE_CHECKING:
+    from minitheano.autodiff.branches import When
+
 
 class Share(NamedTuple):
-    """Part of an adjoint. Where `live` is false, a `switch` has rejected the variable.
-
-    The value is zero there, but zero is not enough: the next rule may multiply it by the
-    infinite slope of, say, sqrt at 0. So the mask travels on, and zeroes each later share too.
-    """
+    """Part of an adjoint, with the entries where it counts, and the condition for it to count."""
 
     value: Variable
-    live: Variable | None = None  # None: everywhere
+    live: Variable | None = None  # the mask. None stands for everywhere
+    when: When | None = None  # see `branches.py`. None stands for always
 
 
 def adjoint_dtype(variable: Variable) -> str:
@@ -34,7 +41,7 @@ def passed_back(
 ) -> Iterator[tuple[Variable, Share]]:
     """Apply the op's rule, and give each wanted input its share, in that input's own shape."""
     values = node.op.pullback(node, [adjoint and adjoint.value for adjoint in adjoints], wanted)
-    values = [values] if isinstance(values, Variable) else values or []
+    values = checked_shares(node, values)
     # Only through an elementwise op does a mask on the output say anything about the inputs.
     incoming = adjoints[0] if node.op.is_elementwise else None
 
@@ -49,9 +56,7 @@ def passed_back(
             live = chosen if live is None else live & chosen
 
         value = cast(undo_broadcasting(value, operand, statistics.sum), adjoint_dtype(operand))
-        value = patternbroadcast(
-            shape_padleft(value, operand.ndim - value.ndim), operand.broadcastable
-        )
+        value = patternbroadcast(value, operand.broadcastable)
         if live is not None:
             live = undo_broadcasting(live, operand, statistics.any)
         yield operand, Share(value, live)
@@ -76,7 +81,7 @@ def total(shares: Sequence[Share]) -> Share:
             live = None
         elif share.live is not live:
             live = live | share.live
-    return Share(add(*(share.value for share in shares)), live)
+    return Share(add(*(share.value for share in shares)), live, shares[0].when)
 
 
 def _where_chosen(switching: Apply, position: int) -> Variable:

@@ -1,0 +1,84 @@
+"""Shortcuts: `grad` differentiates the stable form of a formula in place of the written one.
+
+For p = sigmoid(z), the written form of log(p) gives z the share (g / p) * p * (1 - p), which is
+NaN once p rounds to 0. The stable form -softplus(-z) gives g * sigmoid(-z). That share *jumps
+over* p. It is right only while p is sigmoid(z), and `givens` may yet replace p. So the gradient
+holds both forms until `function` has made its substitutions: see `rewrite/guards.py`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+from minitheano.graph.node import Apply
+from minitheano.graph.traverse import ancestors, topological_order
+from minitheano.graph.variables import Constant, Variable
+from minitheano.rewrite.engine import in_place_of
+from minitheano.rewrite.match import Matcher
+from minitheano.rewrite.stability import STABILITY_RULES
+
+
+class Shortcut(NamedTuple):
+    """For log(sigmoid(z)): the form -softplus(-z), which ends at z and jumps over the sigmoid."""
+
+    stable: Variable
+    ends: set[Variable]  # the variables of the user's graph at which the two forms begin
+    jumped: list[Variable]  # the two forms are equal as long as none of these is replaced
+
+
+def find_shortcut(
+    node: Apply, graph: Container[Variable], opaque: Container[Variable]
+) -> Shortcut | None:
+    """The shortcut from `node`, a part of `graph`, which jumps over no `opaque` variable."""
+    found: list[Matcher] = []
+    forms: dict[Apply, Variable] = {}
+
+    def sources(step: Apply) -> Sequence[Variable]:
+        for rule in STABILITY_RULES.values():
+            match = Matcher(opaque)
+            if (form := rule(step, match)) is not None:
+                found.append(match)
+                forms[step] = in_place_of(form, step.output)
+                return [forms[step]]
+        return step.inputs
+
+    sources(node)
+    if node not in forms:
+        return None
+    # Rules chain, so the new nodes of a stable form are offered to the rules in their turn.
+    final: dict[Variable, Variable] = {}
+    for step in topological_order([forms[node]], graph, sources):
+        if step in forms:
+            final[step.output] = final.get(forms[step], forms[step])
+        else:
+            rebuilt = step.rebuilt([final.get(v, v) for v in step.inputs])
+            final.update(zip(step.outputs, rebuilt.outputs, strict=True))
+    return _with_its_region(node, final.get(forms[node], forms[node]), graph, found)
+
+
+def _with_its_region(
+    node: Apply, stable: Variable, graph: Container[Variable], matches: list[Matcher]
+) -> Shortcut:
+    """Work out, from what the rules looked at, which part of the graph `stable` stands in for."""
+    used = {v for v in ancestors([stable], stop=graph) if v in graph}
+    seen = {v for match in matches for v in match.seen if v in graph}
+    compared = {v for match in matches for v in match.compared}
+
+    def is_relied_on(variable: Variable) -> bool:
+        """Whether a rule went on from it to its operands, or read it as a number."""
+        if variable.owner is None:
+            return isinstance(variable, Constant) and variable not in used
+        return any(v in seen or v in used for v in variable.owner.inputs) or variable not in used
+
+    def inputs_of(step: Apply) -> list[Variable]:
+        return [v for v in step.inputs if v in seen] if len(step.outputs) == 1 else []
+
+    written = topological_order(node.inputs, inputs_of=inputs_of)
+    candidates = dict.fromkeys(v for step in [node, *written] for v in inputs_of(step))
+    jumped = [v for v in candidates if v in compared or is_relied_on(v)]
+    jumped += [v for v in compared - set(jumped) if v in graph]
+    # A loop's output may be jumped over, but the loop takes its one step back in the main walk.
+    inside = {v for v in jumped if v not in used and (not v.owner or len(v.owner.outputs) == 1)}
+    read = [*node.inputs, *(x for v in inside if v.owner for x in v.owner.inputs)]
+    return Shortcut(stable, used | {v for v in read if v not in inside}, jumped)

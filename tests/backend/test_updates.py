@@ -1,0 +1,128 @@
+"""Updates that are written in place, and updates from several threads."""
+
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import minitheano as theano
+import minitheano.tensor as T
+from minitheano.tensor.shared_randomstreams import RandomStreams
+
+START = np.arange(12.0).reshape(4, 3)
+PLACES = {
+    "a row": lambda i: i,
+    "an entry": lambda i: (i, 2),
+    "a slice": lambda i: slice(i, None, 2),
+    "a column": lambda i: (slice(None), i),
+    "repeated rows": lambda i: np.array([1, 1, 3]) * i,
+    "a mask": lambda i: 4 * i < START,
+}
+
+
+def peak_bytes(call):
+    tracemalloc.start()
+    try:
+        call()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+@pytest.mark.parametrize("write", [T.inc_subtensor, T.set_subtensor])
+def test_a_patch_gives_numpys_result_and_the_output_is_the_old_value(place, write):
+    table, i = theano.shared(START), T.lscalar()
+    f = theano.function([i], table[place(i)], {table: write(table[place(i)], -table[place(i)] / 2)})
+    want, where = START.copy(), place(1)
+    for _ in range(2):
+        old = np.array(want[where])
+        got = f(1)
+        if write is T.inc_subtensor:
+            np.add.at(want, where, -old / 2)
+        else:
+            want[where] = -old / 2
+        assert_array_equal(got, old)
+        assert_array_equal(table.get_value(), want)
+
+
+def test_several_writes_do_not_copy_the_table():
+    table, words = theano.shared(np.zeros((10_000, 64))), T.ivector()
+    once = T.inc_subtensor(table[words], table[words] + 1)
+    f = theano.function([words], updates={table: T.set_subtensor(once[0], np.full(64, 7.0))})
+    assert peak_bytes(lambda: f([0, 1, 1])) < 100_000
+    assert table.get_value()[:3, 0].tolist() == [7, 2, 0]
+
+
+@pytest.mark.parametrize("hold", [lambda a: a, lambda a: a[1:], memoryview])
+def test_an_array_that_the_user_holds_is_not_patched(hold):
+    table = theano.shared(START)
+    f = theano.function([], updates={table: T.inc_subtensor(table[1], 1)})
+    held = hold(table.get_value(borrow=True))
+    before = np.array(held)
+    f()
+    assert_array_equal(held, before)
+    assert table.get_value()[1, 0] == 4
+
+
+def test_a_borrowed_view_is_not_patched():
+    whole = START.copy()
+    table = theano.shared(whole[:2], borrow=True)
+    theano.function([], updates={table: T.inc_subtensor(table[1], 1)})()
+    assert_array_equal(whole, START)
+
+
+def test_another_update_gets_the_table_as_it_was():
+    table, backup = theano.shared(START), theano.shared(0 * START)
+    f = theano.function([], updates={table: T.set_subtensor(table[0], table[1]), backup: table})
+    f()
+    assert_array_equal(backup.get_value(), START)
+
+
+@pytest.mark.parametrize("rows, change", [([0, 9], np.ones((2, 3))), ([0, 1], np.ones((3, 3)))])
+def test_a_call_that_fails_patches_nothing(rows, change):
+    first, second, i, y = theano.shared(START), theano.shared(START), T.lvector(), T.dmatrix()
+    updates = {first: T.inc_subtensor(first[0], 1), second: T.inc_subtensor(second[i], y)}
+    with pytest.raises((IndexError, ValueError)):
+        theano.function([i, y], updates=updates)(rows, change)
+    assert_array_equal([first.get_value(), second.get_value()], [START, START])
+
+
+def in_threads(call, times=400):
+    with ThreadPoolExecutor(4) as pool:
+        return list(pool.map(call, range(times)))
+
+
+def test_threads_lose_no_update_even_through_different_functions():
+    a, b = theano.shared(np.zeros(20_000)), theano.shared(np.zeros(20_000))
+    steps = [{a: a + 1}, {b: b + 1}, {b: b + 1, a: a + 1}, {a: T.inc_subtensor(a[:], 1)}]
+    functions = [theano.function([], updates=updates) for updates in steps]
+    in_threads(lambda k: functions[k % 4]())
+    assert (a.get_value()[0], b.get_value()[0]) == (300, 200)
+
+
+def test_threads_never_repeat_a_draw():
+    f = theano.function([], RandomStreams(1).uniform((2000,)))
+    assert len(set(in_threads(lambda _: float(f()[0])))) == 400
+
+
+def test_a_failing_call_prints_once_and_keeps_the_class_of_its_error(capsys):
+    a = T.dmatrix("a")
+    f = theano.function([a], T.slinalg.cholesky(theano.printing.Print("seen")(a)))
+    with pytest.raises(np.linalg.LinAlgError, match="Cannot compute cholesky"):
+        f(-np.eye(2))
+    assert capsys.readouterr().out.count("seen") == 1
+
+
+def test_explaining_an_error_keeps_only_the_rows_of_a_loop_that_are_read():
+    w, i = theano.shared(np.full((100, 100), 0.1)), T.lvector()
+    states, _ = theano.scan(lambda h: T.tanh(h * w), outputs_info=w, n_steps=200)
+    f = theano.function([i], states[-2][i])
+
+    def fail():
+        with pytest.raises(IndexError, match="Cannot compute"):
+            f([100])
+
+    assert peak_bytes(fail) < 2_000_000  # all the rows take 16 MB
