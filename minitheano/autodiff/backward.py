@@ -21,6 +21,7 @@ from minitheano.autodiff.branches import Branches, When, either, total_when
 from minitheano.autodiff.masks import Share, passed_back, total
 from minitheano.autodiff.reverse import backpropagate
 from minitheano.autodiff.shortcuts import Shortcut, find_shortcut
+from minitheano.backend.branches import check_nesting
 from minitheano.graph.collector import collector_paused
 from minitheano.graph.node import Apply
 from minitheano.graph.origin import inheriting
@@ -76,6 +77,7 @@ class BackwardPass:
         self.steps: list[Step] = []  # for `explain` and `draw` to show
         self._branches = Branches()
 
+        check_nesting(list(seeds))
         forward = topological_order(seeds, stop=constants)
         self._graph = _variables_of(forward)
         # No shortcut, of this pass or of an earlier one, may jump over a variable named here.

@@ -92,3 +92,28 @@ def test_a_sequence_can_still_be_replaced_and_differentiated_by():
     cost = mapped(T.log, ps).sum()
     assert_allclose(theano.function([other], cost, givens={ps: other})([0.125]), np.log(0.125))
     assert_allclose([g.eval({z: [0]}) for g in T.grad(cost, [z, ps])], [[0.5], [2]])
+
+
+def test_a_gradient_sees_a_later_replacement_of_a_loops_output_or_sequence():
+    z, other = T.dvectors("z", "other")
+    inside, outside = mapped(T.nnet.sigmoid, z), T.nnet.sigmoid(z)
+    for ps, cost in (inside, T.log(inside).sum()), (outside, mapped(T.log, outside).sum()):
+        slopes = [T.grad(cost, z), T.grad(cost, z, stabilize=False)]
+        f = theano.function([z, other], slopes, givens={ps: other}, on_unused_input="ignore")
+        stable, written = f([0], [0.125])
+        assert_allclose(stable, written)
+        assert not np.allclose(stable, 0.5)
+        assert_allclose(T.grad(cost, [z, ps])[0].eval({z: [-1000]}), 1)
+
+
+def test_a_stable_form_leaves_one_backward_loop_that_clips_the_whole_adjoint():
+    z = T.dvector("z")
+
+    def step(v):
+        h = theano.gradient.grad_clip(v, -1, 1)
+        return h, T.nnet.sigmoid(h)
+
+    hs, ps = mapped(step, z)
+    f = theano.function([z], T.grad(0.75 * hs.sum() + T.log(ps).sum(), z))
+    assert f([0]) == 1
+    assert f.source.count("def scan") == 2

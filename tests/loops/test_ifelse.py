@@ -136,7 +136,7 @@ def test_branches_may_share_a_long_chain_of_work():
     assert total.eval({x: 0.5, i: 599}) == 600.5
 
 
-@pytest.mark.parametrize("use", [lambda y, x: theano.function([x], y)])
+@pytest.mark.parametrize("use", [T.grad, lambda y, x: theano.function([x], y)])
 def test_a_nest_that_is_too_deep_is_refused(use):
     x = T.dscalar("x")
     nest = x
