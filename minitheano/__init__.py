@@ -6,7 +6,7 @@
     x = T.dscalar("x")
     slope = theano.function([x], theano.grad(x**2, x))
 
-`docs/architecture.md` gives the order in which to read the source.
+To read the source, start at `graph/__init__.py`. All else is built around that folder.
 """
 
 from importlib import import_module
@@ -14,22 +14,22 @@ from typing import TYPE_CHECKING, Any
 
 from numpy import asarray as _asarray
 
-from minitheano import methods, pickling, previews
+from minitheano import extensions, pickling
 from minitheano.autodiff.grad import grad
-from minitheano.backend.build import function
-from minitheano.backend.function import Function
-from minitheano.backend.mode import Mode
-from minitheano.backend.replacements import clone
-from minitheano.backend.specs import In, Out, Param
+from minitheano.compiler.build import function
+from minitheano.compiler.function import Function
+from minitheano.compiler.mode import Mode
+from minitheano.compiler.replacements import clone
+from minitheano.compiler.specs import In, Out, Param
+from minitheano.control.loops.arguments import Updates as OrderedUpdates
 from minitheano.errors import missing_name
+from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.node import Apply
-from minitheano.graph.origin import name_scope
 from minitheano.graph.variables import Constant, Variable
-from minitheano.launch.alias import install_as_theano
-from minitheano.loops.arguments import Updates as OrderedUpdates
-from minitheano.ops.elementwise import Elementwise
-from minitheano.ops.leaves import shared
-from minitheano.ops.products import dot
+from minitheano.legacy.alias import install_as_theano
+from minitheano.messages.origin import name_scope
+from minitheano.ops.leaves.shared import shared
+from minitheano.ops.linalg.products import dot
 from minitheano.settings import change_flags, config
 
 __version__ = "0.1.0"
@@ -52,8 +52,8 @@ if TYPE_CHECKING:
     )
     from minitheano.autodiff.check import check_grad
     from minitheano.autodiff.forward import Lop, Rop
-    from minitheano.loops.folds import foldl, foldr, map, reduce
-    from minitheano.loops.scan import scan
+    from minitheano.control.loops.folds import foldl, foldr, map, reduce
+    from minitheano.control.loops.scan import scan
     from minitheano.printing import pp, pprint
     from minitheano.study.draw import draw
     from minitheano.study.explain import explain
@@ -64,10 +64,10 @@ else:
     _HOMES = {
         **{name: name for name in [*_MODULES.split(), "scan_module", "tensor"]},
         **dict.fromkeys(["Lop", "Rop"], "autodiff.forward"),
-        **dict.fromkeys(["foldl", "foldr", "map", "reduce"], "loops.folds"),
+        **dict.fromkeys(["foldl", "foldr", "map", "reduce"], "control.loops.folds"),
         **dict.fromkeys(["pp", "pprint"], "printing"),
         "check_grad": "autodiff.check",
-        "scan": "loops.scan",
+        "scan": "control.loops.scan",
         "draw": "study.draw",
         "explain": "study.explain",
         "formula": "study.formula",
@@ -83,10 +83,3 @@ else:
 
     def __dir__():
         return __all__
-
-
-def _with_formulas(rewrites: Any) -> Any:
-    return import_module("minitheano.study.rewrites").Rewrites(rewrites)
-
-
-Function.present_rewrites = _with_formulas

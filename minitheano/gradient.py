@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from minitheano.autodiff.forward import Lop, Rop
 from minitheano.autodiff.grad import grad
 from minitheano.autodiff.verify import verify_grad
+from minitheano.control.loops.jacobian import hessian, jacobian
 from minitheano.errors import DisconnectedInputError, GradientError, missing_names
-from minitheano.loops.jacobian import hessian, jacobian
-from minitheano.ops.identities import disconnected_grad, zero_grad
-from minitheano.ops.identities import zero_grad as consider_constant
-from minitheano.ops.probes import grad_clip, grad_scale
+from minitheano.ops.elementwise.identities import disconnected_grad, zero_grad
+from minitheano.ops.elementwise.identities import zero_grad as consider_constant
+from minitheano.ops.elementwise.probes import grad_clip, grad_scale
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())

@@ -1,38 +1,30 @@
-"""The operators and methods of a variable.
-
-`graph/` cannot import the ops, which are built on it. So `Variable` inherits from an empty class,
-and the last lines here fill that class. Type checkers and editors see the one below instead.
-"""
+"""The methods that the full library adds to variables. `extensions.py` attaches them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
+import numpy as np
+
 from minitheano import numpy_calls
-from minitheano.backend.build import function
+from minitheano.compiler.build import function
 from minitheano.errors import missing_name
-from minitheano.graph import variables
-from minitheano.graph.types import Array
-from minitheano.graph.variables import Variable
-from minitheano.ops import (
-    arithmetic,
-    casting,
-    diagonals,
-    filling,
-    functions,
-    identities,
-    indexing,
-    logic,
-    products,
-    repeating,
-    reshaping,
-    running,
-    shapes,
-    sorting,
-    statistics,
-)
-from minitheano.ops.leaves import Operand
+from minitheano.graph import arithmetic as basic
+from minitheano.graph.elementwise import cast
+from minitheano.graph.shapes import dimshuffle, fill
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.messages.describe import describe
+from minitheano.messages.purpose import Purpose, building_for
+from minitheano.ops.elementwise import arithmetic, functions, identities, logic
+from minitheano.ops.leaves.container import Container
+from minitheano.ops.leaves.shared import convert
+from minitheano.ops.linalg import products
+from minitheano.ops.reductions import running, sorting, statistics
+from minitheano.ops.shapes import diagonals, filling, indexing, repeating, reshaping
 
 Operator: TypeAlias = Callable[..., "Variable"]
 
@@ -48,44 +40,36 @@ def _reflected(op: Callable[..., Variable]) -> Callable[..., Variable]:
 
 
 class Methods:
-    __add__: Operator = _method(arithmetic.plus)
-    __radd__: Operator = _reflected(arithmetic.plus)
-    __sub__: Operator = _method(arithmetic.sub)
-    __rsub__: Operator = _reflected(arithmetic.sub)
-    __mul__: Operator = _method(arithmetic.times)
-    __rmul__: Operator = _reflected(arithmetic.times)
-    __truediv__: Operator = _method(arithmetic.true_div)
-    __rtruediv__: Operator = _reflected(arithmetic.true_div)
-    __floordiv__: Operator = _method(arithmetic.int_div)
-    __rfloordiv__: Operator = _reflected(arithmetic.int_div)
-    __mod__: Operator = _method(arithmetic.mod)
-    __rmod__: Operator = _reflected(arithmetic.mod)
-    __pow__: Operator = _method(arithmetic.power)
-    __rpow__: Operator = _reflected(arithmetic.power)
+    """For every variable. `sum`, `mean` and indexing take the place of the plain versions."""
+
+    weak = False  # whether Python numbers alone decided its dtype: see `ops/elementwise/dtypes.py`
+
+    @cached_property
+    def tag(self) -> SimpleNamespace:
+        """The user's own notes, such as `tag.test_value`."""
+        return SimpleNamespace()
+
+    @cached_property
+    def scope(self: Any) -> tuple[str, ...]:
+        """The name scopes in which it was made."""
+        return self.origin.scope
+
+    __repr__: Any = describe
     __matmul__: Operator = _method(products.matmul)
     __rmatmul__: Operator = _reflected(products.matmul)
-    __and__: Operator = _method(logic.and_)
-    __rand__: Operator = _reflected(logic.and_)
-    __or__: Operator = _method(logic.or_)
-    __ror__: Operator = _reflected(logic.or_)
+    __rand__: Operator = _reflected(basic.and_)
+    __ror__: Operator = _reflected(basic.or_)
     __xor__: Operator = _method(logic.xor)
     __rxor__: Operator = _reflected(logic.xor)
-    __lt__: Operator = _method(logic.lt)
-    __le__: Operator = _method(logic.le)
-    __gt__: Operator = _method(logic.gt)
-    __ge__: Operator = _method(logic.ge)
-    __neg__: Operator = _method(arithmetic.neg)
-    __abs__: Operator = _method(arithmetic.abs_)
     __pos__: Operator = _method(identities.identity)
-    __invert__: Operator = _method(logic.invert)
     __array_ufunc__ = numpy_calls.on_ufunc
     __array_function__ = numpy_calls.on_function
 
-    exp, exp2, expm1 = _method(functions.exp), _method(functions.exp2), _method(functions.expm1)
-    log, log2, log10 = _method(functions.log), _method(functions.log2), _method(functions.log10)
+    exp, exp2, expm1 = _method(basic.exp), _method(functions.exp2), _method(functions.expm1)
+    log, log2, log10 = _method(basic.log), _method(functions.log2), _method(functions.log10)
     log1p, sqrt = _method(functions.log1p), _method(functions.sqrt)
     sin, cos, tan = _method(functions.sin), _method(functions.cos), _method(functions.tan)
-    sinh, cosh, tanh = _method(functions.sinh), _method(functions.cosh), _method(functions.tanh)
+    sinh, cosh, tanh = _method(functions.sinh), _method(functions.cosh), _method(basic.tanh)
     arcsin, arcsinh = _method(functions.arcsin), _method(functions.arcsinh)
     arccos, arccosh = _method(functions.arccos), _method(functions.arccosh)
     arctan, arctanh = _method(functions.arctan), _method(functions.arctanh)
@@ -93,7 +77,7 @@ class Methods:
     floor, ceil = _method(arithmetic.floor), _method(arithmetic.ceil)
     trunc = _method(arithmetic.trunc)
     round = arithmetic.round
-    astype = casting.cast
+    astype = cast
 
     sum = statistics.sum
     prod = statistics.prod
@@ -120,25 +104,17 @@ class Methods:
     trace = diagonals.trace
 
     take = indexing.take
-    fill = filling.fill
+    fill = fill
     zeros_like = filling.zeros_like
     ones_like = filling.ones_like
-    dimshuffle = reshaping.dimshuffle
+    dimshuffle = dimshuffle
     flatten = reshaping.flatten
     ravel = _method(reshaping.flatten)
     squeeze = reshaping.squeeze
     swapaxes = reshaping.swapaxes
 
     @property
-    def T(self) -> Variable:
-        return reshaping.transpose(self)
-
-    @property
-    def shape(self) -> Variable:
-        return shapes.shape(self)
-
-    @property
-    def size(self) -> Variable:
+    def size(self: Any) -> Variable:
         return statistics.prod(self.shape)
 
     def mean(
@@ -172,14 +148,15 @@ class Methods:
         given = inputs_to_values or {}
         compiled = vars(self).setdefault("_compiled", {})
         if tuple(given) not in compiled:
-            compiled[tuple(given)] = function(list(given), self)
+            with building_for(Purpose.OWN):
+                compiled[tuple(given)] = function(list(given), self)
         return compiled[tuple(given)](*given.values())
 
     def __getitem__(self, subscript: Any) -> Variable:
         return indexing.bracketed(self, subscript)
 
     def __divmod__(self, other: Operand) -> tuple[Variable, Variable]:
-        return arithmetic.int_div(self, other), arithmetic.mod(self, other)
+        return basic.int_div(self, other), basic.mod(self, other)
 
     def __iter__(self: Any) -> Iterator[Variable]:
         """Allows `rows, columns = x.shape`."""
@@ -221,6 +198,40 @@ class Methods:
             raise missing_name("A variable", name, () if name.startswith("_") else dir(self))
 
 
-for _name, _member in vars(Methods).items():
-    if _name not in ("__dict__", "__weakref__", "__module__", "__doc__"):
-        setattr(vars(variables)["Methods"], _name, _member)
+class ConstantMethods:
+    is_settled = False  # its value has become part of an op, as an axis does, and cannot change
+
+    @property
+    def value(self: Any) -> Array:
+        """Theano's name for `data`."""
+        return self.data
+
+
+_plain_get_value, _plain_set_value = SharedVariable.get_value, SharedVariable.set_value
+
+
+class SharedMethods:
+    default_update: Variable | None = None  # the update of a function that is given no other
+    allow_downcast: bool | None = None  # whether `set_value` may lose precision
+    strict = False  # whether `set_value` refuses all but arrays of this very dtype
+
+    @property
+    def storage(self: Any) -> Array:
+        """The value itself, not a copy. It lies in a `container`, which twins have in common."""
+        return self.container.value
+
+    @storage.setter
+    def storage(self: Any, value: Array) -> None:
+        vars(self).setdefault("container", Container(value)).value = value
+
+    def get_value(self: Any, borrow: bool = False, return_internal_type: bool = False) -> Array:
+        """A copy of the value or, with `borrow`, the stored array itself. It is NumPy's."""
+        return _plain_get_value(self, borrow)
+
+    def set_value(self: Any, new_value: Any, borrow: bool = False) -> None:
+        """Store a copy of `new_value` or, with `borrow`, that array itself."""
+        _plain_set_value(self, convert(new_value, self, self.allow_downcast, self.strict), borrow)
+
+    def zero(self, borrow: bool = False) -> None:
+        """Set every entry to zero, in a new array."""
+        self.storage = np.zeros_like(self.storage)

@@ -5,34 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.ops import (
-    arithmetic,
-    diagonals,
-    filling,
-    functions,
-    joining,
-    logic,
-    products,
-    repeating,
-    reshaping,
-    running,
-    sorting,
-    statistics,
-)
-from minitheano.ops.elementwise import Elementwise
+from minitheano.graph import arithmetic as basic
+from minitheano.graph.elementwise import Elementwise
+from minitheano.ops.elementwise import arithmetic, functions, logic
+from minitheano.ops.linalg import products
+from minitheano.ops.reductions import running, sorting, statistics
+from minitheano.ops.shapes import diagonals, filling, joining, repeating, reshaping
 
-_DEFINED = [*vars(arithmetic).values(), *vars(functions).values(), *vars(logic).values()]
+_DEFINED = [v for module in (basic, arithmetic, functions, logic) for v in vars(module).values()]
 
 UFUNCS: dict[Any, Callable[..., Any]] = {
     **{op.function: op for op in _DEFINED if isinstance(op, Elementwise)},
-    np.floor_divide: arithmetic.int_div,
-    np.remainder: arithmetic.mod,
+    np.floor_divide: basic.int_div,
+    np.remainder: basic.mod,
     np.reciprocal: arithmetic.inv,
-    np.fabs: arithmetic.abs_,
+    np.fabs: basic.abs_,
     np.matmul: products.matmul,
-    np.logical_and: lambda a, b: logic.neq(a, 0) & logic.neq(b, 0),
-    np.logical_or: lambda a, b: logic.neq(a, 0) | logic.neq(b, 0),
-    np.logical_not: lambda a: logic.eq(a, 0),
+    np.logical_and: lambda a, b: basic.neq(a, 0) & basic.neq(b, 0),
+    np.logical_or: lambda a, b: basic.neq(a, 0) | basic.neq(b, 0),
+    np.logical_not: lambda a: basic.eq(a, 0),
 }
 
 FUNCTIONS: dict[Any, Callable[..., Any]] = {
@@ -42,7 +33,7 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.dot: products.dot,
     np.outer: products.outer,
     np.tensordot: products.tensordot,
-    np.where: logic.switch,
+    np.where: basic.switch,
     np.clip: logic.clip,
     np.sum: statistics.sum,
     np.prod: statistics.prod,

@@ -4,20 +4,18 @@ Give each input a `tag.test_value`. Every result then has one too, and a bad sha
 the line that made it.
 """
 
-import sys
 import warnings
 from contextlib import suppress
 
 import numpy as np
 
-from minitheano.backend.evaluate import FAULTS, run_node
-from minitheano.graph import node as nodes
-from minitheano.graph.convert import convert
+from minitheano.compiler.evaluate import FAULTS, run_node
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order
-from minitheano.graph.types import Array
+from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Constant, SharedVariable, Variable
-from minitheano.ops.leaves import Operand
+from minitheano.messages.purpose import Purpose, purpose
+from minitheano.ops.leaves.shared import convert
 from minitheano.settings import config
 
 
@@ -32,12 +30,10 @@ def get_test_value(v: Operand) -> Array:
     raise AttributeError(f"{v} ({v.type}) has no test value. Set its tag.test_value to an array.")
 
 
-def _on_new_node(node: Apply) -> None:
-    if config.compute_test_value == "off":
+def compute_test_values(node: Apply) -> None:
+    """Give the outputs of a new node their test values, as far as the setting asks for that."""
+    if config.compute_test_value == "off" or purpose.get() is Purpose.OWN:
         return
-    layers = _calling_layers()
-    if not layers.isdisjoint({"backend", "rewrite", "pickling", "study"}):
-        return  # a working copy, which is no part of the user's graph
     if node.origin.backward:  # a rule may build shares that it then drops
         with suppress(AttributeError, *FAULTS):
             _compute(node)
@@ -45,7 +41,7 @@ def _on_new_node(node: Apply) -> None:
     try:
         _compute(node)
     except AttributeError as missing:
-        if config.compute_test_value == "ignore" or "loops" in layers:
+        if config.compute_test_value == "ignore" or purpose.get() is Purpose.STEP:
             return  # a loop's step is built on stand-ins, which the user cannot give values to
         message = f"Cannot compute the test value of {node}: {missing}"
         if config.compute_test_value != "warn":
@@ -64,16 +60,3 @@ def _compute(node: Apply) -> None:
             results = run_node(step, {v: get_test_value(v) for v in step.inputs})
         for output, result in zip(step.outputs, results, strict=True):
             output.tag.test_value = np.array(result)
-
-
-def _calling_layers() -> set[str]:
-    """The parts of minitheano that are on the call stack."""
-    import traceback  # here, to keep `import minitheano` quick
-
-    modules = (
-        frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe())
-    )
-    return {name.split(".")[1] for name in modules if name.startswith("minitheano.")}
-
-
-nodes.observers.append(_on_new_node)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names
-from minitheano.ops.probes import Print
+from minitheano.ops.elementwise.probes import Print
 from minitheano.study.draw import pydotprint
 from minitheano.study.text import debugprint, pp
 from minitheano.study.text import pp as pprint

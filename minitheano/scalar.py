@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names
-from minitheano.ops.queries import upcast  # noqa: F401
+from minitheano.legacy.queries import upcast
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())

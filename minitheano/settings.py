@@ -155,10 +155,10 @@ def _section(holder: Any, name: str) -> Section:
 class Config:
     floatX: str  # the dtype of new variables
     compute_test_value: str  # see `minitheano.previews`
-    on_unused_input: str  # see `minitheano.backend.build`, also for the next two
+    on_unused_input: str  # see `minitheano.compiler.build`, also for the next two
     warn_float64: str
     profile: bool
-    mode: Any  # see `minitheano.backend.mode`, also for the rest
+    mode: Any  # see `minitheano.compiler.mode`, also for the rest
     optimizer: str
     optimizer_excluding: str
     optimizer_including: str

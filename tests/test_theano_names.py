@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import minitheano
-from minitheano.ops import inputs
+from minitheano.ops.leaves import inputs
 
 PAGE = (Path(__file__).parents[1] / "docs" / "theano.md").read_text()
 

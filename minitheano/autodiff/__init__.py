@@ -1,1 +1,1 @@
-"""Derivatives: reverse mode, and the numerical checks that keep it honest."""
+"""What the full library wraps around the backward walk of `graph/gradient.py`."""

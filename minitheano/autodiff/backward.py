@@ -1,11 +1,11 @@
-"""The backward pass of the full library: the plain walk, with a more careful step.
+"""The backward pass of the full library: the walk of `graph/gradient.py`, with a more careful step.
 
 The step differs from the plain one in four ways, each with a file of its own:
 
-    masks.py       what `switch` rejects adds nothing to the gradient
-    branches.py    neither does the branch that `ifelse` rejects
-    shortcuts.py   an unstable formula is differentiated in its stable form
-    here           only the adjoints that are asked for are built, and each step is recorded
+    masks.py                       what `switch` rejects adds nothing to the gradient
+    control/branches/gradient.py   neither does the branch that `ifelse` rejects
+    shortcuts.py                   an unstable formula is differentiated in its stable form
+    here                           only the adjoints that are asked for are built, and recorded
 
 For the walk, the adjoint of a variable is a list of shares, which `+` joins. An empty list says
 that the cost depends on the variable, but with a gradient of zero.
@@ -17,20 +17,22 @@ from collections.abc import Collection, Iterator, Sequence
 from contextvars import ContextVar
 from typing import NamedTuple, TypeAlias
 
-from minitheano.autodiff.branches import Branches, When, either, total_when
 from minitheano.autodiff.masks import Share, passed_back, total
-from minitheano.autodiff.reverse import backpropagate
 from minitheano.autodiff.shortcuts import Shortcut, find_shortcut
-from minitheano.backend.branches import check_nesting
-from minitheano.graph.collector import collector_paused
+from minitheano.compiler.collector import collector_paused
+from minitheano.compiler.compound import Compound
+from minitheano.compiler.rewrites.guards import failing_over, guard
+from minitheano.control.branches.code import check_nesting
+from minitheano.control.branches.gradient import Branches, When, either, total_when
+from minitheano.control.branches.op import IfElse, Unchanged
+from minitheano.graph.gradient import backpropagate
 from minitheano.graph.node import Apply
-from minitheano.graph.origin import inheriting
 from minitheano.graph.traverse import ancestors, topological_order
 from minitheano.graph.variables import Variable
-from minitheano.ops.conditional import IfElse, Unchanged
-from minitheano.ops.filling import zeros_like
-from minitheano.ops.identities import DisconnectedGrad
-from minitheano.rewrite.guards import failing_over, guard
+from minitheano.messages.origin import inheriting
+from minitheano.ops.elementwise.identities import DisconnectedGrad
+from minitheano.ops.shapes.filling import zeros_like
+from minitheano.ops.traits import value_inputs
 
 Shares: TypeAlias = dict[Variable, list[Share]]
 Passed: TypeAlias = Iterator[tuple[Variable, Share]]
@@ -111,7 +113,8 @@ class BackwardPass:
         reached = [v for v in node.outputs if v in shares and v not in self.constants]
         if not reached or self._active.isdisjoint(_sources(node)):
             return []
-        behind = set(node.op.inputs_behind(node, reached))
+        op = node.op
+        behind = set(op.inputs_behind(node, reached) if isinstance(op, Compound) else node.inputs)
         sources = [v for v in _sources(node) if v in self._active and v in behind]
         given: list[tuple[Variable, list[Share]]] = [(source, []) for source in sources]
 
@@ -230,4 +233,4 @@ def _variables_of(nodes: list[Apply]) -> set[Variable]:
 
 
 def _sources(node: Apply) -> Sequence[Variable]:
-    return () if isinstance(node.op, DisconnectedGrad | Unchanged) else node.value_inputs
+    return () if isinstance(node.op, DisconnectedGrad | Unchanged) else value_inputs(node)

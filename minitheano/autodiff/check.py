@@ -11,9 +11,10 @@ from typing import Any
 from minitheano.autodiff.grad import grad
 from minitheano.autodiff.luck import lucky_rules
 from minitheano.autodiff.probing import Row, compiled, probe, shifted_cost
-from minitheano.backend.mode import Mode, get_mode
+from minitheano.compiler.mode import Mode, get_mode
 from minitheano.graph.traverse import ancestors, topological_order
 from minitheano.graph.variables import Variable
+from minitheano.messages.purpose import Purpose, building_for
 
 TOLERANCES = {"float64": 1e-5, "float32": 2e-3, "float16": 5e-2}  # on the relative error
 
@@ -31,6 +32,7 @@ class Report:
         return "\n".join(map(str, self.rows))
 
 
+@building_for(Purpose.OWN)
 def check_grad(
     cost: Variable,
     wrt: Variable | Sequence[Variable],

@@ -8,11 +8,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from minitheano.autodiff.grad import grad
-from minitheano.autodiff.masks import adjoint_dtype
+from minitheano.graph.gradient import adjoint_dtype
+from minitheano.graph.shapes import fill
 from minitheano.graph.traverse import ancestors
 from minitheano.graph.variables import Variable
-from minitheano.ops.filling import fill, zeros_like
-from minitheano.ops.identities import identity, untampered
+from minitheano.ops.elementwise.identities import identity, untampered
+from minitheano.ops.shapes.filling import zeros_like
 
 
 def Lop(

@@ -5,17 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, overload
 
 from minitheano.autodiff.backward import BackwardPass, jumped_over
-from minitheano.autodiff.masks import adjoint_dtype
 from minitheano.errors import DisconnectedInputError
-from minitheano.graph.origin import current_origin, inheriting
+from minitheano.graph.elementwise import cast, flat
+from minitheano.graph.gradient import adjoint_dtype, first_adjoint
+from minitheano.graph.shapes import fill
 from minitheano.graph.traverse import topological_order
+from minitheano.graph.types import Operand
 from minitheano.graph.variables import Constant, Variable
-from minitheano.ops.casting import cast
-from minitheano.ops.elementwise import flat
-from minitheano.ops.filling import fill, ones_like, zeros_like
-from minitheano.ops.identities import ZeroGrad
-from minitheano.ops.leaves import Operand
-from minitheano.ops.shapes import patternbroadcast
+from minitheano.messages.origin import current_origin, inheriting
+from minitheano.ops.elementwise.identities import ZeroGrad
+from minitheano.ops.shapes.broadcasting import patternbroadcast
+from minitheano.ops.shapes.filling import zeros_like
+from minitheano.ops.traits import value_inputs
 
 
 @overload
@@ -114,12 +115,7 @@ def _seeds(cost: Variable | None, known: Mapping[Variable, Operand]) -> dict[Var
                 f"The cost must be a symbolic variable, not {type(cost).__name__}. Pass the "
                 "expression itself, and not a compiled function or a value."
             )
-        if cost.ndim != 0:
-            raise TypeError(
-                f"The cost must be a scalar, but {cost} is {cost.type}. "
-                "Reduce it with .sum() or .mean()."
-            )
-        seeds[cost] = ones_like(cost, adjoint_dtype(cost))
+        seeds[cost] = first_adjoint(cost)
     for variable in _variables(known, "known_grads"):
         adjoint = cast(known[variable], adjoint_dtype(variable))
         if adjoint.ndim != variable.ndim:
@@ -158,7 +154,7 @@ def _warn_if_flat(cost: Variable, target: Variable) -> None:
     """The gradient is zero by construction. Say so, unless that was asked for or is expected."""
     depending, steps = {target}, []
     for node in topological_order([cost]):
-        if not depending.isdisjoint(node.value_inputs):
+        if not depending.isdisjoint(value_inputs(node)):
             if isinstance(node.op, ZeroGrad) or node.origin.backward:
                 return
             depending.update(node.outputs)

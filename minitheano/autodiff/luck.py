@@ -14,22 +14,21 @@ import numpy as np
 from minitheano.autodiff.backward import BackwardPass
 from minitheano.autodiff.differences import SHARP
 from minitheano.autodiff.grad import grad
-from minitheano.autodiff.masks import adjoint_dtype
 from minitheano.autodiff.probing import Row, compiled, in_float64, probe, widened
-from minitheano.backend.compound import free_copy
-from minitheano.backend.evaluate import FAULTS, evaluate
+from minitheano.compiler.compound import free_copy
+from minitheano.compiler.evaluate import FAULTS, evaluate
+from minitheano.graph.gradient import first_adjoint
 from minitheano.graph.node import Apply
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, Variable
-from minitheano.ops.filling import ones_like
-from minitheano.ops.identities import untampered
+from minitheano.ops.elementwise.identities import untampered
 
 
 def lucky_rules(
     cost: Variable, targets: Sequence[Variable], values: Mapping[Variable, Any], tolerance: float
 ) -> Iterator[Row]:
     """A row for each operand whose share is right for this cost's adjoint, but not for another."""
-    backward = BackwardPass({cost: ones_like(cost, adjoint_dtype(cost))}, targets, stabilize=False)
+    backward = BackwardPass({cost: first_adjoint(cost)}, targets, stabilize=False)
     inputs = dict(zip(values, compiled([*values], [*values])(*values.values()), strict=True))
     known = evaluate([cost], inputs)
 

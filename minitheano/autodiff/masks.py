@@ -7,21 +7,23 @@ the entries that were chosen, and each later share is set to zero outside that m
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from minitheano.autodiff.reverse import checked_shares
+from minitheano.graph.arithmetic import neq, switch
+from minitheano.graph.elementwise import cast
+from minitheano.graph.gradient import adjoint_dtype, checked_shares, undo_broadcasting
 from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients
 from minitheano.graph.variables import Variable
-from minitheano.ops import statistics
-from minitheano.ops.arithmetic import add
-from minitheano.ops.casting import cast
-from minitheano.ops.logic import neq, switch
-from minitheano.ops.shapes import patternbroadcast
-from minitheano.settings import config
+from minitheano.ops.elementwise.arithmetic import add
+from minitheano.ops.reductions.kinds import AnyTrue
+from minitheano.ops.shapes.broadcasting import patternbroadcast
+from minitheano.ops.shapes.reshaping import shape_padleft
+from minitheano.ops.traits import traits
 
 if TYPE_CHECKING:
-    from minitheano.autodiff.branches import When
+    from minitheano.control.branches.gradient import When
 
 
 class Share(NamedTuple):
@@ -29,23 +31,17 @@ class Share(NamedTuple):
 
     value: Variable
     live: Variable | None = None  # the mask. None stands for everywhere
-    when: When | None = None  # see `branches.py`. None stands for always
-
-
-def adjoint_dtype(variable: Variable) -> str:
-    return variable.dtype if variable.type.is_float else config.floatX
+    when: When | None = None  # see `control/branches/gradient.py`. None stands for always
 
 
 def passed_back(
     node: Apply, adjoints: Sequence[Share | None], wanted: Sequence[bool]
 ) -> Iterator[tuple[Variable, Share]]:
     """Apply the op's rule, and give each wanted input its share, in that input's own shape."""
-    values = node.op.pullback(node, [adjoint and adjoint.value for adjoint in adjoints], wanted)
-    values = checked_shares(node, values)
     # Only through an elementwise op does a mask on the output say anything about the inputs.
-    incoming = adjoints[0] if node.op.is_elementwise else None
-
-    for position, (operand, value) in enumerate(zip(node.inputs, values, strict=False)):
+    incoming = adjoints[0] if traits(node.op).is_elementwise else None
+    shares = checked_shares(node, _by_the_rule(node, adjoints, wanted))
+    for position, (operand, value) in enumerate(zip(node.inputs, shares, strict=False)):
         if value is None or not wanted[position]:
             continue
         live = incoming and incoming.live
@@ -55,22 +51,26 @@ def passed_back(
             chosen = _where_chosen(node, position)
             live = chosen if live is None else live & chosen
 
-        value = cast(undo_broadcasting(value, operand, statistics.sum), adjoint_dtype(operand))
+        value = cast(undo_broadcasting(value, operand), adjoint_dtype(operand))
         value = patternbroadcast(value, operand.broadcastable)
         if live is not None:
-            live = undo_broadcasting(live, operand, statistics.any)
+            live = shape_padleft(live, max(operand.ndim - live.ndim, 0))
+            live = undo_broadcasting(live, operand, AnyTrue)
         yield operand, Share(value, live)
 
 
-def undo_broadcasting(x: Variable, operand: Variable, combine: Callable[..., Variable]) -> Variable:
-    """An entry of `operand` that was used many times gets the shares of all its copies."""
-    added = x.ndim - operand.ndim
-    if added > 0:
-        x = combine(x, axis=list(range(added)))
-    stretched = [
-        k for k in range(-x.ndim, 0) if operand.broadcastable[k] and not x.broadcastable[k]
-    ]
-    return combine(x, axis=stretched, keepdims=True) if stretched else x
+def _by_the_rule(
+    node: Apply, adjoints: Sequence[Share | None], wanted: Sequence[bool]
+) -> Gradients:
+    """An op with several outputs, such as a loop, has a `pullback` in place of a `grad`.
+
+    That takes the node, an adjoint or None for each output, and which inputs need their shares.
+    """
+    values = [adjoint.value if adjoint else None for adjoint in adjoints]
+    if hasattr(node.op, "pullback"):
+        return node.op.pullback(node, values, wanted)
+    assert values[0] is not None
+    return node.op.grad(values[0], node.output, *node.inputs)
 
 
 def total(shares: Sequence[Share]) -> Share:

@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 
 from minitheano.autodiff.differences import SHARP, Estimate, best_estimate
-from minitheano.backend.build import function
-from minitheano.backend.compound import free_copy
-from minitheano.backend.mode import Mode
+from minitheano.compiler.build import function
+from minitheano.compiler.compound import Compound, free_copy
+from minitheano.compiler.mode import Mode
+from minitheano.graph.elementwise import Cast, cast
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import leaves, substitute, topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.casting import Cast, cast
+from minitheano.messages.purpose import Purpose, building_for
 
 MOST_ENTRIES = 100  # a larger variable is checked at a few entries, and along random directions
 SAMPLES = 6
@@ -51,6 +52,7 @@ class Row:
         )
 
 
+@building_for(Purpose.OWN)
 def compiled(inputs: list[Variable], outputs: Any, mode: Mode | None = None) -> Callable[..., Any]:
     """A function that changes no shared variable, and takes any values that fit."""
     return function(
@@ -79,7 +81,9 @@ def in_float64(outputs: Sequence[Variable], inputs: dict[Variable, Variable]) ->
     for node in topological_order(outputs, stop=inputs):
         operands = [new[operand] for operand in node.inputs]
         is_float_cast = isinstance(node.op, Cast) and node.output.type.is_float
-        op = Cast("float64") if is_float_cast else node.op.with_inner_graph(_widened_graph)
+        op = Cast("float64") if is_float_cast else node.op
+        if isinstance(op, Compound):
+            op = op.with_inner_graph(_widened_graph)
         copy = node.rebuilt(operands) if op is node.op else Apply(op, operands, node.origin)
         new.update(zip(node.outputs, map(widened, copy.outputs), strict=True))
     return [new[output] for output in outputs]

@@ -3,7 +3,7 @@
 For p = sigmoid(z), the written form of log(p) gives z the share (g / p) * p * (1 - p), which is
 NaN once p rounds to 0. The stable form -softplus(-z) gives g * sigmoid(-z). That share *jumps
 over* p. It is right only while p is sigmoid(z), and `givens` may yet replace p. So the gradient
-holds both forms until `function` has made its substitutions: see `rewrite/guards.py`.
+holds both forms until `function` has made its substitutions: see `compiler/rewrites/guards.py`.
 """
 
 from __future__ import annotations
@@ -11,12 +11,12 @@ from __future__ import annotations
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+from minitheano.compiler.rewrites.engine import in_place_of
+from minitheano.compiler.rewrites.match import Matcher
+from minitheano.compiler.rewrites.stability import STABILITY_RULES
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import ancestors, topological_order
 from minitheano.graph.variables import Constant, Variable
-from minitheano.rewrite.engine import in_place_of
-from minitheano.rewrite.match import Matcher
-from minitheano.rewrite.stability import STABILITY_RULES
 
 
 class Shortcut(NamedTuple):

@@ -1,48 +1,48 @@
-"""Walk a graph. Nothing here recurses, and nothing visits a node twice."""
+"""Walk a graph. Nothing here recurses, so a graph may be deeper than Python's call stack."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from typing import TypeAlias
 
-from minitheano.graph.node import Apply
-from minitheano.graph.variables import Variable
+from .node import Apply
+from .variables import Variable
+
+InputsOf: TypeAlias = Callable[[Apply], Iterable[Variable]]
 
 
 def topological_order(
     outputs: Iterable[Variable],
     stop: Container[Variable] = (),
-    inputs_of: Callable[[Apply], Iterable[Variable]] = lambda node: node.inputs,
+    inputs_of: InputsOf = lambda node: node.inputs,
 ) -> list[Apply]:
-    """The nodes that `outputs` depend on, each after the nodes that it depends on.
+    """The nodes that `outputs` depend on, each after all the nodes that it depends on.
 
-    The walk does not look behind the variables in `stop`.
+    The walk does not look behind the variables in `stop`, and follows only the `inputs_of` a node.
     """
     return list(walk(outputs, stop, inputs_of))
 
 
 def walk(
-    outputs: Iterable[Variable],
-    stop: Container[Variable],
-    inputs_of: Callable[[Apply], Iterable[Variable]],
+    outputs: Iterable[Variable], stop: Container[Variable], inputs_of: InputsOf
 ) -> Iterator[Apply]:
-    """Depth first. A node is yielded as soon as all of its inputs have been."""
+    """Depth first: a node is yielded as soon as all of its inputs have been."""
     seen: set[Apply] = set()
-    # Each entry of the path is a node, and those of its inputs that are still to be visited.
-    path: list[tuple[Apply | None, Iterable[Variable]]] = [(None, iter(outputs))]
+    # The path leads from the outputs to where we are. Each entry is a node, and an iterator over
+    # its inputs, which remembers how far we have got with them.
+    path: list[tuple[Apply | None, Iterator[Variable]]] = [(None, iter(outputs))]
     while path:
-        node, pending = path[-1]
-        for variable in pending:
-            owner = variable.owner
-            if owner is not None and owner not in seen and variable not in stop:
-                seen.add(owner)
-                path.append((owner, iter(inputs_of(owner))))
-                break
-        else:
+        node, remaining = path[-1]
+        variable = next(remaining, None)
+        if variable is None:  # all of this node's inputs are done
             path.pop()
             if node is not None:
                 yield node
+        elif variable.owner and variable.owner not in seen and variable not in stop:
+            seen.add(variable.owner)
+            path.append((variable.owner, iter(inputs_of(variable.owner))))
 
 
 def ancestors(outputs: Sequence[Variable], stop: Container[Variable] = ()) -> list[Variable]:
-    """`outputs` and every variable that they depend on, each after its own ancestors."""
+    """`outputs` and every variable that they depend on, each listed once."""
     found = [variable for node in topological_order(outputs, stop) for variable in node.inputs]
     return list(dict.fromkeys([*found, *outputs]))
 
@@ -53,11 +53,11 @@ def leaves(outputs: Sequence[Variable]) -> list[Variable]:
 
 
 def substitute(
-    outputs: Sequence[Variable], replacements: dict[Variable, Variable]
+    outputs: Sequence[Variable], replacements: Mapping[Variable, Variable]
 ) -> list[Variable]:
-    """A copy of the graph with each key replaced by its value, all at once.
+    """A copy of the graph with each key replaced by its value. The original stays as it is.
 
-    The parts that no replacement reaches are not copied: both graphs share them.
+    Only the nodes that depend on a replaced variable are copied. The two graphs share the rest.
     """
     new = dict(replacements)
     for node in topological_order(outputs, stop=replacements):

@@ -1,34 +1,27 @@
 """The values of a graph.
 
-A variable is one of four things: an *input*, which gets its value when a function is called;
-a *constant*; a *shared* variable, which keeps its value between calls; or the *output* of a
-node, its `owner`. Variables compare by identity, so they serve as dictionary keys.
+A variable is one of four things: an *input*, which gets its value when a function is called; a
+*constant*; a *shared* variable, which keeps its value between calls; or the *output* of a node,
+which is its `owner`. An operator such as `+` computes nothing. It adds a node to the graph, and
+returns that node's output.
+
+`==` is left alone: variables compare by identity, so that they can be dictionary keys.
 """
 
 from __future__ import annotations
 
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from minitheano.graph.convert import convert
-from minitheano.graph.describe import describe
-from minitheano.graph.origin import current_scope
-from minitheano.graph.types import Array, TensorType
+from . import seams
+from .types import Array, Operand, TensorType
 
 if TYPE_CHECKING:
-    from minitheano.graph.node import Apply
-    from minitheano.methods import Methods
-else:
-
-    class Methods:
-        """`minitheano.methods` fills this with `+`, `.sum()`, `.eval()` and the rest."""
+    from .node import Apply
 
 
-class Variable(Methods):
-    weak = False  # whether Python numbers alone decided its dtype: see `ops/casting.py`
-
+class Variable:
     def __init__(
         self, type: TensorType, name: str | None = None, owner: Apply | None = None, index: int = 0
     ) -> None:
@@ -36,8 +29,7 @@ class Variable(Methods):
         self.name = name
         self.owner = owner
         self.index = index  # which of the owner's outputs this is
-        self.scope = owner.origin.scope if owner else current_scope()
-        self.tag = SimpleNamespace()  # the user's own notes
+        self.origin = owner.origin if owner else seams.origin()
 
     @property
     def dtype(self) -> str:
@@ -52,78 +44,136 @@ class Variable(Methods):
         return self.type.broadcastable
 
     def __repr__(self) -> str:
-        return describe(self)
+        return self.name or f"<{self.owner.op if self.owner else 'a'} {self.type}>"
+
+    # Python turns `x + 2` into `x.__add__(2)`, and `2 + x` into `x.__radd__(2)`.
+
+    def __add__(self, other: Operand) -> Variable:
+        return arithmetic.plus(self, other)
+
+    def __radd__(self, other: Operand) -> Variable:
+        return arithmetic.plus(other, self)
+
+    def __sub__(self, other: Operand) -> Variable:
+        return arithmetic.sub(self, other)
+
+    def __rsub__(self, other: Operand) -> Variable:
+        return arithmetic.sub(other, self)
+
+    def __mul__(self, other: Operand) -> Variable:
+        return arithmetic.times(self, other)
+
+    def __rmul__(self, other: Operand) -> Variable:
+        return arithmetic.times(other, self)
+
+    def __truediv__(self, other: Operand) -> Variable:
+        return arithmetic.true_div(self, other)
+
+    def __rtruediv__(self, other: Operand) -> Variable:
+        return arithmetic.true_div(other, self)
+
+    def __floordiv__(self, other: Operand) -> Variable:
+        return arithmetic.int_div(self, other)
+
+    def __rfloordiv__(self, other: Operand) -> Variable:
+        return arithmetic.int_div(other, self)
+
+    def __mod__(self, other: Operand) -> Variable:
+        return arithmetic.mod(self, other)
+
+    def __rmod__(self, other: Operand) -> Variable:
+        return arithmetic.mod(other, self)
+
+    def __pow__(self, other: Operand) -> Variable:
+        return arithmetic.power(self, other)
+
+    def __rpow__(self, other: Operand) -> Variable:
+        return arithmetic.power(other, self)
+
+    def __neg__(self) -> Variable:
+        return arithmetic.neg(self)
+
+    def __abs__(self) -> Variable:
+        return arithmetic.abs_(self)
+
+    def __lt__(self, other: Operand) -> Variable:
+        return arithmetic.lt(self, other)
+
+    def __le__(self, other: Operand) -> Variable:
+        return arithmetic.le(self, other)
+
+    def __gt__(self, other: Operand) -> Variable:
+        return arithmetic.gt(self, other)
+
+    def __ge__(self, other: Operand) -> Variable:
+        return arithmetic.ge(self, other)
+
+    def __and__(self, other: Operand) -> Variable:
+        return arithmetic.and_(self, other)
+
+    def __or__(self, other: Operand) -> Variable:
+        return arithmetic.or_(self, other)
+
+    def __invert__(self) -> Variable:
+        return arithmetic.invert(self)
+
+    def __getitem__(self, subscript: Any) -> Variable:
+        return indexing.subtensor(self, subscript)
+
+    def sum(self, axis: Any = None, *, keepdims: bool = False) -> Variable:
+        return reductions.Sum.over(self, axis, keepdims)
+
+    def mean(self, axis: Any = None, *, keepdims: bool = False) -> Variable:
+        return reductions.Mean.over(self, axis, keepdims)
+
+    @property
+    def T(self) -> Variable:
+        return shapes.dimshuffle(self, *reversed(range(self.ndim)))
+
+    @property
+    def shape(self) -> Variable:
+        return shapes.Shape()(self)
+
+    __array_ufunc__: Any = None  # so that NumPy leaves `array * x` to `x.__rmul__`
+    __iter__: Any = None  # or Python would try x[0], x[1], x[2] and so on for ever
+
+    if TYPE_CHECKING:  # the full library adds further methods, such as `x.reshape`
+
+        def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: Any) -> None: ...
 
 
 class Constant(Variable):
-    """A fixed value. A `weak` one came from a Python number, and adopts its neighbour's dtype."""
+    """A fixed value."""
 
-    is_literal = False  # written inside an expression, as the 2 of x ** 2, so nobody holds it
-    is_settled = False  # its value has become part of an op, as an axis does, and cannot change
+    is_literal = False  # like the 2 of x ** 2, which nobody holds and so nobody can replace
 
-    def __init__(
-        self,
-        data: Array,
-        name: str | None = None,
-        *,
-        weak: bool = False,
-        type: TensorType | None = None,
-    ) -> None:
+    def __init__(self, data: Array, name: str | None = None, *, type: Any = None) -> None:
         self.data = np.array(data)
         self.data.flags.writeable = False
-        self.weak = weak
         super().__init__(type or TensorType(self.data.dtype, shape=self.data.shape), name)
-
-    @property
-    def value(self) -> Array:
-        return self.data
-
-
-class Container:
-    """The cell in which a shared variable keeps its value. An update puts a new value in it."""
-
-    def __init__(self, value: Array) -> None:
-        self.value = value
 
 
 class SharedVariable(Variable):
-    """A value that lives between calls, such as a model's weights.
+    """A value that lives between calls, such as a model's weights."""
 
-    Two variables that have the same `container` are *twins*: they always have the same value.
-    """
+    storage: Array
 
-    default_update: Variable | None = None  # the update of a function that is given no other
-
-    def __init__(
-        self,
-        type: TensorType,
-        storage: Array,
-        name: str | None = None,
-        allow_downcast: bool | None = None,
-    ) -> None:
-        super().__init__(type, name)
-        self.container = Container(storage)
-        self.allow_downcast = allow_downcast
-        self.strict = False  # whether `set_value` refuses all but arrays of this very dtype
-        self.default_update = None
-
-    @property
-    def storage(self) -> Array:
-        """The value itself, not a copy."""
-        return self.container.value
-
-    @storage.setter
-    def storage(self, value: Array) -> None:
-        self.container.value = value
-
-    def get_value(self, borrow: bool = False, return_internal_type: bool = False) -> Array:
-        """A copy of the value or, with `borrow`, the storage itself."""
+    def get_value(self, borrow: bool = False) -> Array:
+        """A copy of the value or, with `borrow`, the stored array itself."""
         return self.storage if borrow else self.storage.copy()
 
     def set_value(self, new_value: Any, borrow: bool = False) -> None:
-        """Store a copy of `new_value` or, with `borrow`, the array itself."""
-        array = convert(new_value, self, self.allow_downcast, self.strict)
+        """Store a copy of `new_value` or, with `borrow`, that array itself."""
+        array = values.convert(new_value, self)
         self.storage = array if borrow else array.copy()
 
-    def zero(self, borrow: bool = False) -> None:
-        self.storage = np.zeros_like(self.storage)
+
+def as_variable(x: Operand) -> Variable:
+    """`x` itself if it is a variable, and otherwise a constant with its value."""
+    return x if isinstance(x, Variable) else (seams.make_variable or Constant)(x)
+
+
+# Ops are applied to variables, and the operators of a variable apply ops. So each needs the other,
+# and the ops are imported last, once the classes above exist.
+from . import arithmetic, indexing, reductions, shapes, values  # noqa: E402

@@ -1,1 +1,1 @@
-"""The operations, one file per family, with each op's type, value and derivative side by side."""
+"""Every op beyond those of the small library, in folders by family."""

@@ -1,15 +1,17 @@
 """An op whose value takes several lines of NumPy."""
 
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op, Refer
 from minitheano.graph.types import Array
+from minitheano.ops.traits import Traits
 
 
-class KernelOp(Op):
+@dataclass(frozen=True, eq=False, repr=False)
+class KernelOp(Op, Traits):
     """Its value is `kernel(*operands, **fields)`.
 
     `f.source` prints the kernel, so it is a module-level function that uses only `np`, `math`

@@ -7,9 +7,9 @@ import html
 from collections import defaultdict
 from collections.abc import Container, Sequence
 
-from minitheano.graph.describe import literal
 from minitheano.graph.extents import axes_of
 from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.messages.describe import as_typed
 from minitheano.study.maths.lengths import Lengths
 from minitheano.study.maths.plain import Partial
 from minitheano.study.maths.writer import Formula
@@ -59,8 +59,8 @@ class Labels:
         return f'<<table border="0" cellspacing="1" cellpadding="2">{table}</table>>'
 
     def _value(self, variable: Variable, with_formula: bool) -> str:
-        is_literal = not variable.name and literal(variable) is not None
-        title = bold(str(literal(variable)) if is_literal else self.trace.names[variable])
+        is_literal = not variable.name and as_typed(variable) is not None
+        title = bold(str(as_typed(variable)) if is_literal else self.trace.names[variable])
         # In the SVG of Graphviz 2.43, a plain space after a change of font is lost.
         if with_formula and variable in self.forward:
             title += f"&#160;= {_text(self.forward[variable].formula)}"

@@ -5,7 +5,7 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from minitheano.backend.program import Program
+from minitheano.compiler.program import Program
 from minitheano.graph.variables import Variable
 from minitheano.study.canvas import NO_GRAPHVIZ, blank_canvas, rendered
 from minitheano.study.maths.plain import Partial

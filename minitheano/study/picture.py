@@ -7,11 +7,12 @@ from collections.abc import Collection, Sequence
 from itertools import accumulate, takewhile
 from typing import TYPE_CHECKING
 
-from minitheano.backend.program import Program
-from minitheano.graph.describe import literal
+from minitheano.compiler.compound import inner_graphs
+from minitheano.compiler.program import Program
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Variable
+from minitheano.messages.describe import as_typed
 from minitheano.study.labels import GREY, RED, Labels, bold, small
 from minitheano.study.names import role_of, shortened
 from minitheano.study.trace import Trace
@@ -121,7 +122,7 @@ class Picture:
 
     def _add_inner_graphs(self, graph: Digraph, node: Apply) -> None:
         """A loop's body, or each branch, is a cluster that feeds the box of its op."""
-        box_id, graphs = self.box_ids[node], node.op.inner_graphs
+        box_id, graphs = self.box_ids[node], inner_graphs(node.op)
         for number, outputs in enumerate(graphs, 1):
             with graph.subgraph(name=f"cluster_{box_id}_inner_{number}") as cluster:
                 which = f", graph {number}" if len(graphs) > 1 else ""
@@ -169,7 +170,7 @@ def operations_in(outputs: Sequence[Variable]) -> list[Apply]:
     """The nodes of a graph, and of the graphs inside them."""
     nodes = topological_order(outputs)
     for node in nodes:  # which grows
-        for inner in node.op.inner_graphs:
+        for inner in inner_graphs(node.op):
             nodes += topological_order(inner)
     return nodes
 
@@ -194,4 +195,4 @@ def _frame(cluster: Digraph, title: str, style: str) -> None:
 
 def _is_inlined(variable: Variable) -> bool:
     """A small constant without a name sits inside each box that uses it."""
-    return not variable.name and literal(variable) is not None
+    return not variable.name and as_typed(variable) is not None

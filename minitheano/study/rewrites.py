@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from minitheano.compiler.rewrites.engine import Rewrite
 from minitheano.graph.traverse import ancestors
 from minitheano.graph.variables import Variable
-from minitheano.rewrite.engine import Rewrite
+from minitheano.ops.traits import traits
 from minitheano.study.maths.algebra import Algebra
 from minitheano.study.maths.latex import escaped
 from minitheano.study.maths.translate import Translation
@@ -47,7 +48,9 @@ def _sides(rewrite: Rewrite) -> tuple[Formula, Formula]:
     """Write what changed. A part that both sides share goes by its name or, if large, a letter."""
     before, after = _nearby(rewrite.before), _nearby(rewrite.after)
     nearby = before | after
-    shapes = {node.inputs[k] for v in nearby if (node := v.owner) for k in node.op.shape_only}
+    shapes = {
+        node.inputs[k] for v in nearby if (node := v.owner) for k in traits(node.op).shape_only
+    }
     untouched = (before.keys() & after.keys()) | shapes
 
     def is_hidden(variable: Variable) -> bool:

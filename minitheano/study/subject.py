@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from minitheano.backend.function import Function
-from minitheano.backend.mode import get_mode
-from minitheano.backend.program import Program
+from minitheano.compiler.function import Function
+from minitheano.compiler.mode import get_mode
+from minitheano.compiler.program import Program
+from minitheano.compiler.rewrites.guards import settled
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
-from minitheano.rewrite.guards import settled
+from minitheano.messages.purpose import Purpose, building_for
 
 
+@building_for(Purpose.OWN)
 def as_program(subject: Any, rewritten: bool, stabilize: bool = True) -> Program:
     """The graph of `subject`, as it was written or as the compiler leaves it."""
     if isinstance(subject, Function):
@@ -28,6 +30,7 @@ def as_program(subject: Any, rewritten: bool, stabilize: bool = True) -> Program
     return program.rewritten(mode) if rewritten else program
 
 
+@building_for(Purpose.OWN)
 def with_targets(subject: Any, wrt: Any) -> tuple[Any, Any]:
     """`subject` and `wrt`, with each gradient in them in the one form that `wrt` calls for."""
     if wrt is None or isinstance(subject, Function):

@@ -11,11 +11,11 @@ import re
 from collections import Counter
 from typing import Any
 
-from minitheano.backend.program import Program
-from minitheano.graph.describe import literal
+from minitheano.compiler.program import Program
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import leaves, topological_order
 from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.messages.describe import as_typed
 from minitheano.study.subject import as_program
 
 
@@ -65,7 +65,7 @@ def graph_def(program: Program) -> Any:
         kind = _kind(leaf)
         scope = user_scope.get(leaf, ()) if kind == "Const" and not leaf.name else leaf.scope
         node = add(names.new(scope, leaf.name or kind), kind, [], [leaf])
-        if value := literal(leaf):
+        if value := as_typed(leaf):
             node.attr["value"].s = value.encode()
     for step in steps:
         name = names.new(_scope(step), step.outputs[0].name or step.op.name)

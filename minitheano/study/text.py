@@ -6,10 +6,10 @@ from collections.abc import Callable
 from string import ascii_uppercase
 from typing import Any
 
-from minitheano.graph.describe import describe
+from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import SharedVariable, Variable
-from minitheano.ops.elementwise import Elementwise
+from minitheano.messages.describe import describe, notation
 from minitheano.study.subject import as_program
 from minitheano.study.values import summary
 
@@ -32,7 +32,7 @@ def pp(expression: Any) -> str:
     texts: dict[Variable, str] = {}
     definitions: list[str] = []
     for node in nodes:
-        whole = node.op.notation(*(texts.get(v) or describe(v) for v in node.inputs))
+        whole = notation(node.op, *(texts.get(v) or describe(v) for v in node.inputs))
         for output in node.outputs:
             text = whole if len(node.outputs) == 1 else f"{whole}.{output.index}"
             if uses[output] and len(text) > (LONGEST_REPEAT if uses[output] > 1 else LONGEST_LINE):
@@ -110,7 +110,7 @@ def _label(variable: Variable, tag: str = "", print_type: bool = False) -> str:
     elif isinstance(node.op, Elementwise):
         parts = [node.op.name]
     else:
-        parts = [node.op.notation(*["_"] * len(node.inputs))]  # which shows the op's parameters
+        parts = [notation(node.op, *["_"] * len(node.inputs))]  # which shows the op's parameters
     if tag:
         parts.append(tag)
     if print_type:

@@ -11,12 +11,12 @@ from typing import Any, Literal
 
 from minitheano.autodiff.backward import BackwardPass
 from minitheano.autodiff.grad import grad
-from minitheano.autodiff.masks import adjoint_dtype
+from minitheano.graph.gradient import first_adjoint
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import ancestors, topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.filling import ones_like
+from minitheano.messages.purpose import Purpose, building_for
 from minitheano.study.maths.algebra import Algebra
 from minitheano.study.maths.lengths import Lengths
 from minitheano.study.maths.simplify import Simplification
@@ -59,6 +59,7 @@ class Trace:
     For a graph inside an op, `outer` has the names of the graph around it.
     """
 
+    @building_for(Purpose.OWN)
     def __init__(
         self,
         outputs: Sequence[Variable],
@@ -100,7 +101,7 @@ class Trace:
                     yield Step("forward", output, self._target(output), written, output, node)
 
     def _backward(self, cost: Variable, wrt: list[Variable], stabilize: bool) -> Iterator[Step]:
-        seed = ones_like(cost, adjoint_dtype(cost))
+        seed = first_adjoint(cost)
         backward = BackwardPass({cost: seed}, wrt, stabilize=stabilize)
         stable_forms = {node: shortcut.stable for node, shortcut in backward.shortcuts.items()}
         received = {step.node: step.adjoints for step in backward.steps}

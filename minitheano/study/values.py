@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from minitheano.backend.build import function
-from minitheano.backend.evaluate import evaluate
-from minitheano.backend.mode import get_mode
+from minitheano.compiler.build import function
+from minitheano.compiler.evaluate import evaluate
+from minitheano.compiler.mode import get_mode
+from minitheano.control.branches.op import IfElse
 from minitheano.errors import MissingInputError
-from minitheano.graph.convert import convert
 from minitheano.graph.traverse import ancestors, leaves, topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.conditional import IfElse
+from minitheano.messages.purpose import Purpose, building_for
+from minitheano.ops.leaves.shared import convert
 from minitheano.study.names import role_of
 
 MOST_ENTRIES = 6  # a larger array is shown by its range
@@ -41,6 +42,7 @@ def not_computed(outputs: Sequence[Variable], inputs: Mapping[Variable, Array]) 
     return set(ancestors(outputs)) - set(evaluate(outputs, inputs))
 
 
+@building_for(Purpose.OWN)
 def values_of(
     variables: Sequence[Variable], inputs: Mapping[Variable, Array], stabilize: bool
 ) -> dict[Variable, Array]:

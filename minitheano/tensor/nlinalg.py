@@ -3,10 +3,7 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names
-from minitheano.ops.diagonals import diag, trace
-from minitheano.ops.diagonals import diag as alloc_diag
-from minitheano.ops.diagonals import diagonal as extract_diag
-from minitheano.ops.linalg import (
+from minitheano.ops.linalg.matrices import (
     Det,
     MatrixInverse,
     det,
@@ -16,6 +13,9 @@ from minitheano.ops.linalg import (
     norm,
     slogdet,
 )
+from minitheano.ops.shapes.diagonals import diag, trace
+from minitheano.ops.shapes.diagonals import diag as alloc_diag
+from minitheano.ops.shapes.diagonals import diagonal as extract_diag
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())

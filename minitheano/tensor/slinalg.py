@@ -3,7 +3,12 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names
-from minitheano.ops.linalg import cholesky, solve, solve_lower_triangular, solve_upper_triangular
+from minitheano.ops.linalg.matrices import (
+    cholesky,
+    solve,
+    solve_lower_triangular,
+    solve_upper_triangular,
+)
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())

@@ -5,8 +5,8 @@ from numpy.testing import assert_array_equal
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano.gradient import GradientError, disconnected_grad, grad_clip, grad_scale, verify_grad
+from minitheano.graph.elementwise import Elementwise
 from minitheano.ifelse import ifelse
-from minitheano.ops.elementwise import Elementwise
 
 wrong_tanh = Elementwise("wrong_tanh", np.tanh, lambda g, out, x: 1.01 * g * (1 - out**2))
 

@@ -4,11 +4,11 @@ import pickle
 
 import numpy as np
 import pytest
-from minitheano.gof.graph import ancestors
 from numpy.testing import assert_allclose
 
 import minitheano as theano
 import minitheano.tensor as T
+from minitheano.gof.graph import ancestors
 
 Z = np.array([[0.3, -1.0], [2.0, 0.5]])
 FORMS = {

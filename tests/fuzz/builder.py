@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import minitheano.tensor as T
-from minitheano.ops.casting import is_mask
+from minitheano.ops.elementwise.dtypes import is_mask
 from tests.fuzz.moves import MOVES
 from tests.fuzz.recipe import Recipe, theano_names
 from tests.fuzz.reference import numpy_names

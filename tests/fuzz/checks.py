@@ -9,7 +9,7 @@ import numpy as np
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano.autodiff.backward import jumped_over
-from minitheano.backend.evaluate import FAULTS, evaluate
+from minitheano.compiler.evaluate import FAULTS, evaluate
 from minitheano.graph.traverse import ancestors
 from tests.fuzz.builder import NUMPY, OURS
 from tests.fuzz.recipe import cost_of

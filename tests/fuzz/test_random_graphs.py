@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from minitheano.backend import buffers, schedule, speed
+from minitheano.catalog import CATALOG
+from minitheano.compiler import buffers, schedule, speed
+from minitheano.compiler.rewrites import guards
+from minitheano.compiler.rewrites.simplify import SIMPLIFICATION_RULES
+from minitheano.graph import arithmetic, indexing
+from minitheano.graph.reductions import Mean, Sum
 from minitheano.graph.traverse import topological_order
-from minitheano.ops import arithmetic, indexing, nnet, reductions
-from minitheano.ops.catalog import CATALOG
-from minitheano.rewrite import guards
-from minitheano.rewrite.simplify import SIMPLIFICATION_RULES
+from minitheano.ops.nnet import activations as nnet
+from minitheano.ops.traits import add_at
 from tests.fuzz.builder import random_recipe, recipes
 from tests.fuzz.checks import Graph, check
 
@@ -47,12 +50,8 @@ SABOTAGE = {
     "a sigmoid rule without 1 - p": lambda patch: patch.setitem(
         vars(nnet.sigmoid), "grad", lambda g, out, x: g * out
     ),
-    "a mean that is not divided": lambda patch: patch.setattr(
-        reductions.Mean, "grad", reductions.Sum.grad
-    ),
-    "repeated indices counted once": lambda patch: patch.setattr(
-        indexing, "add_at_each", indexing.add_at
-    ),
+    "a mean that is not divided": lambda patch: patch.setattr(Mean, "grad", Sum.grad),
+    "repeated indices counted once": lambda patch: patch.setattr(indexing, "add_at_each", add_at),
     "x + c -> x": lambda patch: patch.setitem(SIMPLIFICATION_RULES, "signs", drop_any_addend),
     "a speed rule that forgets its mask": lambda patch: patch.setitem(
         vars(speed._keep_where), "function", lambda mask, x: x + np.zeros_like(mask, x.dtype)

@@ -12,9 +12,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import minitheano
 import minitheano.tensor as T
-from minitheano.backend.evaluate import evaluate
+from minitheano.catalog import CATALOG
+from minitheano.compiler.evaluate import evaluate
 from minitheano.graph.traverse import topological_order
-from minitheano.ops.catalog import CATALOG
+from minitheano.ops.traits import viewed_inputs
 from tests.helpers import compiled, finite_differences, op_names, run_source, variable_for
 from tests.ops import cases
 
@@ -67,7 +68,7 @@ def test_value_and_type(name, data):
             ):  # in a branch that was not taken
                 continue
             is_view = any(np.shares_memory(plain[v], plain[operand]) for v in node.outputs)
-            assert not is_view or operand in node.op.viewed_inputs(node), position
+            assert not is_view or operand in viewed_inputs(node), position
 
 
 @every_op

@@ -3,11 +3,11 @@ import pickle
 
 import numpy as np
 import pytest
-from minitheano.sandbox.rng_mrg import MRG_RandomStreams
 from numpy.testing import assert_allclose, assert_array_equal
 
 import minitheano as theano
 import minitheano.tensor as T
+from minitheano.sandbox.rng_mrg import MRG_RandomStreams
 from minitheano.tensor.shared_randomstreams import RandomStreams
 
 both_kinds = pytest.mark.parametrize("kind", [RandomStreams, MRG_RandomStreams])

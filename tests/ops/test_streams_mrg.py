@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from minitheano.sandbox.rng_mrg import MRG_RandomStreams
 from numpy.testing import assert_allclose, assert_array_equal
 
 import minitheano as theano
 import minitheano.tensor as T
+from minitheano.sandbox.rng_mrg import MRG_RandomStreams
 
 P = np.array([[0.1, 0.2, 0.3, 0.4], [0.5, 0.25, 0.125, 0.125]])
 

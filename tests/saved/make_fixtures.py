@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 from hypothesis import given, settings
-from minitheano.compile.nanguardmode import NanGuardMode
-from minitheano.sandbox.rng_mrg import MRG_RandomStreams
 
 import minitheano as theano
 import minitheano.tensor as T
+from minitheano.compile.nanguardmode import NanGuardMode
 from minitheano.pickling import FORMAT_VERSION
+from minitheano.sandbox.rng_mrg import MRG_RandomStreams
 from minitheano.tensor.shared_randomstreams import RandomStreams
 from models import LogisticRegression
 from tests.helpers import compiled, variable_for

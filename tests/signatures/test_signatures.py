@@ -5,16 +5,12 @@ from importlib import import_module
 import pytest
 
 import minitheano
-from minitheano.backend.build import THEANO_ORDER
 from tests.signatures.record import OBJECTS, TABLE, parameters_of
 
 THEANOS = {name: rest for name, *rest in map(str.split, TABLE.read_text().splitlines())}
 
 # For each reason, the functions that it covers, and the parameters of Theano's that they differ in.
 DELIBERATE = {
-    "The third argument may be `updates`, so the arguments are sorted out by hand": {
-        "function": " ".join(THEANOS["theano.function"][2:]),
-    },
     "Operands go by position": {
         "theano.dot": "l r",
         "power": "x y",
@@ -109,7 +105,3 @@ def test_the_signature_is_theanos(name):
 
 def test_each_deliberate_difference_is_about_something():
     assert set(EXPECTED) <= {*THEANOS, *(name.split(".")[-1] for name in THEANOS)}
-
-
-def test_function_has_theanos_order_after_the_outputs():
-    assert [word.split("=")[0] for word in THEANOS["theano.function"][2:]] == THEANO_ORDER

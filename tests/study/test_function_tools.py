@@ -5,10 +5,10 @@ import inspect
 
 import numpy as np
 import pytest
-from minitheano.compile.nanguardmode import NanGuardMode
 
 import minitheano as theano
 import minitheano.tensor as T
+from minitheano.compile.nanguardmode import NanGuardMode
 from models.lr_seg_engine import LrSegEngine
 from tests.study import subjects
 

@@ -7,13 +7,12 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 
-from minitheano.ops.arithmetic import abs_, times, true_div
-from minitheano.ops.elementwise import Elementwise
-from minitheano.ops.functions import exp, sqrt
-from minitheano.ops.logic import switch
-from minitheano.ops.products import Dot
-from minitheano.ops.reductions import Sum
-from minitheano.ops.reshaping import DimShuffle
+from minitheano.graph.arithmetic import abs_, exp, switch, times, true_div
+from minitheano.graph.elementwise import Elementwise
+from minitheano.graph.products import Dot
+from minitheano.graph.reductions import Sum
+from minitheano.graph.shapes import DimShuffle
+from minitheano.ops.elementwise.functions import sqrt
 from minitheano.study.maths.plain import ATOM, LOOSE, POWER, PRODUCT, SIGNED, SUM, Plain, Text
 from minitheano.study.maths.terms import Call
 from minitheano.study.names import printable

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from minitheano.graph.extents import Axis, Extent, static_length
+from minitheano.graph.indexing import ARange, Subtensor
 from minitheano.graph.node import Apply
-from minitheano.ops.creation import ARange
-from minitheano.ops.indexing import Subtensor
-from minitheano.ops.lengths import extent_of
-from minitheano.ops.subscripts import SLOT
+from minitheano.graph.subscripts import SLOT
+from minitheano.ops.shapes.lengths import extent_of
 
 
 class Lengths:

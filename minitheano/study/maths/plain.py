@@ -6,13 +6,13 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
-from minitheano.graph.describe import literal
+from minitheano.graph.elementwise import Elementwise
+from minitheano.graph.indexing import ARange
 from minitheano.graph.op import Op
-from minitheano.ops.creation import ARange
-from minitheano.ops.elementwise import Elementwise
-from minitheano.ops.reductions import Reduction
-from minitheano.ops.reshaping import DimShuffle
-from minitheano.ops.shapes import Length
+from minitheano.graph.reductions import Reduction
+from minitheano.graph.shapes import DimShuffle
+from minitheano.messages.describe import as_typed, notation
+from minitheano.ops.shapes.broadcasting import Length
 from minitheano.study.maths.terms import Call, Product, Symbol, Term, value_of
 from minitheano.study.names import Names, printable
 
@@ -50,7 +50,7 @@ class Plain:
             return self.derivative(
                 self.name(self.names[term.cost]), self.name(self.names[term.variable])
             )
-        if not term.variable.name and (text := literal(term.variable)):
+        if not term.variable.name and (text := as_typed(term.variable)):
             return Text(self.verbatim(text), SIGNED if text.startswith("-") else ATOM)
         return Text(self.name(self.names[term.variable]))
 
@@ -156,7 +156,7 @@ def _template(op: Op | str, term: Call, places: list[str]) -> str:
         kept = [axis for axis in op.order if axis != "x"]
         if kept == list(range(len(term.parts[0].pattern))):
             return f"{places[0]}[{', '.join('None' if k == 'x' else ':' for k in op.order)}]"
-    template = op.notation(*places)
+    template = notation(op, *places)
     is_abridged = template == f"{op.name}(...)"
     return f"{op.name}({', '.join(places)})" if is_abridged else template
 

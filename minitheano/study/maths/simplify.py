@@ -5,26 +5,40 @@ from fractions import Fraction
 
 import numpy as np
 
+from minitheano.control.branches.op import IfElse
+from minitheano.graph.arithmetic import (
+    and_,
+    eq,
+    exp,
+    neg,
+    neq,
+    or_,
+    plus,
+    power,
+    sub,
+    switch,
+    times,
+    true_div,
+)
+from minitheano.graph.elementwise import Cast, Elementwise
 from minitheano.graph.extents import Axis
+from minitheano.graph.indexing import ARange, IncSubtensor, Subtensor
 from minitheano.graph.node import Apply
+from minitheano.graph.probabilities import Softmax
+from minitheano.graph.products import Dot
+from minitheano.graph.reductions import Mean, Sum
+from minitheano.graph.shapes import DimShuffle, Fill
+from minitheano.graph.subscripts import SLOT
 from minitheano.graph.variables import Variable
-from minitheano.ops import reductions
-from minitheano.ops.arithmetic import inv, neg, plus, power, sqr, sub, times, true_div
-from minitheano.ops.casting import Cast
-from minitheano.ops.conditional import IfElse
-from minitheano.ops.creation import Alloc, ARange
-from minitheano.ops.elementwise import Elementwise
-from minitheano.ops.filling import Fill
-from minitheano.ops.functions import exp
-from minitheano.ops.identities import Identity
-from minitheano.ops.indexing import IncSubtensor, Subtensor
-from minitheano.ops.lengths import extent_of
-from minitheano.ops.logic import and_, eq, neq, or_, switch
-from minitheano.ops.nnet import LogSoftmax, Softmax, sigmoid
-from minitheano.ops.products import Dot, MatMul
-from minitheano.ops.reshaping import DimShuffle, SpecifyShape
-from minitheano.ops.shapes import Length, Rebroadcast
-from minitheano.ops.subscripts import SLOT
+from minitheano.ops.elementwise.arithmetic import inv, sqr
+from minitheano.ops.elementwise.identities import Identity
+from minitheano.ops.linalg.products import MatMul
+from minitheano.ops.nnet.activations import LogSoftmax, sigmoid
+from minitheano.ops.shapes.broadcasting import Length, Rebroadcast
+from minitheano.ops.shapes.creation import Alloc
+from minitheano.ops.shapes.lengths import extent_of
+from minitheano.ops.shapes.reshaping import SpecifyShape
+from minitheano.ops.traits import traits
 from minitheano.study.maths.terms import Call, Term, operands_of, split, summands, value_of
 from minitheano.study.maths.translate import ShapedTranslation
 
@@ -37,7 +51,7 @@ class Simplification(ShapedTranslation):
                 for rule in rules:
                     if (term := rule(node)) is not None:
                         return term
-        if node.op.is_elementwise:
+        if traits(node.op).is_elementwise:
             parts = [self.term(operand) for operand in node.inputs]
             return self.algebra.call(node.op, parts, Term(parts).pattern)
         return self.called(output, node, [self.whole(operand) for operand in node.inputs])
@@ -191,11 +205,11 @@ class Simplification(ShapedTranslation):
     def _linear(self, node: Apply) -> Term | None:
         """Scalar factors move out of sums, products and rearrangements."""
         op, algebra = node.op, self.algebra
-        if isinstance(op, reductions.Sum):
+        if isinstance(op, Sum):
             return self._sum(node, op)
         if op == Dot(0) and any(operand.ndim == 0 for operand in node.inputs):
             return algebra.multiply(*map(self.term, node.inputs))
-        is_linear = op.rearranges or isinstance(op, reductions.Mean)
+        is_linear = traits(op).rearranges or isinstance(op, Mean)
         count = 2 if isinstance(op, Dot | MatMul) else int(is_linear and not isinstance(op, Alloc))
         if not count:
             return None
@@ -212,7 +226,7 @@ class Simplification(ShapedTranslation):
             parts = [*matrix, parts[0]]  # dot(v, A.T) is dot(A, v)
         return algebra.multiply(*scales, self.called(node.output, node, parts))
 
-    def _sum(self, node: Apply, op: reductions.Sum) -> Term:
+    def _sum(self, node: Apply, op: Sum) -> Term:
         algebra, (x,) = self.algebra, node.inputs
         if self.term(x).is_scalar:
             return algebra.multiply(self.term(x), *(self.length(Axis(x, k)) for k in op.axes))

@@ -12,10 +12,10 @@ import numpy as np
 
 from minitheano.graph.extents import Axis, axes_of
 from minitheano.graph.node import Apply
+from minitheano.graph.shapes import DimShuffle
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Constant, Variable
-from minitheano.ops.reshaping import DimShuffle
-from minitheano.ops.shapes import Length
+from minitheano.ops.shapes.broadcasting import Length
 from minitheano.study.maths.algebra import Algebra
 from minitheano.study.maths.lengths import Lengths
 from minitheano.study.maths.terms import Term

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names
-from minitheano.ops.convolution_calls import (
+from minitheano.ops.nnet.convolution_calls import (
     AbstractConv2d_gradInputs,
     AbstractConv2d_gradWeights,
     AbstractConv3d_gradInputs,
@@ -13,7 +13,7 @@ from minitheano.ops.convolution_calls import (
     conv3d,
     get_conv_output_shape,
 )
-from minitheano.ops.convolution_calls import abstract_conv2d as conv2d
+from minitheano.ops.nnet.convolution_calls import abstract_conv2d as conv2d
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names
-from minitheano.ops.layers import (
+from minitheano.ops.nnet.layers import (
     batch_normalization,
     batch_normalization_test,
     batch_normalization_train,

@@ -1,7 +1,7 @@
 import numpy as np
 
-from minitheano.loops.ifelse import ifelse
-from minitheano.ops.conditional import Unchanged
+from minitheano.control.branches.ifelse import ifelse
+from minitheano.control.branches.op import Unchanged
 from tests.ops.cases import elementwise
 
 CASES = {

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import minitheano
 import minitheano.tensor as T
-from minitheano.ops.arithmetic import root
-from minitheano.ops.from_uniform import PickDistinct
-from minitheano.ops.running import Recurrence
-from minitheano.ops.streams_mrg import MRG_RandomStreams
+from minitheano.ops.elementwise.arithmetic import root
+from minitheano.ops.random.from_uniform import PickDistinct
+from minitheano.ops.random.streams_mrg import MRG_RandomStreams
+from minitheano.ops.reductions.running import Recurrence
 from tests.ops.cases import Case, floats, shapes
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import minitheano.tensor as T
-from minitheano.ops.pooling import ReadAtMaxima, SpreadToMaxima, SpreadToWindows
+from minitheano.ops.nnet.pooling import ReadAtMaxima, SpreadToMaxima, SpreadToWindows
 from tests.ops.cases import Case, floats
 
 conv = T.nnet.abstract_conv

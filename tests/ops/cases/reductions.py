@@ -2,8 +2,9 @@ import numpy as np
 from hypothesis import strategies as st
 
 import minitheano.tensor as T
-from minitheano.ops.nnet import LogSoftmax, Softmax
-from minitheano.ops.reductions import LogSumExp, ProductOfOthers
+from minitheano.graph.probabilities import Softmax
+from minitheano.ops.nnet.activations import LogSoftmax
+from minitheano.ops.reductions.kinds import LogSumExp, ProductOfOthers
 from tests.ops.cases import Case, axes_of, floats, shapes, stretching_to
 
 

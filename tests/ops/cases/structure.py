@@ -3,9 +3,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import basic_indices
 
 import minitheano.tensor as T
-from minitheano.ops.indexing import SurvivingWrites
-from minitheano.ops.shapes import Length
-from minitheano.ops.subscripts import SLOT
+from minitheano.graph.subscripts import SLOT
+from minitheano.ops.shapes.broadcasting import Length
+from minitheano.ops.shapes.indexing import SurvivingWrites
 from tests.ops.cases import Case, floats, shapes, stretching_to
 
 

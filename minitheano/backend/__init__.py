@@ -1,1 +1,0 @@
-"""The back end: from a graph to a Python function that calls NumPy."""

@@ -1,0 +1,30 @@
+"""Every op that minitheano defines, by name. Pickles and the gradient tests both read this."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from pkgutil import iter_modules, walk_packages
+from types import ModuleType
+
+from minitheano import graph, ops
+from minitheano.control.branches import op as branching
+from minitheano.graph.elementwise import Elementwise
+from minitheano.graph.op import Op
+
+
+def ops_in(module: ModuleType) -> Iterator[Elementwise | type[Op]]:
+    """An elementwise op is listed as itself, and any other by its class, which takes parameters."""
+    for value in vars(module).values():
+        is_op_class = isinstance(value, type) and issubclass(value, Op) and value is not Op
+        if isinstance(value, Elementwise) or (is_op_class and "name" in vars(value)):
+            yield value
+
+
+_MODULES = [
+    *(module.name for module in iter_modules(graph.__path__, f"{graph.__name__}.")),
+    *(module.name for module in walk_packages(ops.__path__, f"{ops.__name__}.")),
+    branching.__name__,
+]
+
+CATALOG: dict[str, Elementwise | type[Op]] = {
+    op.name: op for module in _MODULES for op in ops_in(import_module(module))
+}

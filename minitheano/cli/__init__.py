@@ -1,0 +1,82 @@
+"""The `minitheano` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from minitheano import __version__
+from minitheano.cli.examples import copy_examples, example_scripts, summary
+from minitheano.legacy.scripts import run_script
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser("minitheano", description="Theano's tutorials, on NumPy.")
+    parser.add_argument("--version", action="version", version=f"minitheano {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    run = commands.add_parser(
+        "run",
+        usage="minitheano run [--draw DIR] SCRIPT [ARGS]",
+        help="run an unedited Theano script",
+        description="Run SCRIPT as Python would, with theano resolving to minitheano.",
+    )
+    run.add_argument(
+        "--draw",
+        type=Path,
+        metavar="DIR",
+        help="save each function's picture and NumPy source there",
+    )
+    run.add_argument("words", nargs=argparse.REMAINDER, metavar="SCRIPT [ARGS]")
+
+    example = commands.add_parser(
+        "example",
+        usage="minitheano example [NAME [FLAGS] | --copy DIR]",
+        help="list, run or copy the examples",
+        description="List the examples, run one, or copy them all.",
+    )
+    example.add_argument("--copy", type=Path, metavar="DIR", help="write examples and models there")
+    example.add_argument("words", nargs=argparse.REMAINDER, metavar="NAME [FLAGS]")
+
+    options = parser.parse_args(argv)
+    if options.command == "run":
+        if not options.words:
+            run.error("give the script to run")
+        _run(options.words[0], options.words[1:], options.draw)
+    elif options.copy and options.words:
+        example.error("--copy copies all the examples, and takes no name")
+    elif options.copy:
+        _copy(options.copy)
+    elif options.words:
+        _run_example(options.words[0], options.words[1:])
+    else:
+        scripts = example_scripts()
+        for name, script in scripts.items():
+            print(f"{name:<{max(map(len, scripts))}}  {summary(script)}")
+        print("\nRun one with: minitheano example NAME [--help]")
+
+
+def _run(script: str, arguments: Sequence[str], draw: Path | None) -> None:
+    if draw is not None:
+        try:
+            draw.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            sys.exit(f"Cannot save pictures in {draw}: {error}")
+    run_script(script, arguments, draw)
+
+
+def _run_example(name: str, flags: Sequence[str]) -> None:
+    scripts = example_scripts()
+    if name not in scripts:
+        sys.exit(f"There is no example {name!r}. The examples are: {', '.join(scripts)}.")
+    run_script(scripts[name], flags, import_from=[scripts[name].parent])  # even under python -P
+
+
+def _copy(destination: Path) -> None:
+    try:
+        written, kept = copy_examples(destination)
+    except OSError as error:
+        sys.exit(f"Cannot copy the examples to {destination}: {error}")
+    for path in kept:
+        print(f"Kept {path}, which was there already.")
+    print(f"Wrote {len(written)} files. Try: python {destination / 'examples' / 'lr_train.py'}")

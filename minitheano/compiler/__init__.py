@@ -1,0 +1,1 @@
+"""What makes a function stable and fast: rewrites, scheduling, buffers and the code for them."""

@@ -1,0 +1,159 @@
+"""The code writer of the full library: the plain one, with a cleverer body for each function.
+
+It leaves out work that nobody needs (`schedule.py`), reuses arrays (`buffers.py`), and writes small
+steps into the line that uses them (`inlining.py`). A loop or a branch gets a function of its own.
+"""
+
+from __future__ import annotations
+
+import itertools
+import linecache
+import weakref
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from minitheano.compiler.buffers import BufferPlan, keep_freed_memory
+from minitheano.compiler.compound import Compound
+from minitheano.compiler.inlining import inlined_variables
+from minitheano.compiler.mode import Mode
+from minitheano.compiler.names import Names
+from minitheano.compiler.program import Program
+from minitheano.compiler.rewrites.engine import Rewrite
+from minitheano.compiler.schedule import Check, Hollow, Step, schedule, uses_in
+from minitheano.compiler.speed import sped_up
+from minitheano.compiler.watching import Watcher
+from minitheano.graph import codegen as plain
+from minitheano.graph.elementwise import Elementwise
+from minitheano.graph.names import identifier
+from minitheano.graph.node import Apply
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.traits import is_trusted, traits
+
+_serial_numbers = itertools.count(1)
+
+
+class Writer(plain.Writer):
+    """Writes one module: the main function, after one for each loop body or branch in it."""
+
+    names: Names
+
+    def __init__(
+        self, mode: Mode, watchers: Sequence[Watcher] = (), name: str = "function"
+    ) -> None:
+        super().__init__(name)
+        self.file = f"<minitheano {identifier(name)} {next(_serial_numbers)}>"
+        # A watcher must see each operand, by name, as it was.
+        self.mode = mode.excluding("speed", "hoist", "inplace", "inline") if watchers else mode
+        self.watchers = watchers
+        self.names = Names()
+        self.rewrites: list[Rewrite] = []
+
+    def rewrite(self, program: Program) -> Program:
+        rewritten = program.rewritten(self.mode)
+        self.rewrites += rewritten.rewrites
+        return rewritten
+
+    def compile(self, program: Any, parameters: list[Variable]) -> Callable[..., list[Array]]:
+        if self.mode.includes("keep_memory"):
+            keep_freed_memory()
+        self._scalars = [parameter for parameter in parameters if parameter.ndim == 0]
+        function = super().compile(program, parameters)
+        # Tracebacks and debuggers find the source for as long as the function lives.
+        lines = self.source.splitlines(keepends=True)
+        linecache.cache[self.file] = (len(self.source), None, lines, self.file)
+        weakref.finalize(self, linecache.cache.pop, self.file, None)
+        return function
+
+    def body(self, program: Any) -> list[str]:
+        # Arithmetic on a NumPy scalar is many times faster than on a 0-d array.
+        lines = [f"{name} = {name}[()]" for name in map(self.names.of, self._scalars)]
+        return [*lines, *self.watch(None, []), *_Body(self, program, is_main=True).lines()]
+
+    def expression(self, node: Apply, operands: Sequence[str]) -> str:
+        if not is_trusted(node.op):
+            return node.op.code(node, self.names.refer_to_given, *operands)
+        tuned = traits(node.op).tuned_code(node, self.names.refer, *operands)
+        return tuned or super().expression(node, operands)
+
+    def define_inner(self, hint: str, program: Program, donated: Sequence[Variable] = ()) -> str:
+        """Write a function for a part of the work. What it returns may be views of its inputs."""
+        arguments = [self.names.of(variable) for variable in program.inputs]
+        return self.define(hint, arguments, _Body(self, program, False, donated).lines())
+
+    def watch(self, node: Apply | None, operands: list[str]) -> list[str]:
+        """Lines that show a node's values to the watchers. None marks the start of a call."""
+        if not self.watchers:
+            return []
+        refer, outputs = self.names.refer_to_given, node.outputs if node else ()
+        values = f"[{', '.join(operands)}], [{', '.join(map(self.names.of, outputs))}]"
+        subject = refer(node, "node") if node else "None"
+        return [f"{refer(watcher, 'watch')}({subject}, {values})" for watcher in self.watchers]
+
+
+class _Body:
+    """The statements of one function."""
+
+    def __init__(
+        self, writer: Writer, program: Program, is_main: bool, donated: Sequence[Variable] = ()
+    ) -> None:
+        self.writer, self.names, self.is_main = writer, writer.names, is_main
+        program = sped_up(replace(program, rewrites=()), writer.mode)
+        writer.rewrites += program.rewrites
+        self.results = program.results
+        self.steps = schedule(self.results, program.replaced)
+        self.uses = uses_in(self.steps, self.results)
+        self.buffers = BufferPlan(
+            self.steps, self.results, writer.mode.includes("inplace"), donated
+        )
+        self.inlined: set[Variable] = set()
+        if writer.mode.includes("inline"):
+            self.inlined = inlined_variables(self.steps, self.uses)
+        self.pending: dict[Variable, str] = {}  # the text of each inlined variable
+
+    def lines(self) -> list[str]:
+        lines, dead = [], []
+        for time, step in enumerate(self.steps):
+            lines += self._statements(step)
+            dead += [v for v in self.buffers.released[time] if v not in self.inlined]
+            if dead and not self.pending:
+                lines.append(f"del {', '.join(map(self.names.of, dead))}")
+                dead = []
+        results = map(self._as_result, self.results, self.buffers.copied)
+        return [*lines, f"return [{', '.join(results)}]"]
+
+    def _statements(self, step: Step) -> list[str]:
+        if isinstance(step, Check):
+            return [self.writer.check(step.first, step.second)]
+        if isinstance(step, Hollow):
+            shape = ", ".join(map(self.writer.length, step.shape))
+            return [
+                f"{self.names.of(step.variable)} = np.empty([{shape}], [])  # a shape, no values"
+            ]
+
+        operands = [self.pending.pop(v, "") or self.names.of(v) for v in step.inputs]
+        if traits(step.op).is_elementwise and step.output.ndim > 0:
+            self.names.prefer_arrays(step.inputs)
+        expression = self._expression(step, operands)
+        if step.outputs[0] in self.inlined:
+            is_infix = isinstance(step.op, Elementwise) and step.op.symbol
+            self.pending[step.output] = f"({expression})" if is_infix else expression
+            return []
+        return [self.writer.assignment(step, expression), *self.writer.watch(step, operands)]
+
+    def _expression(self, node: Apply, operands: list[str]) -> str:
+        op, refer = node.op, self.names.refer
+        if isinstance(op, Compound):
+            return op.call(node, self.writer, self.uses, operands)
+        if node in self.buffers.overwritten:
+            target = self.names.of(self.buffers.overwritten[node])
+            return traits(op).code_into(target, node, refer, *operands)
+        return self.writer.expression(node, operands)
+
+    def _as_result(self, result: Variable, copy: bool) -> str:
+        if not self.is_main:
+            copy = self.buffers.may_be_constant(result)
+        if copy or (self.is_main and result.ndim == 0):  # Theano gives a scalar as a 0-d array
+            return f"np.array({self.names.of(result)})"
+        return self.names.of(result)

@@ -1,0 +1,96 @@
+"""Ops that hold graphs of their own, such as a loop and its body."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from minitheano.compiler.schedule import Uses
+from minitheano.graph.elementwise import cast
+from minitheano.graph.extents import static_length
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Op
+from minitheano.graph.traverse import ancestors, substitute, topological_order
+from minitheano.graph.types import Array, TensorType
+from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.shapes.lengths import extent_of
+from minitheano.ops.traits import Traits
+
+if TYPE_CHECKING:
+    from minitheano.compiler.codegen import Writer
+
+
+class Compound(Op, Traits):
+    """An inner graph is closed: its leaves are constants, and inputs that the op feeds."""
+
+    @property
+    def inner_graphs(self) -> Sequence[Sequence[Variable]]:
+        """The outputs of each graph that the op holds, such as a loop's body."""
+        raise NotImplementedError
+
+    def with_inner_graph(self, change: Callable[..., Any]) -> Compound:
+        """The op, around the inputs and outputs that `change(inputs, outputs)` makes of its own."""
+        return self
+
+    def inputs_behind(self, node: Apply, outputs: Sequence[Variable]) -> Sequence[Variable]:
+        """The inputs that these of the node's outputs depend on."""
+        return node.inputs
+
+    def equal_form(self, output: Variable) -> Variable | None:
+        """One of its outputs in terms of the others, if that shows what an inner graph hides."""
+        return None
+
+    @property
+    def may_not_end(self) -> bool:
+        """Whether it runs until its values meet a condition."""
+        return False
+
+    def compute_for(self, node: Apply, uses: Uses, *operands: Array) -> Array:
+        """`compute`, but free to leave out the parts of its outputs that none of `uses` reads."""
+        return self.compute(*operands)
+
+    def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
+        """In place of `code`: define functions with `writer`, and give the call that runs them."""
+        raise NotImplementedError
+
+
+def inner_graphs(op: Op) -> Sequence[Sequence[Variable]]:
+    """The outputs of each graph inside `op`. Most ops have none."""
+    return op.inner_graphs if isinstance(op, Compound) else ()
+
+
+def ops_within(op: Op) -> Iterator[Op]:
+    """`op`, and every op of its inner graphs, at any depth."""
+    yield op
+    for graph in inner_graphs(op):
+        for node in topological_order(graph):
+            yield from ops_within(node.op)
+
+
+def free_copy(variable: Variable) -> Variable:
+    """A new input that can take the place of `variable`, with any lengths that do not broadcast."""
+    return TensorType(variable.dtype, variable.broadcastable)(variable.name)
+
+
+def cut_out(
+    outputs: Sequence[Variable], inside: set[Variable]
+) -> tuple[list[Variable], dict[Variable, Variable]]:
+    """Copy the part of a graph that is `inside`, with a new input for whatever else it reads.
+
+    Gives the copied outputs, and the new input for each outer variable.
+    """
+    read = ancestors(outputs, stop=_Complement(inside))
+    outer = [v for v in read if v not in inside and not isinstance(v, Constant)]
+    # A length that is known to be 1 must stay known: it may be what makes an axis broadcastable.
+    ones = {v: cast(1, v.dtype) for v in outer if v.owner and static_length(extent_of(v)) == 1}
+    inputs = {v: free_copy(v) for v in outer if v not in ones}
+    return substitute(outputs, inputs | ones), inputs
+
+
+@dataclass
+class _Complement:
+    members: set[Variable]
+
+    def __contains__(self, variable: object) -> bool:
+        return variable not in self.members

@@ -1,0 +1,94 @@
+"""The plain evaluator: one node after another. It defines what a graph means.
+
+Generated code is a faster way to the same values, and the tests hold it to that.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextvars import ContextVar
+
+import numpy as np
+
+from minitheano.compiler.compound import Compound
+from minitheano.compiler.schedule import Uses, uses_in
+from minitheano.control.branches.op import IfElse
+from minitheano.graph.extents import Axis, Extent
+from minitheano.graph.node import Apply
+from minitheano.graph.traverse import leaves, topological_order, walk
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.messages.faults import fault_report, is_report, length_mismatch
+from minitheano.ops.elementwise.probes import Print
+
+# What an op raises for values that it cannot work on.
+FAULTS = (IndexError, ValueError, ZeroDivisionError, AssertionError)
+
+_replaying: ContextVar[bool] = ContextVar("replaying", default=False)
+
+
+def evaluate(
+    outputs: Sequence[Variable], inputs: Mapping[Variable, Array]
+) -> dict[Variable, Array]:
+    """The value of each of `outputs`, and of every variable on the way to them."""
+    values: dict[Variable, Array] = {}
+    for leaf in leaves(outputs):
+        if isinstance(leaf, Constant):
+            values[leaf] = leaf.data
+        elif isinstance(leaf, SharedVariable):
+            values[leaf] = leaf.storage
+    values.update(inputs)
+
+    uses = uses_in(topological_order(outputs), outputs) if _replaying.get() else None
+    with np.errstate(all="ignore"):
+        for node in walk(outputs, inputs, lambda node: _inputs_needed(node, values)):
+            results = run_node(node, values, uses)
+            values.update(zip(node.outputs, results, strict=True))
+    return values
+
+
+def _inputs_needed(node: Apply, values: Mapping[Variable, Array]) -> Iterator[Variable]:
+    """The walk computes each input before it asks for the next, so an `ifelse` can choose."""
+    if isinstance(node.op, IfElse):
+        condition, if_true, if_false = node.inputs
+        yield condition
+        yield if_true if values[condition] else if_false
+    else:
+        yield from node.inputs
+
+
+def replay(outputs: Sequence[Variable], inputs: Mapping[Variable, Array]) -> None:
+    """Evaluate a graph that has just failed, to meet the same fault.
+
+    Nothing is printed a second time, and a loop keeps only the rows that are read.
+    """
+    token = _replaying.set(True)
+    try:
+        evaluate(outputs, inputs)
+    finally:
+        _replaying.reset(token)
+
+
+def run_node(
+    node: Apply, values: Mapping[Variable, Array], uses: Uses | None = None
+) -> Sequence[Array]:
+    operands = [values.get(operand) for operand in node.inputs]
+    if isinstance(node.op, Print) and _replaying.get():
+        return operands
+    for first, second in node.equal_lengths:
+        lengths = _length(first, values), _length(second, values)
+        if lengths[0] != lengths[1]:
+            raise length_mismatch(node, (first, second), lengths, operands)
+    try:
+        if uses is not None and isinstance(node.op, Compound):
+            result = node.op.compute_for(node, uses, *operands)
+        else:
+            result = node.op.compute(*operands)
+    except FAULTS as error:
+        if not is_report(error):  # a node of an inner graph knows more, and has made its own
+            error.args = (fault_report(node, str(error), operands),)  # the class stays as it is
+        raise
+    return [result] if len(node.outputs) == 1 else result
+
+
+def _length(extent: Extent, values: Mapping[Variable, Array]) -> int:
+    assert extent is not None
+    return int(values[extent.variable].shape[extent.number]) if isinstance(extent, Axis) else extent

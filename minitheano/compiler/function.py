@@ -1,0 +1,168 @@
+"""A compiled function, with Theano's ways of calling it and with updates that are safe."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain, repeat, starmap
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from minitheano.compiler.codegen import Writer
+from minitheano.compiler.collector import collector_paused
+from minitheano.compiler.evaluate import FAULTS, replay
+from minitheano.compiler.locks import one_at_a_time
+from minitheano.compiler.mode import Mode
+from minitheano.compiler.patches import Patch, calls_that_apply, split_off_patches
+from minitheano.compiler.program import Program
+from minitheano.compiler.replacements import as_replacements
+from minitheano.compiler.source import constants, standalone_source
+from minitheano.compiler.specs import In, in_order
+from minitheano.compiler.watching import Profile
+from minitheano.graph import program as plain
+from minitheano.graph.traverse import substitute
+from minitheano.graph.types import Array
+from minitheano.graph.variables import SharedVariable
+from minitheano.messages.purpose import Purpose, building_for, purpose
+from minitheano.ops.leaves.shared import convert
+from minitheano.settings import config
+
+observers: list[Callable[["Function"], None]] = []  # each is told of every new function
+
+
+class Function(plain.Function):
+    """What `function` returns. `packing` is the form of its result: "one", "list", or dict keys."""
+
+    program: Program
+    writer: Writer
+
+    def __init__(
+        self,
+        program: Program,
+        inputs: Sequence[In],
+        packing: str | list[Any],
+        mode: Mode,
+        name: str | None = None,
+        profile: bool = False,
+    ) -> None:
+        self.inputs, self.packing, self.mode, self.name = inputs, packing, mode, name
+        self.profile = Profile() if profile else None
+        self._patches: list[Patch] = []
+        watchers = [watcher for watcher in (mode.guard, self.profile) if watcher is not None]
+        writer = Writer(mode, watchers, name or "function")
+        with collector_paused(), building_for(Purpose.OWN):
+            super().__init__(program, writer, [self._rewrite, self._split_off_patches])
+
+        self._downcasts = [spec.allow_downcast for spec in inputs]
+        self._stricts = [spec.strict for spec in inputs]
+        self._cells_updated = [variable.container for variable in self.compiled.updates]
+        self._run_alone = one_at_a_time(Function.run, [v.container for v in program.updates])
+        if purpose.get() is not Purpose.OWN:
+            for observer in observers:
+                observer(self)
+
+    def _rewrite(self, program: Program) -> Program:
+        self.rewritten = self.writer.rewrite(program)
+        return self.rewritten
+
+    def _split_off_patches(self, program: Program) -> Program:
+        if self.writer.mode.includes("inplace"):
+            program, self._patches = split_off_patches(program)
+        return program
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        variables = self.program.inputs
+        if named or len(arguments) != len(variables):
+            arguments = tuple(in_order(self.inputs, arguments, named, self.name or "This function"))
+        inputs = list(map(convert, arguments, variables, self._downcasts, self._stricts))
+        outputs = self._run_alone(self, inputs)
+        if self.packing == "one":
+            return outputs[0]
+        return outputs if self.packing == "list" else dict(zip(self.packing, outputs, strict=True))
+
+    def run(self, inputs: list[Array]) -> list[Array]:
+        if self.mode.guard:
+            shared = self.program.shared
+            values = [*inputs, *(variable.storage for variable in shared)]
+            self.mode.guard.check_inputs([*self.program.inputs, *shared], values)
+        try:
+            return super().run(inputs)
+        except FAULTS as error:
+            raise self._explained(error, inputs) from None
+
+    def store(self, new_values: list[Array]) -> None:
+        """Make all the updates in one call into C. Python handles Ctrl-C only before or after it.
+
+        `new_values` starts with what the patches write, if there are any.
+        """
+        first_whole = len(new_values) - len(self._cells_updated)
+        updates = map(setattr, self._cells_updated, repeat("value"), new_values[first_whole:])
+        if self._patches:
+            calls = calls_that_apply(self._patches, new_values[:first_whole])
+            writes = [starmap(write, [arguments]) for write, arguments in calls]
+            with np.errstate(all="ignore"):
+                list(chain(*writes, updates))
+        else:
+            list(updates)
+
+    def _explained(self, error: Exception, inputs: Sequence[Array]) -> Exception:
+        """Meet the same fault again in the graph that the user wrote, where it has their names."""
+        try:
+            replay(self.program.results, dict(zip(self.program.inputs, inputs, strict=True)))
+        except FAULTS as explained:
+            return explained.with_traceback(None)
+        except MemoryError:  # in work that the generated code skips
+            pass
+        return error
+
+    @property
+    def source(self) -> str:
+        """The NumPy code. Its last function takes the inputs, and then the shared values."""
+        return standalone_source(self.writer.source, self.writer.names)
+
+    @property
+    def constants(self) -> dict[str, Any]:
+        """What `source` needs besides NumPy: run it as `exec(f.source, dict(f.constants))`."""
+        return constants(self.writer.names)
+
+    @property
+    def rewrites(self) -> Sequence[Any]:
+        """Each rule that fired, with the expression before and after."""
+        from minitheano.study.rewrites import Rewrites  # the study tools load on first use
+
+        return Rewrites(self.writer.rewrites)
+
+    def copy(
+        self,
+        share_memory: bool = False,
+        swap: Any = None,
+        delete_updates: bool = False,
+        name: str | None = None,
+        profile: bool | None = None,
+    ) -> "Function":
+        """The same function, with other shared variables swapped in, or without its updates.
+
+        `share_memory` lets Theano's copies use the same scratch arrays, which no caller sees.
+        """
+        profile = config.profile if profile is None else profile
+        old, swap = self.program, as_replacements(swap, "swap")
+        for before, after in swap.items():
+            if before not in [*old.shared, *old.updates] or not isinstance(after, SharedVariable):
+                raise ValueError(
+                    f"Cannot swap {before}: swap maps shared variables of f to others."
+                )
+        with building_for(Purpose.OWN):
+            results, count = substitute(old.results, swap), len(old.outputs)
+        targets: list[Any] = [] if delete_updates else [swap.get(v, v) for v in old.updates]
+        new = Program(
+            old.inputs, results[:count], dict(zip(targets, results[count:], strict=False))
+        )
+        return Function(new, self.inputs, self.packing, self.mode, name or self.name, bool(profile))
+
+    def get_shared(self) -> list[SharedVariable]:
+        """The shared variables that a call reads, in the order in which `source` takes them."""
+        return list(self.program.shared)
+
+    @property
+    def maker(self) -> SimpleNamespace:
+        """Theano's way to the rewritten graph: `f.maker.fgraph.toposort()`."""
+        return SimpleNamespace(fgraph=self.rewritten, inputs=self.inputs, mode=self.mode)

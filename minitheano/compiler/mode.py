@@ -1,0 +1,96 @@
+"""`Mode`: which of the compiler's passes a function uses."""
+
+from __future__ import annotations
+
+import copy
+from typing import Any
+
+from minitheano.compiler.passes import APPROXIMATIONS, left_out_by, our_names, rules_by_pass
+from minitheano.compiler.watching import NanGuard
+from minitheano.settings import CHOICES, config
+
+
+class Mode:
+    """`Mode(optimizer=None)` turns every pass off. `excluding` turns off passes or single rules.
+
+    The default optimiser is `config.optimizer`. Theano's `linker` chooses between its C code and
+    its Python code, which compute the same thing.
+    """
+
+    def __init__(self, linker: Any = None, optimizer: str | None = "default") -> None:
+        chosen = config.optimizer if optimizer == "default" else optimizer
+        self.excluded = frozenset(left_out_by(chosen))
+        self.guard: NanGuard | None = None
+
+    def excluding(self, *tags: str) -> Mode:
+        return self._without(self.excluded.union(our_names(tags)))
+
+    def including(self, *tags: str) -> Mode:
+        if rough := [tag for tag in tags if tag in APPROXIMATIONS]:
+            raise NotImplementedError(
+                f"minitheano has no {rough[0]}, which makes Theano approximate each sigmoid. "
+                "Leave it out, or write T.nnet.hard_sigmoid in the model."
+            )
+        wanted, excluded = set(our_names(tags)), set(self.excluded)
+        for group, rules in rules_by_pass().items():
+            if group in wanted:
+                wanted |= rules
+            elif group in excluded and wanted & rules:  # the pass runs, for those rules alone
+                excluded = (excluded - {group}) | rules
+        return self._without(frozenset(excluded - wanted))
+
+    def includes(self, *names: str) -> bool:
+        return self.excluded.isdisjoint(names)
+
+    def _without(self, excluded: frozenset[str]) -> Mode:
+        mode = copy.copy(self)
+        mode.excluded = excluded
+        return mode
+
+
+class NanGuardMode(Mode):
+    """Stop at the first NaN, infinity or number beyond 1e10, and say where it came from.
+
+    The defaults of the three switches are in `config.NanGuardMode`.
+    """
+
+    def __init__(
+        self,
+        nan_is_error: bool | None = None,
+        inf_is_error: bool | None = None,
+        big_is_error: bool | None = None,
+        optimizer: str | None = "default",
+        linker: Any = None,
+    ) -> None:
+        super().__init__(linker, optimizer)
+        defaults = config.NanGuardMode
+        self.guard = NanGuard(
+            bool(defaults.nan_is_error if nan_is_error is None else nan_is_error),
+            bool(defaults.inf_is_error if inf_is_error is None else inf_is_error),
+            bool(defaults.big_is_error if big_is_error is None else big_is_error),
+        )
+
+
+def get_mode(orig_string: Mode | str | None) -> Mode:
+    """The mode that a `mode` argument stands for."""
+    match orig_string:
+        case Mode():
+            return orig_string
+        case None:
+            return get_default_mode()
+        case "FAST_RUN" | "FAST_COMPILE":
+            return Mode(optimizer=orig_string.lower())
+        case "NanGuardMode":
+            return NanGuardMode()
+        case "DebugMode" | "DEBUG_MODE" if config.DebugMode.check_finite:
+            return NanGuardMode(True, True, False)  # its other checks are of Theano itself
+        case "Mode" | "DebugMode" | "DEBUG_MODE":
+            return Mode()
+    raise ValueError(f"mode is a Mode or one of {CHOICES['mode']}, not {orig_string!r}.")
+
+
+def get_default_mode() -> Mode:
+    """`config.mode`, with the passes that two more settings list, as in "inplace:merge"."""
+    included = filter(None, config.optimizer_including.split(":"))
+    excluded = filter(None, config.optimizer_excluding.split(":"))
+    return get_mode(config.mode).including(*included).excluding(*excluded)

@@ -1,0 +1,136 @@
+"""`givens`, `updates` and `clone`: pairs of a variable and what is to stand in for it."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from minitheano.compiler.compound import free_copy
+from minitheano.graph.elementwise import cast, is_python_number
+from minitheano.graph.traverse import ancestors, leaves, substitute
+from minitheano.graph.types import Operand
+from minitheano.graph.variables import Constant, SharedVariable, Variable, as_variable
+from minitheano.messages.purpose import Purpose, building_for
+from minitheano.ops.elementwise.dtypes import is_mask
+from minitheano.ops.leaves.shared import convert
+from minitheano.ops.shapes.broadcasting import patternbroadcast
+
+
+def as_pairs(given: Any, argument: str) -> list[tuple[Variable, Operand]]:
+    """The items of a dict or of a sequence of pairs, whose keys are distinct variables."""
+    usage = f"{argument} takes a dict or a list of (variable, expression) pairs"
+    if isinstance(given, Variable):
+        raise TypeError(f"{usage}, but got the lone variable {given}.")
+    pairs = list(given.items() if isinstance(given, Mapping) else () if given is None else given)
+    seen = set()
+    for pair in pairs:
+        if not isinstance(pair, list | tuple) or len(pair) != 2:
+            raise ValueError(f"{usage}, but {pair} is not a pair.")
+        if not isinstance(pair[0], Variable):
+            raise TypeError(f"{usage}, but a key is of type {type(pair[0]).__name__}.")
+        if pair[0] in seen:
+            raise ValueError(f"{pair[0]} appears twice in {argument}. Combine the two entries.")
+        seen.add(pair[0])
+    return [(key, value) for key, value in pairs]
+
+
+def stand_in(new: Operand, old: Variable, role: str) -> Variable:
+    """`new`, with the type of `old`. `role` says what `new` is, for the error message."""
+    if isinstance(new, Constant) and new.weak:
+        convert(new.data.item(), free_copy(old))  # which refuses a number that `old` cannot hold
+        new = cast(new, old.dtype)  # it stays in the graph, for `givens` to find
+    if is_python_number(new) or isinstance(new, np.ndarray | np.generic):
+        new = Constant(convert(new, free_copy(old)))
+    variable = as_variable(new)
+    if old.dtype == "float32" and variable.dtype == "float64" and is_mask(variable):
+        variable = cast(variable, "float32")
+    if (variable.dtype, variable.ndim) != (old.dtype, old.ndim):
+        fix = f"Convert it with T.cast(..., {old.dtype!r})." if variable.ndim == old.ndim else ""
+        raise TypeError(
+            f"The {role} {old} must have its type, {old.type}, but {variable} is {variable.type}. "
+            + (fix or "Give the two the same number of axes.")
+        )
+    return patternbroadcast(variable, old.broadcastable)
+
+
+def loose_stand_in(new: Operand, old: Variable, role: str) -> Variable:
+    """`new`, which may keep a dtype of its own.
+
+    Integers in place of floats are converted, because the graph was built for floats: its mean of
+    1 and 2 must still be 1.5.
+    """
+    variable = as_variable(new)
+    if variable.ndim != old.ndim:
+        return stand_in(variable, old, role)  # which explains the fault
+    is_narrower = old.type.is_float and not variable.type.is_float
+    return cast(variable, old.dtype) if is_narrower else variable
+
+
+def as_updates(updates: Any) -> dict[SharedVariable, Variable]:
+    checked = {}
+    for target, value in as_pairs(updates, "updates"):
+        if not isinstance(target, SharedVariable):
+            raise TypeError(f"Only a shared variable can be updated, and {target} is not one.")
+        checked[target] = stand_in(value, target, "update of")
+    return checked
+
+
+def as_replacements(given: Any, argument: str, strict: bool = True) -> dict[Variable, Variable]:
+    """What to substitute for what. Unless `strict`, a replacement may have another dtype."""
+    pairs = as_pairs(given, argument)
+    for old, _ in pairs:
+        if isinstance(old, Constant) and old.is_settled:
+            raise ValueError(
+                f"{argument} cannot replace the constant {old}: it was used as an axis, a stride "
+                "or the like, which is fixed while the graph is built. Build the expression again."
+            )
+    fit = stand_in if strict else loose_stand_in
+    return {old: fit(new, old, "replacement for") for old, new in pairs}
+
+
+def chained(givens: dict[Variable, Variable]) -> dict[Variable, Variable]:
+    """As in Theano, a given may use the keys before it, which are then replaced in it too.
+
+    If one uses a later key, as a swap does, there is no such order, and all are taken as they are.
+    """
+    later = set(givens)
+    in_order: dict[Variable, Variable] = {}
+    for old, new in givens.items():
+        later.remove(old)
+        if not later.isdisjoint(ancestors([new])):
+            return givens
+        (in_order[old],) = substitute([new], in_order)
+    return in_order
+
+
+@building_for(Purpose.OWN)
+def clone(
+    output: Any,
+    replace: Any = None,
+    strict: bool = True,
+    share_inputs: bool = True,
+    copy_inputs: bool | None = None,
+) -> Any:
+    """The expression `output` (or a list of them), with some variables replaced, all at once.
+
+    Without `share_inputs`, whose older name is `copy_inputs`, the clone has new inputs, and a twin
+    in place of each shared variable.
+    """
+    outputs = [output] if isinstance(output, Variable) else list(output)
+    replacements = as_replacements(replace, "replace", strict)
+    if share_inputs if copy_inputs is None else copy_inputs:
+        clones = substitute(outputs, replacements)
+    else:
+        inputs = {v: v.type(v.name) for v in leaves(outputs) if type(v) is Variable}
+        clones = substitute(outputs, inputs | replacements)
+        shared = [v for v in leaves(clones) if isinstance(v, SharedVariable)]
+        clones = substitute(clones, {v: twin(v) for v in shared})
+    return clones[0] if isinstance(output, Variable) else clones
+
+
+def twin(variable: SharedVariable) -> SharedVariable:
+    """Another variable that always has the same value, but has no default update as yet."""
+    other = copy.copy(variable)  # a shallow copy has the same container
+    other.tag, other.default_update = copy.copy(variable.tag), None
+    return other

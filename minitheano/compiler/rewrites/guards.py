@@ -1,0 +1,151 @@
+"""Guards keep a stable form invisible until `function` knows that it still applies.
+
+A gradient that has jumped over the variable p holds both forms of its share:
+
+    ifelse(unchanged(p, twin), stable share, written share)
+
+The *twin* is a private copy of the node that computes p. Nobody else holds it, so a substitution
+for p leaves it alone, while a substitution further back changes both alike. Once all the
+substitutions are made, `settled` compares the two and keeps only the form that applies.
+"""
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from minitheano.compiler.compound import Compound
+from minitheano.compiler.rewrites.engine import with_equal_inputs
+from minitheano.control.branches.op import IfElse, Unchanged
+from minitheano.graph.arithmetic import and_
+from minitheano.graph.node import Apply
+from minitheano.graph.traverse import topological_order, walk
+from minitheano.graph.variables import Constant, Variable
+
+
+def guard(jumped: Iterable[Variable]) -> Variable:
+    """The condition that none of these variables has been replaced."""
+    return reduce(and_, [Unchanged()(variable, _twin(variable)) for variable in jumped])
+
+
+def _twin(variable: Variable) -> Variable:
+    if isinstance(variable, Constant):
+        return Constant(variable.data)
+    assert variable.owner is not None
+    return Apply(variable.owner.op, variable.owner.inputs).outputs[variable.index]
+
+
+def _is_unchanged(variable: Variable, twin: Variable) -> bool:
+    if isinstance(variable, Constant) and isinstance(twin, Constant):
+        return np.array_equal(variable.data, twin.data)
+    node, copy = variable.owner, twin.owner
+    if node is None or copy is None:
+        return False
+    return (node.op, node.inputs, variable.index) == (copy.op, copy.inputs, twin.index)
+
+
+def _is_condition(node: Apply) -> bool:
+    """Whether `node` could be a guard, or combine guards: its result is one truth value."""
+    return len(node.outputs) == 1 and (node.output.dtype, node.output.ndim) == ("bool", 0)
+
+
+def failing_over(nodes: Sequence[Apply], named: Container[Variable]) -> dict[Variable, Variable]:
+    """Copies of the parts of earlier gradients, in which each guard on a `named` variable fails.
+
+    A finished gradient, which the user's own nodes read, has the same value in either form. So it
+    needs no copy, and a later substitution for it is still seen.
+    """
+    finished = {v for node in nodes if not node.origin.backward for v in node.inputs}
+    failing: dict[Variable, Variable] = {}
+    for node in nodes:
+        if isinstance(node.op, Unchanged):
+            if node.inputs[0] in named:
+                failing[node.output] = Unchanged()(Constant(0), Constant(1))
+        elif failing and any(v in failing for v in node.inputs):
+            copy = node.rebuilt([failing.get(v, v) for v in node.inputs])
+            for old, new in zip(node.outputs, copy.outputs, strict=True):
+                if _is_condition(node) or (node.origin.backward and old not in finished):
+                    failing[old] = new
+    return failing
+
+
+def settled(
+    outputs: Sequence[Variable],
+    named: Container[Variable] = (),
+    decided: dict[Variable, bool] | None = None,
+) -> list[Variable]:
+    """The graph with each guard decided, and with only the form that applies left in it.
+
+    A guard on a `named` variable fails. `decided` has the conditions that are known already.
+    """
+    decided = dict(decided or {})
+    if not decided and not any(isinstance(n.op, Unchanged) for n in topological_order(outputs)):
+        return list(outputs)
+    new: dict[Variable, Variable] = {v: Constant(holds) for v, holds in decided.items()}
+
+    def inputs_of(node: Apply) -> Iterator[Variable]:
+        """The walk has decided a condition before it asks for the next input."""
+        if isinstance(node.op, Unchanged):
+            return
+        yield from node.inputs[:1]
+        if isinstance(node.op, IfElse) and node.inputs[0] in decided:
+            yield _chosen(node, decided)
+        else:
+            yield from node.inputs[1:]
+
+    for node in walk(outputs, (), inputs_of):
+        inputs = [new.get(v, v) for v in node.inputs]
+        if isinstance(node.op, IfElse) and node.inputs[0] in decided:
+            chosen = _chosen(node, decided)
+            result = new.get(chosen, chosen)
+        elif isinstance(node.op, Unchanged):
+            result = Constant(node.inputs[0] not in named and _is_unchanged(*node.inputs))
+        elif _follows_from(node, decided):
+            result = Constant(node.op.compute(*(vars(v)["data"] for v in inputs)))
+        else:
+            rebuilt = with_equal_inputs(_settled_inside(node, decided), inputs)
+            new.update(zip(node.outputs, rebuilt.outputs, strict=True))
+            continue
+        new[node.output] = _named_like(result, node.output)
+        if isinstance(result, Constant) and _is_condition(node):
+            decided[node.output] = bool(result.data)
+    return [new.get(v, v) for v in outputs]
+
+
+def _chosen(choice: Apply, decided: dict[Variable, bool]) -> Variable:
+    condition, if_true, if_false = choice.inputs
+    return if_true if decided[condition] else if_false
+
+
+def _follows_from(node: Apply, decided: Container[Variable]) -> bool:
+    """Whether `node` only combines decided conditions, as `a & b` does."""
+    if not any(v in decided for v in node.inputs) or not _is_condition(node):
+        return False
+    return all(v in decided or isinstance(v, Constant) for v in node.inputs)
+
+
+def _named_like(result: Variable, old: Variable) -> Variable:
+    """A name that the user gave to a gradient passes to a copy of the form that is kept."""
+    if not old.name or result.owner is None:
+        return result
+    node = result.owner
+    copy = Apply(node.op, node.inputs, node.origin, [v.type for v in node.outputs])
+    copy.outputs[result.index].name = old.name
+    return copy.outputs[result.index]
+
+
+def _settled_inside(node: Apply, decided: dict[Variable, bool]) -> Apply:
+    """A loop may take a guard as an operand, and choose between the forms in its body."""
+    if not isinstance(node.op, Compound) or not any(v in decided for v in node.inputs):
+        return node
+
+    def change(inputs: list[Variable], outputs: list[Variable]) -> Any:
+        pairs = zip(inputs[::-1], node.inputs[::-1], strict=False)  # the last operands feed them
+        return inputs, settled(outputs, (), {a: decided[b] for a, b in pairs if b in decided})
+
+    types = [output.type for output in node.outputs]
+    copy = Apply(node.op.with_inner_graph(change), node.inputs, node.origin, types)
+    for old, output in zip(node.outputs, copy.outputs, strict=True):
+        output.name = old.name
+    return copy

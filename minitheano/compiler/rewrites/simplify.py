@@ -1,0 +1,166 @@
+"""Rules that remove work. Most of that work is left by `grad`, which builds by rote.
+
+Each rule is exact. That is why some familiar ones are absent: `x * 0` is NaN for an infinite x,
+`(x + y) - y` can lose all of x, and `x + 0` turns -0.0 into 0.0.
+"""
+
+import math
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from minitheano.compiler.rewrites.engine import Rule
+from minitheano.compiler.rewrites.match import Matcher
+from minitheano.graph.arithmetic import neg, plus, power, sub, times, true_div
+from minitheano.graph.elementwise import cast
+from minitheano.graph.extents import Axis, static_length
+from minitheano.graph.indexing import Subtensor
+from minitheano.graph.node import Apply
+from minitheano.graph.shapes import DimShuffle, Fill, dimshuffle, fill
+from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.elementwise.arithmetic import sqr
+from minitheano.ops.elementwise.identities import Identity
+from minitheano.ops.shapes.broadcasting import Length
+from minitheano.ops.shapes.lengths import extent_of
+from minitheano.ops.traits import can_fail, traits
+
+SIMPLIFICATION_RULES: dict[str, Rule] = {}  # tried in the order of this file
+LARGEST_FOLD = 10_000  # entries: a larger result is made at each call, and not kept in memory
+
+
+# By node, output and axis: the axis that a length comes from, once that has been traced.
+_length_sources: WeakKeyDictionary[Apply, dict[tuple[int, int], Axis]] = WeakKeyDictionary()
+
+
+def simplification_rule(rule: Rule) -> Rule:
+    SIMPLIFICATION_RULES[rule.__name__] = rule
+    return rule
+
+
+@simplification_rule
+def constant_folding(node: Apply) -> Variable | None:
+    """An op on constants is computed once, now."""
+    values = [operand.data for operand in node.inputs if isinstance(operand, Constant)]
+    if len(values) < len(node.inputs) or traits(node.op).has_effects:
+        return None
+    size = math.prod(_folded_length(extent) or 1 for extent in node.layouts[0].shape)
+    if size > max(LARGEST_FOLD, sum(value.size for value in values)):
+        return None
+    if any(_folded_length(a) != _folded_length(b) for a, b in node.equal_lengths):
+        return None  # leave the error to the call, which explains it
+    try:
+        with np.errstate(all="ignore"):
+            return Constant(node.op.compute(*values), type=node.output.type)
+    except (ValueError, IndexError, ArithmeticError, AssertionError, MemoryError):
+        return None  # likewise
+
+
+def _folded_length(extent: Axis | int | None) -> int | None:
+    if isinstance(extent, Axis) and isinstance(extent.variable, Constant):
+        return int(extent.variable.data.shape[extent.number])
+    return static_length(extent)
+
+
+@simplification_rule
+def shape_entry(node: Apply) -> Variable | None:
+    """x.shape[k] needs no shape vector, and is a constant if the type of x tells it."""
+    if not isinstance(node.op, Length | Subtensor):
+        return None
+    axis = extent_of(node.output)
+    if not isinstance(axis, Axis):
+        return None
+    if static_length(axis) is not None:
+        return cast(static_length(axis), "int64")
+    return None if isinstance(node.op, Length) else Length(axis.number)(axis.variable)
+
+
+@simplification_rule
+def length_from_source(node: Apply) -> Variable | None:
+    """len(exp(x)) -> len(x): a length is read where it comes from, and needs no computing."""
+    if not isinstance(node.op, Length):
+        return None
+    axis = asked = Axis(node.inputs[0], node.op.axis)
+    passed = []
+    while owner := axis.variable.owner:
+        output, number = key = axis.variable.index, axis.number
+        source = _length_sources.get(owner, {}).get(key) or owner.layouts[output].shape[number]
+        if not isinstance(source, Axis):
+            break
+        passed.append((owner, key))
+        axis = source
+    for owner, key in passed:  # so that the next layer of a deep graph need not walk back as far
+        _length_sources.setdefault(owner, {})[key] = axis
+    return None if axis is asked else Length(axis.number)(axis.variable)
+
+
+@simplification_rule
+def gradient_marker(node: Apply) -> Variable | None:
+    """zero_grad(x) and its kin -> x, now that the gradients have been built."""
+    return node.inputs[0] if isinstance(node.op, Identity) else None
+
+
+@simplification_rule
+def fill_that_stretches_nothing(node: Apply) -> Variable | None:
+    """fill(model, v) -> v, if v has the full shape already."""
+    if isinstance(node.op, Fill) and node.inputs[1].broadcastable == node.output.broadcastable:
+        return node.inputs[1]
+    return None
+
+
+@simplification_rule
+def fill_last(node: Apply) -> Variable | None:
+    """f(fill(model, v), y) -> fill(model, f(v, y)): compute on the small value, stretch later."""
+    if not traits(node.op).is_elementwise or isinstance(node.op, Fill) or can_fail(node):
+        return None
+    for position, operand in enumerate(node.inputs):
+        if operand.owner and isinstance(operand.owner.op, Fill):
+            model, value = operand.owner.inputs
+            operands = [*node.inputs[:position], value, *node.inputs[position + 1 :]]
+            return fill(model, Apply(node.op, operands).output)
+    return None
+
+
+@simplification_rule
+def neutral_operand(node: Apply) -> Variable | None:
+    """1 * x, x * 1, x / 1 and x ** 1 -> x."""
+    if node.op is times and Matcher().is_number(node.inputs[0], 1):
+        return node.inputs[1]
+    if node.op in (times, true_div, power) and Matcher().is_number(node.inputs[1], 1):
+        return node.inputs[0]
+    return None
+
+
+@simplification_rule
+def square(node: Apply) -> Variable | None:
+    """x ** 2 -> sqr(x), which is a product and not a general power."""
+    if node.op is power and Matcher().is_number(node.inputs[1], 2):
+        return sqr(cast(node.inputs[0], node.output.dtype))
+    return None
+
+
+@simplification_rule
+def signs(node: Apply) -> Variable | None:
+    """-(-x) -> x, x + (-y) -> x - y, and x - (-y) -> x + y."""
+    if node.op not in (neg, plus, sub):
+        return None
+    last = node.inputs[-1]
+    if last.owner is None or last.owner.op is not neg or not last.type.is_float:
+        return None  # an integer's negation can wrap, which a wider sum would show
+    (y,) = last.owner.inputs
+    if node.op is neg:
+        return y
+    return Apply(sub if node.op is plus else plus, [node.inputs[0], y]).output
+
+
+@simplification_rule
+def dimshuffles(node: Apply) -> Variable | None:
+    """Two dimshuffles make one, and one that moves nothing goes."""
+    if not isinstance(node.op, DimShuffle):
+        return None
+    (x,) = node.inputs
+    if node.op.order == tuple(range(x.ndim)):
+        return x
+    if x.owner and isinstance(x.owner.op, DimShuffle):
+        first = x.owner.op.order
+        return dimshuffle(x.owner.inputs[0], [k if k == "x" else first[k] for k in node.op.order])
+    return None

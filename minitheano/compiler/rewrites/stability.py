@@ -1,0 +1,266 @@
+"""Rules that swap a formula for an equal one that does not overflow or round to nothing.
+
+The same table serves twice. `function` applies it to values. `grad` consults it as it walks
+backwards, and differentiates the stable form in place of the one that was written, so nobody
+has to recognise an unstable formula in its much larger derivative.
+
+Rules chain: log(1 - sigmoid(z)) becomes log1p(-sigmoid(z)), and that becomes -softplus(z).
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from minitheano.compiler.rewrites.engine import Rule, in_place_of
+from minitheano.compiler.rewrites.match import Matcher
+from minitheano.graph.arithmetic import abs_, exp, log, neg, plus, power, sub, times, true_div
+from minitheano.graph.extents import Axis, Extent, axes_of, static_length
+from minitheano.graph.node import Apply
+from minitheano.graph.probabilities import Softmax
+from minitheano.graph.reductions import Mean, Sum
+from minitheano.graph.shapes import DimShuffle
+from minitheano.graph.variables import Variable
+from minitheano.ops.elementwise.arithmetic import inv, root, sqr
+from minitheano.ops.elementwise.functions import expm1, log1p, sqrt
+from minitheano.ops.linalg.matrices import Det, slogdet
+from minitheano.ops.nnet.activations import LogSoftmax, sigmoid, softplus
+from minitheano.ops.reductions.kinds import LogSumExp
+from minitheano.ops.shapes.reshaping import shape_padleft
+from minitheano.ops.traits import traits
+
+StabilityRule: TypeAlias = Callable[[Apply, Matcher], Variable | None]
+
+STABILITY_RULES: dict[str, StabilityRule] = {}  # tried in the order of this file
+
+
+def stability_rule(rule: StabilityRule) -> StabilityRule:
+    STABILITY_RULES[rule.__name__] = rule
+    return rule
+
+
+def for_values(rule: StabilityRule) -> Rule:
+    """The rule as `function` uses it, free to look behind any variable."""
+    return lambda node: rule(node, Matcher(values_only=True))
+
+
+@stability_rule
+def log_of_sigmoid(node: Apply, match: Matcher) -> Variable | None:
+    """log(sigmoid(z)) -> -softplus(-z), which stays finite when sigmoid(z) rounds to 0."""
+    if node.op is log and (z := _sigmoid_argument(node.inputs[0], match)):
+        return -softplus(-z)
+    return None
+
+
+@stability_rule
+def log_of_one_minus_sigmoid(node: Apply, match: Matcher) -> Variable | None:
+    """log1p(-sigmoid(z)) -> -softplus(z), which stays finite when sigmoid(z) rounds to 1."""
+    if (
+        node.op is log1p
+        and (p := match.argument(node.inputs[0], neg))
+        and (z := logit_of(p, match))
+    ):
+        return -softplus(z)
+    return None
+
+
+@stability_rule
+def log_of_softmax(node: Apply, match: Matcher) -> Variable | None:
+    """log(softmax(z)) -> z - logsumexp(z), which stays finite when a probability rounds to 0."""
+    if node.op is not log:
+        return None
+    p, moved = match.behind_moves(node.inputs[0])
+    softmax = _in_standard_form(p, softmax_by_hand, match)
+    if softmax and isinstance(softmax.op, Softmax):
+        return moved(LogSoftmax(softmax.op.axes)(*softmax.inputs))
+    return None
+
+
+@stability_rule
+def log_of_exp(node: Apply, match: Matcher) -> Variable | None:
+    """log(exp(x)) -> x, which stays finite when exp(x) overflows or rounds to 0."""
+    return match.argument(node.inputs[0], exp) if node.op is log else None
+
+
+@stability_rule
+def log_of_sum_of_exp(node: Apply, match: Matcher) -> Variable | None:
+    """log(sum(exp(x))) -> logsumexp(x), which takes the largest x out before exp can overflow."""
+    return _log_of_total(node.inputs[0], match) if node.op is log else None
+
+
+@stability_rule
+def log_of_exp_over_sum(node: Apply, match: Matcher) -> Variable | None:
+    """log(exp(a) / sum(exp(x))) -> a - logsumexp(x): some entries of a softmax, by hand."""
+    if node.op is log and (parts := match.operands(node.inputs[0], true_div)):
+        top, bottom = match.argument(parts[0], exp), _log_of_total(parts[1], match)
+        return top - bottom if top and bottom else None
+    return None
+
+
+@stability_rule
+def log_of_det(node: Apply, match: Matcher) -> Variable | None:
+    """log(det(a)) and log(abs(det(a))) -> slogdet(a), which is finite where det(a) overflows."""
+    if node.op is not log:
+        return None
+    inside_abs = match.argument(node.inputs[0], abs_)
+    determinant, moved = match.behind_moves(inside_abs or node.inputs[0])
+    source = match.owner(determinant)
+    if source is None or not isinstance(source.op, Det):
+        return None
+    sign, log_size = slogdet(*source.inputs)
+    return moved(log_size if inside_abs else log(sign) + log_size)  # log(-1) is NaN, as it must be
+
+
+@stability_rule
+def log_of_one_plus(node: Apply, match: Matcher) -> Variable | None:
+    """log(1 + x) -> log1p(x), which keeps the digits of a tiny x."""
+    if node.op is log and (x := match.added_to(node.inputs[0], 1)):
+        return log1p(x)
+    return None
+
+
+@stability_rule
+def log_of_one_plus_exp(node: Apply, match: Matcher) -> Variable | None:
+    """log1p(exp(x)) -> softplus(x), which is just x where exp(x) would overflow."""
+    if node.op is log1p and (x := match.argument(node.inputs[0], exp)):
+        return softplus(x)
+    return None
+
+
+@stability_rule
+def exp_minus_one(node: Apply, match: Matcher) -> Variable | None:
+    """exp(x) - 1 -> expm1(x), which keeps the digits of a tiny x."""
+    u = match.added_to(node.output, -1) if node.op in (plus, sub) else None
+    if u and (x := match.argument(u, exp)):
+        return expm1(x)
+    return None
+
+
+@stability_rule
+def one_minus_exp(node: Apply, match: Matcher) -> Variable | None:
+    """1 - exp(x) -> -expm1(x), for the same reason."""
+    is_one_minus = node.op is sub and match.is_number(node.inputs[0], 1, beside=node.inputs[1])
+    if is_one_minus and (x := match.argument(node.inputs[1], exp)):
+        return -expm1(x)
+    return None
+
+
+@stability_rule
+def sigmoid_by_hand(node: Apply, match: Matcher) -> Variable | None:
+    """c / (1 + exp(u)) -> c * sigmoid(-u), and exp(u) / (1 + exp(u)) -> sigmoid(u)."""
+    if node.op is true_div:
+        top, bottom = node.inputs
+    elif node.op is inv or (node.op is power and match.is_number(node.inputs[1], -1)):
+        top, bottom = None, node.inputs[0]
+    else:
+        return None
+    exponential = match.added_to(bottom, 1)
+    if exponential is None or (u := match.argument(exponential, exp)) is None:
+        return None
+    if top is None or match.is_number(top, 1, beside=bottom):
+        return sigmoid(-u)
+    if (above := match.argument(top, exp)) and match.same(above, u):
+        return sigmoid(u)
+    return top * sigmoid(-u)
+
+
+@stability_rule
+def softmax_by_hand(node: Apply, match: Matcher) -> Variable | None:
+    """exp(z) / sum(exp(z)) -> softmax(z), which takes the largest z out first."""
+    if node.op is not true_div or (z := match.argument(node.inputs[0], exp)) is None:
+        return None
+    top, bottom = node.inputs
+    summing, aligned = _sum_behind(shape_padleft(bottom, max(top.ndim - bottom.ndim, 0)), match)
+    if summing is None or not isinstance(summing.op, Sum):
+        return None
+
+    # The numerator must be the terms of that sum, transposed at most.
+    (terms,) = summing.inputs
+    order: tuple[Any, ...] = tuple(range(top.ndim))
+    shuffle = match.owner(top)
+    if shuffle and isinstance(shuffle.op, DimShuffle) and not match.same(top, terms):
+        top, order = shuffle.inputs[0], shuffle.op.order
+    if not match.same(top, terms):
+        return None
+
+    # And each sum must have been put back over its own terms.
+    is_single = [k == "x" or k in summing.op.axes or terms.broadcastable[k] for k in order]
+    expected = [1 if single else Axis(terms, k) for k, single in zip(order, is_single, strict=True)]
+    axes = tuple(position for position, single in enumerate(is_single) if single)
+    return Softmax(axes)(z) if aligned == expected else None
+
+
+@stability_rule
+def norm_by_hand(node: Apply, match: Matcher) -> Variable | None:
+    """sqrt(sum(x ** 2)) -> root(sum(x ** 2), 2), whose gradient at zero is 0 and not NaN."""
+    if node.op is not sqrt and not (node.op is power and match.is_number(node.inputs[1], 0.5)):
+        return None
+    summing = match.owner(node.inputs[0])
+    if summing is None or not isinstance(summing.op, Sum | Mean):
+        return None
+    squaring = match.owner(summing.inputs[0])
+    return root(node.inputs[0], 2) if squaring and _base_of_square(squaring, match) else None
+
+
+@stability_rule
+def square_of_norm(node: Apply, match: Matcher) -> Variable | None:
+    """root(total, 2) ** 2 -> total, which is smooth at zero although the root is not."""
+    norm = _base_of_square(node, match)
+    parts = match.operands(norm, root) if norm else ()
+    return parts[0] if parts and match.is_number(parts[1], 2) else None
+
+
+def _base_of_square(node: Apply, match: Matcher) -> Variable | None:
+    """The x for which `node` is x ** 2, however that was written."""
+    if node.op is sqr or (node.op is power and match.is_number(node.inputs[1], 2)):
+        return node.inputs[0]
+    return node.inputs[0] if node.op is times and node.inputs[0] is node.inputs[1] else None
+
+
+def _sum_behind(total: Variable, match: Matcher) -> tuple[Apply | None, list[Extent]]:
+    """The node behind any moves, and which axis of that node's input each axis of `total` is."""
+    extents: list[Extent] = list(axes_of(total))
+    while node := match.owner(total):
+        layout = node.layouts[total.index if node is total.owner else 0]
+        earlier = dict(zip(axes_of(total), layout.shape, strict=True))
+        extents = [earlier.get(e) if isinstance(e, Axis) else e for e in extents]
+        if not traits(node.op).rearranges:
+            break
+        total = node.inputs[0]
+    return node, [1 if static_length(extent) == 1 else extent for extent in extents]
+
+
+def _in_standard_form(variable: Variable, by_hand: StabilityRule, match: Matcher) -> Apply | None:
+    """The node that computes `variable`, after the rule for its handwritten form.
+
+    `grad` meets log(p) before it meets p, so p has not been rewritten yet.
+    """
+    node = match.owner(variable)
+    standard = by_hand(node, match) if node else None
+    return in_place_of(standard, variable).owner if standard else node
+
+
+def _log_of_total(total: Variable, match: Matcher, sums_left: int = 4) -> Variable | None:
+    """log(total) without exp, if `total` is a sum of exponentials, or a sum of such sums."""
+    source, moved = match.behind_moves(total)
+    summing = match.owner(source)
+    if sums_left == 0 or summing is None or not isinstance(summing.op, Sum):
+        return None
+    (terms,) = summing.inputs
+    logs = match.argument(terms, exp) or _log_of_total(terms, match, sums_left - 1)
+    return moved(LogSumExp(summing.op.axes, summing.op.keepdims)(logs)) if logs else None
+
+
+def logit_of(p: Variable, match: Matcher) -> Variable | None:
+    """The z for which `p` is sigmoid(z), given also that 1 - sigmoid(z) is sigmoid(-z)."""
+    if z := _sigmoid_argument(p, match):
+        return z
+    minus_q = match.added_to(p, 1)
+    if minus_q and (q := match.argument(minus_q, neg)) and (z := _sigmoid_argument(q, match)):
+        return -z
+    return None
+
+
+def _sigmoid_argument(p: Variable, match: Matcher) -> Variable | None:
+    source, moved = match.behind_moves(p)
+    node = _in_standard_form(source, sigmoid_by_hand, match)
+    z = match.argument(node.output, sigmoid) if node and len(node.outputs) == 1 else None
+    return moved(z) if z else None

@@ -1,0 +1,1 @@
+"""Control flow in a graph: `scan` in loops/, and `ifelse` in branches/."""

@@ -1,0 +1,1 @@
+"""`ifelse`: its op, its gradient and its code."""

@@ -1,0 +1,284 @@
+"""Make `ifelse` lazy: move the work that only a branch needs into a function of its own.
+
+Work that several branches need, but that is not always needed, is `Deferred`: it runs when the
+first of them asks for it, and only once. So nothing is ever written or computed twice.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+from minitheano.compiler.compound import Compound, cut_out
+from minitheano.compiler.program import Program
+from minitheano.compiler.schedule import Uses
+from minitheano.control.branches.op import IfElse, branch_layout
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Layout, Op, Refer
+from minitheano.graph.traverse import substitute, topological_order
+from minitheano.graph.types import TensorType
+from minitheano.graph.variables import Variable
+from minitheano.ops.traits import Traits
+
+if TYPE_CHECKING:
+    from minitheano.compiler.codegen import Writer
+
+# A nested branch is a nested call, both to write and to run, and Python allows about 1,000 frames.
+DEEPEST_NEST = 120
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Lazy(Compound):
+    inputs: tuple[Variable, ...]
+    graphs: tuple[tuple[Variable, ...], ...]
+
+    has_effects = True  # whether it runs is decided at each call
+
+    def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
+        return node.inputs
+
+    @property
+    def inner_graphs(self) -> Sequence[Sequence[Variable]]:
+        return self.graphs
+
+    def define(self, writer: Writer, *hints: str) -> list[str]:
+        return [
+            writer.define_inner(hint, writer.rewrite(Program(self.inputs, outputs, {})))
+            for hint, outputs in zip(hints, self.graphs, strict=True)
+        ]
+
+
+class Branches(_Lazy):
+    """The outputs of the first inner graph or of the second. An extra first operand chooses."""
+
+    name = "branches"
+
+    def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
+        return node.inputs[1:] or node.inputs  # outputs that view one operand may view each other
+
+    def infer(self, *operands: Variable) -> list[Layout]:
+        return [branch_layout(output.type) for output in self.graphs[0]]
+
+    def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
+        if_true, if_false = self.define(writer, "if_true", "if_false")
+        call = f"({if_true} if {operands[0]} else {if_false})({', '.join(operands[1:])})"
+        return call if len(node.outputs) > 1 else f"{call}[0]"
+
+
+def deferred(function: Callable[..., Any], needs: list[Any], *arguments: Any) -> Any:
+    """A promise of `function(*arguments)`, which is sure to force the promises in `needs`."""
+    return {"call": lambda: function(*arguments), "needs": needs}
+
+
+def force(promise: Any) -> Any:
+    """The promised results. What they need comes first, so that a long chain does not recurse."""
+    pending = [promise]
+    while pending:
+        latest = pending[-1]
+        if "results" in latest:
+            pending.pop()
+        elif latest["needs"]:
+            pending.append(latest["needs"].pop())
+        else:
+            latest["results"] = latest["call"]()
+    return promise["results"]
+
+
+class Deferred(_Lazy):
+    """A promise of the outputs of the inner graph. In the graph it passes for a scalar."""
+
+    name = "deferred"
+
+    def infer(self, *operands: Variable) -> Layout:
+        return Layout("bool", ())
+
+    def surely_forced(self) -> set[Variable]:
+        """The inputs that are promises, and whose results are needed whenever this one's are."""
+        (outputs,) = self.graphs
+        always = always_run(topological_order(outputs), outputs)
+        return {node.inputs[0] for node in always if isinstance(node.op, Force)}
+
+    def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
+        forced = self.surely_forced()
+        needs = [name for v, name in zip(self.inputs, operands, strict=True) if v in forced]
+        arguments = [*self.define(writer, "if_needed"), f"[{', '.join(needs)}]", *operands]
+        return f"{writer.names.refer(deferred, self.name)}({', '.join(arguments)})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Force(Op, Traits):
+    """One of the outputs that a `Deferred` has promised."""
+
+    index: int
+    type: TensorType
+
+    name = "force"
+    view_of = frozenset({0})
+
+    def infer(self, *promise: Variable) -> Layout:
+        return branch_layout(self.type)
+
+    def code(self, node: Apply, refer: Refer, *promise: str) -> str:
+        return f"{refer(force, self.name)}({promise[0]})[{self.index}]"
+
+
+def with_lazy_branches(
+    results: Sequence[Variable], replaced: Sequence[Variable]
+) -> tuple[list[Variable], list[Variable]]:
+    """The same graph with `Branches` for each `ifelse`. Nested ones get their turn inside those.
+
+    Of the `replaced` variables, those remain whose operands are computed anyway.
+    """
+    check_nesting(results)
+    nodes = topological_order(results)
+    always = always_run(nodes, results)
+    groups = _in_groups(nodes, always)
+    shared = _shared_by_branches(groups, always)
+
+    new: dict[Variable, Variable] = {}
+    lazy: set[Variable] = set()
+    for group in groups:
+        first = group[0]
+        operands = [[new.get(v, v) for v in node.inputs] for node in group]
+        if first in always and isinstance(first.op, IfElse):
+            outputs = _branches(operands, lazy, first)
+        else:
+            outputs = first.rebuilt(operands[0]).outputs
+        if first not in always:
+            lazy.update(outputs)
+        if first in shared:
+            outputs = _promised(outputs, lazy, first)
+            lazy.update(outputs)
+        new.update(zip((v for node in group for v in node.outputs), outputs, strict=True))
+
+    sometimes: set[Apply | None] = {*(set(nodes) - always)}
+    for node in topological_order(replaced):
+        if any(operand.owner in sometimes for operand in node.inputs):
+            sometimes.add(node)
+    kept = [v for v in replaced if v.owner not in sometimes]
+    lazy_results = [new.get(v, v) for v in results]
+    _check_promises(lazy_results)
+    return lazy_results, substitute(kept, new)
+
+
+def _branches(choices: list[list[Variable]], lazy: set[Variable], at: Apply) -> Sequence[Variable]:
+    conditions, if_true, if_false = zip(*choices, strict=True)
+    inner, inputs = cut_out([*if_true, *if_false], lazy)
+    graphs = tuple(inner[: len(choices)]), tuple(inner[len(choices) :])
+    return Apply(
+        Branches(tuple(inputs.values()), graphs), [conditions[0], *inputs], at.origin
+    ).outputs
+
+
+def _promised(outputs: Sequence[Variable], lazy: set[Variable], at: Apply) -> Sequence[Variable]:
+    inner, inputs = cut_out(outputs, lazy)
+    promise = Apply(Deferred(tuple(inputs.values()), (tuple(inner),)), inputs, at.origin).output
+    return [Apply(Force(v.index, v.type), [promise], at.origin).output for v in outputs]
+
+
+def always_run(nodes: Sequence[Apply], results: Sequence[Variable]) -> set[Apply]:
+    """The nodes that `results` need whichever way each `ifelse` goes."""
+    needs = _sure_needs(nodes, nodes, results)
+    return set(_members(_union(needs.values()), nodes))
+
+
+def check_nesting(results: Sequence[Variable]) -> None:
+    """Refuse a nest that is too deep. In a chain, where each is always needed, none is nested."""
+    nodes = topological_order(results)
+    choices = [node for node in nodes if isinstance(node.op, IfElse)]
+    if len(choices) <= DEEPEST_NEST:
+        return
+    needs = _sure_needs(nodes, choices, [*results, *(v for c in choices for v in c.inputs[1:])])
+    level, seen = results, 0
+    for _ in range(DEEPEST_NEST + 1):
+        reached = _union(needs[v] for v in level) & ~seen
+        if not reached:
+            return
+        seen |= reached
+        level = [v for choice in _members(reached, choices) for v in choice.inputs[1:]]
+    raise _too_deep()
+
+
+def _check_promises(results: Sequence[Variable]) -> None:
+    """A promise that another one forces only within a branch is one level deeper than that one."""
+    depth: dict[Variable, int] = {}
+    for node in topological_order(results):
+        if isinstance(node.op, Deferred):
+            forced = node.op.surely_forced()
+            pairs = zip(node.op.inputs, node.inputs, strict=True)
+            below = [depth[v] + (inner not in forced) for inner, v in pairs if v in depth]
+            depth[node.output] = max(below, default=0)
+    if max(depth.values(), default=0) > DEEPEST_NEST:
+        raise _too_deep()
+
+
+def _too_deep() -> ValueError:
+    return ValueError(
+        f"ifelse is nested more than {DEEPEST_NEST} deep, each within a branch of the next. "
+        "Use T.switch, which computes both branches and has no such limit, or a scan with until."
+    )
+
+
+def _sure_needs(
+    nodes: Sequence[Apply], among: Sequence[Apply], asked: Sequence[Variable]
+) -> dict[Variable, int]:
+    """For each variable `asked` about, the nodes `among` these that it needs in every case.
+
+    There is such a set for every node, so it is held in the bits of an integer, one bit for each
+    of `among`, and dropped once it has been read for the last time.
+    """
+    positions = {node: position for position, node in enumerate(among)}
+    reads = Counter(v.owner for v in [*asked, *(v for node in nodes for v in node.inputs)])
+    needs: dict[Apply | None, int] = {}
+    for node in nodes:
+        of_inputs = [needs.get(operand.owner, 0) for operand in node.inputs]
+        if isinstance(node.op, IfElse):
+            of_inputs = [of_inputs[0], of_inputs[1] & of_inputs[2]]
+        needs[node] = _union(of_inputs) | (1 << positions[node] if node in positions else 0)
+        for operand in node.inputs:
+            reads[operand.owner] -= 1
+            if not reads[operand.owner]:
+                needs.pop(operand.owner, None)
+    return {v: needs.get(v.owner, 0) for v in asked}
+
+
+def _union(sets: Iterable[int]) -> int:
+    return reduce(operator.or_, sets, 0)
+
+
+def _members(bits: int, among: Sequence[Apply]) -> list[Apply]:
+    return [node for node, bit in zip(among, reversed(f"{bits:b}"), strict=False) if bit == "1"]
+
+
+def _in_groups(nodes: Sequence[Apply], always: set[Apply]) -> list[list[Apply]]:
+    """The nodes in order, each by itself, except for the ifelses that can be decided together.
+
+    Those have the same condition and the same depth, counted in ifelses, so none needs another.
+    """
+    depth: dict[Apply | None, int] = {None: 0}
+    groups: dict[tuple[int, bool, object], list[Apply]] = defaultdict(list)
+    for node in nodes:
+        is_choice = node in always and isinstance(node.op, IfElse)
+        depth[node] = is_choice + max((depth[operand.owner] for operand in node.inputs), default=0)
+        groups[depth[node], not is_choice, node.inputs[0] if is_choice else node].append(node)
+    return [groups[key] for key in sorted(groups, key=lambda key: key[:2])]
+
+
+def _shared_by_branches(groups: list[list[Apply]], always: set[Apply]) -> set[Apply]:
+    """The lazy nodes that more than one function would otherwise have to hold."""
+    holders: dict[Apply | None, set[Hashable]] = defaultdict(set)
+    shared = set()
+    for group in reversed(groups):
+        for node in group:
+            if node not in always and len(holders[node]) > 1 and not isinstance(node.op, Force):
+                shared.add(node)
+                holders[node] = {node}
+            for position, operand in enumerate(node.inputs):
+                if operand.owner and operand.owner not in always:
+                    branch = (group[0], position)
+                    holders[operand.owner] |= {branch} if node in always else holders[node]
+    return shared

@@ -1,0 +1,1 @@
+"""`scan` and its kin: the loop op, its gradient and its code."""

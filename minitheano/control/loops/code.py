@@ -1,0 +1,181 @@
+"""Write a loop as a Python `for`, around one function for its body."""
+
+from __future__ import annotations
+
+from minitheano.compiler.codegen import Writer
+from minitheano.compiler.mode import Mode
+from minitheano.compiler.program import Program
+from minitheano.compiler.schedule import Uses
+from minitheano.control.loops.hoisting import Plan, hoisted, next_batch_size
+from minitheano.control.loops.loop import Loop, OperandAxis, check_shapes, count_steps, stack_rows
+from minitheano.control.loops.tails import rows_needed
+from minitheano.control.loops.trial import trial_lengths, tried_shape
+from minitheano.graph.extents import Axis, Extent
+from minitheano.graph.node import Apply
+from minitheano.graph.variables import Variable
+from minitheano.ops.traits import viewed_inputs
+
+
+def write_loop(loop: Loop, node: Apply, writer: Writer, uses: Uses) -> str:
+    """Define the function that runs `node`, and give its name."""
+    if loop.mode is not None:
+        writer = _in_mode(writer, loop.mode)
+    return _LoopWriter(loop, node, writer, uses).define()
+
+
+def _in_mode(outer: Writer, mode: Mode) -> Writer:
+    """A writer that adds to the same module as `outer`, with other passes and its own guard."""
+    inner = Writer(mode, [*outer.watchers, *([mode.guard] if mode.guard else [])])
+    inner.names, inner.definitions, inner.rewrites = outer.names, outer.definitions, outer.rewrites
+    return inner
+
+
+def _to_keep(name: str, result: Variable) -> str:
+    """Code for a step's result that outlives the step. A view would keep its whole base alive."""
+    is_view = result.owner and viewed_inputs(result.owner) and result.ndim > 0
+    return f"{name}.copy()" if is_view else name
+
+
+def _owned_states(plan: Plan) -> list[Variable]:
+    """The states that a step may overwrite: the last step gave their arrays to no one else.
+
+    That is what keeps a step that changes one row of a large state from copying all of it.
+    """
+    results = plan.step.results
+    viewed = {v for node in plan.step.toposort() for v in viewed_inputs(node)}
+    return [
+        state
+        for state, new in zip(plan.states, results, strict=False)
+        if new.owner and not viewed_inputs(new.owner) and new.ndim > 0
+        if new not in viewed and results.count(new) == 1
+    ]
+
+
+class _LoopWriter:
+    def __init__(self, loop: Loop, node: Apply, writer: Writer, uses: Uses) -> None:
+        self.loop, self.writer, self.uses, self.names = loop, writer, uses, writer.names
+        _, self.last, self.stacks = loop.by_result(node.outputs)
+        fresh, of = self.names.fresh, self.names.of
+        self.steps, self.taken = fresh("steps"), fresh("taken")
+        self.wholes = {entry: fresh(f"all {of(entry)}") for entry in loop.entries}
+        self.operands = [self.wholes.get(v) or of(v) for v in loop.inner_inputs]
+
+        # Only a stack that somebody reads is built. The other rows still raise their errors.
+        rows = dict(zip(self.stacks, loop.emitted, strict=True))
+        self.rows = {stack: row for stack, row in rows.items() if uses[stack]}
+        self.lists = {stack: fresh("rows") for stack in self.rows}
+        outputs = [
+            *loop.new_states,
+            *self.rows.values(),
+            *([] if loop.stop is None else [loop.stop]),
+        ]
+        written = loop.emitted[: len(loop.emitted) - len(loop.forms)]
+        body = writer.rewrite(Program(loop.inner_inputs, outputs, {}, replaced=written))
+        may_hoist = writer.mode.includes("hoist") and loop.stop is None
+        self.plan = hoisted(loop, body) if may_hoist else Plan(body, loop.entries, loop.states)
+        self.owned = _owned_states(self.plan)
+
+    def define(self) -> str:
+        counting = self.names.refer(count_steps, "count_steps")
+        lines = [
+            f"{self.steps} = {counting}({', '.join([self.steps, *self.wholes.values()])})",
+            f"{self.taken} = 0",
+            *(f"{name} = {name}.copy()" for name in map(self.names.of, self.owned)),
+            *(f"{rows} = []" for rows in self.lists.values()),
+            *(self._in_batches() if self.plan.is_batched else self._for(self.steps, self.wholes)),
+            f"return [{', '.join(self._results())}]",
+        ]
+        return self.writer.define("scan", [self.steps, *self.operands], lines)
+
+    def _for(self, count: str, sources: dict[Variable, str]) -> list[str]:
+        """The loop itself, over the first `count` entries of the sequences in `sources`."""
+        plan, of, t = self.plan, self.names.of, self.names.fresh("t")
+        arguments = [f"{sources[v]}[{t}]" if v in plan.entries else of(v) for v in plan.step.inputs]
+        rows = {stack: self.names.fresh("row") for stack in self.rows}
+        terms = {term: self.names.fresh("term") for term in plan.terms}
+        stop = [] if self.loop.stop is None else [self.names.fresh("stop")]
+        targets = [*map(of, plan.states), *rows.values(), *stop, *terms.values()]
+
+        step = self.writer.define_inner("step", plan.step, self.owned)
+        body = [f"[{', '.join(targets)}] = {step}({', '.join(arguments)})"]
+        made = dict(zip(targets, plan.step.results, strict=True))
+        for stack, row in rows.items():
+            body.append(f"{self.lists[stack]}.append({_to_keep(row, made[row])})")
+            body += self._forgetting(stack)
+        body += [f"{of(term)}.append({_to_keep(name, made[name])})" for term, name in terms.items()]
+        body += [f"{self.taken} += 1", *(f"if {name}: break" for name in stop)]
+        return [f"for {t} in range({count}):", *(f"    {line}" for line in body)]
+
+    def _in_batches(self) -> list[str]:
+        """The loop, a batch of steps at a time, between the work that was hoisted out of it."""
+        plan, of, size = self.plan, self.names.of, self.names.fresh("size")
+        window = f"[{self.taken}:{self.taken} + {size}]"
+        body = [f"{size} = min({size}, {self.steps} - {self.taken})"]
+        body += [
+            f"{of(batch)} = {self.wholes[entry]}{window}" for entry, batch in plan.windows.items()
+        ]
+        body += self._call("before_steps", plan.before, plan.prepared)
+        body += [f"{of(term)} = []" for term in plan.terms]
+        body += self._for(size, {entry: of(batch) for entry, batch in plan.batches.items()})
+        body += [f"{of(term)} = np.array({of(term)})" for term in plan.terms]
+        body += self._call("after_steps", plan.after, plan.totals)
+        sizing = self.names.refer(next_batch_size, "next_batch_size")
+        sizes = [
+            " * ".join([str(count), *map(self._length, shape)])
+            for shape, count in plan.bytes_per_step().items()
+        ]
+        body.append(f"{size} = {sizing}({' + '.join(sizes)})")
+        return [f"{size} = 1", f"while {self.taken} < {self.steps}:", *(f"    {b}" for b in body)]
+
+    def _length(self, extent: Extent) -> str:
+        if isinstance(extent, Axis):
+            return f"{self.names.of(extent.variable)}.shape[{extent.number}]"
+        return str(extent)
+
+    def _call(self, hint: str, program: Program | None, targets: list[Variable]) -> list[str]:
+        if program is None:
+            return []
+        function = self.writer.define_inner(hint, self.writer.rewrite(program))
+        names = [
+            ", ".join(map(self.names.of, variables)) for variables in (targets, program.inputs)
+        ]
+        return [f"[{names[0]}] = {function}({names[1]})"]
+
+    def _results(self) -> list[str]:
+        results = [f"np.int64({self.taken})"]
+        for state, last in zip(self.loop.states, self.last, strict=True):
+            results.append(f"np.array({self.names.of(state)})" if self.uses[last] else "None")
+        for stack in self.stacks:
+            results.append(self._stacked(stack) if stack in self.rows else "None")
+        return results
+
+    def _stacked(self, stack: Variable) -> str:
+        rows, stacking = self.lists[stack], self.names.refer(stack_rows, "stack_rows")
+        return f"{stacking}({rows}, {stack.dtype!r}) if {rows} else {self._no_rows(stack)}"
+
+    def _no_rows(self, stack: Variable) -> str:
+        loop, row = self.loop, self.rows[stack]
+        known = loop.known_shape(row)
+        shape = ", ".join(
+            f"{self.operands[n.position]}.shape[{n.number}]"
+            if isinstance(n, OperandAxis)
+            else str(n or 0)
+            for n in known
+        )
+        if None in known:
+            trial = self.writer.rewrite(Program(loop.inner_inputs, trial_lengths(row), {}))
+            inputs = [f"np.zeros({name}.shape[1:], {name}.dtype)" for name in self.wholes.values()]
+            inputs += self.operands[len(inputs) :]
+            arguments = [self.writer.define_inner("row_shape", trial), f"[{shape}]", *inputs]
+            shape = f"*{self.names.refer(tried_shape, 'tried_shape')}({', '.join(arguments)})"
+        return f"np.zeros([0, {shape}], {stack.dtype!r})"
+
+    def _forgetting(self, stack: Variable) -> list[str]:
+        """If only the end of `stack` is read, drop its older rows, so that memory does not grow."""
+        needed = rows_needed(stack, self.uses)
+        if needed is None or not self.writer.mode.includes("hoist"):
+            return []
+        rows, lines = self.lists[stack], []
+        if None in self.loop.known_shape(self.rows[stack]):
+            lines.append(f"{self.names.refer(check_shapes, 'check_shapes')}({rows}[-2:])")
+        return [*lines, f"del {rows}[:-{needed}]"]

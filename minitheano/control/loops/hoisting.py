@@ -1,0 +1,208 @@
+"""The "hoist" pass: take out of a loop the products that need not wait for the previous step.
+
+One large matrix product is much faster than many small ones. In h = tanh(dot(x[t], U) + dot(h, W))
+the first product can be made for many steps at once, before them. And the gradient of U, a sum
+of products over the steps, is itself one product, after them. Steps are taken in batches of a
+bounded size, so a loop that was written to save memory still does.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from minitheano.compiler.program import Program
+from minitheano.control.loops.loop import Loop
+from minitheano.graph.arithmetic import plus
+from minitheano.graph.elementwise import Cast, Elementwise
+from minitheano.graph.extents import Axis, Extent, axes_of
+from minitheano.graph.node import Apply
+from minitheano.graph.products import Dot
+from minitheano.graph.shapes import DimShuffle, dimshuffle
+from minitheano.graph.traverse import ancestors, leaves, substitute, topological_order
+from minitheano.graph.types import TensorType
+from minitheano.graph.variables import Constant, Variable
+from minitheano.messages.origin import inheriting
+from minitheano.ops.elementwise.arithmetic import add
+from minitheano.ops.shapes.lengths import traced_to_a_leaf
+from minitheano.ops.traits import can_fail, traits, value_inputs
+
+BATCH_BYTES = 2**22
+
+
+def next_batch_size(bytes_per_step: int) -> int:
+    """As many steps as fit in the budget."""
+    return max(1, BATCH_BYTES // (1 + bytes_per_step))
+
+
+@dataclass
+class Plan:
+    """A loop's work in three parts. A "batch" is a variable with a leading axis of steps."""
+
+    step: Program  # gives the new `states`, the rows, the stop condition, and then the `terms`
+    entries: Sequence[Variable]  # the inputs of `step` that change with t
+    states: Sequence[Variable]
+    windows: dict[Variable, Variable] = field(default_factory=dict)  # the batch of each sequence
+    batches: dict[Variable, Variable] = field(default_factory=dict)  # the batch for each entry
+    before: Program | None = None
+    prepared: list[Variable] = field(default_factory=list)  # the batches that `before` gives
+    terms: list[Variable] = field(default_factory=list)  # the batches that `step` fills
+    after: Program | None = None
+    totals: list[Variable] = field(default_factory=list)  # the states that `after` adds to
+
+    @property
+    def is_batched(self) -> bool:
+        return self.before is not None or self.after is not None
+
+    def bytes_per_step(self) -> Counter[tuple[Extent, ...]]:
+        """The memory that one step adds to the hoisted work, intermediate results included.
+
+        For each shape of a row, it gives the bytes per entry of all the batches with that shape.
+        A sequence's own batch counts too, because a product may have to copy it.
+        """
+        results = [v for part in (self.before, self.after) if part for v in part.results]
+        step_axes = {Axis(batch, 0) for batch in [*self.windows.values(), *self.terms]}
+        sizes = Counter[tuple[Extent, ...]]()
+        for v in ancestors(results):
+            shape = tuple(map(traced_to_a_leaf, axes_of(v)))
+            is_view = v.owner and traits(v.owner.op).view_of
+            if shape and shape[0] in step_axes and not is_view:
+                sizes[shape[1:]] += np.dtype(v.dtype).itemsize
+        return sizes
+
+
+def hoisted(loop: Loop, body: Program) -> Plan:
+    windows = {entry: _batch_for(entry) for entry in loop.entries}
+    plan = Plan(body, loop.entries, loop.states, windows, dict(windows))
+    _sum_products_after(plan, loop)
+    _prepare_before(plan, loop)
+    return plan
+
+
+def _batch_for(variable: Variable) -> Variable:
+    return TensorType(variable.dtype, (False, *variable.broadcastable))("batch")
+
+
+def _program(outputs: list[Variable]) -> Program:
+    return Program([v for v in leaves(outputs) if not isinstance(v, Constant)], outputs, {})
+
+
+def _batched_values(plan: Plan, loop: Loop) -> dict[Variable, Variable]:
+    """For each variable of the step that can be computed for many steps at once, that batch."""
+    batches = dict(plan.windows)
+    fixed = set(loop.invariants)
+    for node in topological_order(plan.step.results):
+        is_ready = [v in batches or v in fixed or isinstance(v, Constant) for v in node.inputs]
+        if all(is_ready) and not batches.keys().isdisjoint(node.inputs):
+            with inheriting(node.origin):
+                batch = _for_all_steps(node, batches)
+            if batch is not None:
+                batches[node.output] = batch
+    return batches
+
+
+def _for_all_steps(node: Apply, batches: dict[Variable, Variable]) -> Variable | None:
+    op = node.op
+    if isinstance(op, DimShuffle):
+        return _shuffled(batches[node.inputs[0]], op.order)
+    if isinstance(op, Dot) and op.depth == 1:
+        a, b = node.inputs
+        if b not in batches:
+            return op(batches[a], b)
+        if a not in batches and b.ndim == 1 and a.ndim <= 2:
+            return op(batches[b], a.T)
+    if isinstance(op, Elementwise | Cast) and not can_fail(node):
+        ndim = node.output.ndim
+        aligned = [
+            _shuffled(batches[v], ["x"] * (ndim - v.ndim) + [*range(v.ndim)]) if v in batches else v
+            for v in node.inputs
+        ]
+        return Apply(op, aligned).output
+    return None
+
+
+def _shuffled(batch: Variable, order: Sequence[Any]) -> Variable:
+    """`batch`, with the axes of each step's value put in `order`."""
+    return dimshuffle(batch, [0, *(axis if axis == "x" else axis + 1 for axis in order)])
+
+
+def _prepare_before(plan: Plan, loop: Loop) -> None:
+    """Compute in batches whatever the step needs that does not depend on its states."""
+    batches = _batched_values(plan, loop)
+    step = plan.step
+    remaining = topological_order(step.results, stop=batches)
+    read = dict.fromkeys([*step.results, *(v for node in remaining for v in value_inputs(node))])
+    ready = [v for v in read if v in batches and v.owner and not isinstance(v.owner.op, DimShuffle)]
+    if not ready:
+        return
+    entries = {v: v.type(v.name) for v in ready}
+    plan.before = _program([batches[v] for v in ready])
+    plan.prepared = [_batch_for(v) for v in ready]
+    plan.batches |= dict(zip(entries.values(), plan.prepared, strict=True))
+    plan.entries = [*plan.entries, *entries.values()]
+    count = len(step.outputs)
+    new = substitute([*step.outputs, *step.replaced], entries)
+    plan.step = Program([*step.inputs, *entries.values()], new[:count], {}, replaced=new[count:])
+
+
+def _sum_products_after(plan: Plan, loop: Loop) -> None:
+    """Find the states of the form `total + dot(a, b) + ...` that nothing else reads."""
+    step, batches = plan.step, _batched_values(plan, loop)
+    reads = Counter(v for node in topological_order(step.results) for v in node.inputs)
+    reads.update(step.results)
+    factors: dict[Variable, Variable] = {}  # what the steps must save, and the batch for it
+
+    def batch_of(factor: Variable) -> Variable:
+        node = factor.owner
+        if factor in batches:
+            return batches[factor]
+        if node and isinstance(node.op, DimShuffle):  # cheaper on the batch than at each step
+            return _shuffled(batch_of(node.inputs[0]), node.op.order)
+        return factors.setdefault(factor, _batch_for(factor))
+
+    outputs, sums = list(step.outputs), {}
+    for position, total in enumerate(plan.states):
+        addends = _addends(outputs[position], reads)
+        products = {v: v.owner for v in addends if v.owner and _can_wait(v.owner, loop)}
+        if products and total in addends and reads[total] == 1:
+            outputs[position] = add(*(v for v in addends if v not in products))
+            summed = [_over_steps(p, *map(batch_of, p.inputs)) for p in products.values()]
+            sums[total] = add(total, *summed)
+    if sums:
+        replaced = [*step.replaced, *step.outputs]
+        plan.step = Program(step.inputs, [*outputs, *factors], {}, replaced=replaced)
+        plan.terms, plan.totals = list(factors.values()), list(sums)
+        plan.after = _program(list(sums.values()))
+
+
+def _can_wait(node: Apply, loop: Loop) -> bool:
+    """Whether `node` is a product whose factors can be stacked: their shapes never change."""
+    return isinstance(node.op, Dot) and all(None not in loop.known_shape(v) for v in node.inputs)
+
+
+def _addends(total: Variable, reads: Counter[Variable]) -> list[Variable]:
+    """The terms of a sum, as far as they have its type and no other use."""
+    found, pending = [], [total]
+    while pending:
+        term = pending.pop()
+        parts = term.owner.inputs if term.owner and term.owner.op is plus else ()
+        if parts and reads[term] == 1 and all(_alike(v, total) and reads[v] == 1 for v in parts):
+            pending += parts
+        else:
+            found.append(term)
+    return found
+
+
+def _alike(first: Variable, second: Variable) -> bool:
+    return (first.dtype, first.broadcastable) == (second.dtype, second.broadcastable)
+
+
+def _over_steps(product: Apply, a: Variable, b: Variable) -> Variable:
+    """The sum over t of dot(a[t], b[t]): the axis of steps is one more axis to sum over."""
+    assert isinstance(product.op, Dot)
+    depth = product.op.depth
+    free = range(1, a.ndim - depth)
+    with inheriting(product.origin):
+        return Dot(depth + 1)(dimshuffle(a, [*free, 0, *range(a.ndim - depth, a.ndim)]), b)

@@ -1,0 +1,78 @@
+"""The last rows of a stack, which are often all that a program needs of a long loop."""
+
+from minitheano.compiler.schedule import Check, Hollow, Step, Uses
+from minitheano.graph.arithmetic import plus
+from minitheano.graph.extents import Axis
+from minitheano.graph.indexing import IncSubtensor, Subtensor
+from minitheano.graph.node import Apply
+from minitheano.graph.shapes import Fill
+from minitheano.graph.subscripts import fill_slots
+from minitheano.graph.traverse import topological_order
+from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.shapes.broadcasting import Length
+
+
+def rows_reached(node: Apply) -> int | None:
+    """How far back from the end an index reaches: 3 for `x[-3]`, `x[-3:]` and `x[-3, 0]`.
+
+    None if the node is no such index, as `x[0]` and `x[:-1]` are not.
+    """
+    if not isinstance(node.op, Subtensor | IncSubtensor) or not node.op.pattern:
+        return None
+    indices = node.inputs[1 if isinstance(node.op, Subtensor) else 2 :]
+    known = [v.data.tolist() if isinstance(v, Constant) and v.ndim < 2 else v for v in indices]
+    first = fill_slots(node.op.pattern, known)[0]
+    if not isinstance(first, slice):
+        bounds = first if isinstance(first, list) else [first]
+    elif isinstance(first.step, Variable):
+        return None
+    else:
+        is_forward = (first.step or 1) > 0
+        far, near = (first.start, first.stop) if is_forward else (first.stop, first.start)
+        bounds = [far] if near is None else [far, near]
+    is_from_the_end = bounds and all(isinstance(b, int) and b < 0 for b in bounds)
+    return -min(bounds) if is_from_the_end else None
+
+
+def rows_needed(stack: Variable, uses: Uses) -> int | None:
+    """How many of the last rows of `stack` its uses need. None stands for all."""
+    needs = [_rows_needed(step, stack) for step in uses[stack]]
+    return None if None in needs else max(filter(None, needs), default=1)
+
+
+def _rows_needed(step: Step | None, stack: Variable) -> int | None:
+    """How many of the last rows of `stack` this use of it needs. None stands for all."""
+    if isinstance(step, Check | Hollow):
+        lengths = step.shape if isinstance(step, Hollow) else (step.first, step.second)
+        return None if Axis(stack, 0) in lengths else 1
+    if step and isinstance(step.op, Length):
+        return None if step.op.axis == 0 else 1
+    is_indexed = step and isinstance(step.op, Subtensor) and stack not in step.inputs[1:]
+    return rows_reached(step) if step and is_indexed else None
+
+
+def last_rows_reversed(stack: Variable, count: int) -> Variable:
+    """The last `count` rows of `stack`, latest first.
+
+    The adjoint of `h[-1]` is a whole stack of zeros with one row added in. If `stack` is made of
+    such parts, they are built here on the last rows alone.
+    """
+    nodes = topological_order([stack], inputs_of=_row_by_row)
+    kept = max([count, 1, *(rows_reached(node) or 0 for node in nodes if _row_by_row(node))])
+    short: dict[Variable, Variable] = {}
+    for node in nodes:
+        if parts := _row_by_row(node):
+            ends = [short[v] if v in short else v[-kept:] for v in parts]
+            short[node.output] = node.op(*ends, *node.inputs[len(parts) :])
+    return short.get(stack, stack)[: -count - 1 : -1]
+
+
+def _row_by_row(node: Apply) -> tuple[Variable, ...]:
+    """For a node of an adjoint, the first operands if their last rows give its last rows."""
+    if not node.origin.backward:
+        return ()
+    if node.op is plus and node.inputs[0].broadcastable == node.inputs[1].broadcastable:
+        return node.inputs
+    fills = isinstance(node.op, Fill) and node.inputs[1].ndim == 0
+    adds_at_the_end = isinstance(node.op, IncSubtensor) and rows_reached(node)
+    return node.inputs[:1] if fills or adds_at_the_end else ()

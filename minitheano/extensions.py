@@ -1,0 +1,46 @@
+"""The one place where the full library is attached to the small one in `graph/`.
+
+It fills the seams that `graph/seams.py` declares, and gives variables their further methods.
+Importing `minitheano` runs this before anything else can build a graph.
+"""
+
+from minitheano import methods, pickling, previews
+from minitheano.graph import seams
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Op
+from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.messages.describe import describe_node
+from minitheano.messages.faults import check_statically
+from minitheano.messages.origin import current_origin
+from minitheano.messages.purpose import collect
+from minitheano.ops.elementwise.dtypes import apply_elementwise
+from minitheano.ops.leaves.constants import make_variable
+from minitheano.ops.shapes.broadcasting import broadcasting_like
+from minitheano.settings import config
+
+
+def _on_copy(old: Variable, new: Variable) -> None:
+    # Gradients were built for the old broadcasting, so no new axis may start to stretch.
+    new.type = broadcasting_like(new.type, old.type)
+    if "tag" in vars(old):
+        vars(new.tag).update({k: v for k, v in vars(old.tag).items() if k != "test_value"})
+
+
+def _attach(members: type, to: type) -> None:
+    for name, member in vars(members).items():
+        if callable(member) or not name.startswith("__"):
+            setattr(to, name, member)
+
+
+seams.default_float = lambda: config.floatX
+seams.origin = current_origin
+seams.on_new_node += [check_statically, collect, previews.compute_test_values]
+seams.on_copy += [_on_copy]
+seams.make_variable = make_variable
+seams.apply_elementwise = apply_elementwise
+
+_attach(methods.Methods, to=Variable)
+_attach(methods.ConstantMethods, to=Constant)
+_attach(methods.SharedMethods, to=SharedVariable)
+Apply.__repr__ = describe_node  # type: ignore[assignment,method-assign]
+Op.__reduce_ex__ = pickling.store_op  # type: ignore[assignment,method-assign]

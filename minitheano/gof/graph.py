@@ -1,0 +1,11 @@
+"""Theano's `gof.graph` module."""
+
+from typing import TYPE_CHECKING
+
+from minitheano.errors import missing_names
+from minitheano.graph.node import Apply
+from minitheano.graph.variables import Constant, Variable
+from minitheano.legacy.queries import ancestors, inputs, io_toposort, is_same_graph
+
+if not TYPE_CHECKING:
+    __getattr__ = missing_names(globals())

@@ -1,0 +1,9 @@
+"""Theano's `gof.op` module."""
+
+from typing import TYPE_CHECKING
+
+from minitheano.errors import missing_names
+from minitheano.previews import get_test_value
+
+if not TYPE_CHECKING:
+    __getattr__ = missing_names(globals())

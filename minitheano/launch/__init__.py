@@ -1,1 +1,0 @@
-"""Running Theano scripts and the examples."""

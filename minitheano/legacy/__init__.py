@@ -1,0 +1,1 @@
+"""What old programs need: `minitheano run`, `import theano`, and Theano's queries on graphs."""

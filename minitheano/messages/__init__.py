@@ -1,0 +1,1 @@
+"""What tells a user about their graph in a few words: origins, short texts and error reports."""

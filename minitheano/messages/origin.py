@@ -1,0 +1,60 @@
+"""Where a node came from: the user's line, the name scope, and the pass."""
+
+import linecache
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+
+class Origin(NamedTuple):
+    file: str = ""
+    line: int = 0
+    scope: tuple[str, ...] = ()
+    backward: bool = False  # built by `grad`, as the derivative of that line
+
+    def __str__(self) -> str:
+        text = linecache.getline(self.file, self.line).strip()
+        return f"{self.file}, line {self.line}" + (f": {text}" if text else "")
+
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_EXAMPLES = _PACKAGE + "bundled"  # installed inside the package, but the user's code all the same
+_scope: ContextVar[tuple[str, ...]] = ContextVar("scope", default=())
+_inherited: ContextVar[Origin | None] = ContextVar("inherited", default=None)
+
+
+def current_origin() -> Origin:
+    """The origin of a node built now: the innermost line that is not minitheano's own."""
+    if inherited := _inherited.get():
+        return inherited
+    frame = sys._getframe()
+    while frame.f_back and _is_in_the_package(frame.f_code.co_filename):
+        frame = frame.f_back
+    return Origin(frame.f_code.co_filename, frame.f_lineno, _scope.get())
+
+
+def _is_in_the_package(file: str) -> bool:
+    return file.startswith(_PACKAGE) and not file.startswith(_EXAMPLES)
+
+
+@contextmanager
+def name_scope(name: str) -> Iterator[None]:
+    """Group the operations built inside the block under `name`. Scopes nest."""
+    token = _scope.set((*_scope.get(), str(name)))
+    try:
+        yield
+    finally:
+        _scope.reset(token)
+
+
+@contextmanager
+def inheriting(origin: Origin) -> Iterator[None]:
+    """Credit the nodes built inside the block to `origin`: for gradients and rewrites."""
+    token = _inherited.set(origin)
+    try:
+        yield
+    finally:
+        _inherited.reset(token)

@@ -1,0 +1,1 @@
+"""Ops that work entry by entry, and the rules for their dtypes."""

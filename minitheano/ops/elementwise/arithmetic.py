@@ -1,0 +1,68 @@
+"""Further arithmetic, and rounding."""
+
+from functools import reduce
+
+import numpy as np
+
+from minitheano.graph.arithmetic import eq, log, plus, switch, times
+from minitheano.graph.elementwise import Elementwise, cast, flat
+from minitheano.graph.op import Gradients
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.traits import TrustedElementwise
+
+
+def reciprocal(x: Array) -> Array:
+    return 1 / x  # np.reciprocal would keep integers whole
+
+
+sqr = Elementwise("sqr", np.square, lambda g, out, x: g * 2 * x)
+inv = TrustedElementwise("inv", reciprocal, lambda g, out, x: -g * out * out)
+
+
+def add(first: Operand, *rest: Operand) -> Variable:
+    """The sum of any number of operands."""
+    return as_variable(reduce(plus, rest, first))
+
+
+def mul(first: Operand, *rest: Operand) -> Variable:
+    """The product of any number of operands."""
+    return as_variable(reduce(times, rest, first))
+
+
+def nth_root(total: Array, degree: Array) -> Array:
+    return total ** (1 / degree)
+
+
+def _root_rule(g: Variable, out: Variable, total: Variable, degree: Variable) -> Gradients:
+    """A norm has a corner at zero, as abs does, and like abs it is given the slope 0 there."""
+    is_zero = eq(total, 0)
+    by_degree = -g * out * log(switch(is_zero, 1, total)) / degree**2
+    return switch(is_zero, 0, g * out / (degree * total)), by_degree
+
+
+root = TrustedElementwise("root", nth_root, _root_rule)  # the last step of a norm
+
+
+def _round_half_away(x: Array) -> Array:
+    whole = np.trunc(x)
+    return np.where(np.abs(x - whole) >= 0.5, whole + np.sign(x), whole)
+
+
+floor = Elementwise("floor", np.floor, flat)
+ceil = Elementwise("ceil", np.ceil, flat)
+trunc = Elementwise("trunc", np.trunc, flat)
+round_half_to_even = Elementwise("round_half_to_even", np.rint, flat)
+round_half_away_from_zero = TrustedElementwise("round_half_away_from_zero", _round_half_away, flat)
+
+
+def round(a: Operand, mode: str | None = None) -> Variable:
+    if mode in (None, "half_to_even"):
+        return round_half_to_even(a)
+    if mode == "half_away_from_zero":
+        return round_half_away_from_zero(a)
+    raise ValueError(f"round's mode is 'half_to_even' or 'half_away_from_zero', not {mode!r}.")
+
+
+def iround(a: Operand, mode: str | None = None) -> Variable:
+    return cast(round(a, mode), "int64")

@@ -1,0 +1,58 @@
+"""Ops that pass a value through unchanged, and differ only in what they do to its gradient."""
+
+from contextvars import ContextVar
+
+from minitheano.graph.extents import axes_of
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.traits import Traits
+
+
+class Identity(Op, Traits):
+    """The value of the first operand. Any others are there for the gradient's sake."""
+
+    name = "identity"
+    never_fails = True
+    view_of = frozenset({0})
+    is_elementwise = True
+
+    def __call__(self, x: Operand, *others: Operand) -> Variable:
+        return super().__call__(*map(as_variable, (x, *others)))
+
+    def infer(self, x: Variable, *others: Variable) -> Layout:
+        return Layout(x.dtype, axes_of(x))
+
+    def compute(self, x: Array, *others: Array) -> Array:
+        return x
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return g
+
+    def code(self, node: Apply, refer: Refer, x: str, *others: str) -> str:
+        return x
+
+
+class ZeroGrad(Identity):
+    """The cost depends on `x`, but with a gradient of zero."""
+
+    name = "zero_grad"
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return [None]
+
+
+class DisconnectedGrad(ZeroGrad):
+    """As far as `grad` can tell, the cost does not depend on `x` at all."""
+
+    name = "disconnected_grad"
+
+
+identity = Identity()
+zero_grad = ZeroGrad()
+disconnected_grad = DisconnectedGrad()
+
+# While this is set, nothing scales, clips or truncates a gradient. Forward mode needs that: it is
+# made of backward passes, but must give the true derivative.
+untampered: ContextVar[bool] = ContextVar("untampered", default=False)

@@ -1,0 +1,107 @@
+"""Ops that pass a value through unchanged, and on the way print it or tamper with its gradient."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.extents import axes_of
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.arithmetic import mul
+from minitheano.ops.elementwise.identities import Identity, untampered
+from minitheano.ops.elementwise.logic import clip
+from minitheano.ops.traits import Traits
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GradClip(Identity):
+    low: float
+    high: float
+
+    name = "grad_clip"
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return g if untampered.get() else clip(g, self.low, self.high)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GradScale(Identity):
+    """The gradient is multiplied by `factor`, and by any operand after the first."""
+
+    factor: float
+
+    name = "grad_scale"
+
+    def grad(self, g: Variable, out: Variable, x: Variable, *factors: Variable) -> Gradients:
+        return [g if untampered.get() else mul(g, self.factor, *factors), *[None] * len(factors)]
+
+
+def grad_clip(x: Operand, lower_bound: float, upper_bound: float) -> Variable:
+    """`x`, with each entry of the gradient that flows back through it kept within the bounds."""
+    if not float(lower_bound) <= float(upper_bound):
+        raise ValueError(f"The lower bound {lower_bound} is above the upper one, {upper_bound}.")
+    return GradClip(float(lower_bound), float(upper_bound))(x)
+
+
+def grad_scale(x: Operand, multiplier: Operand) -> Variable:
+    """`x`, with the gradient that flows back through it multiplied."""
+    if isinstance(multiplier, Real):
+        return GradScale(float(multiplier))(x)
+    return GradScale(1.0)(x, multiplier)
+
+
+def print_attributes(x: Array, message: str, attrs: Sequence[str]) -> Array:
+    for attr in attrs:
+        value = getattr(np.asarray(x), attr)
+        print(message, attr, "=", value() if callable(value) else value)
+    return x
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Print(Op, Traits):
+    """`Print("message")(x)` is `x`, and prints it whenever a function computes it.
+
+    `attrs` names what to print, such as "shape" or "mean". A `global_fn(op, value)` is called in
+    place of printing.
+    """
+
+    message: str = ""
+    attrs: Sequence[str] = ("__str__",)
+    global_fn: Callable[[Op, Array], Any] | None = None
+
+    name = "print"
+    has_effects = True
+    view_of = frozenset({0})
+    is_elementwise = True
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "message", str(self.message))
+        object.__setattr__(self, "attrs", tuple(map(str, self.attrs)))
+        if unknown := [attr for attr in self.attrs if not hasattr(np.ndarray, attr)]:
+            raise AttributeError(f"attrs is a list of an array's attributes, unlike {unknown}.")
+
+    def __call__(self, x: Operand) -> Variable:
+        return super().__call__(as_variable(x))
+
+    def infer(self, x: Variable) -> Layout:
+        return Layout(x.dtype, axes_of(x))
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return g
+
+    def compute(self, x: Array) -> Array:
+        if self.global_fn is None:
+            return print_attributes(x, self.message, self.attrs)
+        self.global_fn(self, np.array(x))
+        return x
+
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        if self.global_fn is None:
+            printer = refer(print_attributes, "print_attributes")
+            return f"{printer}({x}, {self.message!r}, {self.attrs!r})"
+        return f"{refer(self.compute, self.name)}({x})"

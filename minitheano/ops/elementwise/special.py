@@ -1,0 +1,93 @@
+"""Functions from statistics: the error and gamma functions, which SciPy computes, and x log x."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from minitheano.graph.arithmetic import eq, exp, log, switch
+from minitheano.graph.extents import axes_of
+from minitheano.graph.op import Gradients, Layout
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable
+from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.traits import TrustedElementwise
+
+
+def x_log_y(x: Array, y: Array) -> Array:
+    """x * log(y), which is taken as 0 where x is 0, as in an entropy."""
+    return x * np.log(np.where(x == 0, 1, y))
+
+
+def x_log_x(x: Array) -> Array:
+    return x_log_y(x, x)
+
+
+xlogy0 = TrustedElementwise(
+    "xlogy0", x_log_y, lambda g, out, x, y: (g * log(y), g * x / switch(eq(x, 0), 1, y))
+)
+xlogx = TrustedElementwise("xlogx", x_log_x, lambda g, out, x: g * (1 + log(x)))
+
+
+def from_scipy(name: str, *operands: Array) -> Array:
+    """A function of `scipy.special`, in the dtype of its last operand. SciPy is slow to import."""
+    import scipy.special
+
+    return getattr(scipy.special, name)(*operands).astype(np.result_type(operands[-1], 1.0))
+
+
+def error_function(x: Array) -> Array:
+    return from_scipy("erf", x)
+
+
+def error_complement(x: Array) -> Array:
+    return from_scipy("erfc", x)
+
+
+def log_gamma(x: Array) -> Array:
+    return from_scipy("gammaln", x)
+
+
+def gamma_function(x: Array) -> Array:
+    return from_scipy("gamma", x)
+
+
+def polygamma(x: Array, order: int) -> Array:
+    """Derivative number `order + 1` of log Γ."""
+    return from_scipy("polygamma", order, x) if order else from_scipy("psi", x)
+
+
+_ERF_SLOPE = 2 / math.sqrt(math.pi)
+erf = TrustedElementwise("erf", error_function, lambda g, out, x: g * _ERF_SLOPE * exp(-x * x))
+erfc = TrustedElementwise("erfc", error_complement, lambda g, out, x: -g * _ERF_SLOPE * exp(-x * x))
+gammaln = TrustedElementwise("gammaln", log_gamma, lambda g, out, x: g * psi(x))
+gamma = TrustedElementwise("gamma", gamma_function, lambda g, out, x: g * out * psi(x))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Polygamma(KernelOp):
+    order: int
+
+    name = "polygamma"
+    never_fails = True
+    kernel = polygamma
+    is_elementwise = True
+
+    def infer(self, x: Variable) -> Layout:
+        return Layout(np.result_type(x.dtype, 1.0).name, axes_of(x))
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return g * Polygamma(self.order + 1)(x)
+
+    def notation(self, x: str) -> str:
+        return f"polygamma({self.order}, {x})" if self.order else f"psi({x})"
+
+
+def psi(x: Operand) -> Variable:
+    """The digamma function, the derivative of `gammaln`."""
+    return Polygamma(0)(*promote([x], to_float=True))
+
+
+def tri_gamma(x: Operand) -> Variable:
+    return Polygamma(1)(*promote([x], to_float=True))

@@ -1,0 +1,1 @@
+"""Where values enter a graph: inputs, constants and shared variables."""

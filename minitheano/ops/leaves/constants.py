@@ -1,0 +1,75 @@
+"""Make constants out of values."""
+
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.elementwise import is_python_number
+from minitheano.graph.shapes import normalise_axis
+from minitheano.graph.types import dtype_name
+from minitheano.graph.values import as_numbers
+from minitheano.graph.variables import Constant, Variable
+from minitheano.settings import config
+
+
+def fits(number: float, dtype: str) -> bool:
+    """Whether `dtype` holds `number` without wrapping, overflowing, or rounding it to zero."""
+    if dtype == "bool":
+        return isinstance(number, bool)
+    if "int" in dtype:
+        return np.iinfo(dtype).min <= number <= np.iinfo(dtype).max
+    limits = np.finfo(dtype)
+    is_special = number in (0, np.inf, -np.inf) or number != number
+    return is_special or float(limits.smallest_subnormal) <= abs(number) <= float(limits.max)
+
+
+def constant(
+    x: Any, name: str | None = None, ndim: int | None = None, dtype: Any = None
+) -> Constant:
+    """A constant with a copy of `x`. A Python float becomes floatX, unless it does not fit."""
+    weak = is_python_number(x) and dtype is None
+    if weak:
+        kind = "bool" if isinstance(x, bool) else "int64" if isinstance(x, int) else config.floatX
+        dtype = kind if fits(x, kind) else "float64"
+    data = as_numbers(x if dtype is None else np.asarray(x, dtype_name(dtype)), "a constant")
+    if ndim is not None and data.ndim > ndim:
+        raise TypeError(f"A value of shape {data.shape} cannot be a {ndim}-d constant.")
+    data = np.array(data, dtype_name(data.dtype), ndmin=ndim or 0, copy=None)
+    variable = Constant(data, name)
+    variable.weak = weak and data.ndim == 0
+    return variable
+
+
+def make_variable(x: Any) -> Variable:
+    """A variable for something that is not one. A list that holds variables is stacked."""
+    if isinstance(x, dict):
+        raise TypeError("Expected numbers, but got a dict. Write outputs, updates = scan(...).")
+    if _holds_variables(x):
+        from minitheano.ops.shapes.joining import stack  # that module is built on this one
+
+        return stack(x)
+    return constant(x)
+
+
+def known_axis(axis: Any, ndim: int, x: object) -> int:
+    """`axis`, which may be a constant, counted from the front of the `ndim` axes of `x`."""
+    if isinstance(axis, Variable) and not isinstance(axis, Constant):
+        raise TypeError(f"An axis must be a number that is known now, but {axis} is symbolic.")
+    return normalise_axis(settled(axis), ndim, x)
+
+
+def settled(x: Any) -> Any:
+    """`x`, or its value if it is a constant, for an argument that becomes a parameter of an op.
+
+    The constant is then not in the graph, so it is marked, and `givens` refuses to replace it.
+    """
+    if not isinstance(x, Constant):
+        return x
+    x.is_settled = True
+    return x.data.tolist()
+
+
+def _holds_variables(x: object) -> bool:
+    if isinstance(x, list | tuple):
+        return any(isinstance(item, Variable) or _holds_variables(item) for item in x)
+    return False

@@ -1,0 +1,84 @@
+"""Declare input variables: `matrix("x")`, `ivector("y")`, `dscalars("a", "b")`.
+
+A prefix gives the dtype: b is int8, w int16, i int32, l int64, f float32 and d float64. Without
+one it is `config.floatX`. A row and a col are matrices with one broadcastable axis.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from minitheano.graph.types import TensorType
+from minitheano.graph.values import matrix, scalar, vector
+from minitheano.graph.variables import Variable
+
+_PREFIXED_DTYPES = ("int8", "int16", "int32", "int64", "float32", "float64")
+
+
+def tensor(dtype: Any, broadcastable: tuple[bool, ...], name: str | None = None) -> Variable:
+    return TensorType(dtype, broadcastable)(name)
+
+
+def _any_dtype(*broadcastable: bool) -> Callable[..., Variable]:
+    def declare(name: str | None = None, dtype: Any = None) -> Variable:
+        return tensor(dtype, broadcastable, name)
+
+    return declare
+
+
+def _each_dtype(declare: Callable[..., Variable]) -> list[TensorType]:
+    return [declare(dtype=dtype).type for dtype in _PREFIXED_DTYPES]
+
+
+def _plurals(*declarers: Callable[..., Variable]) -> list[Callable[..., Any]]:
+    return [_plural(declare) for declare in declarers]
+
+
+def _plural(declare: Callable[..., Variable]) -> Callable[..., Any]:
+    """The plural form takes several names, one string of one-letter names, or a count."""
+
+    def declare_several(*names: Any) -> Any:
+        if len(names) == 1:
+            names = (None,) * names[0] if isinstance(names[0], int) else tuple(names[0])
+            if len(names) == 1 and names[0] is not None:
+                return declare(names[0])
+        return [declare(name) for name in names]
+
+    return declare_several
+
+
+bscalar, wscalar, iscalar, lscalar, fscalar, dscalar = _each_dtype(scalar)
+scalars, fscalars, dscalars = _plurals(scalar, fscalar, dscalar)
+bscalars, iscalars, lscalars = _plurals(bscalar, iscalar, lscalar)
+
+bvector, wvector, ivector, lvector, fvector, dvector = _each_dtype(vector)
+vectors, fvectors, dvectors = _plurals(vector, fvector, dvector)
+bvectors, ivectors, lvectors = _plurals(bvector, ivector, lvector)
+
+bmatrix, wmatrix, imatrix, lmatrix, fmatrix, dmatrix = _each_dtype(matrix)
+matrices, fmatrices, dmatrices = _plurals(matrix, fmatrix, dmatrix)
+bmatrices, imatrices, lmatrices = _plurals(bmatrix, imatrix, lmatrix)
+
+row = _any_dtype(True, False)
+brow, wrow, irow, lrow, frow, drow = _each_dtype(row)
+rows, frows, drows = _plurals(row, frow, drow)
+brows, irows, lrows = _plurals(brow, irow, lrow)
+
+col = _any_dtype(False, True)
+bcol, wcol, icol, lcol, fcol, dcol = _each_dtype(col)
+cols, fcols, dcols = _plurals(col, fcol, dcol)
+bcols, icols, lcols = _plurals(bcol, icol, lcol)
+
+tensor3 = _any_dtype(False, False, False)
+btensor3, wtensor3, itensor3, ltensor3, ftensor3, dtensor3 = _each_dtype(tensor3)
+tensor3s, ftensor3s, dtensor3s = _plurals(tensor3, ftensor3, dtensor3)
+btensor3s, itensor3s, ltensor3s = _plurals(btensor3, itensor3, ltensor3)
+
+tensor4 = _any_dtype(False, False, False, False)
+btensor4, wtensor4, itensor4, ltensor4, ftensor4, dtensor4 = _each_dtype(tensor4)
+tensor4s, ftensor4s, dtensor4s = _plurals(tensor4, ftensor4, dtensor4)
+btensor4s, itensor4s, ltensor4s = _plurals(btensor4, itensor4, ltensor4)
+
+tensor5 = _any_dtype(False, False, False, False, False)
+btensor5, wtensor5, itensor5, ltensor5, ftensor5, dtensor5 = _each_dtype(tensor5)
+tensor5s, ftensor5s, dtensor5s = _plurals(tensor5, ftensor5, dtensor5)
+btensor5s, itensor5s, ltensor5s = _plurals(btensor5, itensor5, ltensor5)

@@ -1,0 +1,54 @@
+"""Shared variables, and Theano's options for how strictly a value must fit its variable."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph import values
+from minitheano.graph.types import Array, TensorType
+from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.ops.random.state import RandomStateVariable, packed_state
+from minitheano.settings import config
+
+
+def shared(
+    value: Any,
+    name: str | None = None,
+    strict: bool = False,
+    allow_downcast: bool | None = None,
+    borrow: bool = False,
+    broadcastable: Sequence[bool] | None = None,
+    target: str = "cpu",
+) -> SharedVariable:
+    """A variable that keeps `value` between calls. Its shape may change later, but not its rank.
+
+    `set_value` converts a value if nothing is lost by that. With `allow_downcast` it always does,
+    and with `strict` it never does. `target` names one of Theano's devices: the value is the same
+    wherever it is kept.
+    """
+    if isinstance(value, np.random.RandomState):
+        state = RandomStateVariable(packed_state(value))
+        state.name = name
+        state.set_value(value, borrow)
+        return state
+    variable = values.shared(value, name, borrow)
+    if broadcastable is not None:
+        variable.type = TensorType(variable.dtype, broadcastable)
+        convert(variable.storage, variable)  # which refuses a value that does not fit the pattern
+    variable.strict, variable.allow_downcast = strict, allow_downcast
+    return variable
+
+
+def convert(
+    value: Any, variable: Variable, allow_downcast: bool | None = None, strict: bool = False
+) -> Array:
+    """`value` as an array that fits `variable`. By default, a Python float will do for floatX."""
+    if strict and not (isinstance(value, np.ndarray) and value.dtype == variable.dtype):
+        found = f"one of {value.dtype}" if isinstance(value, np.ndarray) else type(value).__name__
+        raise TypeError(
+            f"{variable} is strict: it takes an array of {variable.dtype}, not {found}."
+        )
+    if allow_downcast is None:
+        allow_downcast = isinstance(value, float) and variable.dtype == config.floatX
+    return values.convert(value, variable, allow_downcast)

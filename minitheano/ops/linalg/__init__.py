@@ -1,0 +1,1 @@
+"""Linear algebra: products, and functions of a matrix."""

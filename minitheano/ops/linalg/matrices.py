@@ -1,0 +1,187 @@
+"""Linear algebra on square matrices. Each rule follows from differentiating a product."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+import numpy as np
+
+from minitheano.graph.arithmetic import switch
+from minitheano.graph.elementwise import cast
+from minitheano.graph.extents import Axis, Extent, axes_of
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.linalg.products import dot, outer
+from minitheano.ops.reductions.kinds import product_of_others
+from minitheano.ops.shapes.broadcasting import Length, patternbroadcast
+from minitheano.ops.shapes.creation import eye, identity_like
+from minitheano.ops.shapes.diagonals import tril, triu
+from minitheano.ops.shapes.reshaping import shape_padaxis, shape_padright
+from minitheano.ops.traits import Traits
+
+
+class _OnSquareMatrix(Op, Traits):
+    """The function of `np.linalg` that is called `function`."""
+
+    function = ""
+
+    def __call__(self, *operands: Operand) -> Variable:
+        promoted = promote(operands, to_float=True)
+        if promoted[0].ndim != 2 or any(b.ndim not in (1, 2) for b in promoted):
+            raise TypeError(f"{self.name} takes a matrix, but got {[x.type for x in promoted]}.")
+        dtype = np.result_type("float32", *(x.dtype for x in promoted))
+        return super().__call__(*(cast(x, dtype) for x in promoted))
+
+    def infer(self, *inputs: Variable) -> Layout:
+        return Layout(inputs[-1].dtype, axes_of(inputs[-1]))
+
+    def equal_lengths(self, a: Variable, *rest: Variable) -> Iterable[tuple[Extent, Extent]]:
+        return [(Axis(a, 1), Axis(x, 0)) for x in (a, *rest)]
+
+    def compute(self, *values: Array) -> Array:
+        return getattr(np.linalg, self.function)(*values)
+
+    def code(self, node: Apply, refer: Refer, *operands: str) -> str:
+        return f"np.linalg.{self.function}({', '.join(operands)})"
+
+
+class MatrixInverse(_OnSquareMatrix):
+    name = "matrix_inverse"
+    function = "inv"
+
+    def grad(self, g: Variable, inverse: Variable, a: Variable) -> Gradients:
+        """A A⁻¹ = I, so d(A⁻¹) = -A⁻¹ dA A⁻¹."""
+        return -matrix_dot(inverse.T, g, inverse.T)
+
+
+class Det(_OnSquareMatrix):
+    name = function = "det"
+
+    def infer(self, a: Variable) -> Layout:
+        return Layout(a.dtype, ())
+
+    def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
+        """Expanding along a row shows that the slope by each entry is that entry's cofactor."""
+        return g * Cofactors()(a)
+
+
+def cofactors(a: Array) -> Array:
+    """det(A) A⁻ᵀ where that exists. Otherwise A = U S Vᵀ, and the cofactors of S are plain."""
+    determinant = np.linalg.det(a)[..., None, None]
+    if not np.isfinite(a).all():
+        return np.full_like(a, np.nan)
+    if (abs(determinant) > np.finfo(a.dtype).tiny).all():
+        by_inverse = determinant * np.linalg.inv(a).mT
+        if np.isfinite(by_inverse).all():
+            return by_inverse
+    u, s, vt = np.linalg.svd(a)
+    sign = np.sign(np.linalg.det(u @ vt))[..., None, None]
+    return sign * (u * product_of_others(s)[..., None, :]) @ vt
+
+
+class Cofactors(KernelOp):
+    """The gradient of `det`, for each matrix of a stack. It exists even if they are singular."""
+
+    name = "cofactors"
+    kernel = cofactors
+
+    def infer(self, a: Variable) -> Layout:
+        return Layout(a.dtype, axes_of(a))
+
+    def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
+        """The cofactors in a row do not depend on that row, and are linear in each other one.
+
+        So moving A along G changes them by a sum over the rows r: the cofactors of A with its
+        row r taken from G, leaving out those of row r. Second derivatives are symmetric, so
+        that sum is the share too.
+        """
+        is_row = eye(Length(a.ndim - 1)(a), dtype="bool")
+        is_row = shape_padright(patternbroadcast(is_row, a.broadcastable[-2:-1] * 2))
+        swapped = switch(is_row, shape_padaxis(g, -3), shape_padaxis(a, -3))
+        return switch(is_row, 0, self(swapped)).sum(-3)
+
+
+class SignAndLogDet(_OnSquareMatrix):
+    """The vector of the determinant's sign and of the log of its size, which cannot overflow."""
+
+    name = function = "slogdet"
+
+    def infer(self, a: Variable) -> Layout:
+        return Layout(a.dtype, (2,))
+
+    def compute(self, a: Array) -> Array:
+        return np.array(np.linalg.slogdet(a))
+
+    def code(self, node: Apply, refer: Refer, a: str) -> str:
+        return f"np.array(np.linalg.slogdet({a}))"
+
+    def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
+        """The sign is flat, and by Jacobi's formula d log |det A| = trace(A⁻¹ dA)."""
+        return g[1] * matrix_inverse(a).T
+
+
+def slogdet(a: Operand) -> tuple[Variable, Variable]:
+    """As in NumPy: the sign of det(a), and log |det(a)|."""
+    both = SignAndLogDet()(a)
+    return both[0], both[1]
+
+
+class Solve(_OnSquareMatrix):
+    name = function = "solve"
+
+    def grad(self, g: Variable, x: Variable, a: Variable, b: Variable) -> Gradients:
+        """A x = b, so dx = A⁻¹ (db - dA x)."""
+        to_b = self(a.T, g)
+        return -(outer(to_b, x) if x.ndim == 1 else dot(to_b, x.T)), to_b
+
+
+class Cholesky(_OnSquareMatrix):
+    """The lower triangular L with L Lᵀ = A. Only the lower triangle of A is read."""
+
+    name = function = "cholesky"
+
+    def grad(self, g: Variable, lower: Variable, a: Variable) -> Gradients:
+        """L⁻¹ dL is the lower triangle of L⁻¹ dA L⁻ᵀ, with its diagonal halved."""
+        inner = _lower_half(dot(lower.T, g))
+        symmetric = solve(lower.T, solve(lower.T, inner.T).T)
+        return _lower_half(symmetric + symmetric.T)
+
+
+def _lower_half(a: Variable) -> Variable:
+    return (tril(a) + tril(a, -1)) / 2
+
+
+matrix_inverse, det, solve, cholesky = MatrixInverse(), Det(), Solve(), Cholesky()
+
+
+def solve_lower_triangular(a: Operand, b: Operand) -> Variable:
+    return solve(tril(a), b)
+
+
+def solve_upper_triangular(a: Operand, b: Operand) -> Variable:
+    return solve(triu(a), b)
+
+
+def norm(x: Operand, ord: float | str | None) -> Variable:
+    """As `np.linalg.norm`, without the norms of a matrix that need its singular values."""
+    x = as_variable(x)
+    order = 2.0 if ord is None or ord == "fro" else float(ord)  # Theano spells infinity "inf"
+    if x.ndim == 1 or (x.ndim == 2 and ord in (None, "fro")):
+        return x.norm(order)
+    if x.ndim != 2 or abs(order) not in (1, np.inf):
+        raise ValueError(f"There is no norm of order {ord!r} for {x}, which is {x.ndim}-d.")
+    totals = abs(x).sum(axis=0 if abs(order) == 1 else 1)
+    return totals.max() if order > 0 else totals.min()
+
+
+def matrix_dot(first: Operand, *rest: Operand) -> Variable:
+    """The product of any number of matrices."""
+    return reduce(dot, rest, as_variable(first))
+
+
+def matrix_power(M: Operand, n: int) -> Variable:
+    M = as_variable(M) if n >= 0 else matrix_inverse(M)
+    return matrix_dot(*[M] * abs(n)) if n else identity_like(M)

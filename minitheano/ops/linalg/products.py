@@ -1,0 +1,114 @@
+"""The relatives of the matrix product, all of which come down to `Dot` or to `MatMul`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph import products
+from minitheano.graph.extents import Axis, Extent, axes_of, broadcast_conditions, broadcast_shape
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.products import Dot
+from minitheano.graph.shapes import dimshuffle
+from minitheano.graph.types import Array, Operand, dtype_name
+from minitheano.graph.variables import Variable
+from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.leaves.constants import known_axis
+from minitheano.ops.shapes.broadcasting import addbroadcast
+from minitheano.ops.shapes.reshaping import flatten, swapaxes
+from minitheano.ops.traits import Traits
+
+
+def _reorder(x: Variable, order: list[int]) -> Variable:
+    return x if order == list(range(x.ndim)) else dimshuffle(x, order)
+
+
+class MatMul(Op, Traits):
+    """The products of two stacks of matrices. The leading axes broadcast."""
+
+    name = "matmul"
+    never_fails = True
+
+    def infer(self, a: Variable, b: Variable) -> Layout:
+        stack = broadcast_shape([axes_of(a)[:-2], axes_of(b)[:-2]])
+        dtype = dtype_name(np.result_type(a.dtype, b.dtype))
+        return Layout(dtype, (*stack, axes_of(a)[-2], axes_of(b)[-1]))
+
+    def equal_lengths(self, a: Variable, b: Variable) -> Iterable[tuple[Extent, Extent]]:
+        yield from broadcast_conditions([axes_of(a)[:-2], axes_of(b)[:-2]])
+        yield Axis(a, a.ndim - 1), Axis(b, b.ndim - 2)
+
+    def compute(self, a: Array, b: Array) -> Array:
+        return a @ b
+
+    def grad(self, g: Variable, out: Variable, a: Variable, b: Variable) -> Gradients:
+        return self(g, swapaxes(b, -1, -2)), self(swapaxes(a, -1, -2), g)
+
+    def notation(self, a: str, b: str) -> str:
+        return f"({a} @ {b})"
+
+    def code(self, node: Apply, refer: Refer, a: str, b: str) -> str:
+        return f"{a} @ {b}"
+
+
+def dot(a: Operand, b: Operand) -> Variable:
+    """As `np.dot`: the last axis of `a` meets the last but one of `b`, or its only one."""
+    a, b = promote([a, b])
+    if a.ndim == 0 or b.ndim == 0:
+        return a * b
+    if b.ndim <= 2:
+        return products.dot(a, b)
+    return tensordot(a, b, [a.ndim - 1, b.ndim - 2])
+
+
+def outer(x: Operand, y: Operand) -> Variable:
+    return Dot(0)(*(v if v.ndim == 1 else flatten(v) for v in promote([x, y])))
+
+
+def tensordot(a: Operand, b: Operand, axes: Any = 2) -> Variable:
+    """As `np.tensordot`: `axes` is a count, or the axes of `a` and those of `b` to pair."""
+    a, b = promote([a, b])
+    if isinstance(axes, int | np.integer):
+        axes = range(-axes, 0), range(axes)
+    paired_a, paired_b = _paired_axes(axes[0], a), _paired_axes(axes[1], b)
+    if len(paired_a) != len(paired_b):
+        raise ValueError(f"tensordot cannot pair axes {paired_a} of {a} with {paired_b} of {b}.")
+    a = _reorder(a, [axis for axis in range(a.ndim) if axis not in paired_a] + paired_a)
+    b = _reorder(b, paired_b + [axis for axis in range(b.ndim) if axis not in paired_b])
+    return Dot(len(paired_a))(a, b)
+
+
+def _paired_axes(axes: int | Sequence[int], x: Variable) -> list[int]:
+    return [known_axis(axis, x.ndim, x) for axis in np.atleast_1d(axes)]
+
+
+def matmul(a: Operand, b: Operand) -> Variable:
+    """`a @ b`, as in NumPy."""
+    a, b = promote([a, b])
+    if a.ndim == 0 or b.ndim == 0:
+        raise ValueError(f"@ needs vectors or matrices, but got {a.type} and {b.type}. Use *.")
+    return dot(a, b) if a.ndim == 1 or b.ndim <= 2 else MatMul()(a, b)
+
+
+def batched_dot(a: Operand, b: Operand) -> Variable:
+    """`dot(a[k], b[k])` for each k."""
+    a, b = promote([a, b])
+    if a.ndim == 0 or b.ndim == 0:
+        raise TypeError(f"batched_dot needs a batch axis, but got {a.type} and {b.type}.")
+    if a.broadcastable[0] or b.broadcastable[0]:  # the two batches must have the same length
+        a, b = addbroadcast(a, 0), addbroadcast(b, 0)
+    if a.ndim == 1 or b.ndim == 1:
+        ndim = max(a.ndim, b.ndim)
+        a, b = (dimshuffle(v, [*range(v.ndim), *["x"] * (ndim - v.ndim)]) for v in (a, b))
+        return a * b
+
+    # Make each side a stack of matrices over (batch, a's other axes, b's other axes). Every a[k]
+    # is cut into one-row matrices, unless it is a matrix already, and a vector b[k] is a column.
+    if b.ndim == 2:
+        return batched_dot(a, b[..., None])[..., 0]
+    if a.ndim == b.ndim == 3:
+        return MatMul()(a, b)
+    rows = a[(..., *[None] * (b.ndim - 2), slice(None))]
+    matrices = b[(slice(None), *[None] * (a.ndim - 2), ...)]
+    return MatMul()(rows, matrices)[..., 0, :]

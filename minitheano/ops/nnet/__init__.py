@@ -1,0 +1,1 @@
+"""The parts of neural networks: activations, losses, convolution and pooling."""

@@ -1,0 +1,134 @@
+"""Activations and losses.
+
+The losses are written as in a textbook, with `log(p)`. It is `compiler/rewrites/stability.py` that
+keeps them finite, just as it does when the user writes them out.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph import probabilities
+from minitheano.graph.arithmetic import exp, log, sgn, switch
+from minitheano.graph.elementwise import is_python_number
+from minitheano.graph.extents import axes_of
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.shapes import fill
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.elementwise.functions import expm1
+from minitheano.ops.elementwise.logic import clip
+from minitheano.ops.shapes.broadcasting import Length
+from minitheano.ops.shapes.creation import arange
+from minitheano.ops.shapes.reshaping import shape_padleft
+from minitheano.ops.traits import Traits, TrustedElementwise
+
+
+def logistic(x: Array) -> Array:
+    return 1 / (1 + np.exp(-x))
+
+
+def log_one_plus_exp(x: Array) -> Array:
+    """exp is only ever given a number below zero, so it cannot overflow."""
+    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
+
+
+def positive_part(x: Array) -> Array:
+    return np.maximum(x, 0.0)
+
+
+sigmoid = TrustedElementwise("sigmoid", logistic, lambda g, out, x: g * out * (1 - out))
+softplus = TrustedElementwise("softplus", log_one_plus_exp, lambda g, out, x: g * sigmoid(x))
+# The slope is 0, 0.5 and 1 for negative, zero and positive x.
+rectify = TrustedElementwise("relu", positive_part, lambda g, out, x: g * ((sgn(x) + 1) * 0.5))
+
+
+def relu(x: Operand, alpha: Operand = 0) -> Variable:
+    """x where it is positive, and alpha * x elsewhere."""
+    if is_python_number(alpha) and alpha == 0:
+        return rectify(x)
+    (x,) = promote([x], to_float=True)
+    return rectify(x) - rectify(-x) * alpha
+
+
+def elu(x: Operand, alpha: Operand = 1) -> Variable:
+    return switch(as_variable(x) > 0, x, expm1(x) * alpha)
+
+
+def hard_sigmoid(x: Operand) -> Variable:
+    return clip(as_variable(x) * 0.2 + 0.5, 0, 1)
+
+
+def softsign(x: Operand) -> Variable:
+    z = as_variable(x)
+    return z / (1 + abs(z))
+
+
+def log_probabilities(z: Array, axis: Any) -> Array:
+    z = z - np.maximum.reduce(z, axis, keepdims=True, initial=-np.inf)
+    z -= np.log(np.add.reduce(np.exp(z), axis, keepdims=True))
+    return z
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LogSoftmax(Op, Traits):
+    axes: tuple[int, ...]
+
+    name = "logsoftmax"
+    never_fails = True
+
+    def infer(self, z: Variable) -> Layout:
+        return Layout(z.dtype, axes_of(z))
+
+    def compute(self, z: Array) -> Array:
+        return log_probabilities(z, self.axes)
+
+    def code(self, node: Apply, refer: Refer, z: str) -> str:
+        axis = self.axes[0] if len(self.axes) == 1 else self.axes
+        return f"{refer(log_probabilities, self.name)}({z}, axis={axis})"
+
+    def notation(self, z: str) -> str:
+        return f"{self.name}({z})" if self.axes == (1,) else f"{self.name}({z}, axis={self.axes})"
+
+    def grad(self, g: Variable, log_p: Variable, z: Variable) -> Gradients:
+        """d log_p[i] / dz[j] = (i == j) - p[j]."""
+        return g - exp(log_p) * g.sum(self.axes, keepdims=True)
+
+
+def softmax(c: Operand) -> Variable:
+    """Probabilities along the last axis. As in Theano, a vector becomes a matrix of one row."""
+    return probabilities.softmax(_as_rows(c, "softmax"))
+
+
+def logsoftmax(c: Operand) -> Variable:
+    z = _as_rows(c, "logsoftmax")
+    return LogSoftmax((z.ndim - 1,))(z)
+
+
+def _as_rows(scores: Operand, function: str) -> Variable:
+    (z,) = promote([scores], to_float=True)
+    if z.ndim == 0:
+        raise ValueError(f"{function} needs a vector or a matrix, but {z} is a scalar.")
+    return shape_padleft(z, max(2 - z.ndim, 0))
+
+
+def binary_crossentropy(output: Operand, target: Operand) -> Variable:
+    p, y = promote([output, target], to_float=True)
+    return -(y * log(p) + (1 - y) * log(1 - p))
+
+
+def categorical_crossentropy(coding_dist: Operand, true_dist: Operand) -> Variable:
+    """One loss per row. The target is a distribution per row, or a class number per row."""
+    p, target = as_variable(coding_dist), as_variable(true_dist)
+    if target.ndim == p.ndim:
+        return -(target * log(p)).sum(axis=-1)
+    if (p.ndim, target.ndim) != (2, 1):
+        raise TypeError(
+            f"categorical_crossentropy needs targets shaped like {p} ({p.type}), or a vector of "
+            f"class numbers for a matrix of probabilities, but {target} is {target.type}."
+        )
+    rows = fill(target, arange(Length(0)(p)))  # fill checks that each row has one target
+    return -log(p[rows, target])

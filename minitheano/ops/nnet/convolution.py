@@ -1,0 +1,213 @@
+"""Convolution, over any number of image axes, as a matrix product.
+
+With the windows of the images as the columns of a matrix X, and the filters as the rows of a
+matrix W, the feature maps are Y = W X. So the two gradients are those of any product, Wᵀ G and
+G Xᵀ. All three are linear in each operand, and the derivatives of each are the other two.
+
+Images are (batch, channels, *pixels), and filters are (filters, channels, *size). With `groups`,
+each filter sees only its own group of channels: the products are then stacks of smaller ones.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.extents import Axis, Extent
+from minitheano.graph.op import Gradients, Layout
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.nnet.windows import (
+    Grid,
+    Ints,
+    batch_last,
+    batches,
+    fold,
+    store_batch_first,
+    unfold,
+)
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.lengths import extent_of
+
+
+def convolve(images: Array, filters: Array, *, flip: bool, groups: int, **steps: Any) -> Array:
+    """Y = W X."""
+    grid = filter_grid(images.shape, filters.shape, groups, **steps)
+    maps = np.empty((len(images), len(filters), *grid[1]), images.dtype)
+    rows = in_groups(flipped(filters, flip), groups)
+    for batch in image_batches(images, maps, grid):
+        columns = unfold(images[batch], grid)
+        columns = columns.reshape(groups, rows.shape[2], columns.shape[2])
+        store_batch_first(rows @ columns, maps[batch])
+    return maps
+
+
+def convolve_to_images(
+    maps: Array, filters: Array, *pixels: int, flip: bool, groups: int, **steps: Any
+) -> Array:
+    """X = Wᵀ Y, folded back into images."""
+    images = np.empty((len(maps), filters.shape[1] * groups, *pixels), maps.dtype)
+    grid = filter_grid(images.shape, filters.shape, groups, maps.shape, **steps)
+    transposed = in_groups(flipped(filters, flip), groups).swapaxes(1, 2)
+    for batch in image_batches(images, maps, grid):
+        fold(transposed @ in_groups(batch_last(maps[batch]), groups), grid, images[batch])
+    return images
+
+
+def convolve_to_filters(
+    images: Array, maps: Array, *size: int, flip: bool, groups: int, **steps: Any
+) -> Array:
+    """W = Y Xᵀ, summed over the images."""
+    filters = np.zeros((maps.shape[1], images.shape[1] // groups, *size), images.dtype)
+    grid = filter_grid(images.shape, filters.shape, groups, maps.shape, **steps)
+    rows = in_groups(filters, groups)
+    for batch in image_batches(images, maps, grid):
+        columns = unfold(images[batch], grid)
+        columns = columns.reshape(groups, rows.shape[2], columns.shape[2])
+        rows += in_groups(batch_last(maps[batch]), groups) @ columns.swapaxes(1, 2)
+    return np.ascontiguousarray(flipped(filters, flip))
+
+
+def flipped(filters: Array, flip: bool) -> Array:
+    return np.flip(filters, tuple(range(2, filters.ndim))) if flip else filters
+
+
+def in_groups(x: Array, groups: int) -> Array:
+    """A stack of one matrix for each group, with a row for each `x[k]`."""
+    return np.ascontiguousarray(x).reshape(groups, len(x) // groups, math.prod(x.shape[1:]))
+
+
+def image_batches(images: Array, maps: Array, grid: Grid) -> Iterator[slice]:
+    """A few images at a time, which bounds the memory that their windows take.
+
+    Copying wants a dozen images or just one, and a product wants a few hundred columns.
+    """
+    windows = math.prod(grid[1])
+    entries = max(1, windows * (images.shape[1] * math.prod(grid[0]) + maps.shape[1]))
+    fitting = 2**20 // entries
+    step = max(min(fitting, 16) if fitting >= 4 else 1, 512 // windows, 2**17 // entries)
+    return batches(len(images), step)
+
+
+def filter_grid(
+    images: Ints,
+    filters: Ints,
+    groups: int,
+    maps: Ints | None = None,
+    *,
+    border: Any,
+    stride: Ints,
+    dilation: Ints,
+) -> Grid:
+    """Where the filters go on the images, given the shapes of both. Checks that they fit."""
+    if images[1] != filters[1] * groups or filters[0] % groups:
+        raise ValueError(
+            f"{filters[0]} filters of {filters[1]} channels, in {groups} groups, "
+            f"do not fit images of {images[1]} channels."
+        )
+    counts, padding = [], []
+    for axis, (pixels, size) in enumerate(zip(images[2:], filters[2:], strict=True)):
+        span = (size - 1) * dilation[axis] + 1
+        before, after = border_widths(border, axis, span)
+        if not 0 < span <= before + pixels + after:
+            raise ValueError(
+                f"along axis {axis + 2}, a filter spans {span} pixels and a padded image has "
+                f"{before + pixels + after}. Use smaller filters, or a border_mode that pads."
+            )
+        counts.append((before + pixels + after - span) // stride[axis] + 1)
+        padding.append(before)
+    if maps is not None and list(maps[2:]) != counts:
+        raise ValueError(
+            f"images of shape {images} give feature maps of size {tuple(counts)}, not {maps[2:]}."
+        )
+    return filters[2:], counts, stride, dilation, padding
+
+
+def border_widths(border: Any, axis: int, span: Any) -> tuple[Any, Any]:
+    """The padding before and after an axis, for a filter that spans this many pixels."""
+    if isinstance(border, str):
+        width = {"valid": 0, "half": span // 2, "full": span - 1}[border]
+        return width, width
+    return border[axis]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Filtering(KernelOp):
+    """What the three ops share: how the filters move over the images."""
+
+    border: str | tuple[tuple[int, int], ...]  # "valid", "half", "full", or the widths
+    stride: tuple[int, ...]
+    dilation: tuple[int, ...]
+    flip: bool  # a true convolution flips its filters, and a correlation does not
+    groups: int
+
+    def maps(self, images: Variable, filters: Variable) -> Variable:
+        return Convolve(**self.parameters)(images, filters)
+
+    def images(self, maps: Variable, filters: Variable, like: Variable) -> Variable:
+        return ConvolveToImages(**self.parameters)(maps, filters, *lengths_of(like)[2:])
+
+    def filters(self, images: Variable, maps: Variable, like: Variable) -> Variable:
+        return ConvolveToFilters(**self.parameters)(images, maps, *lengths_of(like)[2:])
+
+    def channels(self, x: Variable) -> Extent:
+        return Axis(x, 1) if self.groups == 1 else None
+
+    def notation(self, first: str, second: str, *lengths: str) -> str:
+        return f"{self.name}({first}, {second})"
+
+
+class Convolve(Filtering):
+    name = "conv"
+    kernel = convolve
+
+    def infer(self, images: Variable, filters: Variable) -> Layout:
+        counts = [None] * len(self.stride)
+        return Layout(images.dtype, (Axis(images, 0), Axis(filters, 0), *counts))
+
+    def equal_lengths(self, images: Variable, filters: Variable) -> Iterable[tuple[Extent, Extent]]:
+        return [(Axis(images, 1), Axis(filters, 1))] if self.groups == 1 else []
+
+    def grad(self, g: Variable, out: Variable, images: Variable, filters: Variable) -> Gradients:
+        return self.images(g, filters, like=images), self.filters(images, g, like=filters)
+
+
+class ConvolveToImages(Filtering):
+    """Also known as the transposed convolution."""
+
+    name = "conv_grad_images"
+    kernel = convolve_to_images
+
+    def infer(self, maps: Variable, filters: Variable, *pixels: Variable) -> Layout:
+        return Layout(maps.dtype, (Axis(maps, 0), self.channels(filters), *map(extent_of, pixels)))
+
+    def equal_lengths(
+        self, maps: Variable, filters: Variable, *pixels: Variable
+    ) -> Iterable[tuple[Extent, Extent]]:
+        return [(Axis(maps, 1), Axis(filters, 0))]
+
+    def grad(
+        self, g: Variable, out: Variable, maps: Variable, filters: Variable, *pixels: Variable
+    ) -> Gradients:
+        return self.maps(g, filters), self.filters(g, maps, like=filters)
+
+
+class ConvolveToFilters(Filtering):
+    name = "conv_grad_filters"
+    kernel = convolve_to_filters
+
+    def infer(self, images: Variable, maps: Variable, *size: Variable) -> Layout:
+        return Layout(images.dtype, (Axis(maps, 1), self.channels(images), *map(extent_of, size)))
+
+    def equal_lengths(
+        self, images: Variable, maps: Variable, *size: Variable
+    ) -> Iterable[tuple[Extent, Extent]]:
+        return [(Axis(images, 0), Axis(maps, 0))]
+
+    def grad(
+        self, g: Variable, out: Variable, images: Variable, maps: Variable, *size: Variable
+    ) -> Gradients:
+        return self.images(maps, g, like=images), self.maps(images, g)

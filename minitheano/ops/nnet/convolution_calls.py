@@ -1,0 +1,268 @@
+"""The convolutions that users call, with Theano's arguments. The ops are in `convolution.py`."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.shapes import dimshuffle
+from minitheano.graph.types import Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.nnet.convolution import (
+    Convolve,
+    ConvolveToFilters,
+    ConvolveToImages,
+    border_widths,
+)
+from minitheano.ops.nnet.unshared import Unshared
+from minitheano.ops.nnet.windows import one_per_axis
+from minitheano.ops.shapes.broadcasting import patternbroadcast
+from minitheano.ops.shapes.lengths import as_lengths
+from minitheano.ops.shapes.reshaping import shape_padaxis, shape_padleft
+
+
+def conv2d(
+    input: Operand,
+    filters: Operand,
+    input_shape: Any = None,
+    filter_shape: Any = None,
+    border_mode: Any = "valid",
+    subsample: Any = (1, 1),
+    filter_flip: bool = True,
+    image_shape: Any = None,
+    filter_dilation: Any = (1, 1),
+    num_groups: int = 1,
+    unshared: bool = False,
+) -> Variable:
+    """Images (batch, channels, rows, columns) and filters (filters, channels, rows, columns)
+    give feature maps (batch, filters, rows, columns).
+
+    `border_mode` is "valid", "half", "full", or the padding: a number, or one for each axis.
+    The shapes were hints to Theano's compiler, and are ignored. With `unshared`, each place in
+    the maps has filters of its own: (filters, map rows, map columns, channels, rows, columns).
+    """
+    options = border_mode, subsample, filter_flip, filter_dilation, num_groups, unshared
+    return abstract_conv2d(input, filters, input_shape, filter_shape, *options)
+
+
+def abstract_conv2d(
+    input: Operand,
+    filters: Operand,
+    input_shape: Any = None,
+    filter_shape: Any = None,
+    border_mode: Any = "valid",
+    subsample: Any = (1, 1),
+    filter_flip: bool = True,
+    filter_dilation: Any = (1, 1),
+    num_groups: int = 1,
+    unshared: bool = False,
+) -> Variable:
+    """`abstract_conv.conv2d`: as `conv2d`, but with no `image_shape` among its arguments."""
+    fields = _fields(2, border_mode, subsample, filter_flip, filter_dilation, num_groups)
+    if unshared:
+        return Unshared(*fields).maps(*_operands(2, input, filters, ranks=(4, 6)))
+    return Convolve(*fields)(*_operands(2, input, filters))
+
+
+def conv3d(
+    input: Operand,
+    filters: Operand,
+    input_shape: Any = None,
+    filter_shape: Any = None,
+    border_mode: Any = "valid",
+    subsample: Any = (1, 1, 1),
+    filter_flip: bool = True,
+    filter_dilation: Any = (1, 1, 1),
+    num_groups: int = 1,
+) -> Variable:
+    """As `conv2d`, for volumes (batch, channels, depth, rows, columns)."""
+    fields = _fields(3, border_mode, subsample, filter_flip, filter_dilation, num_groups)
+    return Convolve(*fields)(*_operands(3, input, filters))
+
+
+def conv2d_grad_wrt_inputs(
+    output_grad: Operand,
+    filters: Operand,
+    input_shape: Any,
+    filter_shape: Any = None,
+    border_mode: Any = "valid",
+    subsample: Any = (1, 1),
+    filter_flip: bool = True,
+    filter_dilation: Any = (1, 1),
+    num_groups: int = 1,
+    unshared: bool = False,
+) -> Variable:
+    """The gradient of `conv2d` by its images, of whose shape the last two lengths are needed."""
+    options = border_mode, subsample, filter_flip, filter_dilation, num_groups, unshared
+    transposed = AbstractConv2d_gradInputs(None, filter_shape, *options)
+    return transposed(filters, output_grad, input_shape[-2:])
+
+
+def conv2d_grad_wrt_weights(
+    input: Operand,
+    output_grad: Operand,
+    filter_shape: Any,
+    input_shape: Any = None,
+    border_mode: Any = "valid",
+    subsample: Any = (1, 1),
+    filter_flip: bool = True,
+    filter_dilation: Any = (1, 1),
+    num_groups: int = 1,
+    unshared: bool = False,
+) -> Variable:
+    """The gradient of `conv2d` by its filters, of whose shape the last two lengths are needed."""
+    options = border_mode, subsample, filter_flip, filter_dilation, num_groups, unshared
+    transposed = AbstractConv2d_gradWeights(input_shape, None, *options)
+    return transposed(input, output_grad, filter_shape[-2:])
+
+
+def conv2d_transpose(
+    input: Operand,
+    filters: Operand,
+    output_shape: Any,
+    filter_shape: Any = None,
+    border_mode: Any = "valid",
+    input_dilation: Any = (1, 1),
+    filter_flip: bool = True,
+    filter_dilation: Any = (1, 1),
+    num_groups: int = 1,
+    unshared: bool = False,
+) -> Variable:
+    """From feature maps to images of `output_shape`: the transpose of the matching `conv2d`."""
+    options = border_mode, input_dilation, filter_flip, filter_dilation, num_groups, unshared
+    return conv2d_grad_wrt_inputs(input, filters, output_shape, filter_shape, *options)
+
+
+def _gradient_op(
+    axes: int,
+    by_images: bool,
+    imshp: Any = None,
+    kshp: Any = None,
+    border_mode: Any = "valid",
+    subsample: Any = 1,
+    filter_flip: bool = True,
+    filter_dilation: Any = 1,
+    num_groups: int = 1,
+    unshared: bool = False,
+) -> Callable[[Operand, Operand, Any], Variable]:
+    """Theano's gradient ops, from which libraries make transposed and dilated layers."""
+    fields = _fields(axes, border_mode, subsample, filter_flip, filter_dilation, num_groups)
+    if unshared and axes != 2:
+        raise NotImplementedError("Only a convolution over two axes can be unshared.")
+
+    def apply(other: Operand, topgrad: Operand, shape: Any) -> Variable:
+        lengths = as_lengths(shape, axes)
+        if unshared and by_images:
+            maps, filters = _operands(2, topgrad, other, ranks=(4, 6))
+            return Unshared(*fields).images(maps, filters, lengths)
+        other, maps = _operands(axes, other, topgrad)
+        if unshared:
+            return Unshared(*fields).filters(other, maps, lengths)
+        if by_images:
+            result = ConvolveToImages(*fields)(maps, other, *lengths)
+        else:
+            result = ConvolveToFilters(*fields)(other, maps, *lengths)
+        return patternbroadcast(result, result.broadcastable[:2] + (False,) * axes)
+
+    return apply
+
+
+AbstractConv2d_gradInputs = partial(_gradient_op, 2, True)
+AbstractConv3d_gradInputs = partial(_gradient_op, 3, True)
+AbstractConv2d_gradWeights = partial(_gradient_op, 2, False)
+AbstractConv3d_gradWeights = partial(_gradient_op, 3, False)
+
+
+def legacy_conv2d(
+    input: Operand,
+    filters: Operand,
+    image_shape: Any = None,
+    filter_shape: Any = None,
+    border_mode: Any = "valid",
+    subsample: Any = (1, 1),
+    **tuning: Any,
+) -> Variable:
+    """`nnet.conv.conv2d`. Its further keywords tuned Theano's C code, and are ignored."""
+    hints = {"unroll_batch", "unroll_kern", "unroll_patch", "verbose", "version", "openmp"}
+    options = {name: value for name, value in tuning.items() if name not in hints}
+    return conv2d(input, filters, image_shape, filter_shape, border_mode, subsample, **options)
+
+
+def signal_conv2d(
+    input: Operand,
+    filters: Operand,
+    image_shape: Any = None,
+    filter_shape: Any = None,
+    border_mode: Any = "valid",
+    subsample: Any = (1, 1),
+) -> Variable:
+    """`signal.conv.conv2d`: each of one or more plain images with each of one or more filters."""
+    operands = as_variable(input), as_variable(filters)
+    for x in operands:
+        if x.ndim not in (2, 3):
+            raise TypeError(f"signal.conv.conv2d takes 2-d or 3-d operands, but {x} is {x.type}.")
+    images, stack = (shape_padaxis(shape_padleft(x, 3 - x.ndim), 1) for x in operands)
+    maps = conv2d(images, stack, border_mode=border_mode, subsample=subsample)
+    return dimshuffle(maps, [k for k in (0, 1) if operands[k].ndim == 3] + [2, 3])
+
+
+def get_conv_output_shape(
+    image_shape: Any,
+    kernel_shape: Any,
+    border_mode: Any,
+    subsample: Any,
+    filter_dilation: Any = None,
+) -> tuple[Any, ...]:
+    """The shape of the feature maps. A length may be a number, a variable or None."""
+    axes = len(subsample)
+    border, stride, dilation, *_ = _fields(axes, border_mode, subsample, True, filter_dilation or 1)
+    shape = [image_shape[0], kernel_shape[0]]
+    for axis in range(axes):
+        pixels, size = image_shape[axis + 2], kernel_shape[axis - axes]
+        if pixels is None or size is None:
+            shape.append(None)
+        else:
+            span = (size - 1) * dilation[axis] + 1
+            shape.append(
+                (pixels + sum(border_widths(border, axis, span)) - span) // stride[axis] + 1
+            )
+    return tuple(shape)
+
+
+def _fields(
+    axes: int, border_mode: Any, subsample: Any, flip: bool, dilation: Any, groups: int = 1
+) -> tuple[Any, ...]:
+    """The fields of a convolution op."""
+    if isinstance(border_mode, str):
+        border: Any = border_mode
+        if border not in ("valid", "half", "full"):
+            raise ValueError(
+                f"border_mode is 'valid', 'half', 'full' or the padding, not {border!r}. "
+                "'half' keeps the size of the images if the filters' size is odd."
+            )
+    else:
+        widths = border_mode if isinstance(border_mode, list | tuple) else [border_mode] * axes
+        border = tuple(one_per_axis(width, 2, "border_mode", least=0) for width in widths)
+        if len(border) != axes:
+            raise ValueError(f"border_mode needs {axes} paddings, but is {border_mode}.")
+    stride = one_per_axis(subsample, axes, "subsample")
+    (groups,) = one_per_axis(groups, 1, "num_groups")
+    return border, stride, one_per_axis(dilation, axes, "filter_dilation"), bool(flip), groups
+
+
+def _operands(
+    axes: int, first: Operand, second: Operand, ranks: tuple[int, int] | None = None
+) -> list[Variable]:
+    """The two operands in one dtype."""
+    operands = promote([first, second])
+    dtype = np.result_type(*(x.dtype for x in operands))
+    for x, rank in zip(operands, ranks or (axes + 2, axes + 2), strict=True):
+        if x.ndim != rank:
+            raise TypeError(
+                f"conv{axes}d takes {rank}-d operands, but {x} is {x.type}. Reshape images "
+                "to (batch, channels, *pixels), and filters to "
+                f"(filters, {'*places, ' if ranks else ''}channels, *size)."
+            )
+    return [x.astype(dtype) for x in operands]

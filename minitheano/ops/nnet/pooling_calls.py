@@ -1,0 +1,118 @@
+"""The pooling that users call, with Theano's arguments. The ops are in `pooling.py`."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.arithmetic import switch
+from minitheano.graph.elementwise import cast
+from minitheano.graph.types import Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.logic import clip, maximum, minimum
+from minitheano.ops.nnet.pooling import MaxPool, SumPool
+from minitheano.ops.nnet.windows import one_per_axis
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.creation import arange, ones
+from minitheano.ops.shapes.indexing import take
+from minitheano.ops.shapes.lengths import as_lengths
+from minitheano.ops.shapes.reshaping import shape_padright
+
+MODES = ("max", "sum", "average_inc_pad", "average_exc_pad")
+
+
+def pool_2d(
+    input: Operand,
+    ws: Any = None,
+    ignore_border: bool | None = None,
+    stride: Any = None,
+    pad: Any = (0, 0),
+    mode: str = "max",
+    ds: Any = None,
+    st: Any = None,
+    padding: Any = None,
+) -> Variable:
+    """Pool windows of size `ws` over the last two axes. They do not overlap, unless by `stride`.
+
+    `mode` is "max", "sum", "average_inc_pad" or "average_exc_pad". With `ignore_border`, windows
+    that stick out of the image are dropped. `ds`, `st` and `padding` are the older names.
+    """
+    return _pool(2, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
+
+
+def pool_3d(
+    input: Operand,
+    ws: Any = None,
+    ignore_border: bool | None = None,
+    stride: Any = None,
+    pad: Any = (0, 0, 0),
+    mode: str = "max",
+    ds: Any = None,
+    st: Any = None,
+    padding: Any = None,
+) -> Variable:
+    """As `pool_2d`, over the last three axes."""
+    return _pool(3, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
+
+
+def _pool(axes: int, input: Operand, *arguments: Any) -> Variable:
+    ws, ignore_border, stride, pad, mode, ds, st, padding = arguments
+    x = as_variable(input)
+    if x.ndim < axes:
+        raise TypeError(f"pool_{axes}d needs at least {axes} axes, but {x} is {x.type}.")
+    if mode not in MODES:
+        raise ValueError(f"mode is one of {MODES}, not {mode!r}.")
+    if (ws is None) == (ds is None) or not (stride is None or st is None):
+        raise ValueError("Give the window's size once, as ws or ds, and at most one stride.")
+    if padding is not None and np.any(pad):
+        raise ValueError("Give the padding once, as pad or as padding.")
+    size = _window(_first_given(ws, ds), axes, "ws")
+    stride = _window(_first_given(stride, st, size), axes, "stride")
+    pad = one_per_axis(_first_given(padding, pad, 0), axes, "pad", least=0)
+    is_fixed = all(isinstance(number, int) for number in (*size, *stride))
+    if any(pad) and (not ignore_border or (is_fixed and np.greater_equal(pad, size).any())):
+        raise NotImplementedError("pad needs ignore_border=True, and must be less than ws.")
+
+    def pooled(values: Variable) -> Variable:
+        if is_fixed:
+            kind = MaxPool if mode == "max" else SumPool
+            return kind(size, stride, pad, bool(ignore_border))(values)
+        for axis, window in enumerate(zip(size, stride, pad, strict=True), values.ndim - axes):
+            values = _pooled_by_indexing(values, axis, window, ignore_border, mode)
+        return values
+
+    total = pooled(x if mode == "max" or x.type.is_float else x.astype("int64"))
+    if mode in ("max", "sum"):
+        return total
+    if ignore_border and (mode == "average_inc_pad" or not any(pad)):
+        return total / cast(math.prod(size), total.dtype)
+    return total / pooled(ones(lengths_of(x)[-axes:], total.dtype))
+
+
+def _first_given(*candidates: Any) -> Any:
+    return next(candidate for candidate in candidates if candidate is not None)
+
+
+def _window(given: Any, axes: int, argument: str) -> tuple[Any, ...]:
+    """One integer for each axis, or one integer variable."""
+    parts = given if isinstance(given, list | tuple) else [given]
+    if any(isinstance(part, Variable) for part in parts):
+        return tuple(as_lengths(given, axes))
+    return one_per_axis(given, axes, argument)
+
+
+def _pooled_by_indexing(
+    x: Variable, axis: int, window: tuple[Operand, ...], ignore_border: bool, mode: str
+) -> Variable:
+    """Pool one axis, for windows whose size is known only when the function runs."""
+    (size, stride, pad), pixels = window, lengths_of(x)[axis]
+    if ignore_border:
+        last_start = pixels + pad - size
+    else:
+        last_start = minimum(maximum(pixels - size, 0) + stride, pixels) - 1
+    places = arange(-pad, last_start + 1, stride)[:, None] + arange(size)
+    windows = take(x, clip(places, 0, pixels - 1), axis)  # a repeated pixel changes no maximum
+    if mode == "max":
+        return windows.max(axis + 1)
+    is_inside = shape_padright((places >= 0) & (places < pixels), x.ndim - 1 - axis)
+    return switch(is_inside, windows, 0).sum(axis + 1)

@@ -1,0 +1,94 @@
+"""Sliding windows over images, in plain NumPy. Convolution and pooling are both built on them.
+
+`unfold` copies every window into a column of a matrix, which is known as im2col. `fold` is its
+transpose: it adds each entry of the matrix back into the pixel that it was copied from.
+
+Inside both, the batch axis comes last. A row of a window is only a few pixels long, and NumPy is
+slow on short runs of memory, but the same pixel of many images makes a long one.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from minitheano.graph.types import Array
+from minitheano.ops.leaves.constants import settled
+
+Ints: TypeAlias = Sequence[int]  # one for each axis of an image
+# The size of a window, the number of windows, their stride, their dilation, and the padding
+# that comes before the first pixel.
+Grid: TypeAlias = tuple[Ints, Ints, Ints, Ints, Ints]
+
+
+def one_per_axis(given: Any, axes: int, argument: str, least: int = 1) -> tuple[int, ...]:
+    """An argument such as a stride, which is one integer for all axes, or one for each."""
+    numbers = np.asarray(settled(given))
+    if numbers.dtype.kind not in "iu":
+        raise TypeError(f"{argument} takes plain integers, but is {given}.")
+    if numbers.shape not in ((), (axes,)) or (numbers < least).any():
+        raise ValueError(f"{argument} takes {axes} integers of at least {least}, but is {given}.")
+    return tuple(np.broadcast_to(numbers, axes).tolist())
+
+
+def batches(count: int, step: int) -> Iterator[slice]:
+    return (slice(start, start + step) for start in range(0, count, step))
+
+
+def unfold(images: Array, grid: Grid, padding: Any = 0) -> Array:
+    """(batch, channels, *pixels) -> (channels, place in the window, window * batch)."""
+    canvas, inside = canvas_for(images, grid)
+    if inside.shape != canvas.shape:
+        canvas.fill(padding)
+    inside[...] = batch_last(images)
+    size, counts = grid[:2]
+    shape = images.shape[1], math.prod(size), math.prod(counts) * len(images)
+    return windows_of(canvas, grid).reshape(shape)
+
+
+def fold(columns: Array, grid: Grid, images: Array) -> None:
+    """The transpose of `unfold`. It writes its result into `images`."""
+    canvas, inside = canvas_for(images, grid)
+    canvas.fill(0)
+    windows = windows_of(canvas, grid)
+    columns = columns.reshape(windows.shape)
+    size, _, stride, dilation, _ = grid
+    if any(step <= (k - 1) * gap for k, step, gap in zip(size, stride, dilation, strict=True)):
+        for place in np.ndindex(*size):  # windows overlap, but never at the same place in them
+            pixels = windows[(slice(None), *place)]
+            pixels += columns[(slice(None), *place)]
+    else:
+        windows[...] = columns
+    store_batch_first(inside, images)
+
+
+def canvas_for(images: Array, grid: Grid) -> tuple[Array, Array]:
+    """An empty array with room for every window, and the part of it where the images go."""
+    lengths, inside = [], []
+    for pixels, size, count, stride, dilation, before in zip(images.shape[2:], *grid, strict=True):
+        reach = (count - 1) * stride + (size - 1) * dilation + 1
+        lengths.append(max(reach, before + pixels))
+        inside.append(slice(before, before + pixels))
+    canvas = np.empty((images.shape[1], *lengths, len(images)), images.dtype)
+    return canvas, canvas[(slice(None), *inside)]
+
+
+def windows_of(canvas: Array, grid: Grid) -> Array:
+    """A view with the axes (channels, *place in the window, *window, batch)."""
+    size, counts, stride, dilation, _ = grid
+    to_channel, *to_pixel, to_image = canvas.strides
+    to_place = [step * gap for step, gap in zip(to_pixel, dilation, strict=True)]
+    to_window = [step * gap for step, gap in zip(to_pixel, stride, strict=True)]
+    shape = (len(canvas), *size, *counts, canvas.shape[-1])
+    return np.ndarray(shape, canvas.dtype, canvas, 0, (to_channel, *to_place, *to_window, to_image))
+
+
+def batch_last(images: Array) -> Array:
+    return images.transpose(*range(1, images.ndim), 0)
+
+
+def store_batch_first(values: Array, images: Array) -> None:
+    """Copy `values`, which are in the order of `batch_last(images)`, into `images`."""
+    target = batch_last(images)
+    target[...] = values.reshape(target.shape)

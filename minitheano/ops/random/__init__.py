@@ -1,0 +1,1 @@
+"""Random streams, whose state is a shared variable."""

@@ -1,0 +1,150 @@
+"""L'Ecuyer and Touzin's generator MRG31k3p, for many streams at once.
+
+The generator has two components. Each is a linear recurrence, modulo a prime near 2**31:
+
+    x[n] = (2**22 * x[n-2] + (2**7 + 1) * x[n-3])  mod M1
+    y[n] = (2**15 * y[n-1] + (2**15 + 1) * y[n-3])  mod M2
+
+Its n-th number is x[n] - y[n], brought into the range from 1 to M1. A *stream* is one place in this
+sequence. Its state is six integers: the last three x, then the last three y, newest first.
+
+One step multiplies each half of the state by a 3 x 3 matrix. So k steps multiply it by the k-th
+power of that matrix, and that is how a stream jumps ahead, and how it makes many numbers at once.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from minitheano.graph.extents import axes_of
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.shapes.lengths import extent_of
+
+M1 = 2**31 - 1
+M2 = 2**31 - 21069
+MOST_STEPS = 1024  # that a stream takes at once
+BLOCK = 2**15  # numbers that are made at once, so that the work stays in the processor's cache
+
+
+def modular_product(a: Array, b: Array) -> Array:
+    """The matrix product for both components, which lie along the first axis.
+
+    Three products of 31-bit numbers have a sum below 2**64, so uint64 holds it exactly.
+    """
+    product = np.einsum("cij,cjk->cik", a, b)
+    for part, modulus in zip(product, (M1, M2), strict=True):
+        part -= part // modulus * modulus  # NumPy computes this several times faster than %
+    return product
+
+
+def step_matrices() -> Array:
+    """The first row is the recurrence. The other two move the older terms down."""
+    for_x = [[0, 2**22, 2**7 + 1], [1, 0, 0], [0, 1, 0]]
+    for_y = [[2**15, 0, 2**15 + 1], [1, 0, 0], [0, 1, 0]]
+    return np.array([for_x, for_y], "uint64")
+
+
+@cache
+def jump_matrices(exponent: int) -> Array:
+    """The matrices that take 2**exponent steps, by repeated squaring."""
+    if exponent == 0:
+        return step_matrices()
+    half = jump_matrices(exponent - 1)
+    return modular_product(half, half)
+
+
+def as_columns(states: Array) -> Array:
+    """From a row of six per stream, to a column of three per component and stream."""
+    return states.T.astype("uint64", order="C").reshape(2, 3, len(states))
+
+
+def spaced_states(first: Array, count: int, exponent: int) -> Array:
+    """`count` states, from `first` on, each 2**exponent steps after the one before it.
+
+    Each pass doubles their number: all those found so far jump past the last of them.
+    """
+    columns = as_columns(np.reshape(first, (1, 6)))
+    while (found := columns.shape[2]) < count:
+        further = modular_product(jump_matrices(exponent), columns[:, :, : count - found])
+        columns, exponent = np.concatenate([columns, further], axis=2), exponent + 1
+    return columns.reshape(6, count).T.astype("int32", order="C")
+
+
+def term_weights(known: list[Array] = []) -> Array:  # noqa: B006
+    """Row k makes, from a state, the term that comes k + 1 steps later. `known` keeps the table."""
+    if not known:
+        power = step_matrices()
+        rows = power[:, :1]
+        while rows.shape[1] < MOST_STEPS:
+            rows = np.concatenate([rows, modular_product(rows, power)], axis=1)
+            power = modular_product(power, power)
+        known.append(rows)
+    return known[0]
+
+
+def advance_streams(states: Array, out: Array) -> None:
+    """Fill each column of `out` from one stream, and move that stream's row of `states` on."""
+    columns = as_columns(states)
+    steps = min(MOST_STEPS, max(1, BLOCK // len(states)))
+    for start in range(0, len(out), steps):
+        block = out[start : start + steps]
+        terms = modular_product(term_weights()[:, : len(block)], columns)
+        x, y = terms.astype("int32")
+        numbers = x - y
+        numbers += (numbers <= 0) * np.int32(M1)
+        block[...] = unit_interval(numbers, out.dtype)
+        newest = terms[:, :-4:-1]
+        columns = np.concatenate([newest, columns[:, : 3 - newest.shape[1]]], axis=1)
+    states[...] = columns.reshape(6, -1).T
+
+
+def unit_interval(numbers: Array, dtype: Array) -> Array:
+    """Scale the numbers from 1 to M1, so that none rounds to 0 or to 1 in `dtype`."""
+    if dtype == np.float16:
+        return (numbers % 2**15 + 1) * (2.0**-15 - 2.0**-24)
+    return numbers * (2.0**-31 - 2.0**-55 if dtype == np.float32 else 2.0**-31)
+
+
+def mrg_uniform(states: Array, *lengths: Array, dtype: str) -> Array:
+    """The streams take turns: of n streams, number i mod n makes entry i."""
+    shape = tuple(map(int, lengths))
+    if states.shape[1] != 6 or len(states) == 0:
+        raise ValueError(f"An MRG state has a row of 6 for each stream, not shape {states.shape}.")
+    values, states = np.empty(shape, dtype), states.copy()
+    rounds, extra = divmod(math.prod(shape), len(states))
+    flat, whole = values.reshape(-1), rounds * len(states)
+    if rounds:
+        advance_streams(states, flat[:whole].reshape(rounds, -1))
+    if extra:
+        advance_streams(states[:extra], flat[whole:].reshape(1, -1))
+    return states, values
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MRGUniform(KernelOp):
+    """From the streams' states and some lengths, to the next states and numbers between 0 and 1."""
+
+    dtype: str
+
+    name = "mrg_uniform"
+    kernel = mrg_uniform
+
+    def infer(self, states: Variable, *lengths: Variable) -> list[Layout]:
+        shape = tuple(map(extent_of, lengths))
+        return [Layout(states.dtype, axes_of(states)), Layout(self.dtype, shape)]
+
+    def pullback(
+        self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
+    ) -> Gradients:
+        """Every input is an integer."""
+        return []
+
+    def notation(self, states: str, *lengths: str) -> str:
+        return "uniform()"

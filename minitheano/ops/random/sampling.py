@@ -1,0 +1,89 @@
+"""A random draw as a pure op: from a generator's state to the next state, and the values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.extents import Axis, Extent, axes_of
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.random.state import packed_state, restore_state
+from minitheano.ops.shapes.lengths import extent_of
+
+
+def draw(
+    state: Array,
+    *operands: Array,
+    distribution: str,
+    count: int,
+    dtype: str,
+    idle: list[Any] = [],  # noqa: B006
+) -> Array:
+    """`operands` are the distribution's `count` parameters, and then the lengths of the result.
+
+    Making a generator costs more than a small draw, so `idle` keeps them between calls.
+    """
+    try:
+        rng = idle.pop()
+    except IndexError:
+        rng = np.random.RandomState(0)
+    # Whoever runs `f.source` by hand passes `get_value()`, which is a generator.
+    restore_state(rng, state if isinstance(state, np.ndarray) else packed_state(state))
+    parameters, size = [x[()] for x in operands[:count]], tuple(map(int, operands[count:]))
+    if distribution in ("multinomial", "permutation"):
+        values = draw_rows(rng, distribution, size, *parameters)
+    elif distribution == "choice":
+        options, replacing, *chances = parameters
+        values = rng.choice(int(options), size, bool(replacing), *chances)
+    else:
+        values = getattr(rng, distribution)(*parameters, size=size)
+    state = packed_state(rng)
+    idle.append(rng)
+    return state, np.asarray(values, dtype)
+
+
+def draw_rows(rng: Any, distribution: str, size: Any, n: Array, chances: Array = None) -> Array:
+    """NumPy draws one permutation, or from one multinomial distribution, at a time."""
+    if distribution == "permutation":
+        return np.reshape([rng.permutation(n) for _ in np.ndindex(size)], (*size, n))
+    if not (chances >= 0).all() or (chances.sum(-1) > 1 + 1e-5).any():
+        raise ValueError("pvals must be probabilities: none negative, and a sum of at most 1.")
+    # As in Theano, leave a margin where rounding could take the sum past 1.
+    is_tight = (chances.sum(-1, keepdims=True) > 1) | (chances[..., -1:] < 5e-5)
+    chances = np.where(is_tight, chances * (1 - 5e-5), chances).astype("float64")
+    n, chances = np.broadcast_to(n, size), np.broadcast_to(chances, size + chances.shape[-1:])
+    return np.reshape([rng.multinomial(n[k], chances[k]) for k in np.ndindex(size)], chances.shape)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Draw(KernelOp):
+    distribution: str  # a method of RandomState
+    count: int  # of its parameters
+    dtype: str
+
+    name = "draw"
+    kernel = draw
+
+    def infer(self, state: Variable, *operands: Variable) -> list[Layout]:
+        shape: list[Extent] = [extent_of(length) for length in operands[self.count :]]
+        if self.distribution == "permutation":
+            shape.append(extent_of(operands[0]))
+        if self.distribution == "multinomial":
+            shape.append(Axis(operands[1], operands[1].ndim - 1))
+        return [Layout(state.dtype, axes_of(state)), Layout(self.dtype, tuple(shape))]
+
+    def pullback(
+        self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
+    ) -> Gradients:
+        """With the state fixed, a draw that has parameters is a step function of them."""
+        return [None] * len(node.inputs)
+
+    def notation(self, state: str, *operands: str) -> str:
+        return f"{self.distribution}({', '.join(operands[: self.count])})"

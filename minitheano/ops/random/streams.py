@@ -1,0 +1,229 @@
+"""Random variables. Each keeps its generator's state in a shared variable, whose default update
+advances it. So every function that uses the variable draws anew at each call, and only once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.elementwise import cast, is_python_number
+from minitheano.graph.node import Apply
+from minitheano.graph.shapes import fill
+from minitheano.graph.types import Operand, dtype_name
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.random.sampling import Draw
+from minitheano.ops.random.state import RandomStateVariable, packed_state
+from minitheano.ops.reductions.sorting import take_along_axis
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.lengths import as_lengths
+from minitheano.settings import config
+
+
+class RandomStreams:
+    """Makes random variables, whose draws are those of Theano's class of this name.
+
+    `size` is a tuple or a symbolic shape. Without it, the parameters give the shape. A variable's
+    `rng` is its state, and its `update` is the pair of that state and the next one.
+    """
+
+    def __init__(self, seed: int | None = None) -> None:
+        self.default_instance_seed = seed
+        self.state_updates: list[tuple[RandomStateVariable, Variable]] = []
+        self.gen_seedgen = np.random.RandomState(seed)
+
+    def updates(self) -> list[tuple[RandomStateVariable, Variable]]:
+        return list(self.state_updates)
+
+    def seed(self, seed: int | None = None) -> None:
+        """Restart each variable made so far, as if this stream had been given `seed`."""
+        self.restart(np.random.RandomState(self.default_instance_seed if seed is None else seed))
+
+    def __getitem__(self, item: RandomStateVariable) -> Any:
+        return item.get_value(borrow=True)
+
+    def __setitem__(self, item: RandomStateVariable, val: Any) -> None:
+        item.set_value(val, borrow=True)
+
+    def uniform(
+        self,
+        size: Any = None,
+        low: Operand = 0.0,
+        high: Operand = 1.0,
+        ndim: int | None = None,
+        dtype: Any = None,
+    ) -> Variable:
+        """low + (high - low) * u for a standard draw u, so gradients reach `low` and `high`."""
+        width = parameter(high, "float64") - parameter(low, "float64")
+        return self._scaled("uniform", size, ndim, float_dtype(dtype, low, high), low, width)
+
+    def normal(
+        self,
+        size: Any = None,
+        avg: Operand = 0.0,
+        std: Operand = 1.0,
+        ndim: int | None = None,
+        dtype: Any = None,
+    ) -> Variable:
+        """avg + std * z for a standard draw z, so gradients reach `avg` and `std`."""
+        return self._scaled("normal", size, ndim, float_dtype(dtype, avg, std), avg, std)
+
+    def binomial(
+        self,
+        size: Any = None,
+        n: Operand = 1,
+        p: Operand = 0.5,
+        ndim: int | None = None,
+        dtype: Any = "int64",
+        prob: Operand = None,
+    ) -> Variable:
+        """The number of successes in `n` trials. `prob` is the older name of `p`."""
+        trials = cast(n, "int64")
+        return self._draw("binomial", size, ndim, dtype, trials, p if prob is None else prob)
+
+    def poisson(
+        self, size: Any = None, lam: Operand = None, ndim: int | None = None, dtype: Any = "int64"
+    ) -> Variable:
+        """A count whose mean is `lam`, or 1 without it."""
+        return self._draw("poisson", size, ndim, dtype, 1.0 if lam is None else lam)
+
+    def random_integers(
+        self,
+        size: Any = None,
+        low: Operand = 0,
+        high: Operand = 1,
+        ndim: int | None = None,
+        dtype: Any = "int64",
+    ) -> Variable:
+        """From `low` to `high`, both included."""
+        return self._draw("randint", size, ndim, dtype, cast(low, "int64"), cast(high, "int64") + 1)
+
+    def multinomial(
+        self,
+        size: Any = None,
+        n: Operand = 1,
+        pvals: Operand = [0.5, 0.5],  # noqa: B006
+        ndim: int | None = None,
+        dtype: Any = "int64",
+    ) -> Variable:
+        """How often each outcome comes up in `n` trials. The outcomes are along the last axis."""
+        trials, chances = cast(n, "int64"), as_variable(pvals)
+        lengths = draw_lengths(size, ndim, [trials, chances[..., 0]])
+        return self._add("multinomial", dtype, [trials, chances], lengths)
+
+    def choice(
+        self,
+        size: Any = None,
+        a: Operand = 2,
+        replace: Operand = True,
+        p: Operand = None,
+        ndim: int | None = None,
+        dtype: Any = None,
+    ) -> Variable:
+        """Entries of the vector `a`, or numbers below the integer `a`, with probabilities `p`."""
+        options = as_variable(a)
+        if dtype is None:
+            dtype = options.dtype if options.type.is_float else "int64"
+        if options.ndim > 1:
+            raise ValueError(f"choice picks from a vector, but {options} is {options.type}.")
+        (count,) = lengths_of(options) or as_lengths([options])
+        parameters = [count, as_variable(replace), *([] if p is None else [as_variable(p)])]
+        picked = self._add("choice", "int64", parameters, draw_lengths(size, ndim, []))
+        return self.with_state(cast(options[picked] if options.ndim else picked, dtype))
+
+    def permutation(
+        self, size: Any = None, n: Operand = 1, ndim: int | None = None, dtype: Any = "int64"
+    ) -> Variable:
+        """The numbers below `n` in a random order, along a new last axis."""
+        lengths = [] if size is None else draw_lengths(size, ndim, [])
+        return self._add("permutation", dtype, as_lengths([n]), lengths)
+
+    def shuffle_row_elements(self, input: Operand) -> Variable:
+        """Each row along the last axis, in an order of its own."""
+        x = as_variable(input)
+        *rows, length = lengths_of(x)
+        order = self.permutation(rows, length)
+        shuffled = take_along_axis(x, order, -1)
+        vars(shuffled)["permutation"] = order
+        return shuffled
+
+    def standard(self, distribution: str, size: Any, ndim: int | None, dtype: Any) -> Variable:
+        """A draw from the standard "uniform" or "normal" distribution."""
+        return self._add(distribution, dtype, [], draw_lengths(size, ndim, []))
+
+    def _scaled(
+        self, distribution: str, size: Any, ndim: Any, dtype: str, shift: Operand, scale: Operand
+    ) -> Variable:
+        """In float64, as NumPy computes it."""
+        shift, scale = parameter(shift, "float64"), parameter(scale, "float64")
+        lengths = draw_lengths(size, ndim, [as_variable(shift), as_variable(scale)])
+        values = self._add(distribution, "float64", [], lengths)
+        return self.with_state(cast(stretched(values, scale, shift), dtype))
+
+    def _draw(
+        self, distribution: str, size: Any, ndim: int | None, dtype: Any, *given: Operand
+    ) -> Variable:
+        parameters = [cast(x, "float64") if type(x) is float else as_variable(x) for x in given]
+        return self._add(distribution, dtype, parameters, draw_lengths(size, ndim, parameters))
+
+    def _add(
+        self, distribution: str, dtype: Any, parameters: list[Variable], lengths: list[Variable]
+    ) -> Variable:
+        state = RandomStateVariable(packed_state(_spawned(self.gen_seedgen)))
+        op = Draw(distribution, len(parameters), dtype_name(dtype))
+        state.default_update, values = Apply(op, [state, *parameters, *lengths]).outputs
+        self.state_updates.append((state, state.default_update))
+        return self.with_state(values)
+
+    def with_state(self, values: Variable) -> Variable:
+        """Note on `values` that they come from the state that was added last."""
+        vars(values).update(rng=self.state_updates[-1][0], update=self.state_updates[-1])
+        return values
+
+    def restart(self, seeds: np.random.RandomState) -> None:
+        for state, _ in self.state_updates:
+            state.set_value(_spawned(seeds))
+
+
+def parameter(x: Operand, dtype: str) -> Operand:
+    """`x` in `dtype`. A Python number stays one, so that `stretched` can tell it apart."""
+    return float(np.asarray(x, dtype)) if is_python_number(x) else cast(x, dtype)
+
+
+def stretched(values: Variable, scale: Operand, shift: Operand) -> Variable:
+    """values * scale + shift. A plain 1 or 0 is left out, but a variable never is, even a
+    constant: its owner may yet replace it through `givens`."""
+    values = values if is_python_number(scale) and scale == 1 else values * scale
+    return values if is_python_number(shift) and shift == 0 else values + shift
+
+
+def _spawned(seeds: np.random.RandomState) -> np.random.RandomState:
+    return np.random.RandomState(seeds.randint(2**30))
+
+
+def float_dtype(dtype: Any, *parameters: Operand) -> str:
+    if dtype is None:
+        dtype = np.result_type(config.floatX, *(x.dtype for x in promote([*parameters, 1.0])))
+    return dtype_name(dtype)
+
+
+def draw_lengths(size: Any, ndim: int | None, parameters: Sequence[Variable]) -> list[Variable]:
+    """`size`, in which None, or a length of -1, stands for that of the parameters."""
+    implied = lengths_of(reduce(fill, parameters)) if parameters else []
+    if size is None:
+        return implied
+    if isinstance(size, list | tuple):
+        size = [
+            implied[k]
+            if -k <= len(implied) and isinstance(length, int) and length == -1
+            else length
+            for k, length in enumerate(size, -len(size))
+        ]
+    lengths = as_lengths(size, ndim)
+    if len(lengths) < len(implied):
+        raise ValueError(f"The size {size} has fewer axes than the parameters {parameters}.")
+    return lengths

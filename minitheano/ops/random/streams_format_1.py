@@ -1,0 +1,131 @@
+"""What an `MRG_RandomStreams` in a pickle of format 1 opens as, to continue its own numbers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.arithmetic import eq, log
+from minitheano.graph.elementwise import cast, is_python_number
+from minitheano.graph.types import Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.logic import clip
+from minitheano.ops.random.state import RandomStateVariable
+from minitheano.ops.random.streams import RandomStreams, float_dtype, stretched
+from minitheano.ops.reductions.running import cumsum
+from minitheano.ops.reductions.sorting import argsort
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.creation import arange
+
+
+class MersenneStreams:
+    """The methods of `MRG_RandomStreams`, on NumPy's Mersenne Twister.
+
+    That generator has a single stream, whatever `nstreams` says.
+    """
+
+    def __init__(self, seed: Any = 12345) -> None:
+        self.streams = RandomStreams(seed)
+
+    @property
+    def state_updates(self) -> list[tuple[RandomStateVariable, Variable]]:
+        return self.streams.state_updates
+
+    def updates(self) -> list[tuple[RandomStateVariable, Variable]]:
+        return self.streams.updates()
+
+    def seed(self, seed: Any = None) -> None:
+        """Restart each variable, those still to be made too, as if the stream had this `seed`."""
+        streams = self.streams
+        streams.gen_seedgen.seed(streams.default_instance_seed if seed is None else seed)
+        streams.restart(streams.gen_seedgen)
+
+    def uniform(
+        self,
+        size: Any,
+        low: Operand = 0.0,
+        high: Operand = 1.0,
+        ndim: int | None = None,
+        dtype: Any = None,
+        nstreams: int | None = None,
+    ) -> Variable:
+        """Never quite 0 or 1 before it is scaled, so that programs may take its logarithm."""
+        dtype = float_dtype(dtype, low, high)
+        margin = float(np.finfo(dtype).epsneg)
+        unit = clip(self.streams.standard("uniform", size, ndim, dtype), margin, 1 - margin)
+        return self._result(stretched(unit, high - low, low), dtype)
+
+    def normal(
+        self,
+        size: Any,
+        avg: Operand = 0.0,
+        std: Operand = 1.0,
+        ndim: int | None = None,
+        dtype: Any = None,
+        nstreams: int | None = None,
+    ) -> Variable:
+        dtype = float_dtype(dtype, avg, std)
+        standard = self.streams.standard("normal", size, ndim, dtype)
+        return self._result(stretched(standard, std, avg), dtype)
+
+    def binomial(
+        self,
+        size: Any = None,
+        n: Operand = 1,
+        p: Operand = 0.5,
+        ndim: int | None = None,
+        dtype: Any = "int64",
+        nstreams: int | None = None,
+    ) -> Variable:
+        if not (is_python_number(n) and n == 1):
+            return self.streams.binomial(size, n, p, ndim, dtype)
+        size = lengths_of(as_variable(p)) if size is None else size
+        return self._result(self.streams.standard("uniform", size, ndim, "float64") < p, dtype)
+
+    def multinomial(
+        self,
+        size: Any = None,
+        n: Operand = 1,
+        pvals: Operand = None,
+        ndim: int | None = None,
+        dtype: Any = "int64",
+        nstreams: int | None = None,
+    ) -> Variable:
+        """For each row of probabilities, how often each outcome comes up in `n` trials."""
+        chances = _rows_of_chances(pvals, size is None, "multinomial takes no size, and pvals")
+        rows, outcomes = lengths_of(chances)
+        edges = cumsum(cast(chances, "float64"), axis=1)
+        darts = self.streams.standard("uniform", (n, rows), 2, "float64") * edges[:, -1]
+        hit = (darts[..., None] >= edges[:, :-1]).sum(axis=-1)
+        return self._result(eq(hit[..., None], arange(outcomes)).sum(axis=0), dtype)
+
+    def choice(
+        self,
+        size: Operand = 1,
+        a: None = None,
+        replace: bool = True,
+        p: Operand = None,
+        ndim: int | None = None,
+        dtype: Any = "int64",
+        nstreams: int | None = None,
+    ) -> Variable:
+        """For each row of probabilities, `size` different outcomes: the first to arrive, when
+        each waits for an exponential time with its probability as the rate."""
+        chances = _rows_of_chances(
+            p, a is None and not replace, "choice takes replace=False, and p"
+        )
+        waits = -log(self.uniform(lengths_of(chances), dtype="float64")) / chances
+        return self._result(argsort(waits)[:, arange(size)], dtype)
+
+    def _result(self, values: Variable, dtype: Any) -> Variable:
+        return self.streams.with_state(cast(values, dtype))
+
+
+def _rows_of_chances(given: Operand, is_allowed: bool, usage: str) -> Variable:
+    if given is None or not is_allowed or as_variable(given).ndim != 2:
+        raise NotImplementedError(
+            f"MRG_RandomStreams.{usage} as a matrix with a row of probabilities for each draw. "
+            "For anything else, use T.shared_randomstreams.RandomStreams."
+        )
+    return as_variable(given)

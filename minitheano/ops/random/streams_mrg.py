@@ -1,0 +1,263 @@
+"""Theano's second kind of random stream, whose generator is MRG31k3p."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.elementwise import cast
+from minitheano.graph.node import Apply
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Constant, SharedVariable, Variable, as_variable
+from minitheano.ops.leaves.shared import shared
+from minitheano.ops.random.from_uniform import PickDistinct, count_hits, standard_normals
+from minitheano.ops.random.mrg31k3p import M1, M2, MRGUniform, spaced_states
+from minitheano.ops.random.sampling import Draw
+from minitheano.ops.random.streams import draw_lengths, float_dtype, parameter, stretched
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.joining import concatenate
+from minitheano.ops.shapes.lengths import as_lengths
+
+MOST_STREAMS = 15360
+TRUNCATED_STD = 0.87962566103423978  # of a standard normal distribution that is cut off at ±2
+
+# A variable's state, its next state, and the `size` and `nstreams` that it was asked for.
+StateUpdate = tuple[SharedVariable, Variable, Any, int | None]
+
+
+class MRG_RandomStreams:
+    """Makes random variables, whose draws are those of Theano's class of this name.
+
+    All of them read one very long sequence. `rstate` is the place in it where the next variable
+    will start, 2**134 steps after the last one. A variable draws from `nstreams` streams in turn,
+    which start 2**72 steps apart. Its own `rstate` is the shared variable that holds their states.
+
+    The methods take one further keyword, `target`, which is that of `shared`.
+    """
+
+    def __init__(self, seed: Any = 12345) -> None:
+        self.state_updates: list[StateUpdate] = []
+        self.default_instance_seed = seed
+        self.set_rstate(seed)
+
+    def updates(self) -> list[StateUpdate]:
+        return list(self.state_updates)
+
+    def set_rstate(self, seed: Any) -> None:
+        """Set where the next variable starts: six integers, or one that stands for all six."""
+        words = np.asarray(seed)
+        if words.shape not in [(), (6,)] or words.dtype.kind not in "iu":
+            raise TypeError(f"A seed is one integer below {M2}, or six, not {seed!r}.")
+        words = np.broadcast_to(words, 6)
+        for half, modulus in [(words[:3], M1), (words[3:], M2)]:
+            if not half.any() or half.min() < 0 or int(half.max()) >= modulus:
+                raise ValueError(
+                    f"A seed lies between 1 and {M2 - 1}, and {seed!r} does not. Of six integers, "
+                    f"the first three are below {M1}, the others below {M2}, and no three all 0."
+                )
+        self.rstate = words.astype("int32")
+
+    def seed(self, seed: Any = None) -> None:
+        """Restart each variable, those still to be made too, as if the stream had this `seed`."""
+        self.set_rstate(self.default_instance_seed if seed is None else seed)
+        for state, _, size, nstreams in self.state_updates:
+            count = self.n_streams(size) if nstreams is None else nstreams
+            state.set_value(self.get_substream_rstates(count, state.dtype), borrow=True)
+
+    def inc_rstate(self) -> None:
+        """Move `rstate` on to where the next variable starts."""
+        self.rstate = spaced_states(self.rstate, 2, exponent=134)[1]
+
+    def get_substream_rstates(self, n_streams: int, dtype: str, inc_rstate: bool = True) -> Array:
+        """The states of one variable's streams, a row each. They are the same for every `dtype`."""
+        if operator.index(n_streams) < 1:
+            raise ValueError(f"nstreams must be at least 1, not {n_streams}.")
+        states = spaced_states(self.rstate, n_streams, exponent=72)
+        if inc_rstate:
+            self.inc_rstate()
+        return states
+
+    def n_streams(self, size: Any) -> int:
+        """The default of `nstreams`. Only a size in plain Python integers counts as known."""
+        if not isinstance(size, list | tuple) or not all(isinstance(n, int) for n in size):
+            return MOST_STREAMS
+        count: int = math.prod(size)
+        return min(count // 6, MOST_STREAMS) if count > 6 else max(count, 1)
+
+    def uniform(
+        self,
+        size: Any,
+        low: Operand = 0.0,
+        high: Operand = 1.0,
+        ndim: int | None = None,
+        dtype: Any = None,
+        nstreams: int | None = None,
+        **kwargs: Any,
+    ) -> Variable:
+        """low + (high - low) * u, where u is never quite 0 or 1, so its logarithm is finite."""
+        dtype = float_dtype(dtype, low, high)
+        if not dtype.startswith("float"):
+            raise TypeError(f"The dtype of this draw must be a float, not {dtype}.")
+        if unknown := set(kwargs) - {"target"}:
+            raise TypeError(f"A draw has no argument {min(unknown)!r}.")
+        low, high = parameter(low, dtype), parameter(high, dtype)
+        lengths = _lengths(size, ndim, low, high)
+        count = self.n_streams(size) if nstreams is None else nstreams
+        state = shared(self.get_substream_rstates(count, dtype), "rstate", borrow=True, **kwargs)
+        state.tag.is_rng = True
+        state.default_update, unit = Apply(MRGUniform(dtype), [state, *lengths]).outputs
+        self.state_updates.append((state, state.default_update, size, nstreams))
+        return self._result(stretched(unit, high - low, low), dtype)
+
+    def normal(
+        self,
+        size: Any,
+        avg: Operand = 0.0,
+        std: Operand = 1.0,
+        ndim: int | None = None,
+        dtype: Any = None,
+        nstreams: int | None = None,
+        truncate: bool = False,
+        **kwargs: Any,
+    ) -> Variable:
+        """avg + std * z for a standard draw z, which `truncate` keeps between -2 and 2."""
+        dtype = float_dtype(dtype, avg, std)
+        avg, std = parameter(avg, dtype), parameter(std, dtype)
+        lengths = _lengths(size, ndim, avg, std)
+
+        def uniforms(count: Variable, low: float) -> Variable:
+            return self.uniform((count,), low, dtype=dtype, nstreams=nstreams, **kwargs)
+
+        count = math.prod(lengths, start=cast(1, "int64"))
+        standard = standard_normals(count, uniforms, truncate).reshape(lengths)
+        return self._result(stretched(standard, std, avg), dtype)
+
+    def truncated_normal(
+        self,
+        size: Any,
+        avg: Operand = 0.0,
+        std: Operand = 1.0,
+        ndim: int | None = None,
+        dtype: Any = None,
+        nstreams: int | None = None,
+        **kwargs: Any,
+    ) -> Variable:
+        """A truncated `normal`, widened so that `std` is its deviation after the truncation."""
+        wider = as_variable(std) / TRUNCATED_STD
+        return self.normal(size, avg, wider, ndim, dtype, nstreams, truncate=True, **kwargs)
+
+    def binomial(
+        self,
+        size: Any = None,
+        n: Operand = 1,
+        p: Operand = 0.5,
+        ndim: int | None = None,
+        dtype: Any = "int64",
+        nstreams: int | None = None,
+        **kwargs: Any,
+    ) -> Variable:
+        """The number of successes in `n` trials. Without `size`, the parameters give the shape."""
+        if not isinstance(n, Variable) and np.ndim(n) == 0 and n == 1:
+            size = lengths_of(as_variable(p)) if size is None else size
+            darts = self.uniform(size, ndim=ndim, nstreams=nstreams, **kwargs)
+            return self._result(darts < p, dtype)
+        # Theano has no such draw. Ours is NumPy's, from a generator with a fresh random state.
+        words = self.uniform((624,), high=2**32, dtype="float64", nstreams=nstreams, **kwargs)
+        state = concatenate([cast(words, "int64"), np.array([624, 0, 0], "int64")])
+        parameters = [cast(n, "int64"), cast(p, "float64")]
+        inputs = [state, *parameters, *draw_lengths(size, ndim, parameters)]
+        return self._result(Apply(Draw("binomial", 2, "int64"), inputs).outputs[1], dtype)
+
+    def multinomial(
+        self,
+        size: Any = None,
+        n: Operand = 1,
+        pvals: Operand = None,
+        ndim: int | None = None,
+        dtype: Any = "int64",
+        nstreams: int | None = None,
+        **kwargs: Any,
+    ) -> Variable:
+        """For each row of probabilities, how often each outcome comes up in `n` trials."""
+        _refuse("multinomial", size=size, ndim=ndim)
+        chances = _rows_of_chances(pvals, "pvals")
+        counts = count_hits(chances, self._darts(n, chances, nstreams, kwargs))
+        return self._result(counts, chances.dtype if dtype == "auto" else dtype)
+
+    def choice(
+        self,
+        size: Operand = 1,
+        a: None = None,
+        replace: bool = True,
+        p: Operand = None,
+        ndim: int | None = None,
+        dtype: Any = "int64",
+        nstreams: int | None = None,
+        **kwargs: Any,
+    ) -> Variable:
+        """For each row of probabilities, the positions of `size` different outcomes."""
+        if replace:
+            raise NotImplementedError(f"MRG_RandomStreams.choice needs replace=False. {_ADVICE}")
+        _refuse("choice", a=a, ndim=ndim)
+        chances = _rows_of_chances(p, "p")
+        picked = PickDistinct()(chances, self._darts(size, chances, nstreams, kwargs))
+        return self._result(picked, "int64" if dtype == "auto" else dtype)
+
+    def multinomial_wo_replacement(
+        self,
+        size: Any = None,
+        n: Operand = 1,
+        pvals: Operand = None,
+        ndim: int | None = None,
+        dtype: Any = "int64",
+        nstreams: int | None = None,
+        **kwargs: Any,
+    ) -> Variable:
+        """The older name of `choice`."""
+        _refuse("multinomial_wo_replacement", size=size)
+        return self.choice(n, None, False, pvals, ndim, dtype, nstreams, **kwargs)
+
+    def _darts(
+        self, trials: Operand, chances: Variable, nstreams: int | None, kwargs: dict[str, Any]
+    ) -> Variable:
+        """A uniform number for each trial and each row of `chances`."""
+        return self.uniform((trials, lengths_of(chances)[0]), nstreams=nstreams, **kwargs)
+
+    def _result(self, values: Variable, dtype: Any) -> Variable:
+        """`values` in `dtype`, with a note of the state that was added last."""
+        values, update = cast(values, dtype), self.state_updates[-1][:2]
+        vars(values).update(rstate=update[0], update=update)
+        return values
+
+
+def _lengths(size: Any, ndim: int | None, *parameters: Operand) -> list[Variable]:
+    """Without `size`, the parameters give the shape."""
+    if size is None:
+        return draw_lengths(size, ndim, list(map(as_variable, parameters)))
+    lengths = as_lengths(size, ndim)
+    if any(isinstance(length, Constant) and length.data < 0 for length in lengths):
+        raise ValueError(f"The size {size} has a negative length.")
+    return lengths
+
+
+_ADVICE = "For other draws, use T.shared_randomstreams.RandomStreams."
+
+
+def _refuse(method: str, **arguments: Any) -> None:
+    """Theano's signatures have arguments that must be left out."""
+    for name, value in arguments.items():
+        if value is not None:
+            raise ValueError(f"MRG_RandomStreams.{method} takes no {name}. {_ADVICE}")
+
+
+def _rows_of_chances(given: Operand, name: str) -> Variable:
+    usage = f"{name} must be a matrix, with a row of probabilities for each draw. {_ADVICE}"
+    if given is None:
+        raise TypeError(usage)
+    chances = as_variable(given)
+    if chances.ndim != 2:
+        raise NotImplementedError(usage)
+    return chances

@@ -1,0 +1,1 @@
+"""Ops that work along axes: sums, extremes, running totals and sorting."""

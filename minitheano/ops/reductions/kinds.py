@@ -1,0 +1,142 @@
+"""The further ops that collapse axes. `statistics.py` has the functions that users call."""
+
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.arithmetic import eq, exp, switch
+from minitheano.graph.elementwise import cast
+from minitheano.graph.extents import axes_of
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.reductions import Reduction, Sum, argmax_of
+from minitheano.graph.shapes import dimshuffle
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.shapes.broadcasting import Length, lengths_of, patternbroadcast
+from minitheano.ops.shapes.creation import eye
+from minitheano.ops.shapes.reshaping import flatten, reshape, shape_padaxis
+from minitheano.ops.traits import Traits
+
+
+def product_of(x: Array, axis: Any, keepdims: Any = False) -> Array:
+    """Floats are multiplied in 64 bits, as they are added."""
+    if x.dtype.kind != "f":
+        return np.multiply.reduce(x, axis, keepdims=keepdims)
+    return np.multiply.reduce(x, axis, np.float64, keepdims=keepdims).astype(x.dtype)
+
+
+class Prod(Reduction, Traits):
+    name = "prod"
+    kernel = staticmethod(product_of)
+    never_fails = True
+
+    def result_dtype(self, x: Variable) -> str:
+        return Sum(self.axes).result_dtype(x)
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        """Each entry's derivative is the product of the others: `out / x`, but right at zero."""
+        if not self.axes:
+            return g
+        kept = [axis for axis in range(x.ndim) if axis not in self.axes]
+        order = [*kept, *self.axes]
+        moved = dimshuffle(x, order)
+        others = ProductOfOthers()(flatten(moved, len(kept) + 1))
+        others = dimshuffle(reshape(others, lengths_of(moved)), np.argsort(order).tolist())
+        return self.restore_axes(g, x) * others
+
+
+def product_of_others(x: Array) -> Array:
+    before, after = np.ones_like(x), np.ones_like(x)
+    before[..., 1:] = np.cumprod(x[..., :-1], axis=-1)
+    after[..., :-1] = np.cumprod(x[..., :0:-1], axis=-1)[..., ::-1]
+    return before * after
+
+
+class ProductOfOthers(Op, Traits):
+    """For each entry, the product of the other entries along the last axis."""
+
+    name = "product_of_others"
+    never_fails = True
+
+    def infer(self, x: Variable) -> Layout:
+        return Layout(x.dtype, axes_of(x))
+
+    def compute(self, x: Array) -> Array:
+        return product_of_others(x)
+
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        return f"{refer(product_of_others, self.name)}({x})"
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        """d out[i] / d x[j] is the product of all but entries i and j, and 0 where i = j."""
+        diagonal = eye(Length(x.ndim - 1)(x), dtype="bool")
+        diagonal = patternbroadcast(diagonal, x.broadcastable[-1:] * 2)
+        without_i = switch(diagonal, 1, shape_padaxis(x, -2))
+        jacobian = switch(diagonal, 0, self(without_i))
+        return Sum((x.ndim - 1,))(shape_padaxis(g, -1) * jacobian)
+
+
+class _Extreme(Reduction, Traits):
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        """The entries that tie for the result share its adjoint equally."""
+        wins = eq(x, self.restore_axes(out, x))
+        ties = cast(Sum(self.axes, keepdims=True)(wins), g.dtype)
+        return switch(wins, self.restore_axes(g, x) / ties, 0)
+
+
+class Max(_Extreme):
+    name = "max"
+    kernel = staticmethod(np.max)
+
+
+class Min(_Extreme):
+    name = "min"
+    kernel = staticmethod(np.min)
+
+
+def logsumexp(x: Array, axis: Any, keepdims: bool = False) -> Array:
+    """log(sum(exp(x))) = m + log(sum(exp(x - m))), which cannot overflow if m is the maximum."""
+    peak = x.max(axis, keepdims=True, initial=-np.inf)
+    peak = np.where(np.isfinite(peak), peak, 0)
+    result = peak + np.log(np.exp(x - peak).sum(axis, keepdims=True))
+    return result if keepdims else result.squeeze(axis)
+
+
+class LogSumExp(Reduction, Traits):
+    name = "logsumexp"
+    kernel = staticmethod(logsumexp)
+    never_fails = True
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return self.restore_axes(g, x) * exp(x - self.restore_axes(out, x))
+
+
+def argmin_of(x: Array, axis: Any, keepdims: bool = False) -> Array:
+    return argmax_of(x, axis, keepdims, np.argmin)
+
+
+class Argmin(Reduction, Traits):
+    name = "argmin"
+    kernel = staticmethod(argmin_of)
+
+    def result_dtype(self, x: Variable) -> str:
+        return "int64"
+
+
+class AnyTrue(Reduction, Traits):
+    name = "any"
+    kernel = staticmethod(np.any)
+    never_fails = True
+
+    def result_dtype(self, x: Variable) -> str:
+        return "bool"
+
+
+class AllTrue(Reduction, Traits):
+    name = "all"
+    kernel = staticmethod(np.all)
+    never_fails = True
+
+    def result_dtype(self, x: Variable) -> str:
+        return "bool"

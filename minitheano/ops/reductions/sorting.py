@@ -1,0 +1,155 @@
+"""Sorting and searching. The ops find positions, which have no gradient; indexing does the rest."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.arithmetic import neq, switch
+from minitheano.graph.extents import axes_of
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Layout, Op, Refer
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.logic import maximum
+from minitheano.ops.leaves.constants import known_axis
+from minitheano.ops.reductions.running import on_one_axis
+from minitheano.ops.shapes.broadcasting import lengths_of, patternbroadcast
+from minitheano.ops.shapes.creation import arange, zeros
+from minitheano.ops.shapes.indexing import inc_subtensor, set_subtensor, take
+from minitheano.ops.shapes.joining import concatenate
+from minitheano.ops.shapes.reshaping import shape_padright
+from minitheano.ops.traits import Traits
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Argsort(Op, Traits):
+    axis: int
+
+    name = "argsort"
+    never_fails = True
+
+    def infer(self, x: Variable) -> Layout:
+        return Layout("int64", axes_of(x))
+
+    def compute(self, x: Array) -> Array:
+        return x.argsort(self.axis, kind="stable")
+
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        return f"{x}.argsort({self.axis}, kind='stable')"
+
+
+def argsort(
+    a: Operand, axis: int | None = -1, kind: str = "quicksort", order: None = None
+) -> Variable:
+    """The positions that sort `a`. Equal entries keep their order, whatever the `kind`."""
+    if order is not None:
+        raise ValueError("order names the fields of a record array, and a tensor has none.")
+    a, axis = on_one_axis(a, axis)
+    return Argsort(axis)(a)
+
+
+def sort(
+    a: Operand, axis: int | None = -1, kind: str = "quicksort", order: None = None
+) -> Variable:
+    a, axis = on_one_axis(a, axis)
+    return patternbroadcast(
+        take_along_axis(a, argsort(a, axis, kind, order), axis), a.broadcastable
+    )
+
+
+def take_along_axis(x: Variable, positions: Variable, axis: int) -> Variable:
+    """As in NumPy: each line of `x` along `axis` is indexed by its own line of `positions`."""
+    index = [shape_padright(arange(n), x.ndim - 1 - k) for k, n in enumerate(lengths_of(x))]
+    index[known_axis(axis, x.ndim, x)] = positions
+    return x[tuple(index)]
+
+
+class Nonzero(Op, Traits):
+    """A column of coordinates for each entry that is not zero."""
+
+    name = "nonzero"
+
+    def infer(self, x: Variable) -> Layout:
+        if x.ndim == 0:
+            raise ValueError(f"nonzero needs at least one axis, but {x} is a scalar.")
+        return Layout("int64", (x.ndim, None))
+
+    def compute(self, x: Array) -> Array:
+        return np.array(x.nonzero())
+
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        return f"np.array({x}.nonzero())"
+
+
+def nonzero(a: Operand, return_matrix: bool = False) -> Any:
+    """Where `a` is not zero: one vector of positions for each axis."""
+    positions = Nonzero()(as_variable(a))
+    return positions if return_matrix else tuple(positions)
+
+
+def flatnonzero(a: Operand) -> Variable:
+    return nonzero(as_variable(a).flatten())[0]
+
+
+def nonzero_values(a: Operand) -> Variable:
+    return take(a, flatnonzero(a))
+
+
+def unique(x: Operand) -> Variable:
+    """The distinct entries of `x`, in increasing order."""
+    ordered = sort(x, axis=None)
+    is_first = ordered.ones_like("bool")
+    return ordered[set_subtensor(is_first[1:], neq(ordered[1:], ordered[:-1]))]
+
+
+def compress(condition: Operand, x: Operand, axis: int | None = None) -> Variable:
+    """The slices of `x` along `axis` for which `condition` holds."""
+    return take(x, flatnonzero(condition), axis)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SearchSorted(Op, Traits):
+    side: str
+
+    name = "searchsorted"
+
+    def infer(self, x: Variable, values: Variable) -> Layout:
+        if x.ndim != 1 or self.side not in ("left", "right"):
+            raise ValueError(
+                f"searchsorted searches a vector, from the 'left' or the 'right': {x}."
+            )
+        return Layout("int64", axes_of(values))
+
+    def compute(self, x: Array, values: Array) -> Array:
+        return x.searchsorted(values, self.side)
+
+    def code(self, node: Apply, refer: Refer, x: str, values: str) -> str:
+        return f"{x}.searchsorted({values}, {self.side!r})"
+
+
+def searchsorted(x: Operand, v: Operand, side: str = "left", sorter: Operand = None) -> Variable:
+    """Where each of `v` would go in the sorted vector `x`."""
+    return SearchSorted(side)(as_variable(x) if sorter is None else take(x, sorter), as_variable(v))
+
+
+def bincount(
+    x: Operand, weights: Operand = None, minlength: Operand = None, assert_nonneg: bool = False
+) -> Variable:
+    """How often each of 0, 1, 2, ... occurs in `x`, or the sum of its `weights`.
+
+    A negative number is an error, with or without `assert_nonneg`.
+    """
+    x, amounts = as_variable(x), as_variable(1 if weights is None else weights)
+    bins = maximum(concatenate([x.astype("int64") + 1, [0]]).max(), minlength or 0)
+    places = switch(x < 0, bins, x)  # out of bounds, so that a negative number is an error
+    return inc_subtensor(zeros([bins], amounts.dtype)[places], amounts)
+
+
+def to_one_hot(y: Operand, nb_class: Operand, dtype: Any = None) -> Variable:
+    """A row for each class number in `y`, with a 1 in that column and 0 elsewhere."""
+    y = as_variable(y)
+    if y.ndim != 1:
+        raise TypeError(f"to_one_hot takes a vector of class numbers, but {y} is {y.type}.")
+    (rows,) = lengths_of(y)
+    return set_subtensor(zeros([rows, nb_class], dtype)[arange(rows), y], 1)

@@ -1,0 +1,194 @@
+"""Sums, means, extremes and spreads, with Theano's arguments.
+
+`axis` is None for all axes, an integer, or a sequence of integers. Many of these names are also
+Python's, so this module does without the built-in `sum`, `max`, `min`, `any` and `all`.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph import reductions
+from minitheano.graph.arithmetic import eq, neq, switch
+from minitheano.graph.elementwise import cast
+from minitheano.graph.reductions import Mean, Reduction, Sum, count
+from minitheano.graph.types import Operand, dtype_name
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.arithmetic import root
+from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.elementwise.logic import isclose
+from minitheano.ops.leaves.constants import known_axis, settled
+from minitheano.ops.reductions.kinds import AllTrue, AnyTrue, Argmin, Max, Min, Prod
+from minitheano.settings import config
+
+
+def normalise_axes(axis: Any, x: Variable) -> tuple[int, ...]:
+    if axis is None:
+        return tuple(range(x.ndim))
+    axis = settled(axis)
+    axes = axis if isinstance(axis, list | tuple) or np.ndim(axis) else [axis]
+    return tuple(sorted({known_axis(number, x.ndim, x) for number in axes}))
+
+
+def _entries(x: Operand) -> Variable:
+    if isinstance(x, bool):
+        raise TypeError(
+            f"There is nothing to reduce in Python's {x}. On variables, == and != ask whether "
+            "they are the same variable. To compare their values, use T.eq and T.neq."
+        )
+    return as_variable(x)
+
+
+def _reduce(kind: type[Reduction], x: Operand, axis: Any, keepdims: bool) -> Variable:
+    x = _entries(x)
+    return kind.over(x, normalise_axes(axis, x), keepdims)
+
+
+def _accumulate(
+    kind: type[Reduction],
+    x: Operand,
+    axis: Any,
+    dtype: Any,
+    keepdims: bool,
+    acc_dtype: Any = None,
+) -> Variable:
+    """Reduce in `acc_dtype`, or else in a dtype that loses nothing, and give a `dtype`.
+
+    Floats always accumulate in 64 bits, and are rounded to `acc_dtype` once, at the end.
+    """
+    x = _entries(x)
+    if acc_dtype is None:
+        wider = x.dtype if dtype is None else np.result_type(x.dtype, dtype_name(dtype))
+        total = _reduce(kind, cast(x, wider), axis, keepdims)
+        return total if dtype is None else cast(total, dtype)
+    acc_dtype = dtype_name(acc_dtype)
+    counts_in_floats = "float" in acc_dtype and not x.type.is_float
+    if not (counts_in_floats or np.can_cast(x.dtype, acc_dtype)):
+        raise TypeError(
+            f"acc_dtype={acc_dtype!r} cannot hold the entries of {x}, which are {x.dtype}. "
+            "To convert the result, pass dtype= in its place."
+        )
+    total = cast(_reduce(kind, cast(x, acc_dtype), axis, keepdims), acc_dtype)
+    return cast(total, kind(()).result_dtype(x) if dtype is None else dtype)
+
+
+def sum(
+    input: Operand,
+    axis: Any = None,
+    dtype: Any = None,
+    keepdims: bool = False,
+    acc_dtype: Any = None,
+) -> Variable:
+    return _accumulate(Sum, input, axis, dtype, keepdims, acc_dtype)
+
+
+def prod(
+    input: Operand,
+    axis: Any = None,
+    dtype: Any = None,
+    keepdims: bool = False,
+    acc_dtype: Any = None,
+    no_zeros_in_input: bool = False,
+) -> Variable:
+    """`no_zeros_in_input` chose a quicker gradient in Theano. Here one rule suits all inputs."""
+    return _accumulate(Prod, input, axis, dtype, keepdims, acc_dtype)
+
+
+def mean(
+    input: Operand,
+    axis: Any = None,
+    dtype: Any = None,
+    op: bool = False,
+    keepdims: bool = False,
+    acc_dtype: Any = None,
+) -> Variable:
+    """As in Theano, `dtype` and `acc_dtype` are those of the sum, and `op` asks for float64."""
+    x = _entries(input)
+    if dtype is None and op:
+        dtype = "float64"
+    is_float = dtype is not None and "float" in dtype_name(dtype)
+    result_dtype = dtype if is_float else x.dtype if x.type.is_float else config.floatX
+    if acc_dtype is None and (dtype is None or is_float):
+        x = x if x.type.is_float else cast(x, "float64")
+        return _accumulate(Mean, x, axis, result_dtype, keepdims)
+    total = cast(sum(x, axis, dtype, keepdims, acc_dtype), "float64")
+    return cast(total / count(x, normalise_axes(axis, x), "float64"), result_dtype)
+
+
+def var(
+    input: Operand, axis: Any = None, ddof: int = 0, keepdims: bool = False, corrected: bool = False
+) -> Variable:
+    """The mean squared deviation. `corrected` also takes out the rounding error of the mean."""
+    if isinstance(ddof, bool):
+        raise ValueError("The third argument of var and std is ddof. Write keepdims= by name.")
+    x = as_variable(input)
+    if not x.type.is_float:
+        return cast(var(cast(x, "float64"), axis, ddof, keepdims, corrected), config.floatX)
+    deviations = x - mean(x, axis, keepdims=True)
+    if corrected:
+        deviations = deviations - mean(deviations, axis, keepdims=True)
+    if ddof == 0:
+        return mean(deviations**2, axis, keepdims=keepdims)
+    freedom = count(x, normalise_axes(axis, x), x.dtype) - ddof
+    return sum(deviations**2, axis, keepdims=keepdims) / freedom
+
+
+def std(
+    input: Operand, axis: Any = None, ddof: int = 0, keepdims: bool = False, corrected: bool = False
+) -> Variable:
+    """A norm of the deviations, so its gradient is 0 where they all are."""
+    return root(var(input, axis, ddof, keepdims, corrected), 2)
+
+
+def max(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
+    return _reduce(Max, x, axis, keepdims)
+
+
+def min(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
+    return _reduce(Min, x, axis, keepdims)
+
+
+def argmax(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
+    x = _entries(x)
+    return reductions.argmax(x, normalise_axes(axis, x), keepdims)
+
+
+def argmin(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
+    return _reduce(Argmin, x, axis, keepdims)
+
+
+def max_and_argmax(a: Operand, axis: Any = None, keepdims: bool = False) -> list[Variable]:
+    return [max(a, axis, keepdims), argmax(a, axis, keepdims)]
+
+
+def any(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
+    return _reduce(AnyTrue, x, axis, keepdims)
+
+
+def all(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
+    return _reduce(AllTrue, x, axis, keepdims)
+
+
+def allclose(
+    a: Operand, b: Operand, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+) -> Variable:
+    return all(isclose(a, b, rtol, atol, equal_nan))
+
+
+def ptp(a: Operand, axis: Any = None) -> Variable:
+    return max(a, axis) - min(a, axis)
+
+
+def norm(x: Operand, L: float, axis: Any = None, keepdims: bool = False) -> Variable:
+    """The L-norm of the entries. Where it has a corner, as at zero, its gradient is 0."""
+    x = as_variable(x)
+    if L == 0:
+        return sum(neq(x, 0), axis, keepdims=keepdims)
+    if np.isinf(L):
+        return max(abs(x), axis, keepdims) if L > 0 else min(abs(x), axis, keepdims)
+    (x,) = promote([x], to_float=True)
+    # Without abs, an even power keeps its curvature at an entry of 0.
+    powers = (x if L % 2 == 0 else abs(x)) ** float(L)
+    if L < 1:  # the power is infinitely steep at 0
+        powers = switch(eq(x, 0), 0 if L > 0 else np.inf, powers)
+    return root(sum(powers, axis, keepdims=keepdims), float(L))

@@ -1,0 +1,112 @@
+"""Read a variable's shape, and make promises about it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from minitheano.graph.extents import Axis, Extent, axes_of, static_length
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.shapes import Shape
+from minitheano.graph.types import Array, Operand, TensorType
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.leaves.constants import known_axis
+from minitheano.ops.traits import Traits
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Length(Op, Traits):
+    """One entry of the shape."""
+
+    axis: int
+
+    name = "length"
+    never_fails = True
+    shape_only = frozenset({0})
+
+    def infer(self, x: Variable) -> Layout:
+        return Layout("int64", ())
+
+    def compute(self, x: Array) -> Array:
+        return np.int64(x.shape[self.axis])
+
+    def notation(self, x: str) -> str:
+        return f"{x}.shape[{self.axis}]"
+
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        return f"np.int64({self.notation(x)})"
+
+
+def shape(x: Operand) -> Variable:
+    return Shape()(as_variable(x))
+
+
+def lengths_of(x: Variable) -> list[Variable]:
+    return [Length(axis)(x) for axis in range(x.ndim)]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rebroadcast(Op, Traits):
+    """The same values, with another declaration of which axes may stretch."""
+
+    pattern: tuple[bool, ...]
+
+    name = "rebroadcast"
+    never_fails = True
+    view_of = frozenset({0})
+    rearranges = True
+
+    def infer(self, x: Variable) -> Layout:
+        extents: list[Extent] = []
+        for axis, stretches in zip(axes_of(x), self.pattern, strict=True):
+            if stretches:
+                extents.append(1)
+            else:
+                extents.append(None if static_length(axis) == 1 else axis)
+        return Layout(x.dtype, tuple(extents))
+
+    def equal_lengths(self, x: Variable) -> Iterable[tuple[Extent, Extent]]:
+        return [(Axis(x, axis), 1) for axis, stretches in enumerate(self.pattern) if stretches]
+
+    def compute(self, x: Array) -> Array:
+        return x
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return patternbroadcast(g, x.broadcastable)
+
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        return x
+
+
+def patternbroadcast(x: Operand, broadcastable: Sequence[bool]) -> Variable:
+    x, pattern = as_variable(x), tuple(map(bool, broadcastable))
+    if len(pattern) != x.ndim:
+        raise ValueError(f"The pattern {pattern} needs one entry per axis, and {x} is {x.ndim}-d.")
+    return x if x.broadcastable == pattern else Rebroadcast(pattern)(x)
+
+
+def addbroadcast(x: Operand, *axes: int) -> Variable:
+    """Declare that these axes have length 1, so that they broadcast."""
+    return _declare(as_variable(x), axes, stretches=True)
+
+
+def unbroadcast(x: Operand, *axes: int) -> Variable:
+    """Stop these axes from broadcasting."""
+    return _declare(as_variable(x), axes, stretches=False)
+
+
+def _declare(x: Variable, axes: Sequence[int], stretches: bool) -> Variable:
+    pattern = list(x.broadcastable)
+    for axis in axes:
+        pattern[known_axis(axis, x.ndim, x)] = stretches
+    return patternbroadcast(x, pattern)
+
+
+def broadcasting_like(type: TensorType, other: TensorType) -> TensorType:
+    """`type`, without a length of 1 on any axis that `other` does not let stretch."""
+    if type.shape == other.shape:
+        return type
+    pairs = zip(type.shape, other.shape, strict=True)
+    shape = [None if own == 1 and theirs != 1 else own for own, theirs in pairs]
+    return TensorType(type.dtype, shape=shape)

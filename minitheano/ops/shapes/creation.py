@@ -1,0 +1,88 @@
+"""Tensors made from lengths: filled ones, ranges and identity matrices."""
+
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.arithmetic import eq
+from minitheano.graph.elementwise import cast
+from minitheano.graph.indexing import ARange
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.shapes import fill
+from minitheano.graph.types import Array, Operand, dtype_name
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.shapes.broadcasting import addbroadcast, lengths_of
+from minitheano.ops.shapes.lengths import as_lengths, extent_of
+from minitheano.ops.traits import Traits, is_all_zero
+
+
+class Alloc(Op, Traits):
+    """A scalar, repeated to the given lengths."""
+
+    name = "alloc"
+    rearranges = True
+
+    def infer(self, value: Variable, *lengths: Variable) -> Layout:
+        return Layout(value.dtype, tuple(map(extent_of, lengths)))
+
+    def compute(self, value: Array, *lengths: Array) -> Array:
+        return np.full(lengths, value)
+
+    def grad(self, g: Variable, out: Variable, value: Variable, *lengths: Variable) -> Gradients:
+        return g
+
+    def code(self, node: Apply, refer: Refer, value: str, *lengths: str) -> str:
+        if is_all_zero(node.inputs[0]):
+            return f"np.zeros([{', '.join(lengths)}], np.{node.output.dtype})"
+        return f"np.full([{', '.join(lengths)}], {value})"
+
+
+def alloc(value: Operand, *shape: Operand) -> Variable:
+    """`value`, broadcast to `shape`."""
+    value, lengths = as_variable(value), as_lengths(shape)
+    if value.ndim == 0:
+        return Alloc()(value, *lengths)
+    if value.ndim > len(lengths):
+        raise TypeError(f"Cannot stretch {value}, which is {value.ndim}-d, to {len(lengths)}-d.")
+    model = zeros(lengths, value.dtype)
+    must_be_one = [axis for axis in range(-value.ndim, 0) if model.broadcastable[axis]]
+    return fill(model, addbroadcast(value, *must_be_one))
+
+
+def zeros(shape: Any, dtype: Any = None) -> Variable:
+    return Alloc()(cast(0, dtype), *as_lengths(shape))
+
+
+def ones(shape: Any, dtype: Any = None) -> Variable:
+    return Alloc()(cast(1, dtype), *as_lengths(shape))
+
+
+def arange(start: Operand, stop: Operand = None, step: Operand = 1, dtype: Any = None) -> Variable:
+    """The numbers from `start` up to `stop`, `step` apart. With one bound, they start at 0."""
+    if stop is None:
+        start, stop = 0, start
+    if dtype is None:
+        dtype = np.result_type(*(bound.dtype for bound in promote([start, stop, step])))
+        dtype = dtype if dtype.kind == "f" else "int64"
+    return ARange(dtype_name(dtype))(*promote([start, stop, step], narrow=False))
+
+
+def _diagonal_numbers(rows: Operand, columns: Operand) -> Variable:
+    """The matrix whose entry (i, j) is j - i."""
+    rows, columns = as_lengths([rows, rows if columns is None else columns])
+    return arange(columns) - arange(rows)[:, None]
+
+
+def eye(n: Operand, m: Operand = None, k: Operand = 0, dtype: Any = None) -> Variable:
+    return cast(eq(_diagonal_numbers(n, m), k), dtype)
+
+
+def tri(N: Operand, M: Operand = None, k: Operand = 0, dtype: Any = None) -> Variable:
+    return cast(_diagonal_numbers(N, M) <= k, dtype)
+
+
+def identity_like(x: Variable) -> Variable:
+    rows, columns = lengths_of(x)
+    return eye(rows, columns, dtype=x.dtype)

@@ -1,0 +1,67 @@
+"""Diagonals and triangles of matrices. They are all indexing, so they need no rules."""
+
+from minitheano.graph.arithmetic import switch
+from minitheano.graph.elementwise import cast
+from minitheano.graph.shapes import dimshuffle
+from minitheano.graph.types import Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.logic import maximum, minimum
+from minitheano.ops.leaves.constants import known_axis
+from minitheano.ops.shapes.broadcasting import lengths_of, patternbroadcast
+from minitheano.ops.shapes.creation import arange, tri, zeros
+from minitheano.ops.shapes.indexing import set_subtensor
+
+
+def diagonal(a: Operand, offset: Operand = 0, axis1: int = 0, axis2: int = 1) -> Variable:
+    """The entries (k, k + offset) of two axes, along a new last axis."""
+    a = as_variable(a)
+    pair = [known_axis(axis, a.ndim, a) for axis in (axis1, axis2)]
+    order = [axis for axis in range(a.ndim) if axis not in pair] + pair
+    return _diagonal(dimshuffle(a, order), offset)
+
+
+def _diagonal(a: Variable, offset: Operand) -> Variable:
+    rows, columns = lengths_of(a)[-2:]
+    steps = arange(maximum(-offset, 0), minimum(rows, columns - offset))
+    return a[..., steps, steps + offset]
+
+
+def diag(v: Operand, k: Operand = 0) -> Variable:
+    """A matrix's `k`th diagonal, or the square matrix that has a vector there."""
+    v = as_variable(v)
+    if v.ndim != 1:
+        return diagonal(v, k)
+    side = v.shape[0] + abs(k)
+    return set_subtensor(_diagonal(zeros([side, side], v.dtype), k), v)
+
+
+def fill_diagonal(a: Operand, val: Operand) -> Variable:
+    return set_subtensor(_diagonal(_matrix(a), 0), val)
+
+
+def trace(X: Operand) -> Variable:
+    return diagonal(_matrix(X)).sum()
+
+
+def tril(m: Operand, k: Operand = 0) -> Variable:
+    """`m` with zeros above its `k`th diagonal."""
+    m = as_variable(m)
+    return switch(_at_or_below(m, k), m, cast(0, m.dtype))
+
+
+def triu(m: Operand, k: Operand = 0) -> Variable:
+    """`m` with zeros below its `k`th diagonal."""
+    m = as_variable(m)
+    return switch(_at_or_below(m, k - 1), cast(0, m.dtype), m)
+
+
+def _at_or_below(m: Variable, k: Operand) -> Variable:
+    rows, columns = lengths_of(m)[-2:]
+    return patternbroadcast(tri(rows, columns, k, "bool"), m.broadcastable[-2:])
+
+
+def _matrix(x: Operand) -> Variable:
+    x = as_variable(x)
+    if x.ndim != 2:
+        raise TypeError(f"A matrix is needed, but {x} is {x.type}.")
+    return x

@@ -1,0 +1,20 @@
+"""Zeros and ones in the shape of another variable."""
+
+from typing import Any
+
+from minitheano.graph.elementwise import cast
+from minitheano.graph.shapes import fill
+from minitheano.graph.types import Operand
+from minitheano.graph.variables import Variable, as_variable
+
+
+def zeros_like(model: Operand, dtype: Any = None, opt: bool = False) -> Variable:
+    return _full_like(as_variable(model), 0, dtype)
+
+
+def ones_like(model: Operand, dtype: Any = None, opt: bool = False) -> Variable:
+    return _full_like(as_variable(model), 1, dtype)
+
+
+def _full_like(model: Variable, number: int, dtype: Any) -> Variable:
+    return fill(model, cast(number, model.dtype if dtype is None else dtype))

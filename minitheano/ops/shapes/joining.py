@@ -1,0 +1,91 @@
+"""Put tensors side by side. The derivative cuts the adjoint back into the same pieces."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.extents import Axis, Extent, axes_of
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.types import Array, Operand, dtype_name
+from minitheano.graph.variables import Variable
+from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.leaves.constants import known_axis
+from minitheano.ops.shapes.broadcasting import Length
+from minitheano.ops.shapes.reshaping import shape_padaxis
+from minitheano.ops.traits import Traits
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Concatenate(Op, Traits):
+    axis: int
+
+    name = "concatenate"
+    never_fails = True
+
+    def infer(self, *parts: Variable) -> Layout:
+        extents: list[Extent] = list(axes_of(parts[0]))
+        for axis in range(len(extents)):
+            if any(part.broadcastable[axis] for part in parts):
+                extents[axis] = 1
+        lengths = [part.type.shape[self.axis] for part in parts]
+        extents[self.axis] = None if None in lengths else sum(filter(None, lengths))
+        return Layout(dtype_name(np.result_type(*{part.dtype for part in parts})), tuple(extents))
+
+    def equal_lengths(self, first: Variable, *rest: Variable) -> Iterable[tuple[Extent, Extent]]:
+        others = [axis for axis in range(first.ndim) if axis != self.axis]
+        return [(Axis(first, axis), Axis(part, axis)) for part in rest for axis in others]
+
+    def compute(self, *parts: Array) -> Array:
+        return np.concatenate(parts, self.axis)
+
+    def grad(self, g: Variable, out: Variable, *parts: Variable) -> Gradients:
+        pieces = []
+        start: Operand = 0
+        for part in parts:
+            stop = start + Length(self.axis)(part)
+            pieces.append(g[(slice(None),) * self.axis + (slice(start, stop),)])
+            start = stop
+        return pieces
+
+    def notation(self, *parts: str) -> str:
+        return f"concatenate([{', '.join(parts)}], axis={self.axis})"
+
+    def code(self, node: Apply, refer: Refer, *parts: str) -> str:
+        return f"np.{self.notation(*parts)}"
+
+
+def concatenate(tensor_list: Sequence[Operand], axis: int = 0) -> Variable:
+    parts = _parts(tensor_list)
+    return Concatenate(known_axis(axis, parts[0].ndim, parts[0]))(*parts)
+
+
+def join(axis: int, *tensors_list: Operand) -> Variable:
+    return concatenate(tensors_list, axis)
+
+
+def stack(*parts: Any, tensors: Sequence[Operand] = (), axis: int = 0) -> Variable:
+    """Join along a new axis: `stack(tensors, axis)`, or the older `stack(a, b)`."""
+    if parts and tensors:
+        raise TypeError("stack got its tensors twice: by position, and as tensors=.")
+    if len(parts) in (1, 2) and isinstance(parts[0], list | tuple):
+        axis = parts[1] if len(parts) == 2 else axis
+        parts = tuple(parts[0])
+    return concatenate([shape_padaxis(part, axis) for part in _parts(parts or tensors)], axis)
+
+
+def _parts(tensors: Sequence[Operand]) -> list[Variable]:
+    if not isinstance(tensors, list | tuple):
+        raise TypeError(f"The tensors to join go in a list, as in [a, b], but got {tensors}.")
+    if not tensors:
+        raise ValueError("There is nothing to join: the list of tensors is empty.")
+    parts = promote(tensors)
+    for part in parts:
+        if part.ndim != parts[0].ndim:
+            raise TypeError(
+                f"Tensors to join need the same number of axes, but {parts[0]} is "
+                f"{parts[0].ndim}-d and {part} is {part.ndim}-d."
+            )
+    return parts

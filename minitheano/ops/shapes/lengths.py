@@ -1,0 +1,64 @@
+"""Shapes as arguments: the `(n, 1, -1)` that the user gives to `reshape` or to `zeros`."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.extents import Axis, Extent
+from minitheano.graph.indexing import Subtensor
+from minitheano.graph.shapes import Shape
+from minitheano.graph.variables import Constant, Variable, as_variable
+from minitheano.ops.shapes.broadcasting import Length
+
+
+def as_lengths(shape: Any, ndim: int | None = None) -> list[Variable]:
+    """One integer scalar per axis, from a sequence, a single length or a symbolic vector."""
+    if isinstance(shape, Variable) and shape.ndim == 1:
+        count = shape.type.shape[0] if shape.type.shape[0] is not None else ndim
+        if count is None:
+            raise ValueError(
+                f"The number of entries in the shape {shape} is not known until it runs. "
+                "Give a tuple with one length per axis, or pass ndim=."
+            )
+        shape = [shape[k] for k in range(count)]
+    elif not isinstance(shape, list | tuple) and np.ndim(shape) == 0:
+        shape = [shape]
+
+    lengths = [as_variable(length) for length in shape]
+    for length in lengths:
+        if length.ndim != 0 or not length.type.is_integer:
+            raise TypeError(
+                f"A length must be an integer scalar, but {length} is {length.type}. "
+                "Divide with //, or convert with T.cast(length, 'int64')."
+            )
+    if ndim is not None and ndim != len(lengths):
+        raise ValueError(f"The shape {tuple(lengths)} does not have {ndim} entries.")
+    return lengths
+
+
+def extent_of(length: Variable) -> Extent:
+    """What the graph tells of an integer scalar: its value, or the axis that it measures."""
+    node = length.owner
+    if length.ndim != 0 or not length.type.is_integer:
+        return None
+    if node is None:
+        return int(length.data) if isinstance(length, Constant) and length.data >= 0 else None
+    if isinstance(node.op, Length):
+        return Axis(node.inputs[0], node.op.axis)
+    if isinstance(node.op, Subtensor) and [type(entry) for entry in node.op.pattern] == [int]:
+        vector, position = node.inputs[0], node.op.pattern[0]
+        if isinstance(vector, Constant):
+            return extent_of(Constant(vector.data[position]))
+        if vector.owner and isinstance(vector.owner.op, Shape):
+            measured = vector.owner.inputs[0]
+            return Axis(measured, position % measured.ndim)
+    return None
+
+
+def traced_to_a_leaf(extent: Extent, most_steps: float = math.inf) -> Extent:
+    """The same length, in terms of an input, a constant or a shared variable if it can be."""
+    while isinstance(extent, Axis) and (node := extent.variable.owner) and most_steps > 0:
+        most_steps -= 1
+        extent = node.layouts[extent.variable.index].shape[extent.number]
+    return extent

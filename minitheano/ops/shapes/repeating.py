@@ -1,0 +1,166 @@
+"""Repeat, rotate, split and stack. An entry that is copied gets the adjoints of all its copies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.extents import Extent, axes_of
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.shapes import fill
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.reductions.running import along, on_one_axis
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.creation import arange
+from minitheano.ops.shapes.indexing import inc_subtensor
+from minitheano.ops.shapes.joining import concatenate, stack
+from minitheano.ops.shapes.lengths import as_lengths
+from minitheano.ops.shapes.reshaping import (
+    reshape,
+    shape_padaxis,
+    shape_padleft,
+    shape_padright,
+    specify_shape,
+)
+from minitheano.ops.traits import Traits
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Repeat(Op, Traits):
+    axis: int
+
+    name = "repeat"
+
+    def infer(self, x: Variable, repeats: Variable) -> Layout:
+        if repeats.ndim > 1 or not repeats.type.is_integer:
+            raise TypeError(f"repeats is an integer or a vector of them, not {repeats.type}.")
+        extents: list[Extent] = list(axes_of(x))
+        extents[self.axis] = None
+        return Layout(x.dtype, tuple(extents))
+
+    def compute(self, x: Array, repeats: Array) -> Array:
+        return x.repeat(repeats, self.axis)
+
+    def grad(self, g: Variable, out: Variable, x: Variable, repeats: Variable) -> Gradients:
+        lengths = lengths_of(x)
+        if repeats.ndim == 0:
+            lengths.insert(self.axis + 1, repeats)
+            return reshape(g, lengths).sum(self.axis + 1)
+        sources = repeat(arange(lengths[self.axis]), repeats)
+        return inc_subtensor(along(x.zeros_like(g.dtype), self.axis, sources), g)
+
+    def notation(self, x: str, repeats: str) -> str:
+        return f"repeat({x}, {repeats}, axis={self.axis})"
+
+    def code(self, node: Apply, refer: Refer, x: str, repeats: str) -> str:
+        return f"np.{self.notation(x, repeats)}"
+
+
+def repeat(x: Operand, repeats: Operand, axis: int | None = None) -> Variable:
+    """Each entry several times in a row: a, a, b, b."""
+    x, axis = on_one_axis(x, axis)
+    counts = as_variable(repeats)
+    repeated = Repeat(axis)(x, counts)
+    return x if _is_literal_one(repeats) else repeated
+
+
+def _is_literal_one(count: Operand) -> bool:
+    """One copy changes nothing. A constant does not count, because `givens` may replace it."""
+    return isinstance(count, int | np.integer) and count == 1
+
+
+def tile(x: Operand, reps: Any, ndim: int | None = None) -> Variable:
+    """The whole of `x` several times along each axis: a, b, a, b."""
+    x, counts = (
+        as_variable(x),
+        as_lengths(reps, ndim if isinstance(reps, Variable) and reps.ndim else None),
+    )
+    x = shape_padleft(x, max(x.ndim, len(counts), ndim or 0) - x.ndim)
+    written = counts if isinstance(reps, Variable) else reps if np.iterable(reps) else [reps]
+    for axis, count in enumerate(written, x.ndim - len(counts)):
+        if not _is_literal_one(count):
+            lengths = lengths_of(x)
+            lengths[axis] *= count
+            x = reshape(repeat(shape_padaxis(x, axis), count, axis), lengths)
+    return x
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Roll(Op, Traits):
+    axis: int
+
+    name = "roll"
+    never_fails = True
+
+    def infer(self, x: Variable, shift: Variable) -> Layout:
+        if shift.ndim != 0 or not shift.type.is_integer:
+            raise TypeError(f"A shift is an integer scalar, but {shift} is {shift.type}.")
+        return Layout(x.dtype, axes_of(x))
+
+    def compute(self, x: Array, shift: Array) -> Array:
+        return np.roll(x, shift, self.axis)
+
+    def grad(self, g: Variable, out: Variable, x: Variable, shift: Variable) -> Gradients:
+        return self(g, -shift.astype("int64"))
+
+    def notation(self, x: str, shift: str) -> str:
+        return f"roll({x}, {shift}, axis={self.axis})"
+
+    def code(self, node: Apply, refer: Refer, x: str, shift: str) -> str:
+        return f"np.{self.notation(x, shift)}"
+
+
+def roll(x: Operand, shift: Operand, axis: int | None = None) -> Variable:
+    """Move each entry `shift` places on. Those that fall off the end come back at the start."""
+    line, number = on_one_axis(x, axis)
+    rolled = Roll(number)(line, as_variable(shift))
+    return reshape(rolled, lengths_of(as_variable(x))) if axis is None else rolled
+
+
+def split(x: Operand, splits_size: Any, n_splits: int, axis: int = 0) -> Any:
+    """Cut `x` into pieces of these lengths, which must add up to its own."""
+    x, axis = on_one_axis(x, axis)
+    edges: list[Operand] = [0]
+    for length in as_lengths(splits_size, n_splits):
+        edges.append(edges[-1] + length)
+    lengths = lengths_of(x)
+    lengths[axis] = edges[-1]
+    x = specify_shape(x, lengths)
+    pieces = [along(x, axis, slice(edges[k], edges[k + 1])) for k in range(n_splits)]
+    return pieces[0] if n_splits == 1 else pieces
+
+
+def stacklists(arg: Sequence[Any]) -> Variable:
+    """One tensor from nested lists of tensors."""
+    return stack([stacklists(part) if isinstance(part, list | tuple) else part for part in arg])
+
+
+def horizontal_stack(*matrices: Operand) -> Variable:
+    return concatenate(matrices, axis=1)
+
+
+def vertical_stack(*matrices: Operand) -> Variable:
+    return concatenate(matrices, axis=0)
+
+
+class Grid:
+    """As NumPy's `mgrid[0:5, 0:3]` and `ogrid[0:5, 0:3]`: one array of coordinates per slice."""
+
+    def __init__(self, is_open: bool) -> None:
+        self.is_open = is_open
+
+    def __getitem__(self, slices: slice | tuple[slice, ...]) -> Any:
+        if isinstance(slices, slice):
+            return arange(slices.start or 0, slices.stop, 1 if slices.step is None else slices.step)
+        lines = [
+            shape_padleft(shape_padright(self[part], len(slices) - 1 - axis), axis)
+            for axis, part in enumerate(slices)
+        ]
+        return lines if self.is_open else [fill(reduce(fill, lines), line) for line in lines]
+
+
+mgrid, ogrid = Grid(is_open=False), Grid(is_open=True)

@@ -1,0 +1,174 @@
+"""The same entries under another shape. The derivative of each move is the move back."""
+
+import math
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from minitheano.graph.extents import Extent, axes_of, static_length
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.shapes import dimshuffle
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.leaves.constants import known_axis
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.lengths import as_lengths, extent_of
+from minitheano.ops.traits import Traits
+
+
+def transpose(x: Operand, axes: Sequence[Any] | None = None) -> Variable:
+    x = as_variable(x)
+    if axes is None:
+        return dimshuffle(x, range(x.ndim)[::-1])
+    return dimshuffle(x, [axis if axis == "x" else known_axis(axis, x.ndim, x) for axis in axes])
+
+
+def swapaxes(y: Operand, axis1: int, axis2: int) -> Variable:
+    y = as_variable(y)
+    order = list(range(y.ndim))
+    first, second = known_axis(axis1, y.ndim, y), known_axis(axis2, y.ndim, y)
+    order[first], order[second] = second, first
+    return dimshuffle(y, order)
+
+
+def squeeze(x: Operand) -> Variable:
+    """Drop the broadcastable axes."""
+    x = as_variable(x)
+    return dimshuffle(x, [axis for axis in range(x.ndim) if not x.broadcastable[axis]])
+
+
+def shape_padleft(t: Operand, n_ones: int = 1) -> Variable:
+    t = as_variable(t)
+    return dimshuffle(t, ["x"] * n_ones + list(range(t.ndim))) if n_ones else t
+
+
+def as_tensor_variable(x: Operand, name: str | None = None, ndim: int | None = None) -> Variable:
+    """`x` as a variable, with broadcastable axes added or dropped in front to make it `ndim`-d."""
+    variable = as_variable(x)
+    if variable is not x:
+        variable.name = name
+    if ndim is not None and ndim < variable.ndim:
+        return dimshuffle(variable, range(variable.ndim - ndim, variable.ndim))
+    return variable if ndim is None else shape_padleft(variable, ndim - variable.ndim)
+
+
+def shape_padright(t: Operand, n_ones: int = 1) -> Variable:
+    t = as_variable(t)
+    return dimshuffle(t, list(range(t.ndim)) + ["x"] * n_ones) if n_ones else t
+
+
+def shape_padaxis(t: Operand, axis: int) -> Variable:
+    t = as_variable(t)
+    order: list[Any] = list(range(t.ndim))
+    order.insert(known_axis(axis, t.ndim + 1, f"the padded {t}"), "x")
+    return dimshuffle(t, order)
+
+
+class Reshape(Op, Traits):
+    name = "reshape"
+    view_of = frozenset({0})
+    rearranges = True
+
+    def infer(self, x: Variable, *lengths: Variable) -> Layout:
+        extents = [extent_of(length) for length in lengths]
+        long_before = [axis for axis in axes_of(x) if static_length(axis) != 1]
+        long_after = [k for k, extent in enumerate(extents) if static_length(extent) != 1]
+        if len(long_before) == len(long_after) == 1:  # only axes of length 1 come and go
+            extents[long_after[0]] = long_before[0]
+        return Layout(x.dtype, tuple(extents))
+
+    def compute(self, x: Array, *lengths: Array) -> Array:
+        return x.reshape(lengths)
+
+    def grad(self, g: Variable, out: Variable, x: Variable, *lengths: Variable) -> Gradients:
+        return self(g, *lengths_of(x))
+
+    def notation(self, x: str, *lengths: str) -> str:
+        return f"{x}.reshape({', '.join(lengths) or '()'})"
+
+    def code(self, node: Apply, refer: Refer, x: str, *lengths: str) -> str:
+        return self.notation(x, *lengths)
+
+
+def reshape(x: Operand, newshape: Any, ndim: int | None = None) -> Variable:
+    return Reshape()(as_variable(x), *as_lengths(newshape, ndim))
+
+
+def flattened(x: Array, ndim: int) -> Array:
+    kept, merged = x.shape[: ndim - 1], x.shape[ndim - 1 :]
+    return x.reshape(*kept, math.prod(merged))  # -1 would be ambiguous for an empty batch
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Flatten(Op, Traits):
+    """Keep the first `ndim - 1` axes, and merge the others into one."""
+
+    ndim: int
+
+    name = "flatten"
+    never_fails = True
+    view_of = frozenset({0})
+    rearranges = True
+
+    def infer(self, x: Variable) -> Layout:
+        kept, merged = axes_of(x)[: self.ndim - 1], axes_of(x)[self.ndim - 1 :]
+        long = [axis for axis in merged if static_length(axis) != 1]
+        last: Extent = None if len(long) > 1 else long[0] if long else 1
+        return Layout(x.dtype, (*kept, last))
+
+    def compute(self, x: Array) -> Array:
+        return flattened(x, self.ndim)
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return reshape(g, lengths_of(x))
+
+    def notation(self, x: str) -> str:
+        return f"{x}.flatten({self.ndim})"
+
+    def code(self, node: Apply, refer: Refer, x: str) -> str:
+        return f"{refer(flattened, 'flatten')}({x}, {self.ndim})"
+
+
+def flatten(x: Operand, ndim: int | None = None, outdim: int | None = None) -> Variable:
+    x = as_variable(x)
+    if None not in (ndim, outdim) and ndim != outdim:
+        raise ValueError(f"outdim is an older name for ndim, but they are {outdim} and {ndim}.")
+    if ndim is None:
+        ndim = 1 if outdim is None else outdim
+    if not 1 <= ndim <= max(x.ndim, 1):
+        raise ValueError(f"Cannot flatten {x}, which is {x.ndim}-d, to {ndim} dimensions.")
+    return Flatten(operator.index(ndim))(x)
+
+
+def with_shape(x: Array, *lengths: Array) -> Array:
+    expected = tuple(map(int, lengths))
+    if x.shape != expected:
+        raise AssertionError(f"the shape is {x.shape}, not {expected}")
+    return x
+
+
+class SpecifyShape(Op, Traits):
+    """`x` itself, provided that it has these lengths."""
+
+    name = "specify_shape"
+    view_of = frozenset({0})
+    rearranges = True
+
+    def infer(self, x: Variable, *lengths: Variable) -> Layout:
+        return Layout(x.dtype, axes_of(x))
+
+    def compute(self, x: Array, *lengths: Array) -> Array:
+        return with_shape(x, *lengths)
+
+    def code(self, node: Apply, refer: Refer, *operands: str) -> str:
+        return f"{refer(with_shape, 'specify_shape')}({', '.join(operands)})"
+
+    def grad(self, g: Variable, out: Variable, x: Variable, *lengths: Variable) -> Gradients:
+        return g
+
+
+def specify_shape(x: Operand, shape: Any) -> Variable:
+    x = as_variable(x)
+    return SpecifyShape()(x, *as_lengths(shape, x.ndim))

@@ -1,0 +1,218 @@
+"""What the compiler may assume about an op, beyond its type and its value.
+
+An op that derives from `Traits` makes these promises itself. The ops of the small library know
+nothing of a compiler, so theirs are in the table at the end. Of any other op, such as a user's
+own, the compiler assumes the worst: its result may be one of its operands, and it may fail.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph import indexing
+from minitheano.graph.arithmetic import int_div, mod, power, switch
+from minitheano.graph.elementwise import Cast, Elementwise
+from minitheano.graph.indexing import ARange, IncSubtensor, Subtensor
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Op, Refer
+from minitheano.graph.probabilities import Softmax
+from minitheano.graph.products import Dot
+from minitheano.graph.reductions import Argmax, Mean, Sum
+from minitheano.graph.shapes import DimShuffle, Fill, Shape
+from minitheano.graph.subscripts import SLOT, Pattern, subscript_text
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Constant, Variable
+from minitheano.messages.faults import index_out_of_bounds
+
+
+class Traits:
+    """By deriving from this, an op promises that its result is a new array, but for `view_of`."""
+
+    view_of = frozenset[int]()  # the positions of the inputs whose memory the result may share
+    shape_only = frozenset[int]()  # those of the inputs whose shape is read, but not their values
+    is_elementwise = False  # each entry of the result depends on the matching entry of each input
+    rearranges = False  # each entry of the result is a copy of an entry of the first input
+    has_effects = False  # it must run at each call, even on constants: to print, for example
+    never_fails = False  # `compute` cannot raise, once the op's `equal_lengths` hold
+
+    def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
+        return [node.inputs[k] for k in self.view_of]
+
+    def can_fail(self, node: Apply) -> bool:
+        return not self.never_fails
+
+    def rehearsal(self, node: Apply) -> Apply | None:
+        """A cheaper node that fails just when `node` does, for when its value is not needed."""
+        return None
+
+    def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
+        """A quicker line of NumPy than the op's own `code`, if there is one for this node."""
+        return None
+
+    def overwritable(self, node: Apply) -> Iterable[Variable]:
+        """The inputs whose arrays `code_into` could reuse, if they have the result's type."""
+        return ()
+
+    def code_into(self, target: str, node: Apply, refer: Refer, *operands: str) -> str:
+        """The op's `code`, but with the result written into the array `target`."""
+        raise NotImplementedError
+
+
+class TrustedElementwise(Elementwise):
+    """Its function, like a NumPy ufunc, returns a new array. `f.source` prints that function."""
+
+
+def traits(op: Op) -> Traits:
+    """The promises that hold for `op`."""
+    if isinstance(op, Traits):
+        return op
+    return _ELEMENTWISE if isinstance(op, Elementwise) else _TABLE.get(type(op), _UNKNOWN)
+
+
+def is_trusted(op: Op) -> bool:
+    """Whether anything has been promised about `op`."""
+    if isinstance(op, Elementwise) and not isinstance(op.function, np.ufunc):
+        return isinstance(op, TrustedElementwise) or op in (switch, int_div, mod)
+    return traits(op) is not _UNKNOWN
+
+
+def value_inputs(node: Apply) -> Sequence[Variable]:
+    """The inputs whose values matter, and not just their shapes."""
+    shape_only = traits(node.op).shape_only
+    return [v for k, v in enumerate(node.inputs) if k not in shape_only]
+
+
+def viewed_inputs(node: Apply) -> Sequence[Variable]:
+    """The inputs whose memory the outputs of `node` may share."""
+    return traits(node.op).viewed_inputs(node) if is_trusted(node.op) else node.inputs
+
+
+def can_fail(node: Apply) -> bool:
+    """Whether computing `node` can raise, although its `equal_lengths` hold."""
+    return traits(node.op).can_fail(node)
+
+
+# The ops of the small library.
+
+
+class _NeverFails(Traits):
+    never_fails = True
+
+
+class _Elementwise(Traits):
+    is_elementwise = True
+
+    def can_fail(self, node: Apply) -> bool:
+        """Integers have no infinity or NaN to give for 1 // 0 or 2 ** -1."""
+        return not any(x.type.is_float for x in node.inputs) and node.op in (power, int_div, mod)
+
+    def overwritable(self, node: Apply) -> Iterable[Variable]:
+        return node.inputs if isinstance(vars(node.op)["function"], np.ufunc) else ()
+
+    def code_into(self, target: str, node: Apply, refer: Refer, *operands: str) -> str:
+        ufunc = refer(vars(node.op)["function"], node.op.name)
+        return f"{ufunc}({', '.join(operands)}, out={target})"
+
+
+class _Cast(_NeverFails):
+    is_elementwise = True
+
+
+class _Shape(_NeverFails):
+    shape_only = frozenset({0})
+
+
+class _Fill(_Shape):
+    is_elementwise = True
+
+    def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
+        model, value = node.inputs
+        if is_all_zero(value) and model.broadcastable == node.output.broadcastable:
+            return f"np.zeros({operands[0]}.shape, np.{value.dtype})"
+        return None
+
+
+def is_all_zero(variable: Variable) -> bool:
+    """Whether it is a constant whose entries are all 0, and none of them -0.0."""
+    return isinstance(variable, Constant) and not any(variable.data.tobytes())
+
+
+class _DimShuffle(_NeverFails):
+    view_of = frozenset({0})
+    rearranges = True
+
+
+class _Subtensor(Traits):
+    view_of = frozenset({0})
+    rearranges = True
+
+    def can_fail(self, node: Apply) -> bool:
+        if len(node.inputs) == 1 and None not in node.inputs[0].type.shape:
+            return index_out_of_bounds(node) is not None
+        parts = [entry for entry in pattern_of(node) if entry not in (None, Ellipsis)]
+        return not all(isinstance(part, tuple) and part[2] not in (0, SLOT) for part in parts)
+
+
+def pattern_of(node: Apply) -> Pattern:
+    """The pattern of a node that reads or writes `x[...]`."""
+    return vars(node.op)["pattern"]
+
+
+def add_at(x: Array, where: Any, y: Array) -> Array:
+    x[where] += y
+    return x
+
+
+class WriteTraits(Traits):
+    """For an op whose result is its first input x, with `x[...]` changed by its second."""
+
+    def writer(self, node: Apply) -> Callable[[Array, Any, Array], Array]:
+        """The function that makes the change in place. Only an array can repeat an index."""
+        return indexing.add_at_each if any(index.ndim for index in node.inputs[2:]) else add_at
+
+    def rehearsal(self, node: Apply) -> Apply | None:
+        x, _, *indices = node.inputs
+        return Apply(Subtensor(pattern_of(node)), [x, *indices], node.origin)
+
+    def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
+        return self.code_into(f"np.array({operands[0]})", node, refer, *operands)
+
+    def overwritable(self, node: Apply) -> Iterable[Variable]:
+        return node.inputs[:1]
+
+    def code_into(self, target: str, node: Apply, refer: Refer, *operands: str) -> str:
+        _, y, *indices = operands
+        where = subscript_code(pattern_of(node), indices)
+        return f"{refer(self.writer(node), node.op.name)}({target}, {where}, {y})"
+
+
+def subscript_code(pattern: Pattern, fillers: Sequence[str]) -> str:
+    """An expression for the subscript, which is valid outside brackets too."""
+    text = subscript_text(pattern, fillers)
+    return f"np.s_[{text}]" if any(isinstance(entry, tuple) for entry in pattern) else f"({text})"
+
+
+class _ARange(Traits):
+    def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
+        start, stop, step = node.inputs
+        counts_up = is_all_zero(start) and isinstance(step, Constant) and step.data == 1
+        is_default = node.output.dtype == stop.dtype == "int64"
+        return f"np.arange({operands[1]})" if counts_up and is_default else None
+
+
+_UNKNOWN, _ELEMENTWISE = Traits(), _Elementwise()
+_TABLE: dict[type[Op], Traits] = {
+    Cast: _Cast(),
+    Shape: _Shape(),
+    Fill: _Fill(),
+    DimShuffle: _DimShuffle(),
+    Sum: _NeverFails(),
+    Mean: _NeverFails(),
+    Argmax: Traits(),  # it fails on an empty axis
+    Dot: _NeverFails(),
+    Softmax: _NeverFails(),
+    Subtensor: _Subtensor(),
+    IncSubtensor: WriteTraits(),
+    ARange: _ARange(),
+}

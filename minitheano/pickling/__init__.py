@@ -1,0 +1,266 @@
+"""How graphs and compiled functions are stored. `copy.deepcopy` goes the same way.
+
+A pickle holds plain data and calls of one function, `minitheano.pickling.restore`. That name is
+fixed for good. Ops are stored by `name` and parameters, so the rest of the package can be
+rearranged freely. Each call carries `FORMAT_VERSION`: change what is stored only together with it.
+"""
+
+import copyreg
+import dataclasses
+import pickle
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from minitheano.compiler.function import Function
+from minitheano.compiler.mode import Mode, NanGuardMode
+from minitheano.compiler.program import Program
+from minitheano.compiler.specs import In
+from minitheano.control.loops.arguments import Updates
+from minitheano.graph.elementwise import Elementwise
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Op
+from minitheano.graph.types import Array, TensorType
+from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.messages.origin import Origin
+from minitheano.messages.purpose import Purpose, building_for
+from minitheano.ops.leaves.container import Container
+from minitheano.ops.random.state import GeneratorContainer, RandomStateVariable
+from minitheano.ops.random.streams import RandomStreams
+from minitheano.ops.random.streams_format_1 import MersenneStreams
+from minitheano.ops.random.streams_mrg import MRG_RandomStreams
+from minitheano.ops.shapes.broadcasting import broadcasting_like
+from minitheano.pickling.ancestry import DefaultUpdateOf, ancestry, is_bare, note_as_stored
+
+FORMAT_VERSION = 2
+
+
+def restore(version: int, kind: str, *fields: Any) -> Any:
+    if version > FORMAT_VERSION:
+        raise pickle.UnpicklingError(
+            f"This was saved in format {version}, and this minitheano reads up to format "
+            f"{FORMAT_VERSION}. Upgrade minitheano to open it."
+        )
+    return _RESTORERS[kind](*fields)
+
+
+def _record(kind: str, *fields: Any) -> tuple[Any, ...]:
+    return restore, (FORMAT_VERSION, kind, *fields)
+
+
+# Variables. What the user may set is stored as state, because it may lead back to the variable.
+
+
+def _notes(variable: Variable) -> dict[str, Any]:
+    """The name, the tag, the default update, and any attribute that the user has added."""
+    structure = (
+        "type",
+        "owner",
+        "index",
+        "data",
+        "weak",
+        "container",
+        "allow_downcast",
+        "origin",
+        "_compiled",
+    )
+    notes = {key: value for key, value in vars(variable).items() if key not in structure}
+    notes["scope"] = variable.scope
+    return notes | {"default_update": None} if is_bare(variable) else notes
+
+
+def _store_variable(variable: Variable) -> tuple[Any, ...]:
+    if variable.owner is None:
+        record = _record("input", variable.type)
+    else:
+        record = _record("output", ancestry([variable]), [variable.owner], variable.index)
+    return *record, _notes(variable)
+
+
+def _store_default_update(entry: DefaultUpdateOf) -> tuple[Any, ...]:
+    return _record("default_update", entry.variable, entry.variable.default_update)
+
+
+def _store_constant(constant: Constant) -> tuple[Any, ...]:
+    return *_record("constant", constant.type, constant.data, constant.weak), _notes(constant)
+
+
+def _store_shared(shared: SharedVariable) -> tuple[Any, ...]:
+    return *_record("shared", shared.type, shared.container, shared.allow_downcast), _notes(shared)
+
+
+def _restore_constant(type: TensorType, data: Array, weak: bool) -> Constant:
+    constant = Constant(data, type=type)
+    constant.weak = weak
+    return constant
+
+
+def _restore_shared(type: TensorType, held: Container | Array, downcast: Any) -> SharedVariable:
+    """Twins are stored with one container, and so stay twins. Format 1 stored the bare value."""
+    variable = SharedVariable(type)
+    variable.container = held if isinstance(held, Container) else Container(np.asarray(held))
+    variable.allow_downcast = downcast
+    return variable
+
+
+def _restore_random_state(held: GeneratorContainer | Array) -> SharedVariable:
+    if not isinstance(held, GeneratorContainer):
+        return RandomStateVariable(np.asarray(held))
+    variable = RandomStateVariable(held.value)
+    variable.container = held
+    return variable
+
+
+# Nodes. The user's file and line are left out: they would tell a reader about the user's machine.
+
+
+def _place(variable: Variable) -> Variable | tuple[Apply, int]:
+    """How to refer to a variable whose ancestors have been stored already."""
+    return (variable.owner, variable.index) if variable.owner else variable
+
+
+def _at_place(place: Variable | tuple[Apply, int]) -> Variable:
+    return place[0].outputs[place[1]] if isinstance(place, tuple) else place
+
+
+def _store_node(node: Apply) -> tuple[Any, ...]:
+    note_as_stored(node)
+    inputs = list(map(_place, node.inputs))
+    outputs = [(output.type, output.name, output.tag) for output in node.outputs]
+    return _record("node", node.op, inputs, outputs, node.origin.scope, node.origin.backward)
+
+
+def _restore_node(
+    op: Op,
+    inputs: list[Any],
+    outputs: list[Any],
+    scope: tuple[str, ...],
+    backward: bool,
+) -> Apply:
+    with building_for(Purpose.OWN):
+        node = Apply(op, map(_at_place, inputs), Origin(scope=scope, backward=backward))
+    for output, (stored_type, name, tag) in zip(node.outputs, outputs, strict=True):
+        output.type, output.name, output.tag = (
+            broadcasting_like(output.type, stored_type),
+            name,
+            tag,
+        )
+    return node
+
+
+# Ops. One that the user defined is stored as any Python object is, by its module and name.
+
+
+@cache
+def _catalog() -> dict[str, Elementwise | type[Op]]:
+    from minitheano.catalog import CATALOG
+    from minitheano.control.loops.op import Scan
+
+    return {**CATALOG, Scan.name: Scan}
+
+
+def store_op(op: Op, protocol: int) -> Any:
+    fields: Any = dataclasses.fields(op) if dataclasses.is_dataclass(op) else ()
+    parameters = {field.name: getattr(op, field.name) for field in fields}
+    if _catalog().get(op.name) is op:
+        return _record("op", op.name, {})
+    if _catalog().get(op.name) is type(op):
+        return _record("op", op.name, parameters)
+    if type(op) is Elementwise:
+        return _record("elementwise", parameters)
+    return object.__reduce_ex__(op, protocol)
+
+
+def _restore_elementwise(parameters: dict[str, Any]) -> Elementwise:
+    """Format 1 stored a further field, which only our own ops ever set."""
+    return Elementwise(*(parameters[field.name] for field in dataclasses.fields(Elementwise)))
+
+
+def _restore_op(name: str, parameters: dict[str, Any]) -> Op:
+    if name not in _catalog():
+        raise pickle.UnpicklingError(f"This uses the op {name!r}. Upgrade minitheano to open it.")
+    entry = _catalog()[name]
+    return entry if isinstance(entry, Elementwise) else entry(**parameters)
+
+
+# A compiled function is stored as its graph, and compiled again when it is loaded.
+
+
+def _store_function(f: Function) -> tuple[Any, ...]:
+    inputs = [(s.variable, s.name, s.value, s.allow_downcast, s.strict) for s in f.inputs]
+    results = f.program.results
+    graph = ancestry(results), inputs, list(map(_place, results)), list(f.program.updates)
+    return _record("function", *graph, f.packing, f.mode, f.name, f.profile is not None)
+
+
+def _restore_input(
+    variable: Variable, name: str | None, value: Any, downcast: bool | None, strict: bool = False
+) -> In:
+    return In(variable, name, value, strict=strict, allow_downcast=downcast)
+
+
+def _restore_function(
+    ancestors: Any, inputs: Any, places: Any, updated: Any, *options: Any
+) -> Function:
+    results, count = list(map(_at_place, places)), len(places) - len(updated)
+    outputs, updates = results[:count], zip(updated, results[count:], strict=True)
+    specs = [_restore_input(*fields) for fields in inputs]
+    program = Program([spec.variable for spec in specs], outputs, dict(updates))
+    with building_for(Purpose.OWN):
+        return Function(program, specs, *options)
+
+
+def _store_mode(mode: Mode) -> tuple[Any, ...]:
+    return _record("mode", sorted(mode.excluded), mode.guard and dataclasses.astuple(mode.guard))
+
+
+def _restore_mode(excluded: list[str], guard: tuple[bool, bool, bool] | None) -> Mode:
+    mode = Mode() if guard is None else NanGuardMode(*guard)
+    mode.excluded = frozenset(excluded)
+    return mode
+
+
+_RESTORERS: dict[str, Callable[..., Any]] = {
+    "type": lambda dtype, shape: TensorType(dtype, shape=shape),
+    "input": Variable,
+    "constant": _restore_constant,
+    "container": lambda value: Container(np.asarray(value)),
+    "generator_container": GeneratorContainer,
+    "shared": _restore_shared,
+    "random_state": _restore_random_state,
+    "default_update": lambda shared, update: setattr(shared, "default_update", update),
+    "streams": RandomStreams,
+    "mrg_streams": MersenneStreams,
+    "mrg31k3p_streams": MRG_RandomStreams,
+    "output": lambda ancestors, nodes, index: nodes[-1].outputs[index],
+    "node": _restore_node,
+    "op": _restore_op,
+    "elementwise": _restore_elementwise,
+    "updates": Updates,
+    "mode": _restore_mode,
+    "function": _restore_function,
+}
+
+_STORERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
+    TensorType: lambda type: _record("type", type.dtype, type.shape),
+    Variable: _store_variable,
+    Constant: _store_constant,
+    Container: lambda container: _record("container", container.value),
+    GeneratorContainer: lambda container: _record("generator_container", container.value),
+    DefaultUpdateOf: _store_default_update,
+    SharedVariable: _store_shared,
+    RandomStateVariable: lambda state: (*_record("random_state", state.container), _notes(state)),
+    RandomStreams: lambda streams: (*_record("streams"), vars(streams)),
+    MersenneStreams: lambda streams: (*_record("mrg_streams"), vars(streams)),
+    MRG_RandomStreams: lambda streams: (*_record("mrg31k3p_streams"), vars(streams)),
+    Updates: lambda updates: _record("updates", list(updates.items())),
+    Apply: _store_node,
+    Mode: _store_mode,
+    NanGuardMode: _store_mode,
+    Function: _store_function,
+}
+
+for _class, _store in _STORERS.items():
+    copyreg.pickle(_class, _store)

@@ -1,0 +1,10 @@
+"""Theano's `sandbox` package."""
+
+from typing import TYPE_CHECKING
+
+from minitheano.errors import missing_names
+from minitheano.ops.random.streams_mrg import MRG_RandomStreams
+from minitheano.sandbox import rng_mrg
+
+if not TYPE_CHECKING:
+    __getattr__ = missing_names(globals())

@@ -1,0 +1,150 @@
+"""Theano's `tensor.basic` module. The definitions are in `minitheano.ops`."""
+
+from typing import TYPE_CHECKING
+
+from minitheano.autodiff.forward import Lop, Rop
+from minitheano.autodiff.grad import grad
+from minitheano.autodiff.verify import verify_grad
+from minitheano.control.loops.jacobian import hessian, jacobian
+from minitheano.errors import missing_names
+from minitheano.graph.arithmetic import (
+    abs_,
+    and_,
+    eq,
+    exp,
+    ge,
+    gt,
+    int_div,
+    invert,
+    le,
+    log,
+    lt,
+    mod,
+    neg,
+    neq,
+    or_,
+    power,
+    sgn,
+    sub,
+    switch,
+    tanh,
+    true_div,
+)
+from minitheano.graph.arithmetic import and_ as bitwise_and
+from minitheano.graph.arithmetic import int_div as floor_div
+from minitheano.graph.arithmetic import invert as bitwise_not
+from minitheano.graph.arithmetic import or_ as bitwise_or
+from minitheano.graph.arithmetic import power as pow
+from minitheano.graph.arithmetic import switch as where
+from minitheano.graph.elementwise import Elementwise as Elemwise
+from minitheano.graph.elementwise import cast
+from minitheano.graph.shapes import dimshuffle, fill
+from minitheano.graph.shapes import fill as second
+from minitheano.graph.types import TensorType
+from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.graph.variables import Constant as TensorConstant
+from minitheano.graph.variables import Variable as TensorVariable
+from minitheano.legacy.queries import get_vector_length
+from minitheano.ops.elementwise.arithmetic import (
+    add,
+    ceil,
+    floor,
+    inv,
+    iround,
+    mul,
+    round,
+    round_half_away_from_zero,
+    round_half_to_even,
+    sqr,
+    trunc,
+)
+from minitheano.ops.elementwise.arithmetic import sqr as square
+from minitheano.ops.elementwise.functions import (
+    arccos,
+    arccosh,
+    arcsin,
+    arcsinh,
+    arctan,
+    arctan2,
+    arctanh,
+    cos,
+    cosh,
+    deg2rad,
+    exp2,
+    expm1,
+    log1p,
+    log2,
+    log10,
+    rad2deg,
+    sin,
+    sinh,
+    sqrt,
+    tan,
+)
+from minitheano.ops.elementwise.identities import zero_grad as consider_constant
+from minitheano.ops.elementwise.logic import clip, isclose, isinf, isnan, maximum, minimum, xor
+from minitheano.ops.elementwise.logic import xor as bitwise_xor
+from minitheano.ops.elementwise.special import erf, erfc, gamma, gammaln, psi, tri_gamma
+from minitheano.ops.leaves.constants import constant
+from minitheano.ops.leaves.inputs import *
+from minitheano.ops.linalg.products import batched_dot, dot, outer, tensordot
+from minitheano.ops.nnet.layers import batched_tensordot
+from minitheano.ops.reductions.running import cumprod, cumsum
+from minitheano.ops.reductions.sorting import (
+    argsort,
+    bincount,
+    flatnonzero,
+    nonzero,
+    nonzero_values,
+    sort,
+)
+from minitheano.ops.reductions.statistics import (
+    all,
+    allclose,
+    any,
+    argmax,
+    argmin,
+    max,
+    max_and_argmax,
+    mean,
+    min,
+    prod,
+    ptp,
+    std,
+    sum,
+    var,
+)
+from minitheano.ops.shapes.broadcasting import addbroadcast, patternbroadcast, shape, unbroadcast
+from minitheano.ops.shapes.creation import alloc, arange, eye, identity_like, ones, tri, zeros
+from minitheano.ops.shapes.diagonals import diag, diagonal, fill_diagonal, tril, triu
+from minitheano.ops.shapes.filling import ones_like, zeros_like
+from minitheano.ops.shapes.indexing import inc_subtensor, set_subtensor, take
+from minitheano.ops.shapes.joining import concatenate, join, stack
+from minitheano.ops.shapes.repeating import (
+    horizontal_stack,
+    mgrid,
+    ogrid,
+    repeat,
+    roll,
+    split,
+    stacklists,
+    tile,
+    vertical_stack,
+)
+from minitheano.ops.shapes.reshaping import (
+    as_tensor_variable,
+    flatten,
+    reshape,
+    shape_padaxis,
+    shape_padleft,
+    shape_padright,
+    specify_shape,
+    squeeze,
+    swapaxes,
+    transpose,
+)
+from minitheano.ops.shapes.reshaping import as_tensor_variable as as_tensor
+from minitheano.settings import config
+
+if not TYPE_CHECKING:
+    __getattr__ = missing_names(globals())

@@ -1,0 +1,37 @@
+"""Theano's `tensor.nnet.nnet` module. The definitions are in `minitheano.ops`."""
+
+from typing import TYPE_CHECKING
+
+from minitheano.errors import missing_names
+from minitheano.ops.nnet.activations import (
+    binary_crossentropy,
+    categorical_crossentropy,
+    elu,
+    hard_sigmoid,
+    logsoftmax,
+    relu,
+    sigmoid,
+    softmax,
+    softplus,
+    softsign,
+)
+from minitheano.ops.nnet.activations import (
+    categorical_crossentropy as crossentropy_categorical_1hot,
+)
+from minitheano.ops.nnet.convolution_calls import (
+    conv2d,
+    conv2d_grad_wrt_inputs,
+    conv2d_transpose,
+    conv3d,
+)
+from minitheano.ops.nnet.layers import (
+    batch_normalization,
+    confusion_matrix,
+    selu,
+    separable_conv2d,
+    sigmoid_binary_crossentropy,
+    softmax_with_bias,
+)
+
+if not TYPE_CHECKING:
+    __getattr__ = missing_names(globals())

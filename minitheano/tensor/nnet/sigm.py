@@ -1,0 +1,9 @@
+"""Theano's `tensor.nnet.sigm` module."""
+
+from typing import TYPE_CHECKING
+
+from minitheano.errors import missing_names
+from minitheano.ops.nnet.activations import hard_sigmoid, sigmoid, softplus
+
+if not TYPE_CHECKING:
+    __getattr__ = missing_names(globals())

@@ -1,0 +1,59 @@
+"""Run beside a lone copy of `graph/`: each op against NumPy and finite differences, and errors."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from minitheano import graph as G
+
+X = np.array([[0.3, 1.2, 0.7], [1.9, 0.4, 1.1]])
+EXPRESSIONS = [
+    lambda xp, x: (2 - x) / (x + 1) * -x + 2**x + x**x + 1 / x,
+    lambda xp, x: abs(x - 1) + x % 0.5 + x // 0.5 + 2.05 % x,
+    lambda xp, x: x * ((x > 1) & ~(x >= 1.5) | (x < 0.35)),
+    lambda xp, x: xp.tanh(xp.dot(x, x.T)) + xp.dot(x[0], x[1]) + xp.dot(x, x[0]),
+    lambda xp, x: xp.exp(x) / xp.log(x + 1).sum(axis=-1, keepdims=True) + x.mean(axis=0),
+    lambda xp, x: x[:, None, ::2] * x[[1, 1], 0][:, None] + x[x > 1].mean(),
+    lambda xp, x: x[xp.arange(x.shape[0]), xp.argmax(x, axis=1)] * np.array([1.0, 2.0]),
+]
+
+
+def value(expression, x, at):
+    return G.function([x], expression)(at)
+
+
+def check_slope(cost, x):
+    steps = 1e-6 * np.eye(X.size).reshape(-1, *X.shape)
+    numeric = [(value(cost, x, X + h) - value(cost, x, X - h)) / 2e-6 for h in steps]
+    assert_allclose(value(G.grad(cost, x), x, X).ravel(), numeric, rtol=1e-5, atol=1e-6)
+
+
+def main():
+    x = G.matrix("x")
+    for build in EXPRESSIONS:
+        assert_allclose(value(build(G, x), x, X), build(np, X))
+    for y in [*(build(G, x) for build in EXPRESSIONS), G.softmax(x)]:
+        cost = (y**2).sum()
+        check_slope(cost, x)
+        check_slope(G.tanh(0.01 * G.grad(cost, x)).sum(), x)
+    assert not value(G.grad((x > 0).sum(), x), x, X).any()
+
+    a, b = G.shared(1.0), G.shared(2.0)
+    G.function([], [], [(a, b), (b, a)])()
+    assert (a.get_value(), b.get_value()) == (2, 1)
+
+    v = G.vector("v")
+    with pytest.raises(ValueError, match="shapes do not match"):
+        G.function([x, v], x + v, {a: a + 1})(X, [1.0])  # NumPy would stretch v
+    assert a.get_value() == 2
+    with pytest.raises(ValueError, match=r"needs values for \[v\]"):
+        G.function([x], x + v)
+    with pytest.raises(ValueError, match="does not depend on"):
+        G.grad(x.sum(), v)
+    with pytest.raises(TypeError, match="cannot take its place"):
+        G.function([v], x, givens={x: v})
+    print("all well")
+
+
+if __name__ == "__main__":
+    main()
