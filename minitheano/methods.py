@@ -115,36 +115,49 @@ class Methods:
 
     @property
     def size(self: Any) -> Variable:
+        """The number of entries, as a symbolic scalar."""
         return statistics.prod(self.shape)
 
     def mean(
         self, axis: Any = None, dtype: Any = None, keepdims: bool = False, acc_dtype: Any = None
     ) -> Variable:
+        """The average along `axis`: see `T.mean`."""
         return statistics.mean(self, axis, dtype, keepdims=keepdims, acc_dtype=acc_dtype)
 
     def dot(self, right: Operand) -> Variable:
+        """The matrix product with `right`: see `T.dot`."""
         return products.dot(self, right)
 
     def clip(self, a_min: Operand, a_max: Operand) -> Variable:
+        """Each entry, moved into the range from `a_min` to `a_max`: see `T.clip`."""
         return logic.clip(self, a_min, a_max)
 
     def compress(self, a: Operand, axis: int | None = None) -> Variable:
+        """The slices along `axis` for which the condition `a` holds."""
         return sorting.compress(a, self, axis)
 
     def reshape(self, shape: Any, ndim: int | None = None) -> Variable:
+        """The same entries in a new shape: see `T.reshape`."""
         return reshaping.reshape(self, shape, ndim)
 
     def transpose(self, *axes: Any) -> Variable:
+        """The axes reversed, or in the order given, as in `x.transpose(1, 0, 2)`."""
         is_one_sequence = len(axes) == 1 and not isinstance(axes[0], int)
         return reshaping.transpose(self, axes[0] if is_one_sequence else axes or None)
 
     def copy(self, name: str | None = None) -> Variable:
+        """A new variable with the same value, which can have a name of its own."""
         duplicate = identities.identity(self)
         duplicate.name = name
         return duplicate
 
     def eval(self: Any, inputs_to_values: Mapping[Variable, Any] | None = None) -> Array:
-        """The value of this expression. The function that it compiles is kept for next time."""
+        """The value of this expression. The function that it compiles is kept for next time.
+
+        >>> x = T.dscalar("x")
+        >>> (x**2).eval({x: 3})
+        array(9.)
+        """
         given = inputs_to_values or {}
         compiled = vars(self).setdefault("_compiled", {})
         if tuple(given) not in compiled:

@@ -21,12 +21,20 @@ inv = TrustedElementwise("inv", reciprocal, lambda g, out, x: -g * out * out)
 
 
 def add(first: Operand, *rest: Operand) -> Variable:
-    """The sum of any number of operands."""
+    """The sum of any number of operands.
+
+    >>> T.add(1, 2, 3).eval().item()
+    6
+    """
     return as_variable(reduce(plus, rest, first))
 
 
 def mul(first: Operand, *rest: Operand) -> Variable:
-    """The product of any number of operands."""
+    """The product of any number of operands.
+
+    >>> T.mul(2, 3, 4).eval().item()
+    24
+    """
     return as_variable(reduce(times, rest, first))
 
 
@@ -57,6 +65,12 @@ round_half_away_from_zero = TrustedElementwise("round_half_away_from_zero", _rou
 
 
 def round(a: Operand, mode: str | None = None) -> Variable:
+    """The nearest whole number. A tie goes to the even one, unless `mode` is
+    "half_away_from_zero".
+
+    >>> T.round([0.5, 1.5, 1.7]).eval()
+    array([0., 2., 2.])
+    """
     if mode in (None, "half_to_even"):
         return round_half_to_even(a)
     if mode == "half_away_from_zero":
@@ -65,4 +79,9 @@ def round(a: Operand, mode: str | None = None) -> Variable:
 
 
 def iround(a: Operand, mode: str | None = None) -> Variable:
+    """As `round`, but the result is an int64.
+
+    >>> T.iround([0.4, 1.7]).eval()
+    array([0, 2])
+    """
     return cast(round(a, mode), "int64")

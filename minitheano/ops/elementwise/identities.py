@@ -35,7 +35,12 @@ class Identity(Op, Traits):
 
 
 class ZeroGrad(Identity):
-    """The cost depends on `x`, but with a gradient of zero."""
+    """The cost depends on `x`, but with a gradient of zero.
+
+    >>> x = T.dscalar("x")
+    >>> T.grad(x * theano.gradient.zero_grad(x), x).eval({x: 3})
+    array(3.)
+    """
 
     name = "zero_grad"
 
@@ -44,7 +49,12 @@ class ZeroGrad(Identity):
 
 
 class DisconnectedGrad(ZeroGrad):
-    """As far as `grad` can tell, the cost does not depend on `x` at all."""
+    """As far as `grad` can tell, the cost does not depend on `x` at all.
+
+    >>> x = T.dscalar("x")
+    >>> T.grad(x * theano.gradient.disconnected_grad(x), x).eval({x: 3})
+    array(3.)
+    """
 
     name = "disconnected_grad"
 

@@ -42,6 +42,11 @@ clip = TrustedElementwise("clip", _clip, _clip_rule)
 def isclose(
     a: Operand, b: Operand, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> Variable:
+    """Whether |a - b| <= atol + rtol * |b|, for each entry.
+
+    >>> T.isclose([1.000001, 1.1], 1.0).eval().tolist()
+    [True, False]
+    """
     a, b = promote([a, b], to_float=True)
     close = eq(a, b) | ((abs(a - b) <= atol + rtol * abs(b)) & ~isinf(b))
     return close | (isnan(a) & isnan(b)) if equal_nan else close

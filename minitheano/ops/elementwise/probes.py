@@ -42,14 +42,24 @@ class GradScale(Identity):
 
 
 def grad_clip(x: Operand, lower_bound: float, upper_bound: float) -> Variable:
-    """`x`, with each entry of the gradient that flows back through it kept within the bounds."""
+    """`x`, with each entry of the gradient that flows back through it kept within the bounds.
+
+    >>> x = T.dscalar("x")
+    >>> T.grad(5 * theano.gradient.grad_clip(x, -1, 1) * x, x).eval({x: 2})  # 1 + 5 * 2
+    array(11.)
+    """
     if not float(lower_bound) <= float(upper_bound):
         raise ValueError(f"The lower bound {lower_bound} is above the upper one, {upper_bound}.")
     return GradClip(float(lower_bound), float(upper_bound))(x)
 
 
 def grad_scale(x: Operand, multiplier: Operand) -> Variable:
-    """`x`, with the gradient that flows back through it multiplied."""
+    """`x`, with the gradient that flows back through it multiplied.
+
+    >>> x = T.dscalar("x")
+    >>> T.grad(theano.gradient.grad_scale(x, 10) ** 2, x).eval({x: 3})
+    array(60.)
+    """
     if isinstance(multiplier, Real):
         return GradScale(float(multiplier))(x)
     return GradScale(1.0)(x, multiplier)

@@ -85,9 +85,18 @@ class Polygamma(KernelOp):
 
 
 def psi(x: Operand) -> Variable:
-    """The digamma function, the derivative of `gammaln`."""
+    """The digamma function, the derivative of `gammaln`.
+
+    >>> (T.psi(3.0) - T.psi(2.0)).eval()  # psi(x + 1) - psi(x) is 1 / x
+    array(0.5)
+    """
     return Polygamma(0)(*promote([x], to_float=True))
 
 
 def tri_gamma(x: Operand) -> Variable:
+    """The trigamma function, the derivative of `psi`.
+
+    >>> (T.tri_gamma(1.0) * 6 / np.pi**2).eval()
+    array(1.)
+    """
     return Polygamma(1)(*promote([x], to_float=True))

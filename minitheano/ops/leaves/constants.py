@@ -26,7 +26,11 @@ def fits(number: float, dtype: str) -> bool:
 def constant(
     x: Any, name: str | None = None, ndim: int | None = None, dtype: Any = None
 ) -> Constant:
-    """A constant with a copy of `x`. A Python float becomes floatX, unless it does not fit."""
+    """A constant with a copy of `x`. A Python float becomes floatX, unless it does not fit.
+
+    >>> T.constant([1.0, 2.0]).eval()
+    array([1., 2.])
+    """
     weak = is_python_number(x) and dtype is None
     if weak:
         kind = "bool" if isinstance(x, bool) else "int64" if isinstance(x, int) else config.floatX

@@ -15,6 +15,11 @@ _PREFIXED_DTYPES = ("int8", "int16", "int32", "int64", "float32", "float64")
 
 
 def tensor(dtype: Any, broadcastable: tuple[bool, ...], name: str | None = None) -> Variable:
+    """An input with one axis for each entry of `broadcastable`. True marks a length of 1.
+
+    >>> print(T.tensor("int32", (True, False)).type)
+    int32 (1, ?)
+    """
     return TensorType(dtype, broadcastable)(name)
 
 

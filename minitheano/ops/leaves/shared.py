@@ -26,6 +26,11 @@ def shared(
     `set_value` converts a value if nothing is lost by that. With `allow_downcast` it always does,
     and with `strict` it never does. `target` names one of Theano's devices: the value is the same
     wherever it is kept.
+
+    >>> w = theano.shared(np.zeros(2))
+    >>> w.set_value([1.0, 2.0])
+    >>> (2 * w).eval()
+    array([2., 4.])
     """
     if isinstance(value, np.random.RandomState):
         state = RandomStateVariable(packed_state(value))

@@ -49,6 +49,12 @@ class _OnSquareMatrix(Op, Traits):
 
 
 class MatrixInverse(_OnSquareMatrix):
+    """The inverse of a square matrix.
+
+    >>> T.nlinalg.matrix_inverse([[1.0, 2.0], [0.0, 1.0]]).eval().tolist()
+    [[1.0, -2.0], [0.0, 1.0]]
+    """
+
     name = "matrix_inverse"
     function = "inv"
 
@@ -58,6 +64,12 @@ class MatrixInverse(_OnSquareMatrix):
 
 
 class Det(_OnSquareMatrix):
+    """The determinant of a square matrix.
+
+    >>> T.nlinalg.det([[1.0, 2.0], [3.0, 4.0]]).eval()
+    array(-2.)
+    """
+
     name = function = "det"
 
     def infer(self, a: Variable) -> Layout:
@@ -124,12 +136,23 @@ class SignAndLogDet(_OnSquareMatrix):
 
 
 def slogdet(a: Operand) -> tuple[Variable, Variable]:
-    """As in NumPy: the sign of det(a), and log |det(a)|."""
+    """As in NumPy: the sign of det(a), and log |det(a)|.
+
+    >>> sign, logarithm = T.nlinalg.slogdet([[-np.e]])
+    >>> sign.eval(), logarithm.eval()
+    (array(-1.), array(1.))
+    """
     both = SignAndLogDet()(a)
     return both[0], both[1]
 
 
 class Solve(_OnSquareMatrix):
+    """`solve(a, b)` is the x for which a x = b.
+
+    >>> T.slinalg.solve([[2.0, 0.0], [1.0, 1.0]], [2.0, 3.0]).eval()
+    array([1., 2.])
+    """
+
     name = function = "solve"
 
     def grad(self, g: Variable, x: Variable, a: Variable, b: Variable) -> Gradients:
@@ -139,7 +162,11 @@ class Solve(_OnSquareMatrix):
 
 
 class Cholesky(_OnSquareMatrix):
-    """The lower triangular L with L Lᵀ = A. Only the lower triangle of A is read."""
+    """The lower triangular L with L Lᵀ = A. Only the lower triangle of A is read.
+
+    >>> T.slinalg.cholesky([[4.0, 2.0], [2.0, 10.0]]).eval().tolist()
+    [[2.0, 0.0], [1.0, 3.0]]
+    """
 
     name = function = "cholesky"
 
@@ -158,15 +185,29 @@ matrix_inverse, det, solve, cholesky = MatrixInverse(), Det(), Solve(), Cholesky
 
 
 def solve_lower_triangular(a: Operand, b: Operand) -> Variable:
+    """The x for which a x = b. The entries above the diagonal of `a` count as zeros.
+
+    >>> T.slinalg.solve_lower_triangular([[2.0, 9.0], [1.0, 1.0]], [2.0, 3.0]).eval()
+    array([1., 2.])
+    """
     return solve(tril(a), b)
 
 
 def solve_upper_triangular(a: Operand, b: Operand) -> Variable:
+    """The x for which a x = b. The entries below the diagonal of `a` count as zeros.
+
+    >>> T.slinalg.solve_upper_triangular([[1.0, 1.0], [9.0, 2.0]], [3.0, 4.0]).eval()
+    array([1., 2.])
+    """
     return solve(triu(a), b)
 
 
 def norm(x: Operand, ord: float | str | None) -> Variable:
-    """As `np.linalg.norm`, without the norms of a matrix that need its singular values."""
+    """As `np.linalg.norm`, without the norms of a matrix that need its singular values.
+
+    >>> T.nlinalg.norm([3.0, 4.0], 2).eval()
+    array(5.)
+    """
     x = as_variable(x)
     order = 2.0 if ord is None or ord == "fro" else float(ord)  # Theano spells infinity "inf"
     if x.ndim == 1 or (x.ndim == 2 and ord in (None, "fro")):
@@ -178,10 +219,19 @@ def norm(x: Operand, ord: float | str | None) -> Variable:
 
 
 def matrix_dot(first: Operand, *rest: Operand) -> Variable:
-    """The product of any number of matrices."""
+    """The product of any number of matrices.
+
+    >>> T.nlinalg.matrix_dot([[1, 2]], [[0, 1], [1, 0]], [[1], [10]]).eval().tolist()
+    [[12]]
+    """
     return reduce(dot, rest, as_variable(first))
 
 
 def matrix_power(M: Operand, n: int) -> Variable:
+    """The product of `n` copies of `M`, or of its inverse if `n` is negative.
+
+    >>> T.nlinalg.matrix_power([[1, 1], [0, 1]], 3).eval().tolist()
+    [[1, 3], [0, 1]]
+    """
     M = as_variable(M) if n >= 0 else matrix_inverse(M)
     return matrix_dot(*[M] * abs(n)) if n else identity_like(M)

@@ -53,7 +53,11 @@ class MatMul(Op, Traits):
 
 
 def dot(a: Operand, b: Operand) -> Variable:
-    """As `np.dot`: the last axis of `a` meets the last but one of `b`, or its only one."""
+    """As `np.dot`: the last axis of `a` meets the last but one of `b`, or its only one.
+
+    >>> T.dot([[1, 2], [3, 4]], [1, 10]).eval().tolist()
+    [21, 43]
+    """
     a, b = promote([a, b])
     if a.ndim == 0 or b.ndim == 0:
         return a * b
@@ -63,11 +67,20 @@ def dot(a: Operand, b: Operand) -> Variable:
 
 
 def outer(x: Operand, y: Operand) -> Variable:
+    """The matrix whose entry (i, j) is x[i] * y[j]. Both are flattened first.
+
+    >>> T.outer([1, 2], [1, 10]).eval().tolist()
+    [[1, 10], [2, 20]]
+    """
     return Dot(0)(*(v if v.ndim == 1 else flatten(v) for v in promote([x, y])))
 
 
 def tensordot(a: Operand, b: Operand, axes: Any = 2) -> Variable:
-    """As `np.tensordot`: `axes` is a count, or the axes of `a` and those of `b` to pair."""
+    """As `np.tensordot`: `axes` is a count, or the axes of `a` and those of `b` to pair.
+
+    >>> T.tensordot(T.ones((2, 3, 4)), T.ones((3, 4)), 2).eval()
+    array([12., 12.])
+    """
     a, b = promote([a, b])
     if isinstance(axes, int | np.integer):
         axes = range(-axes, 0), range(axes)
@@ -92,7 +105,11 @@ def matmul(a: Operand, b: Operand) -> Variable:
 
 
 def batched_dot(a: Operand, b: Operand) -> Variable:
-    """`dot(a[k], b[k])` for each k."""
+    """`dot(a[k], b[k])` for each k.
+
+    >>> T.batched_dot([[1, 2], [3, 4]], [[1, 1], [0, 1]]).eval().tolist()
+    [3, 4]
+    """
     a, b = promote([a, b])
     if a.ndim == 0 or b.ndim == 0:
         raise TypeError(f"batched_dot needs a batch axis, but got {a.type} and {b.type}.")

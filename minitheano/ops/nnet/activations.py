@@ -47,7 +47,11 @@ rectify = TrustedElementwise("relu", positive_part, lambda g, out, x: g * ((sgn(
 
 
 def relu(x: Operand, alpha: Operand = 0) -> Variable:
-    """x where it is positive, and alpha * x elsewhere."""
+    """x where it is positive, and alpha * x elsewhere.
+
+    >>> T.nnet.relu([-1.0, 2.0]).eval()
+    array([0., 2.])
+    """
     if is_python_number(alpha) and alpha == 0:
         return rectify(x)
     (x,) = promote([x], to_float=True)
@@ -55,14 +59,29 @@ def relu(x: Operand, alpha: Operand = 0) -> Variable:
 
 
 def elu(x: Operand, alpha: Operand = 1) -> Variable:
+    """x where it is positive, and alpha * (exp(x) - 1) elsewhere.
+
+    >>> T.nnet.elu(np.log(0.5)).eval()
+    array(-0.5)
+    """
     return switch(as_variable(x) > 0, x, expm1(x) * alpha)
 
 
 def hard_sigmoid(x: Operand) -> Variable:
+    """A sigmoid made of straight lines: 0.2 * x + 0.5, clipped to lie between 0 and 1.
+
+    >>> T.nnet.hard_sigmoid([-9.0, 1.0, 9.0]).eval()
+    array([0. , 0.7, 1. ])
+    """
     return clip(as_variable(x) * 0.2 + 0.5, 0, 1)
 
 
 def softsign(x: Operand) -> Variable:
+    """x / (1 + |x|), which is shaped like tanh but flattens more slowly.
+
+    >>> T.nnet.softsign(3.0).eval()
+    array(0.75)
+    """
     z = as_variable(x)
     return z / (1 + abs(z))
 
@@ -99,11 +118,21 @@ class LogSoftmax(Op, Traits):
 
 
 def softmax(c: Operand) -> Variable:
-    """Probabilities along the last axis. As in Theano, a vector becomes a matrix of one row."""
+    """exp(c) / sum(exp(c)) along the last axis. As in Theano, a vector becomes a matrix of one
+    row.
+
+    >>> T.nnet.softmax(np.log([[1, 3]])).eval()
+    array([[0.25, 0.75]])
+    """
     return probabilities.softmax(_as_rows(c, "softmax"))
 
 
 def logsoftmax(c: Operand) -> Variable:
+    """log(softmax(c)), computed so that it stays finite where a probability rounds to zero.
+
+    >>> T.nnet.logsoftmax([[0.0, 1000.0]]).eval().tolist()
+    [[-1000.0, 0.0]]
+    """
     z = _as_rows(c, "logsoftmax")
     return LogSoftmax((z.ndim - 1,))(z)
 
@@ -116,12 +145,22 @@ def _as_rows(scores: Operand, function: str) -> Variable:
 
 
 def binary_crossentropy(output: Operand, target: Operand) -> Variable:
+    """-(y log(p) + (1 - y) log(1 - p)), for probabilities p = `output` and y = `target`.
+
+    >>> T.nnet.binary_crossentropy(np.exp(-2), 1).eval()
+    array(2.)
+    """
     p, y = promote([output, target], to_float=True)
     return -(y * log(p) + (1 - y) * log(1 - p))
 
 
 def categorical_crossentropy(coding_dist: Operand, true_dist: Operand) -> Variable:
-    """One loss per row. The target is a distribution per row, or a class number per row."""
+    """-sum(target * log(p)) for each row p of `coding_dist`. The target is a distribution per
+    row, or a class number per row.
+
+    >>> T.nnet.categorical_crossentropy([[1 / np.e, 1 - 1 / np.e]], T.constant([0])).eval()
+    array([1.])
+    """
     p, target = as_variable(coding_dist), as_variable(true_dist)
     if target.ndim == p.ndim:
         return -(target * log(p)).sum(axis=-1)

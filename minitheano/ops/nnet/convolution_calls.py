@@ -42,6 +42,9 @@ def conv2d(
     `border_mode` is "valid", "half", "full", or the padding: a number, or one for each axis.
     The shapes were hints to Theano's compiler, and are ignored. With `unshared`, each place in
     the maps has filters of its own: (filters, map rows, map columns, channels, rows, columns).
+
+    >>> T.nnet.conv2d(T.ones((8, 3, 5, 5)), T.ones((4, 3, 2, 2))).eval().shape
+    (8, 4, 4, 4)
     """
     options = border_mode, subsample, filter_flip, filter_dilation, num_groups, unshared
     return abstract_conv2d(input, filters, input_shape, filter_shape, *options)
@@ -77,7 +80,11 @@ def conv3d(
     filter_dilation: Any = (1, 1, 1),
     num_groups: int = 1,
 ) -> Variable:
-    """As `conv2d`, for volumes (batch, channels, depth, rows, columns)."""
+    """As `conv2d`, for volumes (batch, channels, depth, rows, columns).
+
+    >>> T.nnet.conv3d(T.ones((1, 3, 5, 5, 5)), T.ones((2, 3, 2, 2, 2))).eval().shape
+    (1, 2, 4, 4, 4)
+    """
     fields = _fields(3, border_mode, subsample, filter_flip, filter_dilation, num_groups)
     return Convolve(*fields)(*_operands(3, input, filters))
 
@@ -130,7 +137,12 @@ def conv2d_transpose(
     num_groups: int = 1,
     unshared: bool = False,
 ) -> Variable:
-    """From feature maps to images of `output_shape`: the transpose of the matching `conv2d`."""
+    """From feature maps to images of `output_shape`: the transpose of the matching `conv2d`.
+
+    >>> maps, filters = T.ones((8, 4, 4, 4)), T.ones((4, 3, 2, 2))
+    >>> T.nnet.conv2d_transpose(maps, filters, (8, 3, 5, 5)).eval().shape
+    (8, 3, 5, 5)
+    """
     options = border_mode, input_dilation, filter_flip, filter_dilation, num_groups, unshared
     return conv2d_grad_wrt_inputs(input, filters, output_shape, filter_shape, *options)
 
@@ -198,7 +210,11 @@ def signal_conv2d(
     border_mode: Any = "valid",
     subsample: Any = (1, 1),
 ) -> Variable:
-    """`signal.conv.conv2d`: each of one or more plain images with each of one or more filters."""
+    """`signal.conv.conv2d`: each of one or more plain images with each of one or more filters.
+
+    >>> T.signal.conv.conv2d(T.ones((2, 3)), T.ones((2, 2))).eval()
+    array([[4., 4.]])
+    """
     operands = as_variable(input), as_variable(filters)
     for x in operands:
         if x.ndim not in (2, 3):
@@ -215,7 +231,12 @@ def get_conv_output_shape(
     subsample: Any,
     filter_dilation: Any = None,
 ) -> tuple[Any, ...]:
-    """The shape of the feature maps. A length may be a number, a variable or None."""
+    """The shape of the feature maps. A length may be a number, a variable or None.
+
+    >>> shape_after = T.nnet.abstract_conv.get_conv_output_shape
+    >>> shape_after((None, 3, 5, 5), (8, 3, 2, 2), "valid", (1, 1))
+    (None, 8, 4, 4)
+    """
     axes = len(subsample)
     border, stride, dilation, *_ = _fields(axes, border_mode, subsample, True, filter_dilation or 1)
     shape = [image_shape[0], kernel_shape[0]]

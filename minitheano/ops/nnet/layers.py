@@ -24,16 +24,29 @@ from minitheano.ops.shapes.reshaping import reshape
 
 
 def selu(x: Operand) -> Variable:
-    """The scaled `elu` of Klambauer et al. (2017), which keeps a mean of 0 and a variance of 1."""
+    """The scaled `elu` of Klambauer et al. (2017), which keeps a mean of 0 and a variance of 1.
+
+    >>> T.nnet.selu(1.0).eval().round(4).item()
+    1.0507
+    """
     return 1.0507009873554805 * elu(x, 1.6732632423543772)
 
 
 def softmax_with_bias(x: Operand, b: Operand) -> Variable:
+    """softmax(x + b).
+
+    >>> T.nnet.softmax_with_bias([[1.0, 0.0]], [0.0, 1.0]).eval()
+    array([[0.5, 0.5]])
+    """
     return softmax(as_variable(x) + b)
 
 
 def sigmoid_binary_crossentropy(output: Operand, target: Operand) -> Variable:
-    """The cross-entropy of logits."""
+    """`binary_crossentropy` of the probabilities sigmoid(output).
+
+    >>> T.nnet.sigmoid_binary_crossentropy(-1000.0, 1).eval()
+    array(1000.)
+    """
     return binary_crossentropy(sigmoid(output), target)
 
 
@@ -57,7 +70,11 @@ def separable_conv2d(
 
 
 def batched_tensordot(x: Operand, y: Operand, axes: Any = 2) -> Variable:
-    """`tensordot(x[k], y[k])` for each k. Axis 0 is the batch, and `axes` counts it."""
+    """`tensordot(x[k], y[k])` for each k. Axis 0 is the batch, and `axes` counts it.
+
+    >>> T.batched_tensordot(T.ones((2, 3, 4)), T.ones((2, 3, 4)), 2).eval()
+    array([12., 12.])
+    """
     x, y = as_variable(x), as_variable(y)
     if isinstance(axes, int):
         axes = range(-axes, 0), range(1, axes + 1)
@@ -79,7 +96,12 @@ def _as_matrices(x: Variable, axes: Any) -> tuple[Variable, list[Variable]]:
 
 def confusion_matrix(actual: Operand, pred: Operand) -> list[Variable]:
     """The counts, with a row for each actual class and a column for each predicted one, and
-    the classes that occur in either, in increasing order."""
+    the classes that occur in either, in increasing order.
+
+    >>> counts, classes = T.nnet.confusion_matrix([0, 0, 1], [0, 1, 1])
+    >>> counts.eval().tolist()
+    [[1, 1], [0, 1]]
+    """
     actual, pred = as_variable(actual), as_variable(pred)
     if (actual.ndim, pred.ndim) != (1, 1):
         raise ValueError(f"confusion_matrix takes two vectors, not {actual.type} and {pred.type}.")
@@ -96,7 +118,12 @@ def batch_normalization(
     std: Operand,
     mode: str = "low_mem",
 ) -> Variable:
-    """Theano's `mode` trades memory for time, and gives the same result either way."""
+    """(inputs - mean) / std * gamma + beta. Theano's `mode` trades memory for time, and gives
+    the same result either way.
+
+    >>> T.nnet.bn.batch_normalization(T.constant([1.0, 5.0]), 1, 10, mean=3, std=2).eval()
+    array([ 9., 11.])
+    """
     return (as_variable(inputs) - mean) * (gamma / as_variable(std)) + beta
 
 
@@ -138,6 +165,7 @@ def batch_normalization_test(
     axes: Any = "per-activation",
     epsilon: float = 1e-4,
 ) -> Variable:
+    """(inputs - mean) / sqrt(var + epsilon) * gamma + beta, with statistics from training."""
     x = as_variable(inputs)
     gamma, beta, mean, var = (
         _aligned(p, _batch_axes(axes, x), x) for p in (gamma, beta, mean, var)

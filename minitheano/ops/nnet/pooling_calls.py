@@ -36,6 +36,9 @@ def pool_2d(
 
     `mode` is "max", "sum", "average_inc_pad" or "average_exc_pad". With `ignore_border`, windows
     that stick out of the image are dropped. `ds`, `st` and `padding` are the older names.
+
+    >>> T.signal.pool.pool_2d([[1.0, 2.0, 4.0, 3.0]], (1, 2), ignore_border=True).eval()
+    array([[2., 4.]])
     """
     return _pool(2, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
 
@@ -51,7 +54,11 @@ def pool_3d(
     st: Any = None,
     padding: Any = None,
 ) -> Variable:
-    """As `pool_2d`, over the last three axes."""
+    """As `pool_2d`, over the last three axes.
+
+    >>> T.signal.pool.pool_3d(T.ones((4, 4, 6)), (2, 2, 2), ignore_border=True).eval().shape
+    (2, 2, 3)
+    """
     return _pool(3, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
 
 

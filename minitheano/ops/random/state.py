@@ -53,12 +53,14 @@ class RandomStateVariable(SharedVariable):
         self.container = GeneratorContainer(storage)
 
     def get_value(self, borrow: bool = False, return_internal_type: bool = False) -> Any:
+        """The state as a NumPy `RandomState`: a copy or, with `borrow`, one that stays in step."""
         rng = restore_state(np.random.RandomState(0), self.storage)
         if borrow:
             self.set_value(rng, borrow)
         return rng
 
     def set_value(self, new_value: Any, borrow: bool = False) -> None:
+        """Have the next draw start from the state of this NumPy `RandomState`."""
         if not isinstance(new_value, np.random.RandomState):
             raise TypeError(f"A random state is a RandomState, not {type(new_value).__name__}.")
         self.storage = packed_state(new_value)

@@ -29,6 +29,11 @@ class RandomStreams:
 
     `size` is a tuple or a symbolic shape. Without it, the parameters give the shape. A variable's
     `rng` is its state, and its `update` is the pair of that state and the next one.
+
+    >>> noise = T.shared_randomstreams.RandomStreams(seed=1).normal((2, 3))
+    >>> draw = theano.function([], noise)
+    >>> draw().shape, np.array_equal(draw(), draw())
+    ((2, 3), False)
     """
 
     def __init__(self, seed: int | None = None) -> None:
@@ -37,6 +42,7 @@ class RandomStreams:
         self.gen_seedgen = np.random.RandomState(seed)
 
     def updates(self) -> list[tuple[RandomStateVariable, Variable]]:
+        """A pair of a state and its next value for each random variable made so far."""
         return list(self.state_updates)
 
     def seed(self, seed: int | None = None) -> None:
@@ -185,6 +191,7 @@ class RandomStreams:
         return values
 
     def restart(self, seeds: np.random.RandomState) -> None:
+        """Give each state a new generator, spawned from `seeds`."""
         for state, _ in self.state_updates:
             state.set_value(_spawned(seeds))
 

@@ -44,6 +44,7 @@ class MRG_RandomStreams:
         self.set_rstate(seed)
 
     def updates(self) -> list[StateUpdate]:
+        """The updates of the states of the random variables made so far."""
         return list(self.state_updates)
 
     def set_rstate(self, seed: Any) -> None:

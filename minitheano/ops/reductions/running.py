@@ -102,17 +102,31 @@ def _delayed(x: Variable, first: int, axis: int) -> Variable:
 
 
 def cumsum(x: Operand, axis: int | None = None) -> Variable:
+    """The running totals along `axis`. Without one, `x` is flattened first.
+
+    >>> T.cumsum([1, 2, 3]).eval().tolist()
+    [1, 3, 6]
+    """
     x, axis = on_one_axis(x, axis)
     return CumSum(axis)(x)
 
 
 def cumprod(x: Operand, axis: int | None = None) -> Variable:
+    """The running products along `axis`. Without one, `x` is flattened first.
+
+    >>> T.cumprod([2, 3, 4]).eval().tolist()
+    [2, 6, 24]
+    """
     x, axis = on_one_axis(x, axis)
     return CumProd(axis)(x)
 
 
 def diff(x: Operand, n: int = 1, axis: int = -1) -> Variable:
-    """The differences of neighbours, `n` times over."""
+    """The differences of neighbours, `n` times over.
+
+    >>> T.extra_ops.diff([1, 4, 9]).eval().tolist()
+    [3, 5]
+    """
     x, axis = on_one_axis(x, axis)
     for _ in range(n):
         x = along(x, axis, slice(1, None)) - along(x, axis, slice(-1))

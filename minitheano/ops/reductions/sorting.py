@@ -42,7 +42,11 @@ class Argsort(Op, Traits):
 def argsort(
     a: Operand, axis: int | None = -1, kind: str = "quicksort", order: None = None
 ) -> Variable:
-    """The positions that sort `a`. Equal entries keep their order, whatever the `kind`."""
+    """The positions that sort `a`. Equal entries keep their order, whatever the `kind`.
+
+    >>> T.argsort([30, 10, 20]).eval()
+    array([1, 2, 0])
+    """
     if order is not None:
         raise ValueError("order names the fields of a record array, and a tensor has none.")
     a, axis = on_one_axis(a, axis)
@@ -52,6 +56,11 @@ def argsort(
 def sort(
     a: Operand, axis: int | None = -1, kind: str = "quicksort", order: None = None
 ) -> Variable:
+    """`a` in increasing order along `axis`. The gradient goes back to where each entry was.
+
+    >>> T.sort([3.0, 1.0, 2.0]).eval()
+    array([1., 2., 3.])
+    """
     a, axis = on_one_axis(a, axis)
     return patternbroadcast(
         take_along_axis(a, argsort(a, axis, kind, order), axis), a.broadcastable
@@ -83,16 +92,30 @@ class Nonzero(Op, Traits):
 
 
 def nonzero(a: Operand, return_matrix: bool = False) -> Any:
-    """Where `a` is not zero: one vector of positions for each axis."""
+    """Where `a` is not zero: one vector of positions for each axis.
+
+    >>> [positions.eval().tolist() for positions in T.nonzero([[0, 5], [6, 0]])]
+    [[0, 1], [1, 0]]
+    """
     positions = Nonzero()(as_variable(a))
     return positions if return_matrix else tuple(positions)
 
 
 def flatnonzero(a: Operand) -> Variable:
+    """The positions at which the flattened `a` is not zero.
+
+    >>> T.flatnonzero([0, 5, 6]).eval()
+    array([1, 2])
+    """
     return nonzero(as_variable(a).flatten())[0]
 
 
 def nonzero_values(a: Operand) -> Variable:
+    """The entries of `a` that are not zero, as a vector.
+
+    >>> T.nonzero_values([0, 5, 6]).eval().tolist()
+    [5, 6]
+    """
     return take(a, flatnonzero(a))
 
 
@@ -104,7 +127,11 @@ def unique(x: Operand) -> Variable:
 
 
 def compress(condition: Operand, x: Operand, axis: int | None = None) -> Variable:
-    """The slices of `x` along `axis` for which `condition` holds."""
+    """The slices of `x` along `axis` for which `condition` holds.
+
+    >>> T.extra_ops.compress([1, 0, 1], [4, 5, 6]).eval().tolist()
+    [4, 6]
+    """
     return take(x, flatnonzero(condition), axis)
 
 
@@ -129,7 +156,11 @@ class SearchSorted(Op, Traits):
 
 
 def searchsorted(x: Operand, v: Operand, side: str = "left", sorter: Operand = None) -> Variable:
-    """Where each of `v` would go in the sorted vector `x`."""
+    """Where each of `v` would go in the sorted vector `x`.
+
+    >>> T.extra_ops.searchsorted([10, 20, 30], [25, 5]).eval()
+    array([2, 0])
+    """
     return SearchSorted(side)(as_variable(x) if sorter is None else take(x, sorter), as_variable(v))
 
 
@@ -139,6 +170,9 @@ def bincount(
     """How often each of 0, 1, 2, ... occurs in `x`, or the sum of its `weights`.
 
     A negative number is an error, with or without `assert_nonneg`.
+
+    >>> T.bincount([0, 2, 2]).eval().tolist()
+    [1, 0, 2]
     """
     x, amounts = as_variable(x), as_variable(1 if weights is None else weights)
     bins = maximum(concatenate([x.astype("int64") + 1, [0]]).max(), minlength or 0)
@@ -147,7 +181,11 @@ def bincount(
 
 
 def to_one_hot(y: Operand, nb_class: Operand, dtype: Any = None) -> Variable:
-    """A row for each class number in `y`, with a 1 in that column and 0 elsewhere."""
+    """A row for each class number in `y`, with a 1 in that column and 0 elsewhere.
+
+    >>> T.extra_ops.to_one_hot([2], 3).eval()
+    array([[0., 0., 1.]])
+    """
     y = as_variable(y)
     if y.ndim != 1:
         raise TypeError(f"to_one_hot takes a vector of class numbers, but {y} is {y.type}.")

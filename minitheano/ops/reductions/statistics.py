@@ -79,6 +79,11 @@ def sum(
     keepdims: bool = False,
     acc_dtype: Any = None,
 ) -> Variable:
+    """The total along an axis, a list of axes, or all. It is added up in `acc_dtype`.
+
+    >>> T.sum([[1, 2], [3, 4]], axis=0).eval()
+    array([4, 6])
+    """
     return _accumulate(Sum, input, axis, dtype, keepdims, acc_dtype)
 
 
@@ -90,7 +95,12 @@ def prod(
     acc_dtype: Any = None,
     no_zeros_in_input: bool = False,
 ) -> Variable:
-    """`no_zeros_in_input` chose a quicker gradient in Theano. Here one rule suits all inputs."""
+    """The product along `axis`. `no_zeros_in_input` chose a quicker gradient in Theano. Here one
+    rule suits all inputs.
+
+    >>> T.prod([2, 3, 4]).eval()
+    array(24)
+    """
     return _accumulate(Prod, input, axis, dtype, keepdims, acc_dtype)
 
 
@@ -102,7 +112,12 @@ def mean(
     keepdims: bool = False,
     acc_dtype: Any = None,
 ) -> Variable:
-    """As in Theano, `dtype` and `acc_dtype` are those of the sum, and `op` asks for float64."""
+    """The average along `axis`. As in Theano, `dtype` and `acc_dtype` are those of the sum, and
+    `op` asks for float64.
+
+    >>> T.mean([1, 2, 6]).eval()
+    array(3.)
+    """
     x = _entries(input)
     if dtype is None and op:
         dtype = "float64"
@@ -118,7 +133,11 @@ def mean(
 def var(
     input: Operand, axis: Any = None, ddof: int = 0, keepdims: bool = False, corrected: bool = False
 ) -> Variable:
-    """The mean squared deviation. `corrected` also takes out the rounding error of the mean."""
+    """The mean squared deviation. `corrected` also takes out the rounding error of the mean.
+
+    >>> T.var([1.0, 5.0]).eval()
+    array(4.)
+    """
     if isinstance(ddof, bool):
         raise ValueError("The third argument of var and std is ddof. Write keepdims= by name.")
     x = as_variable(input)
@@ -136,51 +155,104 @@ def var(
 def std(
     input: Operand, axis: Any = None, ddof: int = 0, keepdims: bool = False, corrected: bool = False
 ) -> Variable:
-    """A norm of the deviations, so its gradient is 0 where they all are."""
+    """The square root of `var`. Its gradient is 0 where all the entries are equal.
+
+    >>> T.std([1.0, 5.0]).eval()
+    array(2.)
+    """
     return root(var(input, axis, ddof, keepdims, corrected), 2)
 
 
 def max(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
+    """The largest entry along an axis, a list of axes, or all.
+
+    >>> T.max([[1.0, 4.0], [3.0, 2.0]], axis=0).eval()
+    array([3., 4.])
+    """
     return _reduce(Max, x, axis, keepdims)
 
 
 def min(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
+    """The smallest entry along an axis, a list of axes, or all.
+
+    >>> T.min([[1.0, 4.0], [3.0, 2.0]], axis=0).eval()
+    array([1., 2.])
+    """
     return _reduce(Min, x, axis, keepdims)
 
 
 def argmax(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
+    """The position of the largest entry along `axis`. In a tie it is the first.
+
+    >>> T.argmax([1, 7, 7]).eval()
+    array(1)
+    """
     x = _entries(x)
     return reductions.argmax(x, normalise_axes(axis, x), keepdims)
 
 
 def argmin(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
+    """The position of the smallest entry along `axis`. In a tie it is the first.
+
+    >>> T.argmin([7, 1, 1]).eval()
+    array(1)
+    """
     return _reduce(Argmin, x, axis, keepdims)
 
 
 def max_and_argmax(a: Operand, axis: Any = None, keepdims: bool = False) -> list[Variable]:
+    """A list of the results of `max` and `argmax`.
+
+    >>> [result.eval().item() for result in T.max_and_argmax([1, 7, 3])]
+    [7, 1]
+    """
     return [max(a, axis, keepdims), argmax(a, axis, keepdims)]
 
 
 def any(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
+    """Whether some entry along `axis` is not zero.
+
+    >>> T.any([0, 3]).eval()
+    array(True)
+    """
     return _reduce(AnyTrue, x, axis, keepdims)
 
 
 def all(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
+    """Whether no entry along `axis` is zero.
+
+    >>> T.all([0, 3]).eval()
+    array(False)
+    """
     return _reduce(AllTrue, x, axis, keepdims)
 
 
 def allclose(
     a: Operand, b: Operand, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> Variable:
+    """Whether `isclose` holds for every entry.
+
+    >>> T.allclose([0.1 + 0.2], [0.3]).eval()
+    array(True)
+    """
     return all(isclose(a, b, rtol, atol, equal_nan))
 
 
 def ptp(a: Operand, axis: Any = None) -> Variable:
+    """The range from peak to peak: the largest entry less the smallest.
+
+    >>> T.ptp([4.0, 1.0, 6.0]).eval()
+    array(5.)
+    """
     return max(a, axis) - min(a, axis)
 
 
 def norm(x: Operand, L: float, axis: Any = None, keepdims: bool = False) -> Variable:
-    """The L-norm of the entries. Where it has a corner, as at zero, its gradient is 0."""
+    """sum(|x| ** L) ** (1 / L). Where it has a corner, as at zero, its gradient is 0.
+
+    >>> T.constant([3.0, 4.0]).norm(2).eval()
+    array(5.)
+    """
     x = as_variable(x)
     if L == 0:
         return sum(neq(x, 0), axis, keepdims=keepdims)

@@ -39,6 +39,11 @@ class Length(Op, Traits):
 
 
 def shape(x: Operand) -> Variable:
+    """The lengths of the axes of `x`, as a symbolic vector.
+
+    >>> T.shape(np.ones((2, 3))).eval()
+    array([2, 3])
+    """
     return Shape()(as_variable(x))
 
 
@@ -80,6 +85,11 @@ class Rebroadcast(Op, Traits):
 
 
 def patternbroadcast(x: Operand, broadcastable: Sequence[bool]) -> Variable:
+    """`x`, with just those axes broadcastable for which the pattern says True.
+
+    >>> T.patternbroadcast(T.row(), (False, True)).broadcastable
+    (False, True)
+    """
     x, pattern = as_variable(x), tuple(map(bool, broadcastable))
     if len(pattern) != x.ndim:
         raise ValueError(f"The pattern {pattern} needs one entry per axis, and {x} is {x.ndim}-d.")
@@ -87,12 +97,20 @@ def patternbroadcast(x: Operand, broadcastable: Sequence[bool]) -> Variable:
 
 
 def addbroadcast(x: Operand, *axes: int) -> Variable:
-    """Declare that these axes have length 1, so that they broadcast."""
+    """Declare that these axes have length 1, so that they broadcast.
+
+    >>> T.addbroadcast(T.matrix(), 0).broadcastable
+    (True, False)
+    """
     return _declare(as_variable(x), axes, stretches=True)
 
 
 def unbroadcast(x: Operand, *axes: int) -> Variable:
-    """Stop these axes from broadcasting."""
+    """Stop these axes from broadcasting.
+
+    >>> T.unbroadcast(T.row(), 0).broadcastable
+    (False, False)
+    """
     return _declare(as_variable(x), axes, stretches=False)
 
 

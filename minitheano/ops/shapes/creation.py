@@ -40,7 +40,11 @@ class Alloc(Op, Traits):
 
 
 def alloc(value: Operand, *shape: Operand) -> Variable:
-    """`value`, broadcast to `shape`."""
+    """`value`, broadcast to `shape`.
+
+    >>> T.alloc(7, 2, 2).eval().tolist()
+    [[7, 7], [7, 7]]
+    """
     value, lengths = as_variable(value), as_lengths(shape)
     if value.ndim == 0:
         return Alloc()(value, *lengths)
@@ -52,15 +56,29 @@ def alloc(value: Operand, *shape: Operand) -> Variable:
 
 
 def zeros(shape: Any, dtype: Any = None) -> Variable:
+    """A tensor of zeros. Its lengths may be symbolic.
+
+    >>> T.zeros((2,)).eval()
+    array([0., 0.])
+    """
     return Alloc()(cast(0, dtype), *as_lengths(shape))
 
 
 def ones(shape: Any, dtype: Any = None) -> Variable:
+    """A tensor of ones. Its lengths may be symbolic.
+
+    >>> T.ones((2,)).eval()
+    array([1., 1.])
+    """
     return Alloc()(cast(1, dtype), *as_lengths(shape))
 
 
 def arange(start: Operand, stop: Operand = None, step: Operand = 1, dtype: Any = None) -> Variable:
-    """The numbers from `start` up to `stop`, `step` apart. With one bound, they start at 0."""
+    """The numbers from `start` up to `stop`, `step` apart. With one bound, they start at 0.
+
+    >>> T.arange(1, 7, 2).eval()
+    array([1, 3, 5])
+    """
     if stop is None:
         start, stop = 0, start
     if dtype is None:
@@ -76,13 +94,28 @@ def _diagonal_numbers(rows: Operand, columns: Operand) -> Variable:
 
 
 def eye(n: Operand, m: Operand = None, k: Operand = 0, dtype: Any = None) -> Variable:
+    """An n by m matrix with ones on the `k`th diagonal, and zeros elsewhere.
+
+    >>> T.eye(2).eval().tolist()
+    [[1.0, 0.0], [0.0, 1.0]]
+    """
     return cast(eq(_diagonal_numbers(n, m), k), dtype)
 
 
 def tri(N: Operand, M: Operand = None, k: Operand = 0, dtype: Any = None) -> Variable:
+    """An N by M matrix with ones on and below the `k`th diagonal, and zeros above.
+
+    >>> T.tri(2).eval().tolist()
+    [[1.0, 0.0], [1.0, 1.0]]
+    """
     return cast(_diagonal_numbers(N, M) <= k, dtype)
 
 
 def identity_like(x: Variable) -> Variable:
+    """An identity matrix with the shape and the dtype of `x`.
+
+    >>> T.identity_like(T.constant([[5, 6], [7, 8]])).eval().tolist()
+    [[1, 0], [0, 1]]
+    """
     rows, columns = lengths_of(x)
     return eye(rows, columns, dtype=x.dtype)

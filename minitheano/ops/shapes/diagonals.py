@@ -13,7 +13,11 @@ from minitheano.ops.shapes.indexing import set_subtensor
 
 
 def diagonal(a: Operand, offset: Operand = 0, axis1: int = 0, axis2: int = 1) -> Variable:
-    """The entries (k, k + offset) of two axes, along a new last axis."""
+    """The entries (k, k + offset) of two axes, along a new last axis.
+
+    >>> T.diagonal([[1, 2], [3, 4]]).eval().tolist()
+    [1, 4]
+    """
     a = as_variable(a)
     pair = [known_axis(axis, a.ndim, a) for axis in (axis1, axis2)]
     order = [axis for axis in range(a.ndim) if axis not in pair] + pair
@@ -27,7 +31,11 @@ def _diagonal(a: Variable, offset: Operand) -> Variable:
 
 
 def diag(v: Operand, k: Operand = 0) -> Variable:
-    """A matrix's `k`th diagonal, or the square matrix that has a vector there."""
+    """A matrix's `k`th diagonal, or the square matrix that has a vector there.
+
+    >>> T.diag([1, 2]).eval().tolist()
+    [[1, 0], [0, 2]]
+    """
     v = as_variable(v)
     if v.ndim != 1:
         return diagonal(v, k)
@@ -36,21 +44,39 @@ def diag(v: Operand, k: Operand = 0) -> Variable:
 
 
 def fill_diagonal(a: Operand, val: Operand) -> Variable:
+    """A copy of the matrix `a` with `val` on its diagonal.
+
+    >>> T.fill_diagonal([[1, 2], [3, 4]], 0).eval().tolist()
+    [[0, 2], [3, 0]]
+    """
     return set_subtensor(_diagonal(_matrix(a), 0), val)
 
 
 def trace(X: Operand) -> Variable:
+    """The sum of a matrix's diagonal.
+
+    >>> T.nlinalg.trace([[1, 2], [3, 4]]).eval().item()
+    5
+    """
     return diagonal(_matrix(X)).sum()
 
 
 def tril(m: Operand, k: Operand = 0) -> Variable:
-    """`m` with zeros above its `k`th diagonal."""
+    """`m` with zeros above its `k`th diagonal.
+
+    >>> T.tril([[1, 2], [3, 4]]).eval().tolist()
+    [[1, 0], [3, 4]]
+    """
     m = as_variable(m)
     return switch(_at_or_below(m, k), m, cast(0, m.dtype))
 
 
 def triu(m: Operand, k: Operand = 0) -> Variable:
-    """`m` with zeros below its `k`th diagonal."""
+    """`m` with zeros below its `k`th diagonal.
+
+    >>> T.triu([[1, 2], [3, 4]]).eval().tolist()
+    [[1, 2], [0, 4]]
+    """
     m = as_variable(m)
     return switch(_at_or_below(m, k - 1), cast(0, m.dtype), m)
 

@@ -9,10 +9,20 @@ from minitheano.graph.variables import Variable, as_variable
 
 
 def zeros_like(model: Operand, dtype: Any = None, opt: bool = False) -> Variable:
+    """Zeros in the shape of `model`, and by default in its dtype.
+
+    >>> T.zeros_like([3.0, 4.0]).eval()
+    array([0., 0.])
+    """
     return _full_like(as_variable(model), 0, dtype)
 
 
 def ones_like(model: Operand, dtype: Any = None, opt: bool = False) -> Variable:
+    """Ones in the shape of `model`, and by default in its dtype.
+
+    >>> T.ones_like([3.0, 4.0]).eval()
+    array([1., 1.])
+    """
     return _full_like(as_variable(model), 1, dtype)
 
 

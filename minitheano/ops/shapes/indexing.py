@@ -111,7 +111,12 @@ def bracketed(x: Operand, subscript: Any) -> Variable:
 
 
 def take(a: Operand, indices: Operand, axis: int | None = None, mode: str = "raise") -> Variable:
-    """As in NumPy. An index out of bounds will "raise", "wrap" around, or "clip" to an end."""
+    """The entries of `a` at `indices`. One out of bounds will "raise", "wrap" around, or "clip"
+    to an end.
+
+    >>> T.take([10, 20, 30], [0, 4], mode="wrap").eval().tolist()
+    [10, 20]
+    """
     if mode not in ("raise", "wrap", "clip"):
         raise ValueError(f"take's mode is 'raise', 'wrap' or 'clip', not {mode!r}.")
     a = as_variable(a)
@@ -126,7 +131,11 @@ def take(a: Operand, indices: Operand, axis: int | None = None, mode: str = "rai
 def set_subtensor(
     x: Variable, y: Operand, inplace: bool = False, tolerate_inplace_aliasing: bool = False
 ) -> Variable:
-    """For `x = whole[...]`, a copy of `whole` with that part set to `y`."""
+    """For `x = whole[...]`, a copy of `whole` with that part set to `y`.
+
+    >>> T.set_subtensor(T.ones(3)[1:], 5).eval()
+    array([1., 5., 5.])
+    """
     return _write(SetSubtensor, x, y)
 
 
@@ -137,7 +146,11 @@ def inc_subtensor(
     set_instead_of_inc: bool = False,
     tolerate_inplace_aliasing: bool = False,
 ) -> Variable:
-    """For `x = whole[...]`, a copy of `whole` with `y` added to that part."""
+    """For `x = whole[...]`, a copy of `whole` with `y` added to that part.
+
+    >>> T.inc_subtensor(T.ones(3)[1:], 5).eval()
+    array([1., 6., 6.])
+    """
     return _write(SetSubtensor if set_instead_of_inc else IncSubtensor, x, y)
 
 

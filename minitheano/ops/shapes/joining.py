@@ -58,16 +58,30 @@ class Concatenate(Op, Traits):
 
 
 def concatenate(tensor_list: Sequence[Operand], axis: int = 0) -> Variable:
+    """Join tensors end to end along an axis that they already have.
+
+    >>> T.concatenate([T.zeros(1), T.ones(2)]).eval()
+    array([0., 1., 1.])
+    """
     parts = _parts(tensor_list)
     return Concatenate(known_axis(axis, parts[0].ndim, parts[0]))(*parts)
 
 
 def join(axis: int, *tensors_list: Operand) -> Variable:
+    """As `concatenate`, with the axis first.
+
+    >>> T.join(0, T.zeros(1), T.ones(2)).eval()
+    array([0., 1., 1.])
+    """
     return concatenate(tensors_list, axis)
 
 
 def stack(*parts: Any, tensors: Sequence[Operand] = (), axis: int = 0) -> Variable:
-    """Join along a new axis: `stack(tensors, axis)`, or the older `stack(a, b)`."""
+    """Join along a new axis: `stack(tensors, axis)`, or the older `stack(a, b)`.
+
+    >>> T.stack([T.zeros(2), T.ones(2)]).eval().tolist()
+    [[0.0, 0.0], [1.0, 1.0]]
+    """
     if parts and tensors:
         raise TypeError("stack got its tensors twice: by position, and as tensors=.")
     if len(parts) in (1, 2) and isinstance(parts[0], list | tuple):

@@ -61,7 +61,11 @@ class Repeat(Op, Traits):
 
 
 def repeat(x: Operand, repeats: Operand, axis: int | None = None) -> Variable:
-    """Each entry several times in a row: a, a, b, b."""
+    """Each entry several times in a row: a, a, b, b.
+
+    >>> T.repeat([1, 2], 2).eval().tolist()
+    [1, 1, 2, 2]
+    """
     x, axis = on_one_axis(x, axis)
     counts = as_variable(repeats)
     repeated = Repeat(axis)(x, counts)
@@ -74,7 +78,11 @@ def _is_literal_one(count: Operand) -> bool:
 
 
 def tile(x: Operand, reps: Any, ndim: int | None = None) -> Variable:
-    """The whole of `x` several times along each axis: a, b, a, b."""
+    """The whole of `x` several times along each axis: a, b, a, b.
+
+    >>> T.tile([1, 2], 2).eval().tolist()
+    [1, 2, 1, 2]
+    """
     x, counts = (
         as_variable(x),
         as_lengths(reps, ndim if isinstance(reps, Variable) and reps.ndim else None),
@@ -115,14 +123,22 @@ class Roll(Op, Traits):
 
 
 def roll(x: Operand, shift: Operand, axis: int | None = None) -> Variable:
-    """Move each entry `shift` places on. Those that fall off the end come back at the start."""
+    """Move each entry `shift` places on. Those that fall off the end come back at the start.
+
+    >>> T.roll([1, 2, 3], 1).eval().tolist()
+    [3, 1, 2]
+    """
     line, number = on_one_axis(x, axis)
     rolled = Roll(number)(line, as_variable(shift))
     return reshape(rolled, lengths_of(as_variable(x))) if axis is None else rolled
 
 
 def split(x: Operand, splits_size: Any, n_splits: int, axis: int = 0) -> Any:
-    """Cut `x` into pieces of these lengths, which must add up to its own."""
+    """Cut `x` into pieces of these lengths, which must add up to its own.
+
+    >>> [piece.eval().tolist() for piece in T.split(T.arange(3), [1, 2], 2)]
+    [[0], [1, 2]]
+    """
     x, axis = on_one_axis(x, axis)
     edges: list[Operand] = [0]
     for length in as_lengths(splits_size, n_splits):
@@ -135,15 +151,30 @@ def split(x: Operand, splits_size: Any, n_splits: int, axis: int = 0) -> Any:
 
 
 def stacklists(arg: Sequence[Any]) -> Variable:
-    """One tensor from nested lists of tensors."""
+    """One tensor from nested lists of tensors.
+
+    >>> x = T.dscalar("x")
+    >>> T.stacklists([[x, -x], [-x, x]]).eval({x: 1}).tolist()
+    [[1.0, -1.0], [-1.0, 1.0]]
+    """
     return stack([stacklists(part) if isinstance(part, list | tuple) else part for part in arg])
 
 
 def horizontal_stack(*matrices: Operand) -> Variable:
+    """Matrices side by side.
+
+    >>> T.horizontal_stack(T.eye(2), T.eye(2)).eval().shape
+    (2, 4)
+    """
     return concatenate(matrices, axis=1)
 
 
 def vertical_stack(*matrices: Operand) -> Variable:
+    """Matrices one above another.
+
+    >>> T.vertical_stack(T.eye(2), T.eye(2)).eval().shape
+    (4, 2)
+    """
     return concatenate(matrices, axis=0)
 
 

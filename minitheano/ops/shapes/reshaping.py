@@ -19,6 +19,11 @@ from minitheano.ops.traits import Traits
 
 
 def transpose(x: Operand, axes: Sequence[Any] | None = None) -> Variable:
+    """`x` with its axes in the order `axes`, or reversed.
+
+    >>> T.transpose([[1, 2], [3, 4]]).eval().tolist()
+    [[1, 3], [2, 4]]
+    """
     x = as_variable(x)
     if axes is None:
         return dimshuffle(x, range(x.ndim)[::-1])
@@ -26,6 +31,11 @@ def transpose(x: Operand, axes: Sequence[Any] | None = None) -> Variable:
 
 
 def swapaxes(y: Operand, axis1: int, axis2: int) -> Variable:
+    """`y` with two of its axes exchanged.
+
+    >>> T.swapaxes(T.ones((2, 3, 4)), 0, 1).eval().shape
+    (3, 2, 4)
+    """
     y = as_variable(y)
     order = list(range(y.ndim))
     first, second = known_axis(axis1, y.ndim, y), known_axis(axis2, y.ndim, y)
@@ -34,18 +44,31 @@ def swapaxes(y: Operand, axis1: int, axis2: int) -> Variable:
 
 
 def squeeze(x: Operand) -> Variable:
-    """Drop the broadcastable axes."""
+    """Drop the broadcastable axes.
+
+    >>> T.squeeze(T.row()).ndim
+    1
+    """
     x = as_variable(x)
     return dimshuffle(x, [axis for axis in range(x.ndim) if not x.broadcastable[axis]])
 
 
 def shape_padleft(t: Operand, n_ones: int = 1) -> Variable:
+    """`t` with `n_ones` new broadcastable axes in front.
+
+    >>> T.shape_padleft(T.ones(3)).eval().shape
+    (1, 3)
+    """
     t = as_variable(t)
     return dimshuffle(t, ["x"] * n_ones + list(range(t.ndim))) if n_ones else t
 
 
 def as_tensor_variable(x: Operand, name: str | None = None, ndim: int | None = None) -> Variable:
-    """`x` as a variable, with broadcastable axes added or dropped in front to make it `ndim`-d."""
+    """`x` as a variable, with broadcastable axes added or dropped in front to make it `ndim`-d.
+
+    >>> T.as_tensor_variable([1, 2], ndim=2).eval().tolist()
+    [[1, 2]]
+    """
     variable = as_variable(x)
     if variable is not x:
         variable.name = name
@@ -55,11 +78,21 @@ def as_tensor_variable(x: Operand, name: str | None = None, ndim: int | None = N
 
 
 def shape_padright(t: Operand, n_ones: int = 1) -> Variable:
+    """`t` with `n_ones` new broadcastable axes at the end.
+
+    >>> T.shape_padright(T.ones(3)).eval().shape
+    (3, 1)
+    """
     t = as_variable(t)
     return dimshuffle(t, list(range(t.ndim)) + ["x"] * n_ones) if n_ones else t
 
 
 def shape_padaxis(t: Operand, axis: int) -> Variable:
+    """`t` with a new broadcastable axis at position `axis`.
+
+    >>> T.shape_padaxis(T.ones((2, 3)), 1).eval().shape
+    (2, 1, 3)
+    """
     t = as_variable(t)
     order: list[Any] = list(range(t.ndim))
     order.insert(known_axis(axis, t.ndim + 1, f"the padded {t}"), "x")
@@ -93,6 +126,11 @@ class Reshape(Op, Traits):
 
 
 def reshape(x: Operand, newshape: Any, ndim: int | None = None) -> Variable:
+    """The same entries, row by row, in a new shape. One length may be -1, for what is left.
+
+    >>> T.reshape(T.arange(4), (2, -1)).eval().tolist()
+    [[0, 1], [2, 3]]
+    """
     return Reshape()(as_variable(x), *as_lengths(newshape, ndim))
 
 
@@ -132,6 +170,11 @@ class Flatten(Op, Traits):
 
 
 def flatten(x: Operand, ndim: int | None = None, outdim: int | None = None) -> Variable:
+    """`x` with its last axes merged, so that `ndim` are left: by default, one.
+
+    >>> T.flatten(T.ones((2, 3, 4)), 2).eval().shape
+    (2, 12)
+    """
     x = as_variable(x)
     if None not in (ndim, outdim) and ndim != outdim:
         raise ValueError(f"outdim is an older name for ndim, but they are {outdim} and {ndim}.")
@@ -170,5 +213,11 @@ class SpecifyShape(Op, Traits):
 
 
 def specify_shape(x: Operand, shape: Any) -> Variable:
+    """`x` itself, with a check that it has this shape.
+
+    >>> x = T.dvector("x")
+    >>> T.specify_shape(x, (2,)).eval({x: [1, 2]})
+    array([1., 2.])
+    """
     x = as_variable(x)
     return SpecifyShape()(x, *as_lengths(shape, x.ndim))
