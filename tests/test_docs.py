@@ -47,6 +47,17 @@ def test_the_code_runs(page, python, tmp_path):
             assert words_in(shown) == words_in(drawn), "Run again with MINITHEANO_REDRAW=1."
 
 
+@pytest.mark.parametrize("chapter", ["1-graph", "2-grad", "3-function", "4-code"])
+def test_the_first_chapters_need_only_the_small_library(chapter, python, tmp_path):
+    """Python looks in the current folder first, and there `minitheano` is `graph/` alone."""
+    shutil.copytree(ROOT / "minitheano/graph", tmp_path / "minitheano/graph")
+    (tmp_path / "minitheano/__init__.py").touch()
+    text = (ROOT / f"docs/guide/{chapter}.md").read_text().partition("## In the full library")[0]
+    is_alone = ">>> import minitheano; hasattr(minitheano, 'config')\nFalse\n"
+    (tmp_path / "page.txt").write_text("\n".join([is_alone, *BLOCK.findall(text)]))
+    python("-c", RUNNER)
+
+
 def words_in(svg):
     """Fonts and versions of Graphviz move the boxes, but leave their text alone."""
     return sorted(
