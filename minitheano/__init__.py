@@ -22,7 +22,7 @@ from minitheano.compiler.mode import Mode
 from minitheano.compiler.replacements import clone
 from minitheano.compiler.specs import In, Out, Param
 from minitheano.control.loops.arguments import Updates as OrderedUpdates
-from minitheano.errors import missing_name
+from minitheano.errors import missing_name, public_names
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Constant, Variable
@@ -73,7 +73,7 @@ else:
         "formula": "study.formula",
         "log_graph": "study.tensorboard",
     }
-    __all__ = [name for name in [*globals(), *_HOMES] if not name.startswith("_")]
+    __all__ = public_names([*globals(), *_HOMES])
 
     def __getattr__(name):
         if name not in _HOMES:

@@ -41,3 +41,18 @@ def missing_names(module: dict[str, Any]) -> Callable[[str], NoReturn]:
         raise missing_name(module["__name__"], name, module)
 
     return fail
+
+
+_TOOLS = {
+    "TYPE_CHECKING",
+    "Any",
+    "import_module",
+    "missing_name",
+    "missing_names",
+    "public_names",
+}
+
+
+def public_names(names: Iterable[str]) -> list[str]:
+    """An `__all__` for a module that re-exports: its names, less those it needs for doing so."""
+    return [name for name in names if not name.startswith("_") and name not in _TOOLS]

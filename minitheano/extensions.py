@@ -6,16 +6,20 @@ Importing `minitheano` runs this before anything else can build a graph.
 
 from minitheano import methods, pickling, previews
 from minitheano.graph import seams
+from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
+from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.messages.describe import describe_node
 from minitheano.messages.faults import check_statically
 from minitheano.messages.origin import current_origin
 from minitheano.messages.purpose import collect
 from minitheano.ops.elementwise.dtypes import apply_elementwise
+from minitheano.ops.help import PerInstance, op_doc, op_signature, type_doc
 from minitheano.ops.leaves.constants import make_variable
 from minitheano.ops.shapes.broadcasting import broadcasting_like
+from minitheano.ops.traits import TrustedElementwise
 from minitheano.settings import config
 
 
@@ -44,3 +48,8 @@ _attach(methods.ConstantMethods, to=Constant)
 _attach(methods.SharedMethods, to=SharedVariable)
 Apply.__repr__ = describe_node  # type: ignore[assignment,method-assign]
 Op.__reduce_ex__ = pickling.store_op  # type: ignore[assignment,method-assign]
+
+# `help(T.tanh)` and `help(T.dmatrix)` tell about that very function, and not about its class.
+for kind, doc in [(Elementwise, op_doc), (TrustedElementwise, op_doc), (TensorType, type_doc)]:
+    kind.__doc__ = PerInstance(doc, kind.__doc__)  # type: ignore[assignment,arg-type]
+Elementwise.__signature__ = PerInstance(op_signature)  # type: ignore[attr-defined]

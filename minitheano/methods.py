@@ -13,13 +13,14 @@ from minitheano import numpy_calls
 from minitheano.compiler.build import function
 from minitheano.errors import missing_name
 from minitheano.graph import arithmetic as basic
-from minitheano.graph.elementwise import cast
+from minitheano.graph.elementwise import Elementwise, cast
 from minitheano.graph.shapes import dimshuffle, fill
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.messages.describe import describe
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise import arithmetic, functions, identities, logic
+from minitheano.ops.help import named, op_doc
 from minitheano.ops.leaves.container import Container
 from minitheano.ops.leaves.shared import convert
 from minitheano.ops.linalg import products
@@ -32,6 +33,11 @@ Operator: TypeAlias = Callable[..., "Variable"]
 def _method(op: Callable[..., Variable]) -> Callable[..., Variable]:
     """`x.method(*arguments)` is `op(x, *arguments)`."""
     return lambda self, *arguments: op(self, *arguments)
+
+
+def _unary(op: Elementwise) -> Callable[..., Variable]:
+    """`x.exp()` is `exp(x)`, and has its docstring."""
+    return named(lambda self: op(self), op.name, op_doc(op))
 
 
 def _reflected(op: Callable[..., Variable]) -> Callable[..., Variable]:
@@ -65,17 +71,17 @@ class Methods:
     __array_ufunc__ = numpy_calls.on_ufunc
     __array_function__ = numpy_calls.on_function
 
-    exp, exp2, expm1 = _method(basic.exp), _method(functions.exp2), _method(functions.expm1)
-    log, log2, log10 = _method(basic.log), _method(functions.log2), _method(functions.log10)
-    log1p, sqrt = _method(functions.log1p), _method(functions.sqrt)
-    sin, cos, tan = _method(functions.sin), _method(functions.cos), _method(functions.tan)
-    sinh, cosh, tanh = _method(functions.sinh), _method(functions.cosh), _method(basic.tanh)
-    arcsin, arcsinh = _method(functions.arcsin), _method(functions.arcsinh)
-    arccos, arccosh = _method(functions.arccos), _method(functions.arccosh)
-    arctan, arctanh = _method(functions.arctan), _method(functions.arctanh)
-    deg2rad, rad2deg = _method(functions.deg2rad), _method(functions.rad2deg)
-    floor, ceil = _method(arithmetic.floor), _method(arithmetic.ceil)
-    trunc = _method(arithmetic.trunc)
+    exp, exp2, expm1 = _unary(basic.exp), _unary(functions.exp2), _unary(functions.expm1)
+    log, log2, log10 = _unary(basic.log), _unary(functions.log2), _unary(functions.log10)
+    log1p, sqrt = _unary(functions.log1p), _unary(functions.sqrt)
+    sin, cos, tan = _unary(functions.sin), _unary(functions.cos), _unary(functions.tan)
+    sinh, cosh, tanh = _unary(functions.sinh), _unary(functions.cosh), _unary(basic.tanh)
+    arcsin, arcsinh = _unary(functions.arcsin), _unary(functions.arcsinh)
+    arccos, arccosh = _unary(functions.arccos), _unary(functions.arccosh)
+    arctan, arctanh = _unary(functions.arctan), _unary(functions.arctanh)
+    deg2rad, rad2deg = _unary(functions.deg2rad), _unary(functions.rad2deg)
+    floor, ceil = _unary(arithmetic.floor), _unary(arithmetic.ceil)
+    trunc = _unary(arithmetic.trunc)
     round = arithmetic.round
     astype = cast
 
@@ -109,7 +115,7 @@ class Methods:
     ones_like = filling.ones_like
     dimshuffle = dimshuffle
     flatten = reshaping.flatten
-    ravel = _method(reshaping.flatten)
+    ravel = reshaping.flatten
     squeeze = reshaping.squeeze
     swapaxes = reshaping.swapaxes
 
@@ -230,7 +236,7 @@ class SharedMethods:
 
     @property
     def storage(self: Any) -> Array:
-        """The value itself, not a copy. It lies in a `container`, which twins have in common."""
+        """The value itself, not a copy. Clones of a shared variable have the same `container`."""
         return self.container.value
 
     @storage.setter

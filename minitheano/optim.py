@@ -24,7 +24,13 @@ Updates: TypeAlias = list[tuple[SharedVariable, TensorVariable]]
 
 
 def sgd(cost: TensorVariable, params: Parameters, rate: Scalar = 0.01) -> Updates:
-    """Step against the gradient."""
+    """Step against the gradient.
+
+    >>> w = theano.shared(1.0)
+    >>> _ = theano.function([], updates=theano.optim.sgd(w**2, w, rate=0.25))()
+    >>> w.get_value()  # 1 - 0.25 * 2
+    array(0.5)
+    """
     return _keeping_dtypes([(p, p - rate * g) for p, g in _gradients(cost, params)])
 
 
@@ -39,6 +45,12 @@ def momentum(
 
     With `nesterov`, the parameter is kept one coasting step ahead, so that the next gradient is
     taken where the velocity is about to lead.
+
+    >>> w = theano.shared(0.0)
+    >>> step = theano.function([], updates=theano.optim.momentum(w, w, rate=1, momentum=0.5))
+    >>> _ = step(), step()
+    >>> w.get_value()  # a step of 1, and one of 1.5
+    array(-2.5)
     """
     updates = []
     for p, g in _gradients(cost, params):
@@ -56,7 +68,13 @@ def rmsprop(
     decay: Scalar = 0.9,
     epsilon: Scalar = 1e-8,
 ) -> Updates:
-    """Divide each gradient by its recent size, so that all entries move at a similar pace."""
+    """Divide each gradient by its recent size, so that all entries move at a similar pace.
+
+    >>> w = theano.shared(0.0)
+    >>> _ = theano.function([], updates=theano.optim.rmsprop(50 * w, w, rate=1, decay=0.75))()
+    >>> w.get_value()  # -50 / sqrt(0.25 * 50**2)
+    array(-2.)
+    """
     updates = []
     for p, g in _gradients(cost, params):
         square = _memory(p, "mean_square")
@@ -77,6 +95,11 @@ def adam(
 
     Both means start at zero, so after t steps their weights add up to only 1 - beta**t. Dividing
     by that removes the bias.
+
+    >>> w = theano.shared(0.0)
+    >>> _ = theano.function([], updates=theano.optim.adam(50 * w, w, rate=0.1))()
+    >>> w.get_value()  # the first step is as long as the rate
+    array(-0.1)
     """
     steps = theano.shared(np.float64(0), name="adam_steps")
     t = steps + 1

@@ -23,7 +23,12 @@ def Lop(
     consider_constant: Iterable[Variable] | None = None,
     disconnected_inputs: str = "raise",
 ) -> Any:
-    """uᵀ J, where J is the Jacobian of `f` by `wrt`, and u has an `eval_point` for each `f`."""
+    """uᵀ J, where J is the Jacobian of `f` by `wrt`, and u has an `eval_point` for each `f`.
+
+    >>> x = T.dvector("x")
+    >>> T.Lop(x**2, x, T.constant([1.0, 10.0])).eval({x: [1, 2]})
+    array([ 2., 40.])
+    """
     outputs, weights = _listed(f), _listed(eval_points)
     if len(outputs) != len(weights):
         raise ValueError(f"{outputs} need one eval point each, but got {len(weights)}.")
@@ -43,6 +48,10 @@ def Rop(
 
     An output that does not depend on `wrt` gives zeros, or None with `return_disconnected="None"`.
     Where Theano would first raise or warn, as `disconnected_outputs` says, we do neither.
+
+    >>> x = T.dvector("x")
+    >>> T.Rop(T.sum(x**2), x, T.constant([1.0, 10.0])).eval({x: [1, 2]})
+    array(42.)
     """
     if return_disconnected.lower() not in ("zero", "none"):
         raise ValueError(f"return_disconnected is 'zero' or 'None', not {return_disconnected!r}.")

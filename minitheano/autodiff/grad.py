@@ -46,6 +46,10 @@ def grad(
 
     Two of Theano's arguments cannot change a result: `add_names` only labels the gradients, and
     `null_gradients` concerns ops whose gradient is undefined, of which we have none.
+
+    >>> x = T.dscalar("x")
+    >>> theano.grad(x**2, x).eval({x: 3})
+    array(6.)
     """
     if return_disconnected.lower() not in ("zero", "none"):
         raise ValueError(f"return_disconnected is 'zero' or 'None', not {return_disconnected!r}.")

@@ -33,6 +33,9 @@ def verify_grad(
     it is outside both tolerances. Without them, and without the step `eps`, the check is that of
     `check_grad`. `out_type` and `no_debug_ref` change nothing: differences are taken in float64,
     and there is no slow debugging mode to avoid.
+
+    >>> T.verify_grad(T.tanh, [np.array([0.5, -1.0])], rng=np.random.RandomState(0))
+
     """
     if not isinstance(pt, list | tuple):
         raise TypeError("pt must be a list, with one array for each argument of the function.")

@@ -80,6 +80,7 @@ class Function(plain.Function):
         return outputs if self.packing == "list" else dict(zip(self.packing, outputs, strict=True))
 
     def run(self, inputs: list[Array]) -> list[Array]:
+        """The work of one call, on arrays that already fit the inputs."""
         if self.mode.guard:
             shared = self.program.shared
             values = [*inputs, *(variable.storage for variable in shared)]

@@ -23,9 +23,11 @@ class Mode:
         self.guard: NanGuard | None = None
 
     def excluding(self, *tags: str) -> Mode:
+        """A copy of this mode without the passes that have these names."""
         return self._without(self.excluded.union(our_names(tags)))
 
     def including(self, *tags: str) -> Mode:
+        """A copy of this mode with the passes that have these names."""
         if rough := [tag for tag in tags if tag in APPROXIMATIONS]:
             raise NotImplementedError(
                 f"minitheano has no {rough[0]}, which makes Theano approximate each sigmoid. "
@@ -40,6 +42,7 @@ class Mode:
         return self._without(frozenset(excluded - wanted))
 
     def includes(self, *names: str) -> bool:
+        """Whether none of these passes is left out."""
         return self.excluded.isdisjoint(names)
 
     def _without(self, excluded: frozenset[str]) -> Mode:

@@ -116,6 +116,10 @@ def clone(
 
     Without `share_inputs`, whose older name is `copy_inputs`, the clone has new inputs, and a twin
     in place of each shared variable.
+
+    >>> x, y = T.dscalars("x", "y")
+    >>> theano.clone(x + 1, replace={x: 2 * y}).eval({y: 3})
+    array(7.)
     """
     outputs = [output] if isinstance(output, Variable) else list(output)
     replacements = as_replacements(replace, "replace", strict)

@@ -37,6 +37,7 @@ def inputs(
 
 
 def io_toposort(inputs: Iterable[Variable], outputs: Iterable[Variable]) -> list[Apply]:
+    """The nodes between `inputs` and `outputs`, each after those whose results it reads."""
     return traverse.topological_order(outputs, stop=set(inputs))
 
 
@@ -64,7 +65,11 @@ def upcast(dtype: Any, *dtypes: Any) -> str:
 
 
 def get_vector_length(v: Variable | Sequence[Any]) -> int:
-    """The length of a vector, if it is known while the graph is built."""
+    """The length of a vector, if it is known while the graph is built.
+
+    >>> T.get_vector_length(T.matrix().shape)
+    2
+    """
     shape = v.type.shape if isinstance(v, Variable) else (len(v),)
     if len(shape) != 1 or shape[0] is None:
         raise ValueError(f"{v} is not a vector whose length is known before it runs.")

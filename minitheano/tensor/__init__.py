@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from minitheano.errors import missing_names
+from minitheano.errors import missing_names, public_names
 from minitheano.tensor import (
     basic,
     extra_ops,
@@ -18,3 +18,5 @@ from minitheano.tensor.basic import *
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())
+    __all__ = public_names(globals())
+    __dir__ = __all__.copy

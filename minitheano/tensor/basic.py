@@ -6,7 +6,7 @@ from minitheano.autodiff.forward import Lop, Rop
 from minitheano.autodiff.grad import grad
 from minitheano.autodiff.verify import verify_grad
 from minitheano.control.loops.jacobian import hessian, jacobian
-from minitheano.errors import missing_names
+from minitheano.errors import missing_names, public_names
 from minitheano.graph.arithmetic import (
     abs_,
     and_,
@@ -148,3 +148,5 @@ from minitheano.settings import config
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())
+    __all__ = public_names(globals())
+    __dir__ = __all__.copy

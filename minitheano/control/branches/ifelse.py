@@ -13,7 +13,12 @@ from minitheano.ops.shapes.broadcasting import patternbroadcast
 
 
 def ifelse(condition: Operand, then_branch: Any, else_branch: Any, name: str | None = None) -> Any:
-    """`then_branch` if the scalar `condition` is true, else `else_branch`. Both may be lists."""
+    """`then_branch` if the scalar `condition` is true, else `else_branch`. Both may be lists.
+
+    >>> x = T.dscalar("x")
+    >>> theano.ifelse.ifelse(x > 0, T.sqrt(x), -x).eval({x: -4})
+    array(4.)
+    """
     condition = as_variable(condition)
     if condition.ndim != 0:
         raise TypeError(

@@ -17,7 +17,12 @@ def map(
     mode: Any = None,
     name: str | None = None,
 ) -> tuple[Any, Updates]:
-    """`fn` of each entry, stacked."""
+    """`fn` of each entry, stacked.
+
+    >>> squares, _ = theano.map(lambda x: x**2, T.arange(3))
+    >>> squares.eval()
+    array([0, 1, 4])
+    """
     return scan(fn, sequences, None, non_sequences, None, truncate_gradient, go_backwards, mode)
 
 
@@ -30,7 +35,12 @@ def reduce(
     mode: Any = None,
     name: str | None = None,
 ) -> tuple[Any, Updates]:
-    """The last value of each output. After no steps, that is its first value."""
+    """The last value of each output. After no steps, that is its first value.
+
+    >>> total, _ = theano.reduce(lambda x, total: total + x, T.arange(1.0, 4.0), T.zeros(()))
+    >>> total.eval()
+    array(6.)
+    """
     with building_for(Purpose.STEP):
         stacks, last, updates = lower(
             fn, sequences, outputs_info, non_sequences, go_backwards=go_backwards, mode=mode
@@ -48,7 +58,11 @@ def foldl(
     mode: Any = None,
     name: str | None = None,
 ) -> tuple[Any, Updates]:
-    """`reduce`, from the first entry to the last."""
+    """`reduce`, from the first entry to the last.
+
+    >>> theano.foldl(lambda x, n: 10 * n + x, T.arange(1.0, 4.0), T.zeros(()))[0].eval()
+    array(123.)
+    """
     return reduce(fn, sequences, outputs_info, non_sequences, mode=mode)
 
 
@@ -60,5 +74,9 @@ def foldr(
     mode: Any = None,
     name: str | None = None,
 ) -> tuple[Any, Updates]:
-    """`reduce`, from the last entry to the first."""
+    """`reduce`, from the last entry to the first.
+
+    >>> theano.foldr(lambda x, n: 10 * n + x, T.arange(1.0, 4.0), T.zeros(()))[0].eval()
+    array(321.)
+    """
     return reduce(fn, sequences, outputs_info, non_sequences, go_backwards=True, mode=mode)

@@ -18,7 +18,12 @@ def jacobian(
     consider_constant: Iterable[Variable] | None = None,
     disconnected_inputs: str = "raise",
 ) -> Any:
-    """The derivative of each entry of `expression` by each of `wrt`, with the axes of both."""
+    """The derivative of each entry of `expression` by each of `wrt`, with the axes of both.
+
+    >>> x = T.dvector("x")
+    >>> T.jacobian(x**2, x).eval({x: [1, 2]}).tolist()
+    [[2.0, 0.0], [0.0, 4.0]]
+    """
     if not isinstance(expression, Variable):
         raise TypeError(f"jacobian takes one symbolic variable, not {type(expression).__name__}.")
     if expression.ndim == 0:
@@ -45,7 +50,12 @@ def hessian(
     consider_constant: Iterable[Variable] | None = None,
     disconnected_inputs: str = "raise",
 ) -> Any:
-    """The second derivatives of `cost` by `wrt`. For a list, one block for each variable."""
+    """The second derivatives of `cost` by `wrt`. For a list, one block for each variable.
+
+    >>> x = T.dvector("x")
+    >>> T.hessian(x[0] ** 2 * x[1], x).eval({x: [1, 3]}).tolist()
+    [[6.0, 2.0], [2.0, 0.0]]
+    """
     constants = list(consider_constant or ())
     if isinstance(wrt, list | tuple):
         return type(wrt)(hessian(cost, x, constants, disconnected_inputs) for x in wrt)

@@ -71,6 +71,10 @@ def scan(
     updates and `until(condition)`.
 
     `mode` compiles the step. `name`, `profile` and `allow_gc` cannot change a result.
+
+    >>> totals, _ = theano.scan(lambda x, total: total + x, T.arange(1.0, 4.0), T.zeros(()))
+    >>> totals.eval()
+    array([1., 3., 6.])
     """
     with building_for(Purpose.STEP):
         stacks, _, updates = lower(

@@ -5,13 +5,13 @@ one it is `config.floatX`. A row and a col are matrices with one broadcastable a
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from minitheano.errors import public_names
 from minitheano.graph.types import TensorType
 from minitheano.graph.values import matrix, scalar, vector
 from minitheano.graph.variables import Variable
-
-_PREFIXED_DTYPES = ("int8", "int16", "int32", "int64", "float32", "float64")
+from minitheano.ops.help import KINDS, PREFIXES, named, type_name
 
 
 def tensor(dtype: Any, broadcastable: tuple[bool, ...], name: str | None = None) -> Variable:
@@ -27,11 +27,17 @@ def _any_dtype(*broadcastable: bool) -> Callable[..., Variable]:
     def declare(name: str | None = None, dtype: Any = None) -> Variable:
         return tensor(dtype, broadcastable, name)
 
-    return declare
+    kind = KINDS[TensorType("float64", broadcastable).shape]
+    doc = f"""Declare an input: a {kind}. Without a `dtype` it is a float.
+
+    >>> T.{kind}("x").broadcastable
+    {broadcastable}
+    """
+    return named(declare, kind, doc)
 
 
 def _each_dtype(declare: Callable[..., Variable]) -> list[TensorType]:
-    return [declare(dtype=dtype).type for dtype in _PREFIXED_DTYPES]
+    return [declare(dtype=dtype).type for dtype in PREFIXES]
 
 
 def _plurals(*declarers: Callable[..., Variable]) -> list[Callable[..., Any]]:
@@ -39,8 +45,6 @@ def _plurals(*declarers: Callable[..., Variable]) -> list[Callable[..., Any]]:
 
 
 def _plural(declare: Callable[..., Variable]) -> Callable[..., Any]:
-    """The plural form takes several names, one string of one-letter names, or a count."""
-
     def declare_several(*names: Any) -> Any:
         if len(names) == 1:
             names = (None,) * names[0] if isinstance(names[0], int) else tuple(names[0])
@@ -48,7 +52,16 @@ def _plural(declare: Callable[..., Variable]) -> Callable[..., Any]:
                 return declare(names[0])
         return [declare(name) for name in names]
 
-    return declare_several
+    one = type_name(declare) if isinstance(declare, TensorType) else declare.__name__
+    several = f"{one}s".replace("matrixs", "matrices")
+    doc = f"""Declare a `{one}` for each of several names, or of the letters of one string.
+
+    A number in place of the names says how many to declare.
+
+    >>> [x.name for x in T.{several}("a", "b")]
+    ['a', 'b']
+    """
+    return named(declare_several, several, doc)
 
 
 bscalar, wscalar, iscalar, lscalar, fscalar, dscalar = _each_dtype(scalar)
@@ -87,3 +100,7 @@ tensor5 = _any_dtype(False, False, False, False, False)
 btensor5, wtensor5, itensor5, ltensor5, ftensor5, dtensor5 = _each_dtype(tensor5)
 tensor5s, ftensor5s, dtensor5s = _plurals(tensor5, ftensor5, dtensor5)
 btensor5s, itensor5s, ltensor5s = _plurals(btensor5, itensor5, ltensor5)
+
+if not TYPE_CHECKING:  # `T` takes the declarers alone
+    _TOOLS = {"Callable", "KINDS", "PREFIXES", "named", "type_name"}
+    __all__ = public_names(globals().keys() - _TOOLS)

@@ -181,10 +181,19 @@ def _gradient_op(
     return apply
 
 
-AbstractConv2d_gradInputs = partial(_gradient_op, 2, True)
-AbstractConv3d_gradInputs = partial(_gradient_op, 3, True)
-AbstractConv2d_gradWeights = partial(_gradient_op, 2, False)
-AbstractConv3d_gradWeights = partial(_gradient_op, 3, False)
+def _gradient_op_for(axes: int, by_images: bool) -> Callable[..., Any]:
+    make = partial(_gradient_op, axes, by_images)
+    other, wanted = ("filters", "images") if by_images else ("images", "filters")
+    make.__doc__ = (
+        f"Make `op({other}, output_grad, shape)`, the gradient of `conv{axes}d` by its {wanted}."
+    )
+    return make
+
+
+AbstractConv2d_gradInputs = _gradient_op_for(2, True)
+AbstractConv3d_gradInputs = _gradient_op_for(3, True)
+AbstractConv2d_gradWeights = _gradient_op_for(2, False)
+AbstractConv3d_gradWeights = _gradient_op_for(3, False)
 
 
 def legacy_conv2d(

@@ -36,6 +36,10 @@ class MRG_RandomStreams:
     which start 2**72 steps apart. Its own `rstate` is the shared variable that holds their states.
 
     The methods take one further keyword, `target`, which is that of `shared`.
+
+    >>> stream = theano.sandbox.rng_mrg.MRG_RandomStreams(seed=1)
+    >>> stream.uniform((2, 3)).eval().shape
+    (2, 3)
     """
 
     def __init__(self, seed: Any = 12345) -> None:

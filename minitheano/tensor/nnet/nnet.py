@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from minitheano.errors import missing_names
+from minitheano.errors import missing_names, public_names
 from minitheano.ops.nnet.activations import (
     binary_crossentropy,
     categorical_crossentropy,
@@ -35,3 +35,5 @@ from minitheano.ops.nnet.layers import (
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())
+    __all__ = public_names(globals())
+    __dir__ = __all__.copy
