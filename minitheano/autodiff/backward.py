@@ -60,9 +60,12 @@ class Step(NamedTuple):
 class BackwardPass:
     """The adjoints of the variables `wrt`, given those of the `seeds`.
 
-    Nothing flows back through `constants`. A `guarded` pass keeps the written form beside each
-    stable one, for a graph in which variables may yet be replaced. With `stabilize=None`, the
-    pass through a loop's body does as the pass around the loop does.
+    A *seed* is a variable at which the walk starts, such as the cost with its adjoint of 1.
+    Nothing flows back through `constants`.
+
+    A `guarded` pass differentiates an unstable formula both as the user wrote it and in its stable
+    form, because variables may yet be replaced: see `shortcuts.py`. With `stabilize=None`, the
+    pass through a loop's body takes that setting from the pass around the loop.
     """
 
     def __init__(
@@ -82,7 +85,8 @@ class BackwardPass:
         check_nesting(list(seeds))
         forward = topological_order(seeds, stop=constants)
         self._graph = _variables_of(forward)
-        # No shortcut, of this pass or of an earlier one, may jump over a variable named here.
+        # The gradient of log(p) by p itself must reach p, although p is sigmoid(z). So no shortcut,
+        # of this pass or of an earlier one, may jump over a variable that the caller has named.
         self._named = {*seeds, *wrt, *constants}
         self._failing = failing_over(forward, self._named)
         self._active = set(wrt)  # only a variable that depends on `wrt` needs an adjoint
@@ -105,6 +109,7 @@ class BackwardPass:
         return variable in self._shares
 
     def _activate(self, nodes: list[Apply]) -> None:
+        """Mark as *active* the outputs of `nodes` that depend on `wrt`."""
         for node in nodes:
             if not self._active.isdisjoint(_sources(node)):
                 self._active.update(v for v in node.outputs if v not in self.constants)
@@ -118,7 +123,8 @@ class BackwardPass:
         sources = [v for v in _sources(node) if v in self._active and v in behind]
         given: list[tuple[Variable, list[Share]]] = [(source, []) for source in sources]
 
-        # A node with several outputs takes one step for each condition that they are used under.
+        # A loop may have one output read in one branch of an ifelse, and another in the other.
+        # So a node takes one step back for each condition under which its outputs are used.
         used_when: dict[When | None, list[Variable]] = defaultdict(list)
         for output in reached:
             # An integer result is a step function of its inputs: flat, wherever it has a slope.
@@ -139,7 +145,9 @@ class BackwardPass:
         self, node: Apply, adjoints: list[Share | None], sources: list[Variable], when: When | None
     ) -> Passed:
         if any(operand in self._failing for operand in node.inputs):
-            # Differentiate the written form of an earlier gradient, but credit its own operands.
+            # This node is part of an earlier gradient, which jumped over a variable that is now
+            # asked about. Apply its rule to a copy that reads the written form instead, and hand
+            # the shares to the operands of the original.
             written = copy.copy(node)
             written.inputs = tuple(self._failing.get(v, v) for v in node.inputs)
             written.outputs = tuple(self._failing.get(v, v) for v in node.outputs)
@@ -175,13 +183,17 @@ class BackwardPass:
         return self.shortcuts.get(node)
 
     def _by_shortcut(self, node: Apply, shortcut: Shortcut, adjoint: Share) -> Passed:
-        """Step back to the ends of a shortcut, as through ifelse(guard, stable, written)."""
+        """Step back over a whole formula at once: for log(sigmoid(z)), straight to z.
+
+        If `guarded`, the shares are those that ifelse(guard, stable, written) would give.
+        """
         stable = self._through(shortcut.stable, adjoint, shortcut.ends)
         if not self.guarded:
             yield from ((end, share._replace(when=adjoint.when)) for end, share in stable.items())
             return
         written = self._through(node.output, adjoint, shortcut.ends)
         # A rule such as that of division reads its own result, which the stable form does not.
+        # Replacing that result would change the written share, so the guard watches it too.
         known = {node.output, adjoint.value, *shortcut.jumped, *shortcut.ends}
         known.update([] if adjoint.live is None else [adjoint.live])
         read = ancestors([share.value for share in written.values()], stop=known)
@@ -190,7 +202,8 @@ class BackwardPass:
         for shares, when in zip([stable, written], conditions, strict=True):
             for end, share in shares.items():
                 share = share._replace(when=when)
-                if end.owner and len(end.owner.outputs) > 1:  # a guard must not split its step
+                # Choose between the forms here, or a loop would run backwards once for each.
+                if end.owner and len(end.owner.outputs) > 1:
                     share = total_when(end, [share], adjoint.when)
                 yield end, share
 
@@ -233,4 +246,5 @@ def _variables_of(nodes: list[Apply]) -> set[Variable]:
 
 
 def _sources(node: Apply) -> Sequence[Variable]:
+    """The inputs to which a gradient can flow back from `node`."""
     return () if isinstance(node.op, DisconnectedGrad | Unchanged) else value_inputs(node)

@@ -29,7 +29,7 @@ def best_estimate(
     claimed: Estimate,
     only_step: float | None = None,
 ) -> Estimate:
-    """The estimate to hold the `claimed` slope to. `scale` is the size of the point."""
+    """The estimate to compare with the `claimed` slope. `scale` is the size of the point."""
     middle, estimates = cost_at(0.0), []
     for step in STEPS if only_step is None else [only_step / scale]:
         estimate = _estimate(cost_at, middle, step * scale)
@@ -43,8 +43,8 @@ def best_estimate(
     if not estimates:
         return Estimate(np.nan, np.inf)
 
-    # A step that jumps over a feature, or is lost in rounding, is sure of itself and wrong.
-    # It gives way to a sharp estimate that contradicts it and bears the claim out.
+    # The least uncertain estimate can be wrong: a step that jumps over a narrow bump finds the cost
+    # flat, with no sign of error. So prefer a precise one that contradicts it and fits the claim.
     best = min(estimates, key=lambda estimate: estimate.uncertainty)
     for other in estimates:
         is_sharp = other.uncertainty < SHARP * abs(claimed.slope)

@@ -27,7 +27,7 @@ from minitheano.ops.elementwise.identities import untampered
 def lucky_rules(
     cost: Variable, targets: Sequence[Variable], values: Mapping[Variable, Any], tolerance: float
 ) -> Iterator[Row]:
-    """A row for each operand whose share is right for this cost's adjoint, but not for another."""
+    """A row of the report for each rule that is right for this cost's adjoint, but not for all."""
     backward = BackwardPass({cost: first_adjoint(cost)}, targets, stabilize=False)
     inputs = dict(zip(values, compiled([*values], [*values])(*values.values()), strict=True))
     known = evaluate([cost], inputs)

@@ -27,7 +27,10 @@ if TYPE_CHECKING:
 
 
 class Share(NamedTuple):
-    """Part of an adjoint, with the entries where it counts, and the condition for it to count."""
+    """What one use of a variable adds to its adjoint, dcost/dvariable.
+
+    Behind a `switch` it counts only at some entries, and behind an `ifelse` only in some calls.
+    """
 
     value: Variable
     live: Variable | None = None  # the mask. None stands for everywhere

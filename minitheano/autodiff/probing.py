@@ -1,4 +1,4 @@
-"""One gradient beside finite differences, direction by direction.
+"""Compare a gradient with finite differences, one direction at a time.
 
 Along any direction d, the slope of the cost is sum(gradient * d). `differences.py` measures the
 same slope from values of the cost alone, in float64 whatever the model's dtype.
@@ -27,7 +27,7 @@ SAMPLES = 6
 
 @dataclass(frozen=True)
 class Row:
-    """The two slopes along one direction of one variable."""
+    """A line of the report: the slope along one direction, by `grad` and by differences."""
 
     variable: Variable
     tolerance: float
@@ -76,7 +76,7 @@ def shifted_cost(
 
 
 def in_float64(outputs: Sequence[Variable], inputs: dict[Variable, Variable]) -> list[Variable]:
-    """The same expressions, on these new `inputs`, with every float widened."""
+    """The same expressions, on these new `inputs`, with every float in float64."""
     new = {leaf: widened(leaf) for leaf in leaves(outputs)} | inputs
     for node in topological_order(outputs, stop=inputs):
         operands = [new[operand] for operand in node.inputs]

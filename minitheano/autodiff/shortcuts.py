@@ -30,7 +30,11 @@ class Shortcut(NamedTuple):
 def find_shortcut(
     node: Apply, graph: Container[Variable], opaque: Container[Variable]
 ) -> Shortcut | None:
-    """The shortcut from `node`, a part of `graph`, which jumps over no `opaque` variable."""
+    """The shortcut for the formula whose last step is `node`, or None if no rule knows one.
+
+    `graph` has the variables that exist already. No rule looks at how an `opaque` one was computed,
+    so none of those is jumped over.
+    """
     found: list[Matcher] = []
     forms: dict[Apply, Variable] = {}
 
@@ -60,7 +64,11 @@ def find_shortcut(
 def _with_its_region(
     node: Apply, stable: Variable, graph: Container[Variable], matches: list[Matcher]
 ) -> Shortcut:
-    """Work out, from what the rules looked at, which part of the graph `stable` stands in for."""
+    """Work out, from what the rules looked at, which part of the graph `stable` stands in for.
+
+    For log(1 + exp(z)), the rule has `seen` the sum, the 1 and the exp, and softplus(z) has `used`
+    z. So the first three are jumped over, and z is the end.
+    """
     used = {v for v in ancestors([stable], stop=graph) if v in graph}
     seen = {v for match in matches for v in match.seen if v in graph}
     compared = {v for match in matches for v in match.compared}

@@ -1,8 +1,11 @@
 """Who owns which memory, and for how long.
 
-The graph knows only values. Here a transpose or a slice is a view into another variable's
-array, so questions of safety are asked of the *storage*, and not of the variable: an array may
-be overwritten once no view of it will be read again, and handed out only if nobody else has it.
+In exp(a + b), nothing else reads the sum, so `exp` can write its result over it. But a transpose
+or a slice is a view into another variable's array. If (a + b).T is read later, the sum must stay.
+
+So the plan follows the *storage* of each variable: the arrays in which its entries may lie. An
+array may be overwritten once no view of it will be read again, and may be returned without a
+copy only if nobody else has it.
 """
 
 from collections import defaultdict
@@ -18,6 +21,8 @@ from minitheano.ops.traits import traits, value_inputs, viewed_inputs
 
 
 class BufferPlan:
+    """What to overwrite, to copy and to free. A `time` is a position in the list of steps."""
+
     def __init__(
         self,
         steps: Sequence[Step],
@@ -43,7 +48,8 @@ class BufferPlan:
                 if spare is not None:
                     self.overwritten[step] = spare
 
-        # For each result, whether the caller or a shared variable must get a copy of it.
+        # For each result, whether the caller or a shared variable must get a copy of it. It must
+        # if the array is that of an input, a constant, a shared variable or an earlier result.
         self.copied: list[bool] = []
         handed_out: set[Variable] = set()
         for result in results:
@@ -56,6 +62,7 @@ class BufferPlan:
         self.released = self._releases(steps, results)
 
     def may_be_constant(self, variable: Variable) -> bool:
+        """Whether `variable` may be a constant array or a view of one."""
         return variable.ndim > 0 and any(isinstance(v, Constant) for v in self._storage(variable))
 
     def _storage(self, variable: Variable) -> set[Variable]:
@@ -63,6 +70,7 @@ class BufferPlan:
         return self._viewed.get(variable, {variable})
 
     def _record(self, node: Apply, time: int) -> None:
+        """Note which arrays `node` reads, and of which its outputs may be views."""
         for operand in value_inputs(node):
             self._last_read.update(dict.fromkeys(self._storage(operand), time))
         if operands := viewed_inputs(node):
@@ -83,12 +91,13 @@ class BufferPlan:
     def _releases(
         self, steps: Sequence[Step], results: Sequence[Variable]
     ) -> dict[int, list[Variable]]:
+        """For each time, the computed arrays that no later step mentions."""
         last_mention = {v: time for time, step in enumerate(steps) for v in mentioned(step)}
         for time, step in enumerate(steps):
             for output in step.outputs if isinstance(step, Apply) else ():
                 last_mention.setdefault(output, time)
         last_mention.update(dict.fromkeys(results, len(steps)))
-        # An overwritten operand and its successor are one array, so they go together.
+        # An operand and the result written over it are one array, so they are freed together.
         for node, operand in reversed(self.overwritten.items()):
             last_mention[operand] = max(last_mention[operand], last_mention[node.output])
 

@@ -1,7 +1,7 @@
 """Decide what a function does, and in which order.
 
-Not every node has to run. `y.shape` needs no values, and what a rewrite replaced is not needed
-at all. Yet a bad shape or index in such a node must still be an error, so:
+Not every node has to run. `dot(a, b).shape` needs no multiplying, and what a rewrite replaced is
+not needed at all. Yet if `a` and `b` do not fit together, that must still be an error, so:
 
 - every node's `equal_lengths` become checks, whether it runs or not, unless they already follow
   from earlier checks;
@@ -23,11 +23,15 @@ KnownLength: TypeAlias = Axis | int  # a number, or an axis of an array that exi
 
 
 class Check(NamedTuple):
+    """A step that raises unless two lengths are equal."""
+
     first: KnownLength
     second: KnownLength
 
 
 class Hollow(NamedTuple):
+    """A step that gives `variable` an array of the right shape, without computing its entries."""
+
     variable: Variable
     shape: tuple[KnownLength, ...]
 
@@ -66,6 +70,7 @@ def mentioned(step: Step) -> Sequence[Variable]:
 
 
 def uses_in(steps: Sequence[Step], results: Sequence[Variable]) -> Uses:
+    """For each variable, the steps that read it."""
     uses: Uses = defaultdict(list)
     for step in [*steps, None]:
         for variable in results if step is None else mentioned(step):
@@ -74,7 +79,14 @@ def uses_in(steps: Sequence[Step], results: Sequence[Variable]) -> Uses:
 
 
 def _nodes_to_run(nodes: list[Apply], results: Sequence[Variable]) -> dict[Apply | None, Apply]:
-    """What to run for each node whose value is read, or that only running can vouch for."""
+    """The nodes that must run, each with the node that is run for it: itself, as a rule.
+
+    A node runs if its value is read. If not, there are two reasons to run it all the same:
+
+    - a later node needs a length that only running can tell, as in `nonzero(x)[0].shape`;
+    - it may raise an error that no check of lengths would, as `x[i]` does for a bad `i`. Then the
+      op may offer a *rehearsal*: a cheaper node that fails in the same cases.
+    """
     read = set(results)
     running: dict[Apply | None, Apply] = {}
     measured = {operand.owner for node in nodes for operand in node.inputs}
@@ -88,12 +100,18 @@ def _nodes_to_run(nodes: list[Apply], results: Sequence[Variable]) -> dict[Apply
             running[node] = trial = (
                 node if tells_a_length else traits(node.op).rehearsal(node) or node
             )
+            # An op that only moves entries about can run on a hollow first operand.
             read.update(trial.inputs[1:] if traits(trial.op).rearranges else value_inputs(trial))
     return running
 
 
 class _Lengths:
-    """Which lengths are known to be equal: a union-find, whose roots can be read at run time."""
+    """Which lengths are known to be equal, so that nothing is checked twice.
+
+    Equal lengths form a tree (a union-find). Its root stands for them all, and is a number or an
+    axis of an array that will exist. For y = exp(x), the root of y's length is x's length, so
+    x + y needs no check.
+    """
 
     def __init__(self) -> None:
         self.parent: dict[KnownLength, KnownLength] = {}

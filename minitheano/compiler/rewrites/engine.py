@@ -2,7 +2,7 @@
 
 A rule takes a node, and returns an equal expression or None. It is pure algebra: it may drop
 an operand without a thought for the errors that computing it would raise, because each rewrite
-is recorded and the back end still checks the shapes and indices of what was replaced.
+is recorded and `compiler/schedule.py` still checks the shapes and indices of what was replaced.
 """
 
 from collections import defaultdict

@@ -1,6 +1,7 @@
-"""Guards keep a stable form invisible until `function` knows that it still applies.
+"""A *guard* is the condition under which a gradient may use the stable form of a formula.
 
-A gradient that has jumped over the variable p holds both forms of its share:
+For p = sigmoid(z), the stable gradient of log(p) goes straight to z: it *jumps over* p. That would
+be wrong if `givens` later replaced p. So the gradient holds both forms of its share:
 
     ifelse(unchanged(p, twin), stable share, written share)
 
@@ -53,8 +54,11 @@ def _is_condition(node: Apply) -> bool:
 def failing_over(nodes: Sequence[Apply], named: Container[Variable]) -> dict[Variable, Variable]:
     """Copies of the parts of earlier gradients, in which each guard on a `named` variable fails.
 
-    A finished gradient, which the user's own nodes read, has the same value in either form. So it
-    needs no copy, and a later substitution for it is still seen.
+    Take g = grad(log(p), z), and then grad(g, p). The stable form of g does not mention p, so the
+    second `grad` has to walk through the written form, which a failing guard selects.
+
+    Only the inside of g is copied. g itself, which the user's own nodes read, has the same value
+    in either form, and must stay in the graph in case `givens` replaces it.
     """
     finished = {v for node in nodes if not node.origin.backward for v in node.inputs}
     failing: dict[Variable, Variable] = {}
@@ -85,7 +89,10 @@ def settled(
     new: dict[Variable, Variable] = {v: Constant(holds) for v, holds in decided.items()}
 
     def inputs_of(node: Apply) -> Iterator[Variable]:
-        """The walk has decided a condition before it asks for the next input."""
+        """The inputs to visit: of an ifelse on a guard, the guard and then the chosen form alone.
+
+        This is a generator, so the loop below has decided the first input by the time it resumes.
+        """
         if isinstance(node.op, Unchanged):
             return
         yield from node.inputs[:1]

@@ -60,8 +60,9 @@ class Matcher:
         return all(variable.broadcastable) and bool(variable.data == number)
 
     def behind_moves(self, variable: Variable) -> tuple[Variable, Callable[[Variable], Variable]]:
-        """Look behind reshaping, dimshuffles and indexing, which commute with elementwise ops.
+        """Look behind the *moves* that made `variable`: reshaping, dimshuffles and indexing.
 
+        They commute with elementwise ops, so a rule can read exp(z)[0] as exp(z[0]).
         Gives the variable found there, and a function that applies the same moves to another.
         """
         moves: list[Apply] = []

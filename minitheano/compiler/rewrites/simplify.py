@@ -1,4 +1,4 @@
-"""Rules that remove work. Most of that work is left by `grad`, which builds by rote.
+"""Rules that remove work. Most of it is left by `grad`, as in the 1 * x of a product.
 
 Each rule is exact. That is why some familiar ones are absent: `x * 0` is NaN for an infinite x,
 `(x + y) - y` can lose all of x, and `x + 0` turns -0.0 into 0.0.

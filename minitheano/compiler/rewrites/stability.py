@@ -181,7 +181,7 @@ def softmax_by_hand(node: Apply, match: Matcher) -> Variable | None:
     if not match.same(top, terms):
         return None
 
-    # And each sum must have been put back over its own terms.
+    # And each entry must be divided by the sum that it is part of, not by that of another row.
     is_single = [k == "x" or k in summing.op.axes or terms.broadcastable[k] for k in order]
     expected = [1 if single else Axis(terms, k) for k, single in zip(order, is_single, strict=True)]
     axes = tuple(position for position, single in enumerate(is_single) if single)
@@ -216,7 +216,10 @@ def _base_of_square(node: Apply, match: Matcher) -> Variable | None:
 
 
 def _sum_behind(total: Variable, match: Matcher) -> tuple[Apply | None, list[Extent]]:
-    """The node behind any moves, and which axis of that node's input each axis of `total` is."""
+    """The node that computed `total` before any reshaping, and where each axis comes from.
+
+    For sum(e, axis=1).dimshuffle(0, "x") that is the sum, and the axes [axis 0 of e, 1].
+    """
     extents: list[Extent] = list(axes_of(total))
     while node := match.owner(total):
         layout = node.layouts[total.index if node is total.owner else 0]

@@ -1,7 +1,12 @@
 """Make `ifelse` lazy: move the work that only a branch needs into a function of its own.
 
-Work that several branches need, but that is not always needed, is `Deferred`: it runs when the
-first of them asks for it, and only once. So nothing is ever written or computed twice.
+So ifelse(c, f(x), h(x)) becomes `(if_true if c else if_false)(x)`. A node that is needed only in
+some cases, as f(x) is, is called *lazy*.
+
+In ifelse(c, y, 0) + ifelse(d, y, 0), two branches need y, yet perhaps neither is taken. Such work
+is `Deferred`. Each branch is handed a *promise* of y: the call that computes it, not yet made. The
+first to *force* the promise makes the call, and the second finds the result waiting. So nothing is
+ever written or computed twice.
 """
 
 from __future__ import annotations
@@ -33,6 +38,8 @@ DEEPEST_NEST = 120
 
 @dataclass(frozen=True, eq=False, repr=False)
 class _Lazy(Compound):
+    """An op that holds graphs, each of which is written as a function of the same `inputs`."""
+
     inputs: tuple[Variable, ...]
     graphs: tuple[tuple[Variable, ...], ...]
 
@@ -70,7 +77,7 @@ class Branches(_Lazy):
 
 
 def deferred(function: Callable[..., Any], needs: list[Any], *arguments: Any) -> Any:
-    """A promise of `function(*arguments)`, which is sure to force the promises in `needs`."""
+    """A promise of `function(*arguments)`. `needs` lists the promises that this call will force."""
     return {"call": lambda: function(*arguments), "needs": needs}
 
 
@@ -89,7 +96,7 @@ def force(promise: Any) -> Any:
 
 
 class Deferred(_Lazy):
-    """A promise of the outputs of the inner graph. In the graph it passes for a scalar."""
+    """A promise of the outputs of the inner graph. It is no array, so its type is a dummy."""
 
     name = "deferred"
 
@@ -129,9 +136,12 @@ class Force(Op, Traits):
 def with_lazy_branches(
     results: Sequence[Variable], replaced: Sequence[Variable]
 ) -> tuple[list[Variable], list[Variable]]:
-    """The same graph with `Branches` for each `ifelse`. Nested ones get their turn inside those.
+    """The same graph with `Branches` for each `ifelse` that always runs.
 
-    Of the `replaced` variables, those remain whose operands are computed anyway.
+    An `ifelse` within a branch is dealt with later, when the function of that branch is written.
+
+    `replaced` has what rewrites took out, which is still checked for errors. Those variables that
+    need a lazy node are dropped from it, as a branch that is not taken must raise nothing.
     """
     check_nesting(results)
     nodes = topological_order(results)
@@ -166,6 +176,7 @@ def with_lazy_branches(
 
 
 def _branches(choices: list[list[Variable]], lazy: set[Variable], at: Apply) -> Sequence[Variable]:
+    """One `Branches` node for several ifelses on one condition, given the operands of each."""
     conditions, if_true, if_false = zip(*choices, strict=True)
     inner, inputs = cut_out([*if_true, *if_false], lazy)
     graphs = tuple(inner[: len(choices)]), tuple(inner[len(choices) :])
@@ -175,6 +186,7 @@ def _branches(choices: list[list[Variable]], lazy: set[Variable], at: Apply) -> 
 
 
 def _promised(outputs: Sequence[Variable], lazy: set[Variable], at: Apply) -> Sequence[Variable]:
+    """The same values as `outputs`, but each obtained by forcing one promise of them all."""
     inner, inputs = cut_out(outputs, lazy)
     promise = Apply(Deferred(tuple(inputs.values()), (tuple(inner),)), inputs, at.origin).output
     return [Apply(Force(v.index, v.type), [promise], at.origin).output for v in outputs]
@@ -187,7 +199,11 @@ def always_run(nodes: Sequence[Apply], results: Sequence[Variable]) -> set[Apply
 
 
 def check_nesting(results: Sequence[Variable]) -> None:
-    """Refuse a nest that is too deep. In a chain, where each is always needed, none is nested."""
+    """Refuse ifelses that are nested too deeply.
+
+    One is nested if only a branch of another needs it, as in ifelse(c, ifelse(d, x, y), z). If both
+    branches need it, it runs beforehand and adds no depth.
+    """
     nodes = topological_order(results)
     choices = [node for node in nodes if isinstance(node.op, IfElse)]
     if len(choices) <= DEEPEST_NEST:
@@ -204,7 +220,11 @@ def check_nesting(results: Sequence[Variable]) -> None:
 
 
 def _check_promises(results: Sequence[Variable]) -> None:
-    """A promise that another one forces only within a branch is one level deeper than that one."""
+    """Refuse promises that would force each other through too many nested calls.
+
+    `force` meets a promise's sure needs in a loop, which adds no depth. But a promise that is
+    forced only in one branch is forced from inside the call that needs it, one level further down.
+    """
     depth: dict[Variable, int] = {}
     for node in topological_order(results):
         if isinstance(node.op, Deferred):
@@ -227,6 +247,8 @@ def _sure_needs(
     nodes: Sequence[Apply], among: Sequence[Apply], asked: Sequence[Variable]
 ) -> dict[Variable, int]:
     """For each variable `asked` about, the nodes `among` these that it needs in every case.
+
+    An `ifelse` surely needs what its condition needs, and what both of its branches need.
 
     There is such a set for every node, so it is held in the bits of an integer, one bit for each
     of `among`, and dropped once it has been read for the last time.
@@ -269,7 +291,10 @@ def _in_groups(nodes: Sequence[Apply], always: set[Apply]) -> list[list[Apply]]:
 
 
 def _shared_by_branches(groups: list[list[Apply]], always: set[Apply]) -> set[Apply]:
-    """The lazy nodes that more than one function would otherwise have to hold."""
+    """The lazy nodes that several branches need, and that must be deferred so as to run once.
+
+    The `holders` of a node are the generated functions that would contain its code.
+    """
     holders: dict[Apply | None, set[Hashable]] = defaultdict(set)
     shared = set()
     for group in reversed(groups):

@@ -66,13 +66,17 @@ class Branches:
 
 
 def either(conditions: Iterable[When | None]) -> When | None:
-    """The condition that holds if any of these does."""
+    """The condition that holds if any of these does, in its simplest form.
+
+    "c" or "not c" is always. "a, and within it c" or "a, and within it not c" is "a". And "a"
+    makes "a, and within it c" needless.
+    """
     pending, left = list(dict.fromkeys(conditions)), dict[When, None]()
     while pending:
         when = pending.pop()
         if when is None:
             return None
-        if when.opposite and when.opposite in left:  # the two branches cover all that is around
+        if when.opposite and when.opposite in left:  # one of the two branches is always taken
             del left[when.opposite]
             pending.append(when.within)
         else:
@@ -86,7 +90,11 @@ def either(conditions: Iterable[When | None]) -> When | None:
 
 
 def total_when(variable: Variable, shares: Sequence[Share], known: When | None) -> Share:
-    """The sum of the shares of `variable`, as it is wherever the condition `known` holds."""
+    """The sum of the shares of `variable`, for use where the condition `known` holds.
+
+    A share s that counts only when c holds enters the sum as ifelse(c, s, 0). But if c is `known`,
+    it enters as plain s.
+    """
     groups: dict[When | None, list[Share]] = defaultdict(list)
     for share in shares:
         groups[share.when].append(share)
@@ -113,7 +121,10 @@ def _mask(share: Share) -> Variable:
 
 
 def unless_zero(adjoint: Variable) -> Variable | None:
-    """The condition outside which `adjoint` is zero, if `total_when` has built it so."""
+    """For an adjoint ifelse(c, s, 0) + ifelse(d, t, 0), the condition c | d, without which it is 0.
+
+    `total_when` builds such sums. For an adjoint of any other form the answer is None.
+    """
     pending, conditions = [adjoint], []
     while pending:
         node = pending.pop().owner

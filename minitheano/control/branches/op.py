@@ -45,7 +45,7 @@ def has_ifelse(outputs: Iterable[Variable]) -> bool:
 
 
 class Unchanged(Op, Traits):
-    """Whether a variable still equals its twin: see `compiler/rewrites/guards.py`."""
+    """Whether a variable equals a private copy of itself: see `compiler/rewrites/guards.py`."""
 
     name = "unchanged"
 

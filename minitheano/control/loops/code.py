@@ -24,14 +24,14 @@ def write_loop(loop: Loop, node: Apply, writer: Writer, uses: Uses) -> str:
 
 
 def _in_mode(outer: Writer, mode: Mode) -> Writer:
-    """A writer that adds to the same module as `outer`, with other passes and its own guard."""
+    """A writer that adds to the same module as `outer`, with the passes and NaN guard of `mode`."""
     inner = Writer(mode, [*outer.watchers, *([mode.guard] if mode.guard else [])])
     inner.names, inner.definitions, inner.rewrites = outer.names, outer.definitions, outer.rewrites
     return inner
 
 
 def _to_keep(name: str, result: Variable) -> str:
-    """Code for a step's result that outlives the step. A view would keep its whole base alive."""
+    """Code for a result that outlives its step. A view is copied, to free the array it is of."""
     is_view = result.owner and viewed_inputs(result.owner) and result.ndim > 0
     return f"{name}.copy()" if is_view else name
 
@@ -60,7 +60,7 @@ class _LoopWriter:
         self.wholes = {entry: fresh(f"all {of(entry)}") for entry in loop.entries}
         self.operands = [self.wholes.get(v) or of(v) for v in loop.inner_inputs]
 
-        # Only a stack that somebody reads is built. The other rows still raise their errors.
+        # Only a stack that somebody reads is built. The other rows are still checked for errors.
         rows = dict(zip(self.stacks, loop.emitted, strict=True))
         self.rows = {stack: row for stack, row in rows.items() if uses[stack]}
         self.lists = {stack: fresh("rows") for stack in self.rows}

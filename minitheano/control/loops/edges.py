@@ -1,4 +1,6 @@
-"""Stable forms that straddle the edge of a loop, where no rule could see both halves.
+"""Keep a formula such as log(sigmoid(z)) stable when one half is in a loop and one outside it.
+
+A rule sees one graph at a time, so both halves have to be brought to the same side.
 
 Outwards: the step returns p = sigmoid(z), and log(ps) is taken outside. The loop also offers the
 stack of z, so a rule can read ps as sigmoid(zs). A stack that nobody reads is never built.
@@ -30,7 +32,9 @@ _LOG_RULES = (
 
 
 def squashed_form(p: Variable) -> tuple[Op, Variable] | None:
-    """An elementwise op f and a variable z for which p is f(z), if p may round away what z holds.
+    """An elementwise op f and a variable z for which p is f(z), if f loses precision.
+
+    sigmoid(40) rounds to 1, for example, and log(1 - p) can then be had only from z.
 
     A softmax is the exp of a log-softmax, which unlike the softmax commutes with any indexing.
     """

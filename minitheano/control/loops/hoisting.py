@@ -39,7 +39,10 @@ def next_batch_size(bytes_per_step: int) -> int:
 
 @dataclass
 class Plan:
-    """A loop's work in three parts. A "batch" is a variable with a leading axis of steps."""
+    """A loop's work in three parts: `before` a batch of steps, at each `step`, and `after` them.
+
+    The *batch* of a variable holds its values at those steps, along a new first axis.
+    """
 
     step: Program  # gives the new `states`, the rows, the stop condition, and then the `terms`
     entries: Sequence[Variable]  # the inputs of `step` that change with t

@@ -1,11 +1,15 @@
-"""The one kind of loop that every `scan` is lowered to.
+"""The one kind of loop that every `scan` is translated into.
 
     for t in range(steps):
         states, emitted, stop = body(sequences[t], states, invariants)
         if stop: break
 
-Its operands are the number of steps, the sequences, the first states and the invariants. Its
-outputs are the number of steps taken, the last states, and each emitted value, stacked.
+A *state* is handed from each step to the next, and an *invariant* is the same at every step. What
+a step *emits* becomes one *row* of a *stack*, an array with a leading axis of steps. The body is a
+graph of its own, whose variables are called *inner*; those around the loop are *outer*.
+
+The loop's operands are the number of steps, the sequences, the first states and the invariants.
+Its outputs are the number of steps taken, the last states, and the stacks.
 """
 
 from collections import deque
@@ -81,6 +85,7 @@ class Loop(Compound):
     truncate_gradient: int = -1
     mode: Mode | None = None  # for compiling the body. None: that of the function around it
     # Each (k, f, j) says that emitted[k] is f(emitted[j]), and that j is emitted for this alone.
+    # A step that emits sigmoid(z) emits z too, so that a log outside can be stable: see edges.py.
     forms: tuple[tuple[int, Op, int], ...] = ()
 
     @property
@@ -123,12 +128,12 @@ class Loop(Compound):
         return None
 
     def by_role(self, items: Sequence[Item]) -> tuple[list[Item], list[Item], list[Item]]:
-        """One item per inner input, as those for the sequences, the states and the invariants."""
+        """Split a list with one item per inner input into sequences, states and invariants."""
         first, second = len(self.entries), len(self.entries) + len(self.states)
         return list(items[:first]), list(items[first:second]), list(items[second:])
 
     def by_result(self, items: Sequence[Item]) -> tuple[Item, list[Item], list[Item]]:
-        """One item per output, as those for the steps taken, the last states and the stacks."""
+        """Split a list with one item per output into steps taken, last states and stacks."""
         count = 1 + len(self.states)
         return items[0], list(items[1:count]), list(items[count:])
 
@@ -168,7 +173,7 @@ class Loop(Compound):
         return shape
 
     def _is_steady(self, axis: Axis) -> bool:
-        """Only a shared variable may change its shape from step to step."""
+        """Whether an axis is as long at every step. That of a shared variable may not be."""
         new = dict(zip(self.states, self.new_states, strict=True)).get(axis.variable)
         return new is None or traced_to_a_leaf(Axis(new, axis.number)) == axis
 

@@ -79,6 +79,7 @@ class Scan(Loop):
         return f"{write_loop(self, node, writer, uses)}({', '.join(operands)})"
 
     def inputs_behind(self, node: Apply, outputs: Sequence[Variable]) -> Sequence[Variable]:
+        """The operands on which these of the loop's `outputs` depend."""
         results = dict(zip(node.outputs[1:], [*self.new_states, *self.emitted], strict=True))
         last = [
             state for state, v in zip(self.states, node.outputs[1:], strict=False) if v in outputs
@@ -117,8 +118,9 @@ class _BackwardLoop:
         self.taken, last, self.stacks = loop.by_result(node.outputs)
         _, of_last, of_stacks = loop.by_result(adjoints)
 
-        # A backward step starts from the adjoints of all that the forward step gave. Each is
-        # seeded on a copy, because one of those values may also have been used for another.
+        # A backward step starts from the adjoints of all that the forward step gave. If it gave h
+        # and 2 * h, then h must also get a share from 2 * h, but the variable that a walk starts
+        # from takes no shares. So the walk starts from copies, such as identity(h).
         seeds: dict[Variable, Variable] = {}
         self.carried: dict[Variable, tuple[Variable, Variable]] = {}  # inner adjoint, first value
         results = zip([*loop.new_states, *loop.emitted], [*of_last, *of_stacks], strict=True)
@@ -184,7 +186,12 @@ class _BackwardLoop:
     def _past_the_cut(
         self, state: Variable, at_cut: dict[Variable, Variable], steps_cut: Operand
     ) -> Variable:
-        """A first state is reached if no step was cut off, or if it waits that long in a tap."""
+        """The share of a state's first value, when `truncate_gradient` cuts off the first steps.
+
+        It is zero unless no step was cut off, or the value is still in use at the cut. With
+        taps=[-2, -1], the value that step 0 reads as h[t - 1] is read by step 1 as h[t - 2], and so
+        gets a share even if step 0 is cut off.
+        """
         waits_in = {
             new.owner.inputs[1]: tap
             for tap, new in zip(self.loop.states, self.loop.new_states, strict=True)
@@ -205,6 +212,7 @@ class _BackwardLoop:
         return {v: share.value for v, share in found.items() if share}
 
     def _states(self) -> dict[Variable, State]:
+        """The backward loop's states: the adjoint of each state, and a total for each invariant."""
         states = {}
         earlier = self._adjoints(self.loop.states)
         for state, (inner, first) in self.carried.items():

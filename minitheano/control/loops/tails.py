@@ -1,4 +1,7 @@
-"""The last rows of a stack, which are often all that a program needs of a long loop."""
+"""The last rows of a loop's stacked output, which are often all that a program needs.
+
+If a program reads only `h[-1]`, a loop of a million steps keeps one row of `h`, and not a million.
+"""
 
 from minitheano.compiler.schedule import Check, Hollow, Step, Uses
 from minitheano.graph.arithmetic import plus
@@ -68,7 +71,10 @@ def last_rows_reversed(stack: Variable, count: int) -> Variable:
 
 
 def _row_by_row(node: Apply) -> tuple[Variable, ...]:
-    """For a node of an adjoint, the first operands if their last rows give its last rows."""
+    """The operands that can be cut to their last rows, if only the node's last rows are wanted.
+
+    For a + b those are both, since (a + b)[-2:] is a[-2:] + b[-2:]. For most nodes there are none.
+    """
     if not node.origin.backward:
         return ()
     if node.op is plus and node.inputs[0].broadcastable == node.inputs[1].broadcastable:

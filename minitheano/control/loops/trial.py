@@ -19,7 +19,11 @@ from minitheano.ops.traits import traits
 
 
 def trial_lengths(row: Variable) -> list[Variable]:
-    """The lengths of `row`, in a graph with zeros for whatever need not or must not be computed."""
+    """The lengths of `row`, in a cheap copy of the step.
+
+    Zeros stand in for each float array whose shape is known without computing it, and for whatever
+    must not run in a trial.
+    """
     trial: dict[Variable, Variable] = {}
     for node in topological_order([row]):
         copy = node.rebuilt([trial.get(v, v) for v in node.inputs])
