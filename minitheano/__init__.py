@@ -41,6 +41,7 @@ if TYPE_CHECKING:
         compile,
         configparser,
         gof,
+        gpuarray,
         gradient,
         ifelse,
         optim,
@@ -62,7 +63,7 @@ if TYPE_CHECKING:
 else:
     _MODULES = "compat compile configparser gof gradient ifelse optim printing sandbox scalar"
     _HOMES = {
-        **{name: name for name in [*_MODULES.split(), "scan_module", "tensor"]},
+        **{name: name for name in [*_MODULES.split(), "gpuarray", "scan_module", "tensor"]},
         **dict.fromkeys(["Lop", "Rop"], "autodiff.forward"),
         **dict.fromkeys(["foldl", "foldr", "map", "reduce"], "control.loops.folds"),
         **dict.fromkeys(["pp", "pprint"], "printing"),

@@ -11,6 +11,7 @@ import inspect
 import re
 from importlib import import_module
 from pathlib import Path
+from unittest import SkipTest
 
 TABLE = Path(__file__).with_name("theano_1.0.5.txt")
 PAGE = Path(__file__).parents[2] / "docs" / "theano.md"
@@ -55,7 +56,7 @@ def callables(theano):
     for path, name in documented_names():
         try:
             yield f"{path}.{name}", getattr(import_module(path), name)
-        except (ImportError, AttributeError):
+        except (ImportError, AttributeError, SkipTest):  # `sandbox.cuda` raises the last
             continue  # a name from an older Theano
     for kind, make in OBJECTS.items():
         instance = make(theano)

@@ -32,6 +32,10 @@ DELIBERATE = {
         "Print": "global_fn=...",
         "clone": "copy_inputs=...",
     },
+    "These arguments choose among cuDNN's algorithms, and have one order here": {
+        "GpuDnnConvGradI": "inplace=False algo=None",
+        "GpuDnnConvGradW": "inplace=False algo=None",
+    },
     "A choice among floats gives floats, where Theano truncates them": {
         "streams:choice": "dtype='int64'",
     },

@@ -1,0 +1,14 @@
+"""Theano's `gpuarray.basic_ops`, on the CPU."""
+
+from typing import TYPE_CHECKING
+
+from minitheano.errors import missing_names
+from minitheano.legacy.gpu import GpuAllocEmpty, infer_context_name
+from minitheano.legacy.gpu import in_place as as_gpuarray_variable
+from minitheano.legacy.gpu import in_place as gpu_contiguous
+from minitheano.legacy.gpu import in_place as host_from_gpu
+from minitheano.legacy.gpu import transfer_op as GpuFromHost
+from minitheano.legacy.gpu import transfer_op as HostFromGpu
+
+if not TYPE_CHECKING:
+    __getattr__ = missing_names(globals())

@@ -1,0 +1,15 @@
+"""The GPU package of Theano 0.9 and before, which says that there is no GPU."""
+
+from typing import TYPE_CHECKING
+
+from minitheano.errors import missing_names
+from minitheano.legacy.gpu import dnn_available, use
+from minitheano.legacy.gpu import in_place as as_cuda_ndarray_variable
+from minitheano.legacy.gpu import in_place as gpu_from_host
+from minitheano.legacy.gpu import in_place as host_from_gpu
+from minitheano.sandbox.cuda import basic_ops, dnn
+
+cuda_available = cuda_enabled = False
+
+if not TYPE_CHECKING:
+    __getattr__ = missing_names(globals())
