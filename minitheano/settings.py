@@ -246,7 +246,12 @@ config = Config(os.environ.get("THEANO_FLAGS", ""), settings_files())
 
 @contextmanager
 def change_flags(dotted: Mapping[str, Any] | None = None, /, **flags: Any) -> Iterator[None]:
-    """Change settings inside a `with` block, or a decorated function."""
+    """Change settings inside a `with` block, or a decorated function.
+
+    >>> with theano.change_flags(floatX="float32"):
+    ...     T.scalar().dtype
+    'float32'
+    """
     changes = [(*config.locate(name), value) for name, value in {**(dotted or {}), **flags}.items()]
     before = [(holder, name, getattr(holder, name, "")) for holder, name, _ in changes]
     try:

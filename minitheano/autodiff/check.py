@@ -44,6 +44,10 @@ def check_grad(
 
     Each rule is also tried alone, on an adjoint that is not all ones or all alike.
     Shared variables are read at their current values, and nothing is changed.
+
+    >>> x = T.dvector("x")
+    >>> bool(theano.check_grad(T.sum(x**3), x, {x: [1.0, 2.0]}))
+    True
     """
     targets = [wrt] if isinstance(wrt, Variable) else list(wrt)
     gradients = grad(cost, targets, stabilize=stabilize)

@@ -38,7 +38,7 @@ class Compound(Op, Traits):
         return node.inputs
 
     def equal_form(self, output: Variable) -> Variable | None:
-        """One of its outputs in terms of the others, if that shows what an inner graph hides."""
+        """`output` as a formula of other outputs, for rules to read: see loops/edges.py."""
         return None
 
     @property

@@ -15,6 +15,10 @@ class Mode:
 
     The default optimiser is `config.optimizer`. Theano's `linker` chooses between its C code and
     its Python code, which compute the same thing.
+
+    >>> x = T.dscalar("x")
+    >>> list(theano.function([x], 1 * x, mode=theano.Mode(optimizer=None)).rewrites)
+    []
     """
 
     def __init__(self, linker: Any = None, optimizer: str | None = "default") -> None:

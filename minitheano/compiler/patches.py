@@ -45,7 +45,7 @@ def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
     patches, updates, operands, checked = [], {}, [], []
     for shared, new in program.updates.items():
         writes = _writes_into(shared, new, reads)
-        if not writes or containers[shared.container] > 1:  # twins are updated in their order
+        if not writes or containers[shared.container] > 1:  # clones share one array
             updates[shared] = new
             continue
         patches.append(Patch(shared.container, writes))

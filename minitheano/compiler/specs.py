@@ -16,6 +16,10 @@ class In:
     converted if nothing is lost by that: with `allow_downcast` always, and with `strict` never.
 
     `borrow`, `mutable` and `shared` let Theano overwrite the caller's array. We never do.
+
+    >>> x, y = T.dscalars("x", "y")
+    >>> theano.function([x, theano.In(y, value=10)], x + y)(1)
+    array(11.)
     """
 
     variable: Variable

@@ -32,7 +32,12 @@ def ancestors(
 def inputs(
     variable_list: Iterable[Variable], blockers: Iterable[Variable] | None = None
 ) -> list[Variable]:
-    """The inputs, constants and shared variables that the variables depend on."""
+    """The inputs, constants and shared variables that the variables depend on.
+
+    >>> x = T.dscalar("x")
+    >>> theano.gof.graph.inputs([T.exp(x)]) == [x]
+    True
+    """
     return [variable for variable in ancestors(variable_list, blockers) if variable.owner is None]
 
 
@@ -54,13 +59,22 @@ def equal_computations(xs: Sequence[Variable], ys: Sequence[Variable]) -> bool:
 
 
 def is_same_graph(var1: Variable, var2: Variable, givens: Any = None, debug: bool = False) -> bool:
-    """Whether the two are one computation, once each key of `givens` is replaced by its value."""
+    """Whether the two are one computation, once each key of `givens` is replaced by its value.
+
+    >>> x, y = T.dscalars("x", "y")
+    >>> theano.gof.graph.is_same_graph(x + 1, y + 1, givens={x: y})
+    True
+    """
     first, second = traverse.substitute([var1, var2], dict(givens or ()))
     return equal_computations([first], [second])
 
 
 def upcast(dtype: Any, *dtypes: Any) -> str:
-    """The dtype that holds the values of all of these."""
+    """The dtype that holds the values of all of these.
+
+    >>> theano.scalar.upcast("int32", "float32")
+    'float64'
+    """
     return dtype_name(np.result_type(*map(dtype_name, (dtype, *dtypes))))
 
 

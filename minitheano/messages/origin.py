@@ -42,7 +42,12 @@ def _is_in_the_package(file: str) -> bool:
 
 @contextmanager
 def name_scope(name: str) -> Iterator[None]:
-    """Group the operations built inside the block under `name`. Scopes nest."""
+    """Group the operations built inside the block under `name`. Scopes nest.
+
+    >>> with theano.name_scope("layer"):
+    ...     T.tanh(T.vector()).scope
+    ('layer',)
+    """
     token = _scope.set((*_scope.get(), str(name)))
     try:
         yield

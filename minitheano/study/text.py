@@ -25,7 +25,11 @@ ID_STYLES: dict[str, Callable[[Variable, int], str]] = {
 
 
 def pp(expression: Any) -> str:
-    """The expression in full, down to its leaves. Long parts are defined on lines of their own."""
+    """The expression in full, down to its leaves. Long parts are defined on lines of their own.
+
+    >>> print(theano.pp(T.exp(T.dscalar("x"))))
+    exp(x)
+    """
     outputs = as_program(expression, rewritten=False).results
     nodes = topological_order(outputs)
     uses = Counter(operand for node in nodes for operand in node.inputs)

@@ -13,7 +13,12 @@ from minitheano.messages.purpose import collecting_nodes
 
 
 class until:
-    """Returned last by a step: the loop ends after the first step at which `condition` holds."""
+    """Returned last by a step: the loop ends after the first step at which `condition` holds.
+
+    >>> double = lambda x: (2 * x, theano.scan_module.until(2 * x > 5))
+    >>> theano.scan(double, outputs_info=T.ones(()), n_steps=100)[0].eval()
+    array([2., 4., 8.])
+    """
 
     def __init__(self, condition: Operand) -> None:
         self.condition = as_variable(condition)

@@ -63,7 +63,12 @@ class RandomStreams:
         ndim: int | None = None,
         dtype: Any = None,
     ) -> Variable:
-        """low + (high - low) * u for a standard draw u, so gradients reach `low` and `high`."""
+        """low + (high - low) * u for a standard draw u, so gradients reach `low` and `high`.
+
+        >>> u = T.shared_randomstreams.RandomStreams(1).uniform((100,), low=2, high=3)
+        >>> T.all((2 <= u) & (u < 3)).eval()
+        array(True)
+        """
         width = parameter(high, "float64") - parameter(low, "float64")
         return self._scaled("uniform", size, ndim, float_dtype(dtype, low, high), low, width)
 
@@ -87,7 +92,11 @@ class RandomStreams:
         dtype: Any = "int64",
         prob: Operand = None,
     ) -> Variable:
-        """The number of successes in `n` trials. `prob` is the older name of `p`."""
+        """The number of successes in `n` trials. `prob` is the older name of `p`.
+
+        >>> T.shared_randomstreams.RandomStreams(1).binomial((2,), n=5, p=1).eval()
+        array([5, 5])
+        """
         trials = cast(n, "int64")
         return self._draw("binomial", size, ndim, dtype, trials, p if prob is None else prob)
 
@@ -116,7 +125,11 @@ class RandomStreams:
         ndim: int | None = None,
         dtype: Any = "int64",
     ) -> Variable:
-        """How often each outcome comes up in `n` trials. The outcomes are along the last axis."""
+        """How often each outcome comes up in `n` trials. The outcomes are along the last axis.
+
+        >>> T.shared_randomstreams.RandomStreams(1).multinomial(n=5, pvals=[0, 1]).eval()
+        array([0, 5])
+        """
         trials, chances = cast(n, "int64"), as_variable(pvals)
         lengths = draw_lengths(size, ndim, [trials, chances[..., 0]])
         return self._add("multinomial", dtype, [trials, chances], lengths)
@@ -144,7 +157,11 @@ class RandomStreams:
     def permutation(
         self, size: Any = None, n: Operand = 1, ndim: int | None = None, dtype: Any = "int64"
     ) -> Variable:
-        """The numbers below `n` in a random order, along a new last axis."""
+        """The numbers below `n` in a random order, along a new last axis.
+
+        >>> T.shared_randomstreams.RandomStreams(1).permutation(n=3).sort().eval()
+        array([0, 1, 2])
+        """
         lengths = [] if size is None else draw_lengths(size, ndim, [])
         return self._add("permutation", dtype, as_lengths([n]), lengths)
 
