@@ -61,6 +61,8 @@ class Methods:
         return self.origin.scope
 
     __repr__: Any = describe
+    __rfloordiv__: Operator = _reflected(basic.int_div)
+    __rmod__: Operator = _reflected(basic.mod)
     __matmul__: Operator = _method(products.matmul)
     __rmatmul__: Operator = _reflected(products.matmul)
     __rand__: Operator = _reflected(basic.and_)
@@ -185,14 +187,6 @@ class Methods:
                 "Use an operation on the whole of it, such as T.sum in place of sum."
             )
         return (self[k] for k in range(self.type.shape[0]))
-
-    def __bool__(self: Any) -> bool:
-        if self.owner and self.dtype == "bool":
-            raise TypeError(
-                f"{self} is symbolic, so Python's if, and, or, max and min cannot tell whether it "
-                "holds. Use T.switch(condition, a, b), & and |, or T.maximum and T.minimum."
-            )
-        return True
 
     def __len__(self) -> NoReturn:
         raise TypeError(f"{self} is symbolic, and has no len(). Use its .shape[0].")

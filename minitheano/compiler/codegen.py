@@ -60,9 +60,7 @@ class Writer(plain.Writer):
             keep_freed_memory()
         self._scalars = [parameter for parameter in parameters if parameter.ndim == 0]
         function = super().compile(program, parameters)
-        # Tracebacks and debuggers find the source for as long as the function lives.
-        lines = self.source.splitlines(keepends=True)
-        linecache.cache[self.file] = (len(self.source), None, lines, self.file)
+        # Tracebacks and debuggers find the source only for as long as the function lives.
         weakref.finalize(self, linecache.cache.pop, self.file, None)
         return function
 

@@ -28,7 +28,7 @@ def standalone_source(source: str, names: Names) -> str:
 
 
 def _kernels(names: Names) -> dict[str, Any]:
-    return {name: kernel for kernel, name in names.given.items() if kernel in names.kernels}
+    return {name: kernel for kernel, name in names.chosen.items() if kernel in names.kernels}
 
 
 def _with_callees(kernel: Any) -> list[Any]:

@@ -5,11 +5,20 @@
     slope = grad(y, x)                  # more nodes, which describe dy/dx
     function([x], slope)(3.0)           # the graph becomes NumPy code, and that gives 6.0
 
-This folder needs only NumPy, and the rest of minitheano runs through it. Read it in this order:
+To train a model, keep its weights in `shared` variables, and say how each call updates them:
 
-    the graph       types, variables, node, traverse
-    operations      op, extents, elementwise, arithmetic
-    derivatives     gradient
+    w = shared(0.0, "w")
+    cost = (w * x - 6) ** 2
+    step = function([x], cost, updates={w: w - 0.1 * grad(cost, w)})
+    step(2.0)                           # gives the cost, and moves w towards 3
+    print(step.source)                  # the NumPy code that has just run
+
+This folder needs only NumPy, and the rest of minitheano runs through it. Error messages call the
+library T, and a few suggest a function that only the full library has. On a first reading, skip
+every mention of `seams` and `origin`. Read the files in this order:
+
+    the graph       types, variables, extents, op, node, traverse
+    derivatives     elementwise, arithmetic, gradient
     running it      values, program, codegen, names
     more ops        shapes, reductions, products, probabilities, indexing, subscripts
     extending it    seams
@@ -20,6 +29,7 @@ from .variables import Constant, SharedVariable, Variable  # isort: skip
 
 from .arithmetic import eq, exp, log, neq, switch, tanh
 from .elementwise import Elementwise, cast
+from .extents import axes_of
 from .gradient import grad
 from .indexing import arange
 from .op import Layout, Op

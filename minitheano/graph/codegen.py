@@ -13,6 +13,7 @@ Python then runs this text like any other code, so a call does not walk the grap
 
 from __future__ import annotations
 
+import linecache
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +35,7 @@ class Writer:
 
     def __init__(self, name: str = "function") -> None:
         self.name = name  # of the main function
-        self.file = "<generated code>"  # what a traceback calls the source
+        self.file = f"<generated code {id(self):x}>"
         self.names = Names()
         self.definitions: list[str] = []
 
@@ -48,6 +49,7 @@ class Writer:
         name = self.define(self.name, arguments, self.body(program))
         namespace: dict[str, Any] = {"np": np, **self.names.objects}
         exec(compile(self.source, self.file, "exec"), namespace)
+        linecache.cache[self.file] = (0, None, self.source.splitlines(True), "")  # for tracebacks
         # An overflow or a NaN is a value like any other here, and not a cause for a warning.
         return np.errstate(all="ignore")(namespace.pop(name))
 

@@ -3,7 +3,7 @@
     tanh = Elementwise("tanh", np.tanh, grad=lambda g, out, x: g * (1 - out**2))
 
 The rule receives g = dcost/dout, the result, and the operands. It returns each operand's share:
-g times the partial derivative. It need not think about broadcasting, which `grad` undoes.
+g times the partial derivative. It need not think about broadcasting, which gradient.py undoes.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -32,9 +32,9 @@ class Elementwise(Op):
         if seams.apply_elementwise:
             return seams.apply_elementwise(self, operands)
         # As in NumPy, a Python number adopts the dtype of its neighbours: 2 * x has that of x.
-        given: list[Any] = [x if is_python_number(x) else as_variable(x) for x in operands]
-        dtype = np.result_type(*[x if is_python_number(x) else x.dtype for x in given])
-        return super().__call__(*[literal(x, dtype) if is_python_number(x) else x for x in given])
+        typed: list[Any] = [x if is_python_number(x) else as_variable(x) for x in operands]
+        dtype = np.result_type(*[x if is_python_number(x) else x.dtype for x in typed])
+        return super().__call__(*[literal(x, dtype) if is_python_number(x) else x for x in typed])
 
     def infer(self, *inputs: Variable) -> Layout:
         dtype = result_dtype(self.function, tuple(x.dtype for x in inputs))

@@ -36,9 +36,12 @@ def grad(cost: Variable, wrt: Variable | Sequence[Variable]) -> Any:
     targets = [wrt] if isinstance(wrt, Variable) else wrt
     if unused := set(targets) - set(ancestors([cost])):
         raise ValueError(f"The cost does not depend on {unused}.")
+    if whole := [target for target in targets if not target.type.is_float]:
+        raise TypeError(f"{whole[0]} is not a float, so it has no slope. Write 3.0 in place of 3.")
     adjoints = backpropagate({cost: first_adjoint(cost)}, apply_rule)
     # A target gets no share if the cost depends on it only through steps such as x > 0.
-    gradients = [adjoints.get(v) or fill(v, cast(0, adjoint_dtype(v))) for v in targets]
+    # Its gradient is then zeros in its own shape, which is what `fill` makes.
+    gradients = [adjoints[v] if v in adjoints else fill(v, cast(0, v.dtype)) for v in targets]
     return gradients[0] if isinstance(wrt, Variable) else gradients
 
 
@@ -85,7 +88,7 @@ def first_adjoint(cost: Variable) -> Variable:
 
 
 def adjoint_dtype(variable: Variable) -> str:
-    """A slope is a float, even the slope by an integer."""
+    """An adjoint holds floats, even that of an integer."""
     return variable.dtype if variable.type.is_float else dtype_name(None)
 
 

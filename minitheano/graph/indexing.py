@@ -69,10 +69,6 @@ class IncSubtensor(Op):
         part = Subtensor(self.pattern)(g, *indices)
         return g, part.sum() if y.ndim < part.ndim else part  # a scalar y was added to each entry
 
-    def code(self, node: Apply, refer: Refer, x: str, y: str, *indices: str) -> str:
-        where = f"np.s_[{subscript_text(self.pattern, indices)}]"  # np.s_ gives back its subscript
-        return f"{refer(add_at_each, 'add_at_each')}(np.array({x}), {where}, {y})"
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ARange(Op):
@@ -90,10 +86,7 @@ class ARange(Op):
         return np.arange(start.item(), stop.item(), step.item(), dtype=self.dtype)
 
     def grad(self, g: Variable, out: Variable, *bounds: Variable) -> Gradients:
-        return g, None, g * cast(arange(out.shape[0]), out.dtype)
-
-    def code(self, node: Apply, refer: Refer, *bounds: str) -> str:
-        return f"np.arange({', '.join(f'{bound}.item()' for bound in bounds)}, np.{self.dtype})"
+        return g, None, g * cast(arange(out.shape[0]), out.dtype)  # `undo_broadcasting` sums each
 
 
 def arange(stop: Operand) -> Variable:

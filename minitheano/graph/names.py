@@ -24,7 +24,7 @@ class Names:
 
     def __init__(self) -> None:
         self.objects: dict[str, Any] = {}  # the constants and helpers that the code needs, by name
-        self.given: dict[Any, str] = {}
+        self.chosen: dict[Any, str] = {}
         self.taken = {"np", *keyword.kwlist, *dir(builtins)}
         self.counts: Counter[str] = Counter()
 
@@ -40,22 +40,22 @@ class Names:
 
     def of(self, variable: Variable) -> str:
         """The user's name for `variable` if it has one, or else one that tells what it is."""
-        if variable not in self.given:
+        if variable not in self.chosen:
             if isinstance(variable, Constant):
                 digits = f"{variable.data:g}".replace("-", "minus ") if variable.ndim == 0 else ""
-                self.given[variable] = self.fresh(variable.name or f"const {digits}")
-                self.objects[self.given[variable]] = variable.data[()]
+                self.chosen[variable] = self.fresh(variable.name or f"const {digits}")
+                self.objects[self.chosen[variable]] = variable.data[()]
             else:
-                kind = variable.owner.op.name if variable.owner else "given"
-                self.given[variable] = self.fresh(variable.name or kind, not variable.name)
-        return self.given[variable]
+                kind = variable.owner.op.name if variable.owner else "arg"
+                self.chosen[variable] = self.fresh(variable.name or kind, not variable.name)
+        return self.chosen[variable]
 
     def refer(self, function: Any, hint: str) -> str:
         """A name under which the code can call `function`."""
         own_name = getattr(function, "__name__", "")
         if vars(np).get(own_name) is function:
             return f"np.{own_name}"
-        if function not in self.given:
-            self.given[function] = self.fresh(hint)
-            self.objects[self.given[function]] = function
-        return self.given[function]
+        if function not in self.chosen:
+            self.chosen[function] = self.fresh(hint)
+            self.objects[self.chosen[function]] = function
+        return self.chosen[function]

@@ -1,8 +1,8 @@
 """A node: one op applied to some variables, which gives new ones.
 
 For z = x + y, `z.owner` is a node whose op is `add` and whose inputs are x and y. Every link
-points from a result back to its operands. So a cost holds its whole graph, and x knows nothing of
-what is built on it.
+points from a result back to its operands. So z holds its whole graph, and x knows nothing of what
+is built on it.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ class Apply:
     def __init__(
         self, op: Op, inputs: Iterable[Variable], origin: Any = None, types: Any = None
     ) -> None:
-        """The op works out the types of the outputs, unless a copy is given its `types`."""
+        """The op infers the types of the outputs. Pass `types` if they are known already."""
         self.op = op
         self.inputs = tuple(inputs)
         self.origin = origin or seams.origin()

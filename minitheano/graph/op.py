@@ -14,8 +14,9 @@
         def grad(self, g, out, x):          # its derivative. Here all three are variables
             return Rotate(-self.shift)(g)
 
-Then `Rotate(1)(x)` adds a node to the graph. An op that works entry by entry takes a single line:
-see elementwise.py.
+Then `Rotate(1)(x)` adds a node to the graph. Nothing checks the three methods against each other,
+so test a new op with finite differences. `Elementwise` and `Reduction` make their kinds shorter.
+Our own ops add `eq=False, repr=False` to the decorator, to keep the methods at the end of `Op`.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -23,8 +24,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from .extents import Extent
 from .node import Apply
-from .types import Array
-from .variables import Variable
+from .types import Array, Operand
+from .variables import Variable, as_variable
 
 # What a derivative rule returns: one share for each input, where None stands for zero. Integer
 # inputs at the end, such as indices, may be left out, and a single share needs no list.
@@ -44,7 +45,7 @@ class Op:
     name = "op"
 
     def infer(self, *inputs: Variable) -> Layout | list[Layout]:
-        """The layout of the result, or a list for several. Raises on inputs that make no sense."""
+        """The layout of the result. Only the full library has ops that give a list of several."""
         raise NotImplementedError
 
     def equal_lengths(self, *inputs: Variable) -> Iterable[tuple[Extent, Extent]]:
@@ -56,16 +57,16 @@ class Op:
         raise NotImplementedError
 
     def grad(self, g: Variable, out: Variable, *inputs: Variable) -> Gradients:
-        """The *rule*: given g = dcost/dout, each input's *share*, which is g times dout/dinput."""
+        """The *rule*: from g = dcost/dout, each input's *share*: its part of dcost/dinput."""
         raise NotImplementedError(f"{self.name} has no derivative rule.")
 
     def code(self, node: Apply, refer: Refer, *operands: str) -> str:
         """`compute` as a line of NumPy, given the names of the operands. This default calls it."""
         return f"{refer(self.compute, self.name)}({', '.join(operands)})"
 
-    def __call__(self, *inputs: Variable) -> Variable:
+    def __call__(self, *inputs: Operand) -> Variable:
         """Add a node to the graph, and give its output."""
-        return Apply(self, inputs).output
+        return Apply(self, map(as_variable, inputs)).output
 
     def __eq__(self, other: object) -> bool:
         """Two ops of one class with the same parameters do the same thing."""

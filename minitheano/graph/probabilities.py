@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .elementwise import cast
 from .extents import axes_of
 from .node import Apply
 from .op import Gradients, Layout, Op, Refer
@@ -39,5 +40,5 @@ class Softmax(Op):
 
 
 def softmax(z: Variable) -> Variable:
-    """Probabilities along the last axis of `z`, which holds floats."""
-    return Softmax((z.ndim - 1,))(z)
+    """Probabilities along the last axis of `z`."""
+    return Softmax((z.ndim - 1,))(z if z.type.is_float else cast(z, "floatX"))

@@ -14,7 +14,7 @@ from .node import Apply
 from .op import Gradients, Layout, Op, Refer
 from .shapes import dimshuffle
 from .types import Array, Operand, dtype_name
-from .variables import Variable, as_variable
+from .variables import Variable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,6 +29,8 @@ class Dot(Op):
     name = "dot"
 
     def infer(self, a: Variable, b: Variable) -> Layout:
+        if min(a.ndim, b.ndim) < self.depth:
+            raise TypeError(f"dot needs vectors or matrices, but got {a.type} and {b.type}. Use *.")
         shape = axes_of(a)[: a.ndim - self.depth] + axes_of(b)[self.depth :]
         return Layout(dtype_name(np.result_type(a.dtype, b.dtype)), shape)
 
@@ -56,4 +58,4 @@ def _rotate(x: Variable, count: int) -> Variable:
 
 def dot(a: Operand, b: Operand) -> Variable:
     """The product of two vectors or matrices."""
-    return Dot(1)(as_variable(a), as_variable(b))
+    return Dot(1)(a, b)

@@ -68,6 +68,8 @@ class Function:
         return self.writer.source
 
     def __call__(self, *arguments: Any) -> Any:
+        if len(arguments) != len(self.program.inputs):
+            raise TypeError(f"Expected values for {self.program.inputs}, but got {len(arguments)}.")
         pairs = zip(arguments, self.program.inputs, strict=True)
         outputs = self.run([convert(argument, variable) for argument, variable in pairs])
         return outputs[0] if self.returns_one else outputs
@@ -87,7 +89,7 @@ class Function:
 def function(
     inputs: Sequence[Variable], outputs: Any = (), updates: Any = (), givens: Any = ()
 ) -> Function:
-    """Compile the graph that leads from `inputs` to `outputs`, which is a variable or a list.
+    """Compile the graph that leads from a list of `inputs` to `outputs`: a variable, or a list.
 
     `updates` gives shared variables their next values. `givens` replaces variables of the graph
     by other expressions, such as x by one minibatch of the data. Each is a dict, or pairs.
@@ -95,14 +97,19 @@ def function(
     returns_one = isinstance(outputs, Variable)
     program = Program(inputs, [outputs] if returns_one else outputs, _same_types(updates))
     program = Program(inputs, *program.split(substitute(program.results, _same_types(givens))))
-    if missing := [variable for variable in program.free_variables() if variable not in inputs]:
-        raise ValueError(f"The function needs values for {missing}. Add them to the inputs.")
+    if not all(isinstance(variable, SharedVariable) for variable in program.updates):
+        raise TypeError(f"Only shared variables can be updated, unlike {[*program.updates]}.")
+    needed = program.free_variables()
+    if set(needed) != set(inputs) or len(needed) != len(inputs):
+        raise ValueError(f"The function needs values for {needed}, but its inputs are {inputs}.")
     return Function(program, Writer(), returns_one=returns_one)
 
 
 def _same_types(pairs: Any) -> dict[Any, Variable]:
     """The pairs as a dict, if each expression can take the place of its variable."""
     checked = {old: as_variable(new) for old, new in dict(pairs).items()}
+    if len(checked) < len(pairs):
+        raise ValueError(f"One of {[*checked]} is given two expressions. Combine them into one.")
     for old, new in checked.items():
         if (new.dtype, new.broadcastable) != (old.dtype, old.broadcastable):
             raise TypeError(f"{old} is {old.type}, so {new} ({new.type}) cannot take its place.")

@@ -78,11 +78,6 @@ class Sum(Reduction):
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         return fill(x, self.restore_axes(g, x))
 
-    def code(self, node: Apply, refer: Refer, x: str) -> str:
-        if node.output.dtype in ("float16", "float32"):
-            return super().code(node, refer, x)
-        return f"np.add.reduce({x}, {self.arguments()})"  # np.sum, without its checks
-
 
 def mean_of(x: Array, axis: Any, keepdims: Any = False) -> Array:
     total = np.add.reduce(x, axis, dtype=np.float64, keepdims=keepdims)
@@ -99,11 +94,6 @@ class Mean(Reduction):
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         dtype = "float32" if g.dtype == "float16" else g.dtype  # float16 cannot count that far
         return fill(x, self.restore_axes(g / count(x, self.axes, dtype), x))
-
-    def code(self, node: Apply, refer: Refer, x: str) -> str:
-        if node.inputs[0].dtype == "float64" and len(self.axes) == 1 and x.isidentifier():
-            return f"(np.add.reduce({x}, {self.arguments()}) / {x}.shape[{self.axes[0]}])"
-        return super().code(node, refer, x)
 
 
 def count(x: Variable, axes: tuple[int, ...], dtype: str) -> Variable:

@@ -11,7 +11,7 @@ from .extents import Axis, Extent, axes_of, broadcast_conditions, broadcast_shap
 from .node import Apply
 from .op import Gradients, Layout, Op, Refer
 from .types import Array, Operand
-from .variables import Variable, as_variable
+from .variables import Variable
 
 
 class Shape(Op):
@@ -24,9 +24,6 @@ class Shape(Op):
 
     def compute(self, x: Array) -> Array:
         return np.array(x.shape, "int64")
-
-    def code(self, node: Apply, refer: Refer, x: str) -> str:
-        return f"np.array({x}.shape, np.int64)"
 
 
 class Fill(Op):
@@ -54,7 +51,7 @@ class Fill(Op):
 
 def fill(model: Operand, value: Operand) -> Variable:
     """`value`, repeated to the shape of `model`: fill(x, 0.0) is zeros shaped like x."""
-    return Fill()(as_variable(model), as_variable(value))
+    return Fill()(model, value)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,7 +105,7 @@ def dimshuffle(x: Operand, *pattern: Any) -> Variable:
     if len(pattern) == 1 and isinstance(pattern[0], list | tuple | range):
         pattern = tuple(pattern[0])
     order = tuple("x" if axis == "x" else operator.index(axis) for axis in pattern)
-    return DimShuffle(order)(as_variable(x))
+    return DimShuffle(order)(x)
 
 
 def normalise_axis(axis: int, ndim: int, x: object) -> int:

@@ -30,7 +30,8 @@ def dtype_name(dtype: Any) -> str:
 
 @dataclass(init=False, unsafe_hash=True)
 class TensorType:
-    """A dtype, and the length of each axis where it is known: a matrix has shape (None, None).
+    """A dtype, and the length of each axis where it is known: a matrix has shape (None, None),
+    which prints as (?, ?).
 
     NumPy stretches any axis that turns out to have length 1. Here an axis may stretch, or
     *broadcast*, only if its type says 1. So `grad` knows, without seeing a value, which axes of a

@@ -39,7 +39,8 @@ def convert(value: Any, variable: Variable, allow_downcast: bool = False) -> Arr
     """`value` as an array that fits the type of `variable`. It is copied only if it must be."""
     wanted = variable.type
     array = value if type(value) is np.ndarray else as_numbers(value, variable)
-    if array.ndim != wanted.ndim or (any(wanted.shape) and not _has_lengths(array, wanted)):
+    lengths = zip(wanted.shape, array.shape, strict=False)
+    if array.ndim != wanted.ndim or any(known not in (None, n) for known, n in lengths):
         raise TypeError(
             f"{variable} is a {variable.ndim}-d {wanted}, but the value given for it is "
             f"{array.ndim}-d, with shape {array.shape}. Reshape the value, or declare the variable "
@@ -60,10 +61,6 @@ def convert(value: Any, variable: Variable, allow_downcast: bool = False) -> Arr
         f"could lose precision. Convert it with np.asarray(value, dtype={wanted.dtype!r}), "
         "or let a function do so with allow_input_downcast=True."
     )
-
-
-def _has_lengths(array: Array, wanted: TensorType) -> bool:
-    return all(known in (None, n) for known, n in zip(wanted.shape, array.shape, strict=True))
 
 
 def as_numbers(value: Any, purpose: object) -> Array:

@@ -2,10 +2,11 @@
 
 A variable is one of four things: an *input*, which gets its value when a function is called; a
 *constant*; a *shared* variable, which keeps its value between calls; or the *output* of a node,
-which is its `owner`. An operator such as `+` computes nothing. It adds a node to the graph, and
-returns that node's output.
+which is its `owner`. An operator such as `+` computes nothing. It adds a node to the graph, which
+records the operation, or *op*, and its operands. Then it returns that node's output.
 
-`==` is left alone: variables compare by identity, so that they can be dictionary keys.
+`==` asks whether two variables are the same one, so that they can be dictionary keys. To compare
+their values, use `eq` and `neq`.
 """
 
 from __future__ import annotations
@@ -44,7 +45,7 @@ class Variable:
         return self.type.broadcastable
 
     def __repr__(self) -> str:
-        return self.name or f"<{self.owner.op if self.owner else 'a'} {self.type}>"
+        return self.name or f"<{self.owner.op if self.owner else 'unnamed'}: {self.type}>"
 
     # Python turns `x + 2` into `x.__add__(2)`, and `2 + x` into `x.__radd__(2)`.
 
@@ -75,20 +76,17 @@ class Variable:
     def __floordiv__(self, other: Operand) -> Variable:
         return arithmetic.int_div(self, other)
 
-    def __rfloordiv__(self, other: Operand) -> Variable:
-        return arithmetic.int_div(other, self)
-
     def __mod__(self, other: Operand) -> Variable:
         return arithmetic.mod(self, other)
-
-    def __rmod__(self, other: Operand) -> Variable:
-        return arithmetic.mod(other, self)
 
     def __pow__(self, other: Operand) -> Variable:
         return arithmetic.power(self, other)
 
     def __rpow__(self, other: Operand) -> Variable:
         return arithmetic.power(other, self)
+
+    def __matmul__(self, other: Operand) -> Variable:
+        return products.dot(self, other)
 
     def __neg__(self) -> Variable:
         return arithmetic.neg(self)
@@ -134,6 +132,17 @@ class Variable:
     def shape(self) -> Variable:
         return shapes.Shape()(self)
 
+    def __bool__(self) -> bool:
+        if self.owner and self.dtype == "bool":
+            raise TypeError(
+                f"{self} is symbolic, so Python's if, and, or, max and min cannot tell whether it "
+                "holds. Use T.switch(condition, a, b), & and |, or T.maximum and T.minimum."
+            )
+        return True
+
+    def __array_function__(self, *call: Any) -> Any:
+        return NotImplemented  # np.dot(x, y) must fail, and not take x for one opaque number
+
     __array_ufunc__: Any = None  # so that NumPy leaves `array * x` to `x.__rmul__`
     __iter__: Any = None  # or Python would try x[0], x[1], x[2] and so on for ever
 
@@ -146,7 +155,7 @@ class Variable:
 class Constant(Variable):
     """A fixed value."""
 
-    is_literal = False  # like the 2 of x ** 2, which nobody holds and so nobody can replace
+    is_literal = False  # True for a number written in an expression, such as the 2 of x ** 2
 
     def __init__(self, data: Array, name: str | None = None, *, type: Any = None) -> None:
         self.data = np.array(data)
@@ -176,4 +185,4 @@ def as_variable(x: Operand) -> Variable:
 
 # Ops are applied to variables, and the operators of a variable apply ops. So each needs the other,
 # and the ops are imported last, once the classes above exist.
-from . import arithmetic, indexing, reductions, shapes, values  # noqa: E402
+from . import arithmetic, indexing, products, reductions, shapes, values  # noqa: E402

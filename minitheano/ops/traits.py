@@ -18,7 +18,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Op, Refer
 from minitheano.graph.probabilities import Softmax
 from minitheano.graph.products import Dot
-from minitheano.graph.reductions import Argmax, Mean, Sum
+from minitheano.graph.reductions import Argmax, Mean, Reduction, Sum
 from minitheano.graph.shapes import DimShuffle, Fill, Shape
 from minitheano.graph.subscripts import SLOT, Pattern, subscript_text
 from minitheano.graph.types import Array
@@ -122,6 +122,9 @@ class _Cast(_NeverFails):
 class _Shape(_NeverFails):
     shape_only = frozenset({0})
 
+    def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
+        return f"np.array({operands[0]}.shape, np.int64)"
+
 
 class _Fill(_Shape):
     is_elementwise = True
@@ -141,6 +144,18 @@ def is_all_zero(variable: Variable) -> bool:
 class _DimShuffle(_NeverFails):
     view_of = frozenset({0})
     rearranges = True
+
+
+class _Total(_NeverFails):
+    def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
+        """A sum or a mean that accumulates in its own dtype needs no helper."""
+        op, (x,) = node.op, operands
+        assert isinstance(op, Reduction)
+        total = f"np.add.reduce({x}, {op.arguments()})"
+        if isinstance(op, Sum):
+            return None if node.output.dtype in ("float16", "float32") else total
+        is_simple = node.inputs[0].dtype == "float64" and len(op.axes) == 1 and x.isidentifier()
+        return f"({total} / {x}.shape[{op.axes[0]}])" if is_simple else None
 
 
 class _Subtensor(Traits):
@@ -198,7 +213,10 @@ class _ARange(Traits):
         start, stop, step = node.inputs
         counts_up = is_all_zero(start) and isinstance(step, Constant) and step.data == 1
         is_default = node.output.dtype == stop.dtype == "int64"
-        return f"np.arange({operands[1]})" if counts_up and is_default else None
+        if counts_up and is_default:
+            return f"np.arange({operands[1]})"
+        bounds = ", ".join(f"{bound}.item()" for bound in operands)
+        return f"np.arange({bounds}, np.{node.output.dtype})"
 
 
 _UNKNOWN, _ELEMENTWISE = Traits(), _Elementwise()
@@ -207,8 +225,8 @@ _TABLE: dict[type[Op], Traits] = {
     Shape: _Shape(),
     Fill: _Fill(),
     DimShuffle: _DimShuffle(),
-    Sum: _NeverFails(),
-    Mean: _NeverFails(),
+    Sum: _Total(),
+    Mean: _Total(),
     Argmax: Traits(),  # it fails on an empty axis
     Dot: _NeverFails(),
     Softmax: _NeverFails(),

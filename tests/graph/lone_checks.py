@@ -9,7 +9,7 @@ from minitheano import graph as G
 X = np.array([[0.3, 1.2, 0.7], [1.9, 0.4, 1.1]])
 EXPRESSIONS = [
     lambda xp, x: (2 - x) / (x + 1) * -x + 2**x + x**x + 1 / x,
-    lambda xp, x: abs(x - 1) + x % 0.5 + x // 0.5 + 2.05 % x,
+    lambda xp, x: abs(x - 1) + x % 0.5 + x // 0.5 + (x * 0 + 2.05) % x,
     lambda xp, x: x * ((x > 1) & ~(x >= 1.5) | (x < 0.35)),
     lambda xp, x: xp.tanh(xp.dot(x, x.T)) + xp.dot(x[0], x[1]) + xp.dot(x, x[0]),
     lambda xp, x: xp.exp(x) / xp.log(x + 1).sum(axis=-1, keepdims=True) + x.mean(axis=0),
@@ -46,12 +46,25 @@ def main():
     with pytest.raises(ValueError, match="shapes do not match"):
         G.function([x, v], x + v, {a: a + 1})(X, [1.0])  # NumPy would stretch v
     assert a.get_value() == 2
-    with pytest.raises(ValueError, match=r"needs values for \[v\]"):
+    with pytest.raises(ValueError, match=r"needs values for \[x, v\]"):
         G.function([x], x + v)
     with pytest.raises(ValueError, match="does not depend on"):
         G.grad(x.sum(), v)
     with pytest.raises(TypeError, match="cannot take its place"):
         G.function([v], x, givens={x: v})
+    mistakes = {
+        "cannot tell whether it holds": lambda: max(0, v[0]),
+        "no implementation found": lambda: np.dot(x, x),
+        "not a float": lambda: G.grad((count := G.shared(3)) ** 2, count),
+        "but its inputs are": lambda: G.function([v], v, givens={v: G.shared([1.0])}),
+        "Only shared variables": lambda: G.function([v], v, {v: v + 1}),
+        "two expressions": lambda: G.function([], [], [(a, b), (a, a)]),
+        "but got 0": lambda: G.function([v], v)(),
+        "needs vectors or matrices": lambda: a @ v,
+    }
+    for message, mistake in mistakes.items():
+        with pytest.raises((TypeError, ValueError), match=message):
+            mistake()
     print("all well")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from minitheano.graph import values
 from minitheano.graph.types import Array, TensorType
 from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.ops.leaves.inputs import lscalar
 from minitheano.ops.random.state import RandomStateVariable, packed_state
 from minitheano.settings import config
 
@@ -49,6 +50,12 @@ def convert(
     value: Any, variable: Variable, allow_downcast: bool | None = None, strict: bool = False
 ) -> Array:
     """`value` as an array that fits `variable`. By default, a Python float will do for floatX."""
+    wanted = variable.type
+    if type(value) is np.ndarray and value.dtype == wanted.dtype and value.ndim == wanted.ndim:
+        if wanted.shape.count(None) == wanted.ndim:  # the usual case, which each call meets
+            return value
+    elif type(value) is int and wanted == lscalar and abs(value) < 2**63 and not strict:
+        return np.array(value, np.int64)
     if strict and not (isinstance(value, np.ndarray) and value.dtype == variable.dtype):
         found = f"one of {value.dtype}" if isinstance(value, np.ndarray) else type(value).__name__
         raise TypeError(
