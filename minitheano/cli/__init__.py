@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
     run = commands.add_parser(
         "run",
-        usage="minitheano run [--draw DIR] SCRIPT [ARGS]",
+        usage="minitheano run [--draw DIR] [--python2 | --python3] SCRIPT [ARGS]",
         help="run an unedited Theano script",
         description="Run SCRIPT as Python would, with theano resolving to minitheano.",
     )
@@ -27,7 +27,25 @@ def main(argv: Sequence[str] | None = None) -> None:
         metavar="DIR",
         help="save each function's picture and NumPy source there",
     )
+    versions = run.add_mutually_exclusive_group()
+    for version in "23":
+        versions.add_argument(
+            f"--python{version}",
+            dest="python",
+            action="store_const",
+            const=version,
+            default="",
+            help=f"the program is Python {version}, whatever it looks like",
+        )
     run.add_argument("words", nargs=argparse.REMAINDER, metavar="SCRIPT [ARGS]")
+
+    convert = commands.add_parser(
+        "convert",
+        help="write a Python 3 copy of a Python 2 program",
+        description="Copy a file or folder, with its Python 2 translated. Nothing is overwritten.",
+    )
+    convert.add_argument("source", type=Path, metavar="SOURCE")
+    convert.add_argument("out", type=Path, metavar="OUT")
 
     example = commands.add_parser(
         "example",
@@ -42,7 +60,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     if options.command == "run":
         if not options.words:
             run.error("give the script to run")
-        _run(options.words[0], options.words[1:], options.draw)
+        _run(options.words[0], options.words[1:], options.draw, options.python)
+    elif options.command == "convert":
+        _convert(options.source, options.out)
     elif options.copy and options.words:
         example.error("--copy copies all the examples, and takes no name")
     elif options.copy:
@@ -56,13 +76,26 @@ def main(argv: Sequence[str] | None = None) -> None:
         print("\nRun one with: minitheano example NAME [--help]")
 
 
-def _run(script: str, arguments: Sequence[str], draw: Path | None) -> None:
+def _run(script: str, arguments: Sequence[str], draw: Path | None, python: str) -> None:
     if draw is not None:
         try:
             draw.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             sys.exit(f"Cannot save pictures in {draw}: {error}")
-    run_script(script, arguments, draw)
+    run_script(script, arguments, draw, python=python)
+
+
+def _convert(source: Path, out: Path) -> None:
+    from minitheano.legacy.python2.convert import convert
+
+    try:
+        translated, errors = convert(source, out)
+    except OSError as error:
+        sys.exit(f"Cannot convert {source}: {error}")
+    print(f"Wrote {out}. Files translated: {len(translated)}.")
+    if errors:
+        places = [f"  {error.filename}, line {error.lineno}: {error.msg}" for error in errors]
+        sys.exit("\n".join(["These have mistakes, and were copied as they are:", *places]))
 
 
 def _run_example(name: str, flags: Sequence[str]) -> None:

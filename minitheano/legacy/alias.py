@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
+THEANO_VERSION = "1.0.5"
+
 
 def install_as_theano() -> None:
     """From now on, `theano` and its submodules are minitheano's, in this process.
 
-    In a notebook, call this before the first `import theano`.
+    In a notebook, call this before the first `import theano`. It also brings back the names that
+    NumPy, SciPy and the standard library have dropped, and `__version__` becomes Theano's.
     """
     ours = importlib.import_module("minitheano")
     if sys.modules.setdefault("theano", ours) is not ours:
@@ -18,6 +21,8 @@ def install_as_theano() -> None:
             "Another theano has been imported already. Restart Python, and call "
             "minitheano.install_as_theano() before anything imports theano."
         )
+    vars(ours)["__version__"] = THEANO_VERSION
+    importlib.import_module("minitheano.legacy.surroundings").install()
     if not any(isinstance(finder, _Alias) for finder in sys.meta_path):
         sys.meta_path.insert(0, _Alias())
 

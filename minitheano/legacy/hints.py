@@ -1,60 +1,59 @@
 """A line or two on the usual reasons for which an old script fails, to follow its traceback."""
 
+import os
 import re
-import shlex
 import sys
 import traceback
+from pathlib import Path
 from types import ModuleType
 
 from minitheano.errors import missing_name
+from minitheano.legacy.python2.detect import is_users
+from minitheano.legacy.python2.importing import VARIABLE
 
-# What the line of a SyntaxError looks like if it is Python 2.
-OLD_SYNTAX = re.compile(
-    r"""\b(print|exec)\b\s*[\w"'\[{\\]  # print "text"
-    | \bexcept\b[^:]*,\s*\w+\s*:      # except Error, e:
-    | \braise\s+[\w.]+\s*,            # raise Error, "text"
-    | \b0[0-7]*[1-7]\b | \b\d+[lL]\b  # 0755 and 10L
-    | \bur["'] | `.+` | <>
-    | \blambda\s*\( | \bdef\s+\w+\((.*,\s*)?\(  # tuple parameters
-    """,
-    re.VERBOSE,
+# Words of an error's message, and the edit that helps.
+EDITS = {
+    "inhomogeneous shape": "NumPy made an array of objects from rows of unequal lengths. "
+    "Give the array `dtype=object`.",
+    r"float\d*' object cannot be interpreted as|slice indices must|single integer, got '\d+\.": ""
+    "NumPy took a float for an index or a length until version 1.12. Put `int(...)` around it.",
+    "only integers, slices": "NumPy took a float as an index until version 1.12, and a list of "
+    "slices until 1.23. Put `int(...)` around the float, or `tuple(...)` around the list.",
+    "Cannot cast ufunc .* with casting rule 'same_kind'": "NumPy rounded the result of `x *= y` "
+    "to the type of x until version 1.10. Write `x[...] = x * y`.",
+    "Python integer .* out of bounds for": "NumPy widened a small integer type to fit until "
+    "version 2. Convert the value first, with `int(...)` or `.astype(int)`.",
+    "only 0-dimensional arrays can be converted": "NumPy took an array of one entry for a "
+    "number. Add `.item()` to it.",
+}
+OLD_WORDS = (
+    r"\b(xrange|unicode|basestring|raw_input|execfile|unichr|iter(items|keys|values)|has_key"
+    r"|cPickle|c?StringIO|urllib2|ConfigParser|copy_reg)'|Missing parentheses in call"
+    r"|'(dict_keys|dict_values|dict_items|map|zip|filter|range)' object"
 )
-OLD_NAMES = {"xrange", "unicode", "basestring", "long", "raw_input", "reduce", "execfile", "unichr"}
-OLD_METHODS = {"iteritems", "iterkeys", "itervalues", "has_key"}
-OLD_MODULES = {"cPickle", "cStringIO", "StringIO", "urllib2", "Queue", "ConfigParser", "copy_reg"}
 
 
 def hint_for(error: BaseException) -> str | None:
-    return _python_2(error) or _lacking_name(error)
-
-
-def _python_2(error: BaseException) -> str | None:
-    name = getattr(error, "name", None)
-    if isinstance(error, SyntaxError):
-        code = re.sub(r"""(["']).*?\1""", '""', error.text or "").partition("#")[0]
-        is_old = isinstance(error, TabError) or bool(OLD_SYNTAX.search(code))
-        file = error.filename
-    elif frames := traceback.extract_tb(error.__traceback__):
-        file, line = frames[-1].filename, frames[-1].line
-        # Python 3.14 reads `except Error, e:` as two classes, and fails only on looking up `e`.
-        is_old_except = (
-            re.match(rf"except\b[^:]*,\s*{re.escape(str(name))}\s*:", line or "") is not None
-        )
-        is_old = (
-            (isinstance(error, NameError) and (name in OLD_NAMES or is_old_except))
-            or (isinstance(error, AttributeError) and name in OLD_METHODS)
-            or (isinstance(error, ModuleNotFoundError) and name in OLD_MODULES)
-        )
-    else:
+    if hint := _lacking_name(error):
+        return hint
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [(frame.filename, frame.lineno) for frame in frames]
+    if isinstance(error, SyntaxError) and error.filename:
+        places.append((error.filename, error.lineno))
+    places = [(file, line) for file, line in places if Path(file).is_file()]
+    own = [f"{file}, line {line}" for file, line in places if is_users(Path(file))]
+    if not own:
         return None
-    if not is_old or not file:
-        return None
-    if isinstance(error, TabError):
-        return f"{file} mixes tabs and spaces, as Python 2 allowed. Make each tab stop 8 spaces."
-    return (
-        f"{file} looks like Python 2. Convert it, and then check each / between integers:\n"
-        f"  pip install fissix && python -m fissix -w {shlex.quote(file)}"
-    )
+    if re.search(OLD_WORDS, str(error)):
+        file = places[-1][0]
+        if not is_users(Path(file)):
+            return (
+                f"{file} looks like Python 2, but is installed. Put its package beside the script."
+            )
+        if os.environ.get(VARIABLE) not in ("2", "found"):
+            return f"{own[-1]} looks like Python 2. Try: minitheano run --python2 SCRIPT"
+    edits = [edit for words, edit in EDITS.items() if re.search(words, str(error))]
+    return f"{own[-1]}: {edits[0]}" if edits else None
 
 
 def _lacking_name(error: BaseException) -> str | None:

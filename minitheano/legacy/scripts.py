@@ -22,11 +22,12 @@ def run_script(
     arguments: Sequence[str],
     draw: Path | None = None,
     import_from: Sequence[Path] = (),
+    python: str = "",
 ) -> NoReturn:
     """Run the script with the flags that this interpreter was given, such as -u or -W error.
 
     With `draw`, each function that the script compiles is saved in that folder. The folders in
-    `import_from` are put on its path.
+    `import_from` are put on its path. `python` is "2" or "3", or empty to judge by the source.
     """
     flags, environment = interpreter_flags(sys.orig_argv[1:]), dict(os.environ)
     if sys.flags.ignore_environment:
@@ -40,6 +41,7 @@ def run_script(
 
     search_path = [ALIAS_PATH, *import_from, environment.get("PYTHONPATH")]
     environment["PYTHONPATH"] = os.pathsep.join(str(folder) for folder in search_path if folder)
+    environment["MINITHEANO_PYTHON"] = python  # python2/importing.py reads this
     if draw is not None:  # alias_path/sitecustomize.py reads this
         environment["MINITHEANO_DRAW"] = str(draw.resolve())
     command = [sys.executable, *flags, str(script), *arguments]

@@ -9,26 +9,25 @@ def hint_of(command, tmp_path, script):
     return hint
 
 
+@pytest.mark.parametrize("line", ["xrange(3)", "import cPickle", "{}.iteritems()", "{}.keys()[0]"])
+def test_python_2_in_a_python_3_program_is_named(command, tmp_path, line):
+    hint = hint_of(command, tmp_path, f"x: int = 1\n{line}")
+    assert "script.py, line 2 looks like Python 2" in hint and "--python2" in hint
+
+
 @pytest.mark.parametrize(
-    "script",
+    ("line", "edit"),
     [
-        'import theano\nprint "epoch", 1',
-        "try: int('x')\nexcept ValueError, error: pass",
-        'raise TypeError, "no"',
-        "mode = 0755",
-        "for i in xrange(3): pass",
-        "import cPickle",
-        "{}.iteritems()",
+        ("np.array([[1], [1, 2]])", "dtype=object"),
+        ("np.zeros(2.0)", "int(...)"),
+        ("np.zeros(2)[1.0]", "int(...)"),
+        ("x = np.arange(2); x *= 0.5", "x[...] = x * y"),
+        ("np.uint8(1) * 256", "astype(int)"),
     ],
 )
-def test_python_2_is_named_with_a_way_to_convert_it(command, tmp_path, script):
-    hint = hint_of(command, tmp_path, script)
-    assert "script.py looks like Python 2" in hint and "fissix -w" in hint
-
-
-def test_the_file_to_convert_may_be_an_imported_one(command, tmp_path):
-    (tmp_path / "old.py").write_text("print 'loading'")
-    assert "old.py looks like Python 2" in hint_of(command, tmp_path, "import old")
+def test_what_numpy_no_longer_takes_is_named_with_its_edit(command, tmp_path, line, edit):
+    hint = hint_of(command, tmp_path, f"import numpy as np\n{line}")
+    assert "script.py, line 2: " in hint and edit in hint
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ or OMP_NUM_THREADS in its first lines.
 
 import os
 import sys
-from importlib.machinery import ModuleSpec
+from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType, TracebackType
 
@@ -26,12 +26,27 @@ def run_the_hidden_sitecustomize() -> None:
         sys.modules.setdefault(__name__, this)
 
 
+def without_our_frames(error: BaseException) -> TracebackType | None:
+    """Drop the frames that load and translate Python 2, and those that do its work, such as `/`."""
+    ours = (os.path.join(os.path.dirname(HERE), "python2", ""), "<frozen importlib")
+    kept, at = [], error.__traceback__
+    while at:
+        file, module = at.tb_frame.f_code.co_filename, at.tb_frame.f_globals.get("__name__")
+        starts_script = module == "runpy" and not kept and sys.argv[0] in sys.orig_argv
+        if not file.startswith(ours) and not starts_script:
+            kept.append(at)
+        at = at.tb_next
+    for entry in reversed(kept):
+        entry.tb_next, at = at, entry
+    return error.with_traceback(at).__traceback__
+
+
 def add_a_hint_to_tracebacks() -> None:
     show_traceback = sys.excepthook
 
     def hook(kind: type[BaseException], error: BaseException, at: TracebackType | None) -> None:
-        show_traceback(kind, error, at)
-        if isinstance(error, (SyntaxError, ImportError, AttributeError, NameError)):
+        show_traceback(kind, error, without_our_frames(error))
+        if isinstance(error, Exception):
             sys.path.append(ROOT)
             try:
                 from minitheano.legacy.hints import hint_for
@@ -43,31 +58,22 @@ def add_a_hint_to_tracebacks() -> None:
     sys.excepthook = hook
 
 
-class DrawOnceImported:
-    """An import hook that fires once: when minitheano has loaded, it starts the recording."""
+def start_drawing(minitheano: ModuleType) -> None:
+    from minitheano.legacy.recording import record_functions
 
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        if name != "minitheano":
-            return None
-        sys.meta_path.remove(self)
-        spec = find_spec(name)
-        if spec and spec.loader:
-            load = spec.loader.exec_module
-
-            def load_and_record(module: ModuleType) -> None:
-                load(module)
-                from minitheano.legacy.recording import record_functions
-
-                record_functions(os.environ["MINITHEANO_DRAW"], first_process)
-
-            spec.loader.exec_module = load_and_record  # type: ignore[method-assign]
-        return spec
+    record_functions(os.environ["MINITHEANO_DRAW"], first_process)
 
 
 try:
     run_the_hidden_sitecustomize()
 finally:
     add_a_hint_to_tracebacks()
+    # The folder legacy/, as a package of its own: importing from it does not import minitheano.
+    legacy = sys.modules["_minitheano_legacy"] = ModuleType("_minitheano_legacy")
+    legacy.__path__ = [os.path.dirname(HERE)]
+    surroundings = import_module("_minitheano_legacy.surroundings")
+    surroundings.install()
+    import_module("_minitheano_legacy.python2.importing").install()
     if os.environ.get("MINITHEANO_DRAW"):
         first_process = int(os.environ.setdefault("MINITHEANO_DRAW_PID", str(os.getpid())))
-        sys.meta_path.insert(0, DrawOnceImported())
+        surroundings.when_imported("minitheano", start_drawing)

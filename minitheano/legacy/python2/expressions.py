@@ -1,0 +1,267 @@
+"""Rules for the expressions that Python 3 lacks, or gives another value."""
+
+import codecs
+import re
+
+from .runtime.attributes import ATTRIBUTES, METHODS
+from .statements import parameter_name
+from .trees import Tree, ancestors, binder, is_call, is_variable, kind, plain, scope_of, word
+from .writer import Rule, Writer
+
+# The builtins that the runtime has in their Python 2 form.
+BUILTINS = [
+    "apply", "basestring", "buffer", "bytes", "chr", "cmp", "execfile", "file", "filter", "hash",
+    "input", "intern", "long", "map", "max", "min", "open", "ord", "range", "raw_input", "reduce",
+    "reload", "round", "sorted", "StandardError", "unichr", "unicode", "xrange", "zip",
+]  # fmt: skip
+# These are replaced only where they are called: `isinstance(x, dict)` needs the real class.
+CONSTRUCTORS = ["bytearray", "dict", "set", "str", "type", "unicode"]
+# We take it that `from module import *` brings no other meaning for these.
+NEVER_IMPORTED = {
+    *CONSTRUCTORS,
+    "range",
+    "xrange",
+    "zip",
+    "sorted",
+    "print",
+    "isinstance",
+    "hasattr",
+}
+
+
+def name(w: Writer, leaf: Tree) -> str | None:
+    text = leaf.value
+    if text in ("async", "await"):
+        return f"{text}_"
+    if text == "print" and "print_function" not in w.features:
+        return w.call("print")
+    if not is_variable(leaf) or kind(leaf.parent) == "global_stmt":
+        return None
+    if by := binder(leaf):
+        return f"_{text}" if kind(by) == "comp_for" and _leaks(w, leaf) else None
+    if text in w.taken or not (old := _old_builtin(w, leaf)):
+        return None
+    home = w.names.home(text, leaf)
+    if home is None and (not w.has_unknown_names or text in NEVER_IMPORTED):
+        return old
+    if home is None or kind(home) == "file_input":  # it may be assigned yet or not: file = file(x)
+        is_in_comprehension = any(
+            kind(binder(n)) == "comp_for" for n in w.names.assignments.get(text, [])
+        )
+        return None if is_in_comprehension else f"globals().get({text!r}, {old})"
+    return None
+
+
+def _old_builtin(w: Writer, leaf: Tree) -> str | None:
+    text, call = leaf.value, leaf.next_sibling if is_call(leaf.next_sibling) else None
+    is_mapped = word(leaf.next_sibling) == "," and plain(leaf.parent.parent.parent)[:4] == "map("
+    is_looped_over = call and not call.next_sibling and word(leaf.parent.prev_sibling) == "in"
+    if text == "xrange" and "range" not in w.names.assignments:
+        return "range"
+    if text == "range" and is_looped_over:
+        return None
+    if text in CONSTRUCTORS and (call or (is_mapped and text == "str")):
+        return f"{w.runtime}.{'to_unicode' if text == 'unicode' else text}"
+    if text == "print":
+        return f"{w.runtime}.print_function"
+    if text in ("isinstance", "hasattr") and call and re.search(r"\bint\b|__iter__", str(call)):
+        return f"{w.runtime}.{text}"
+    return f"{w.runtime}.{text}" if text in BUILTINS else None
+
+
+def number(w: Writer, leaf: Tree) -> str:
+    digits = leaf.value.rstrip("lL")
+    return f"0o{digits[1:]}" if re.fullmatch(r"0\d+", digits) else digits
+
+
+def string(w: Writer, leaf: Tree) -> str | None:
+    """A Python 2 `str` holds bytes. `runtime/strings.py` says how we keep those above 127."""
+    quoted = leaf.value.lstrip("uUbBrRfF")
+    flags = leaf.value[: -len(quoted)].lower()
+    inside = quoted[3:-3] if quoted[:3] in ('"""', "'''") else quoted[1:-1]
+    if "u" in flags or ("unicode_literals" in w.features and "b" not in flags):
+        if "r" in flags:  # it is raw except for \u
+            return repr(inside.encode("raw_unicode_escape").decode("raw_unicode_escape"))
+        return None
+    is_docstring = kind(leaf.parent) == "simple_stmt"
+    has_odd_escape = "r" not in flags and re.search(r"\\[uUNx23]", inside)
+    is_utf8 = not re.search("[\udc80-\udcff]", inside)
+    if "f" in flags or not has_odd_escape and (inside.isascii() or (is_docstring and is_utf8)):
+        return flags.replace("b", "") + quoted
+    is_alone = "STRING" not in (kind(leaf.prev_sibling), kind(leaf.next_sibling))
+    if is_alone and is_utf8 and w.encoding == "utf-8" and not has_odd_escape:
+        return w.call("str", flags.replace("b", "") + quoted)
+    data = inside.encode(w.encoding, "surrogateescape")
+    data = data if "r" in flags else codecs.escape_decode(data)[0]
+    return repr(
+        data.decode(w.encoding, "replace")
+        if is_docstring
+        else data.decode("ascii", "surrogateescape")
+    )
+
+
+def product(w: Writer, node: Tree) -> str:
+    """`a * b / c` becomes `div(a * b, c)`, and `"%s" % x` writes a float as Python 2 did."""
+    first, *others = node.children
+    text = w.body(first)
+    for operator, operand in zip(others[::2], others[1::2], strict=True):
+        left = first if operator is others[0] else None
+        is_classic = "division" not in w.features and not (_is_float(left) or _is_float(operand))
+        gap = operator.prefix + operand.prefix
+        right = (gap.lstrip(" ") if "\n" in gap else "") + w.body(operand)
+        if operator.value == "/" and is_classic:
+            text = w.call("div", text, right)
+        elif operator.value == "%" and left and re.search(r"%[-\d]*(\(\w+\))?s", plain(left)):
+            text = w.call("interpolate", text, right)
+        else:
+            text += w.rest([operator]) + operand.prefix + right.removeprefix(gap.lstrip(" "))
+    return text
+
+
+def _is_float(node: Tree) -> bool:
+    return kind(node) == "NUMBER" and bool(re.fullmatch(r"\d*\.\d*(e.*)?|\d+e.*", node.value))
+
+
+def comparison(w: Writer, node: Tree) -> str | None:
+    """None was less than everything. Operands that may well be None are prepared for that."""
+    if not any(word(operator) in ("<", "<=", ">", ">=") for operator in node.children[1::2]):
+        return None
+    texts = [
+        w.call("ordered", w.body(c)) if _may_be_none(w, c) else w.body(c) for c in node.children
+    ]
+    return texts[0] + "".join(
+        c.prefix + t for c, t in zip(node.children[1:], texts[1:], strict=True)
+    )
+
+
+def _may_be_none(w: Writer, node: Tree) -> bool:
+    if kind(node) == "power":  # an attribute, or an entry of a dict
+        return bool(
+            re.search(r"""\.(?!ndim|size)[a-zA-Z_]\w*$|["']\]$|\.get\(.*\)$""", plain(node))
+        )
+    sources = w.names.assignments.get(word(node), [])
+    return word(node) == "None" or any(
+        "None" in plain(by) if kind(by := binder(source)) == "expr_stmt"
+        else word(source.next_sibling) == "=" and word(source.next_sibling.next_sibling) == "None"
+        for source in sources
+    )  # fmt: skip
+
+
+def chain(w: Writer, node: Tree) -> str:
+    """In `d.keys()[0]` and the like, the owner of a changed attribute is wrapped: `old(d).keys`."""
+    first, *trailers = node.children
+    text = w.body(first)
+    for trailer in trailers:
+        is_attribute = kind(trailer) == "trailer" and word(trailer.children[0]) == "."
+        attribute = word(trailer.children[1]) if is_attribute else ""
+        is_assigned = trailer is trailers[-1] and binder(node) is not None
+        is_changed = attribute in ATTRIBUTES or (
+            attribute in METHODS and is_call(trailer.next_sibling)
+        )
+        if is_changed and not is_assigned:
+            text = w.call("old", text)
+        if (
+            trailer is trailers[0]
+            and is_call(trailer)
+            and _is_builtin(w, first, "eval", "execfile")
+        ):
+            return _with_namespaces(w, first, trailer) + w.rest(trailers[1:])
+        text += w.rest([trailer])
+    return text
+
+
+def _is_builtin(w: Writer, leaf: Tree, *names: str) -> bool:
+    return word(leaf) in names and w.names.home(leaf.value, leaf) is None
+
+
+def _with_namespaces(w: Writer, function: Tree, call: Tree) -> str:
+    inside = call.children[1]
+    arguments = [
+        w.body(a) for a in (inside.children[::2] if kind(inside) == "arglist" else [inside])
+    ]
+    spaces = ["globals()", "locals()"] if len(arguments) == 1 else []
+    future = [f"future={sorted(w.features)}"] if w.features else []
+    return w.call(function.value, *arguments, *spaces, *future)
+
+
+def brackets(w: Writer, node: Tree) -> str | None:
+    opening, inside = word(node.children[0]), node.children[1]
+    if opening == "`":
+        return f"repr({w.body(inside) if kind(inside) != 'testlist1' else f'({w.body(inside)})'})"
+    if opening == "{":
+        is_set = word(inside) != "}" and ":" not in map(word, inside.children)
+        is_comprehension = inside.children and kind(inside.children[-1]) == "comp_for"
+        if word(inside) == "}":
+            return w.call("dict")
+        if is_set:  # a list keeps the order in which the members arrive
+            return w.call(
+                "set" if is_comprehension else "set_literal",
+                f"[{w.rest(node.children[1:-1])}{node.children[-1].prefix}]",
+            )
+        return w.call("dict" if is_comprehension else "dict_literal", w.join(node.children))
+    if (
+        opening == "["
+        and kind(scope := scope_of(node)) == "classdef"
+        and "for" in map(word, node.leaves())
+    ):
+        # A list comprehension could read the variables of its class.
+        own = {leaf.value for leaf in node.leaves() if is_variable(leaf) and binder(leaf)}
+        read = {leaf.value for leaf in node.leaves() if is_variable(leaf)}
+        if shared := ", ".join(sorted(read & w.names.bound_in(scope) - own)):
+            return f"(lambda {shared}: {w.join(node.children)})({shared})"
+    return None
+
+
+def comprehension_loop(w: Writer, node: Tree) -> str:
+    """`[... for x in xs]` assigned to the x around it: now `[... for _x in xs if [x := _x]]`."""
+    leaked = [leaf.value for leaf in node.children[1].leaves() if _leaks(w, leaf)]
+    copies = ", ".join(f"{name} := _{name}" for name in leaked)
+    return (
+        w.join(node.children[:4])
+        + (f" if [{copies}]" if leaked else "")
+        + w.rest(node.children[4:])
+    )
+
+
+def _leaks(w: Writer, target: Tree) -> bool:
+    if not is_variable(target) or binder(target) is None or kind(scope_of(target)) == "classdef":
+        return False
+    child = target
+    for parent in ancestors(target):
+        if kind(parent) == "comp_for" and child is parent.children[3]:
+            return False  # Python 3 allows no := there
+        if kind(child) == "comp_for" and kind(parent) not in ("listmaker", "comp_for", "comp_if"):
+            return False  # a generator has always had its own variables
+        child = parent
+    rivals = [
+        leaf for leaf in w.names.assignments[target.value] if kind(binder(leaf)) == "comp_for"
+    ]
+    return any(
+        w.names.outlives_its_loop(leaf) for leaf in rivals if scope_of(leaf) is scope_of(target)
+    )
+
+
+def anonymous_function(w: Writer, node: Tree) -> str | None:
+    """`lambda (a, b): a` becomes `lambda _a_b: [a for (a, b) in [_a_b]][0]`."""
+    parameters = node.children[1]
+    listed = parameters.children if kind(parameters) == "varargslist" else [parameters]
+    loops = [f" for {plain(p)} in [{parameter_name(p)}]" for p in listed if kind(p) == "vfpdef"]
+    if not loops:
+        return None
+    return f"{w.join(node.children[:-1])} [({w.body(node.children[-1])}){''.join(loops)}][0]"
+
+
+RULES: dict[str, Rule] = {
+    "NAME": name,
+    "NUMBER": number,
+    "STRING": string,
+    "NOTEQUAL": lambda w, leaf: "!=",
+    "term": product,
+    "comparison": comparison,
+    "power": chain,
+    "atom": brackets,
+    "comp_for": comprehension_loop,
+    "testlist_safe": lambda w, node: f"({w.join(node.children)})",  # [x for x in 1, 2]
+    "lambdef": anonymous_function,
+    "old_lambdef": anonymous_function,
+}

@@ -1,0 +1,89 @@
+"""The other builtins that have changed."""
+
+import builtins
+import importlib
+import itertools
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from .hashing import Dict, Set
+from .modules import OldModule
+from .printing import print, set_softspace
+from .strings import as_bytes, as_text
+
+
+def range(*bounds: int) -> list[int]:
+    return list(builtins.range(*bounds))
+
+
+def zip(*iterables: Iterable[Any]) -> list[tuple[Any, ...]]:
+    return list(builtins.zip(*iterables, strict=False))
+
+
+def map(function: Callable[..., Any] | None, *iterables: Iterable[Any]) -> list[Any]:
+    """Shorter arguments are padded with None, and no function means the identity."""
+    rows = itertools.zip_longest(*iterables)
+    if function is None:
+        return list(rows if len(iterables) > 1 else iterables[0])
+    return [function(*row) for row in rows]
+
+
+def filter(function: Callable[[Any], Any] | None, items: Iterable[Any]) -> Any:
+    kept = list(builtins.filter(function, items))
+    return (
+        "".join(kept)
+        if isinstance(items, str)
+        else tuple(kept)
+        if isinstance(items, tuple)
+        else kept
+    )
+
+
+def apply(function: Callable[..., Any], arguments: Any = (), options: Any = None) -> Any:
+    return function(*arguments, **(options or {}))
+
+
+def chr(code: int) -> str:
+    return as_text(bytes([code]))
+
+
+def ord(character: str) -> int:
+    code = builtins.ord(character)
+    return code & 255 if 0xDC80 <= code <= 0xDCFF else code
+
+
+def bytearray(source: Any = b"", *encoding: str) -> builtins.bytearray:
+    return (
+        builtins.bytearray(source, *encoding) if encoding else builtins.bytearray(as_bytes(source))
+    )
+
+
+def buffer(source: Any, offset: int = 0, size: int | None = None) -> memoryview:
+    return memoryview(as_bytes(source)).cast("B")[offset:][:size]
+
+
+def type(*arguments: Any) -> Any:
+    found = builtins.type(*arguments)
+    return dict if found is Dict else set if found is Set else found
+
+
+def isinstance(value: Any, classes: Any) -> bool:
+    """NumPy's int64 was an int."""
+    is_int64 = builtins.type(value) is getattr(sys.modules.get("numpy"), "int64", None)
+    return builtins.isinstance(value, classes) or (is_int64 and issubclass(int, classes))
+
+
+def hasattr(value: Any, name: str) -> bool:
+    """A string had no `__iter__`, which is how programs told it from a list."""
+    return builtins.hasattr(value, name) and not (name == "__iter__" and isinstance(value, str))
+
+
+def raw_input(prompt: Any = "") -> str:
+    print("", newline=False)
+    set_softspace(sys.stdout, False)
+    return as_text(as_bytes(input(prompt)))
+
+
+def reload(module: Any) -> Any:
+    return module if isinstance(module, OldModule) else importlib.reload(module)

@@ -1,0 +1,198 @@
+"""What has changed in each module. A function here gets the module, and returns its old names."""
+
+import functools
+import sys
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+from ... import surroundings
+from . import arithmetic, files, hashing, strings
+from .modules import module
+from .strings import as_bytes, as_text, bytewise
+
+Names = dict[str, Any]
+
+
+def _math(math: Any) -> Names:
+    def as_float(function: Callable[[float], int]) -> Callable[[Any], float]:
+        return lambda x: math.copysign(function(x), x) if math.isfinite(x) else float(x)
+
+    return {"floor": as_float(math.floor), "ceil": as_float(math.ceil)}
+
+
+def _random(random: Any) -> Names:
+    from .draws import Random, shared
+
+    methods = ["seed", "randrange", "randint", "choice", "shuffle", "sample"]
+    return {"Random": Random, **{name: getattr(shared, name) for name in methods}}
+
+
+def _pickle(pickle: Any) -> Names:
+    from . import pickles
+
+    return {"load": pickles.load, "loads": pickles.loads, "dumps": bytewise_result(pickle.dumps)}
+
+
+def bytewise_result(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *arguments, **options: as_text(function(*arguments, **options))
+
+
+def _on_bytes(*names: str) -> Callable[[Any], Names]:
+    return lambda source: {name: bytewise(getattr(source, name)) for name in names}
+
+
+def _struct(struct: Any) -> Names:
+    names = ("pack", "unpack", "unpack_from")
+
+    def compiled(layout: str) -> Any:
+        bound = {name: functools.partial(bytewise(getattr(struct, name)), layout) for name in names}
+        return SimpleNamespace(format=layout, size=struct.calcsize(layout), **bound)
+
+    return {**_on_bytes(*names)(struct), "Struct": compiled}
+
+
+def _hashlib(hashlib: Any) -> Names:
+    class Hash:
+        def __init__(self, algorithm: str, data: Any = b"") -> None:
+            self.state = hashlib.new(algorithm, as_bytes(data))
+            self.update = bytewise(self.state.update)
+
+        def __getattr__(self, name: str) -> Any:
+            return getattr(self.state, name)
+
+    return {name: functools.partial(Hash, name) for name in ("md5", "sha1", "sha256", "sha512")}
+
+
+def _gzip(gzip: Any) -> Names:
+    class GzipFile(files.TextToo, gzip.GzipFile):  # type: ignore[misc]
+        def __init__(
+            self, filename: Any = None, mode: str | None = None, *others: Any, **options: Any
+        ) -> None:
+            super().__init__(
+                filename, mode and mode.replace("t", "").replace("U", ""), *others, **options
+            )
+
+    return {"GzipFile": GzipFile, "open": GzipFile}
+
+
+def _bz2(bz2: Any) -> Names:
+    return {
+        "BZ2File": type("BZ2File", (files.TextToo, bz2.BZ2File), {}),
+        **_on_bytes("compress", "decompress")(bz2),
+    }
+
+
+def _subprocess(subprocess: Any) -> Names:
+    as_str = {"encoding": "ascii", "errors": "surrogateescape"}
+    return {
+        "Popen": type(
+            "Popen",
+            (subprocess.Popen,),
+            {"__init__": functools.partialmethod(subprocess.Popen.__init__, **as_str)},
+        ),
+        "check_output": bytewise_result(subprocess.check_output),
+    }
+
+
+def _string(string: Any) -> Names:
+    methods = "lower upper split rsplit strip lstrip rstrip replace find rfind count index"
+    methods += " zfill ljust rjust center capitalize"
+    return {
+        **{name: getattr(str, name) for name in methods.split()},
+        **{
+            name: getattr(string, f"ascii_{name}") for name in ("letters", "lowercase", "uppercase")
+        },
+        "join": lambda words, separator=" ": separator.join(words),
+        "maketrans": bytewise(bytes.maketrans),
+        "translate": strings.translate,
+        "atoi": int,
+        "atof": float,
+    }
+
+
+def _types(types: Any) -> Names:
+    kinds = {
+        "Int": int, "Long": int, "Float": float, "Boolean": bool, "String": str, "Unicode": str,
+        "List": list, "Tuple": tuple, "Dict": dict, "Dictionary": dict, "Type": type, "Class": type,
+        "Slice": slice, "File": files.File,
+    }  # fmt: skip
+    return {"StringTypes": (str,), **{f"{name}Type": kind for name, kind in kinds.items()}}
+
+
+def _numpy(source: Any) -> Names:
+    from . import arrays
+
+    return {name: getattr(arrays, name) for name in arrays.__all__} | {
+        name: getattr(sys.modules["numpy"], name) for name in surroundings.NUMPY_STAR_NAMES
+    }
+
+
+def _scipy(scipy: Any) -> Names:
+    """It had all of NumPy's names."""
+    numpy = module("numpy")
+    return {
+        name: getattr(numpy, name)
+        for name in numpy.__all__
+        if name not in scipy.__all__ and name[0] != "_"
+    }
+
+
+def _builtins(_: Any) -> Names:
+    from ..expressions import BUILTINS
+    from . import names
+
+    return {name: getattr(names, name) for name in BUILTINS}
+
+
+CHANGES: dict[str, Callable[[Any], Names]] = {
+    "__builtin__": _builtins,
+    "base64": _on_bytes("b64encode", "b64decode", "urlsafe_b64encode", "urlsafe_b64decode"),
+    "binascii": _on_bytes("hexlify", "unhexlify", "crc32", "a2b_hex", "b2a_hex"),
+    "bz2": _bz2,
+    "collections": lambda _: {"defaultdict": hashing.DefaultDict, "Counter": hashing.Counter},
+    "cStringIO": lambda _: {"StringIO": files.StringIO},
+    "gzip": _gzip,
+    "hashlib": _hashlib,
+    "io": lambda _: {"BytesIO": files.StringIO},
+    "itertools": lambda m: {
+        "izip": zip,
+        "imap": map,
+        "ifilter": filter,
+        "izip_longest": m.zip_longest,
+        "ifilterfalse": m.filterfalse,
+    },
+    "math": _math,
+    "matplotlib.pylab": _numpy,
+    "md5": lambda m: dict.fromkeys(["new", "md5"], _hashlib(m)["md5"]),
+    "numpy": _numpy,
+    "operator": lambda _: {
+        "div": arithmetic.div,
+        "__div__": arithmetic.div,
+        "idiv": arithmetic.idiv,
+    },
+    "os": lambda m: {"getcwdu": m.getcwd, "fdopen": files.File, "errno": module("errno")},
+    "pickle": _pickle,
+    "pylab": _numpy,
+    "random": _random,
+    "scipy": _scipy,
+    "sets": lambda _: {"Set": hashing.Set, "ImmutableSet": frozenset},
+    "six.moves": lambda _: {
+        "cPickle": module("cPickle"),
+        "StringIO": files.StringIO,
+        "cStringIO": files.StringIO,
+    },
+    "string": _string,
+    "StringIO": lambda _: {"StringIO": files.StringIO},
+    "struct": _struct,
+    "subprocess": _subprocess,
+    "sys": lambda m: {
+        "maxint": m.maxsize,
+        "setdefaultencoding": lambda name: None,
+        "exc_clear": lambda: None,
+    },
+    "types": _types,
+    "UserDict": lambda m: {"DictMixin": m.abc.MutableMapping, "IterableUserDict": m.UserDict},
+    "ConfigParser": lambda m: {"SafeConfigParser": m.ConfigParser},
+    "zlib": _on_bytes("compress", "decompress", "crc32", "adler32"),
+}

@@ -1,0 +1,55 @@
+"""The module that translated code knows as `_py2`. Importing it sets the scene for Python 2."""
+
+import atexit
+import io
+import sys
+from builtins import Exception as StandardError
+from builtins import chr as unichr
+from builtins import int as long
+from builtins import range as xrange
+from builtins import str as basestring
+from builtins import str as bytes
+from builtins import str as unicode
+from functools import reduce
+from sys import intern
+
+from ... import surroundings
+from .arithmetic import div, dividing, idiv, round
+from .attributes import old
+from .classes import exception, generator, old_class
+from .dynamic import eval, execfile, execute, execute_in_function, input
+from .files import File as file
+from .files import File as open
+from .functions import (
+    apply,
+    buffer,
+    bytearray,
+    chr,
+    filter,
+    hasattr,
+    isinstance,
+    map,
+    ord,
+    range,
+    raw_input,
+    reload,
+    type,
+    zip,
+)
+from .hashing import Dict as dict
+from .hashing import Set as set
+from .hashing import dict_literal, set_literal
+from .hashing import old_hash as hash
+from .modules import import_all, import_from, module
+from .ordering import cmp, max, min, ordered, sorted
+from .printing import end_line, interpolate, print, print_function
+from .printing import to_str as str
+from .strings import to_unicode
+
+surroundings.install()
+# A list of NumPy's numbers printed as [0.5], not as [np.float64(0.5)].
+surroundings.when_imported("numpy", lambda numpy: numpy.set_printoptions(legacy="1.25"))
+atexit.register(end_line)
+for _stream in (sys.stdout, sys.stderr):
+    if issubclass(_stream.__class__, io.TextIOWrapper):
+        _stream.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]

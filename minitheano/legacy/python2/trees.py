@@ -1,0 +1,215 @@
+"""Python 2 source as a syntax tree, and what the translator asks about such a tree."""
+
+import io
+import os
+import re
+import tempfile
+import tokenize
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+try:
+    import fissix.pygram  # noqa: F401
+except OSError:  # It caches its grammar in the home folder, which may be read-only.
+    from unittest.mock import patch
+
+    with (
+        tempfile.TemporaryDirectory() as _home,
+        patch.dict(os.environ, HOME=_home, XDG_CACHE_HOME=_home),
+    ):
+        import fissix.pygram  # noqa: F401
+
+from fissix import pygram, pytree
+from fissix.pgen2 import driver, parse, token
+from fissix.pgen2 import tokenize as old_tokenize
+
+Tree: TypeAlias = Any  # a fissix Node, which has children, or a Leaf, which has a value
+SCOPES = ("funcdef", "lambdef", "old_lambdef", "classdef", "file_input")
+GROUPS = (
+    "atom", "exprlist", "testlist_star_expr", "testlist_gexp", "listmaker", "tfpdef", "tfplist",
+    "vfpdef", "vfplist",
+)  # fmt: skip
+
+
+def decode(source: bytes) -> tuple[str, str]:
+    """The text of a source file, and its encoding."""
+    # Only comments declare an encoding, and Python 3 would refuse these lines if not UTF-8.
+    head = [re.sub(rb"(?<=.{3})[\x80-\xff]", b"?", line) for line in source.splitlines(True)[:2]]
+    encoding = "utf-8"
+    with suppress(SyntaxError):
+        encoding, _ = tokenize.detect_encoding(iter(head).__next__)
+    text = io.TextIOWrapper(io.BytesIO(source), encoding, "surrogateescape").read()
+    return text, encoding.removesuffix("-sig")
+
+
+def future_features(source: str) -> set[str]:
+    imports = re.findall(r"(?m)^from\s+__future__\s+import\s*(\([^)]*|(?:\\\n|[^#\n])*)", source)
+    return set(re.findall(r"\w+", re.sub("#.*", "", "\n".join(imports))))
+
+
+def parse_source(source: str, filename: str, has_print_function: bool) -> Tree:
+    grammar = (
+        pygram.python_grammar_no_print_statement if has_print_function else pygram.python_grammar
+    )
+    try:
+        source = _without_tabs(source if source.endswith("\n") else source + "\n")
+        return driver.Driver(grammar, pytree.convert).parse_string(source)
+    except parse.ParseError as error:
+        line, column = error.context[1]
+    except old_tokenize.TokenError as error:
+        line, column = error.args[1]
+    except IndentationError as error:
+        line, column = error.lineno, 0
+    text = "".join(source.split("\n")[line - 1 : line])
+    raise SyntaxError("invalid syntax for Python 2", (filename, line, column + 1, text))
+
+
+def _without_tabs(source: str) -> str:
+    """In Python 2, a tab indents to the next multiple of 8. Tabs in strings are kept."""
+    in_strings: set[int] = set()
+    for sort, _, start, end, _ in old_tokenize.generate_tokens(io.StringIO(source).readline):
+        if sort == token.STRING:
+            in_strings.update(range(start[0] + 1, end[0] + 1))
+    return "\n".join(
+        line if number in in_strings else re.sub(r"^[ \t]+", lambda m: m[0].expandtabs(), line)
+        for number, line in enumerate(source.split("\n"), 1)
+    )
+
+
+def kind(node: Tree) -> str:
+    """The node's rule in the grammar, such as `funcdef`, or the leaf's token, such as `NAME`."""
+    if node is None:
+        return ""
+    return token.tok_name.get(node.type) or pygram.python_grammar.number2symbol[node.type]
+
+
+def word(node: Tree) -> str:
+    """A leaf's text. Anything else has none."""
+    return getattr(node, "value", "")
+
+
+def plain(node: Tree) -> str:
+    """A node's text without spaces and comments."""
+    return "".join(leaf.value for leaf in node.leaves())
+
+
+def ancestors(node: Tree) -> Iterator[Tree]:
+    while (node := node.parent) is not None:
+        yield node
+
+
+def scope_of(node: Tree) -> Tree:
+    """The function, class or module in which a node is evaluated. Defaults are outside theirs."""
+    for parent in ancestors(node):
+        if kind(parent) in SCOPES and (parent.parent is None or node is parent.children[-1]):
+            return parent
+        node = parent
+    return node
+
+
+def is_call(trailer: Tree) -> bool:
+    return kind(trailer) == "trailer" and word(trailer.children[0]) == "("
+
+
+def is_variable(leaf: Tree) -> bool:
+    """Whether a name is neither an attribute's, a keyword argument's nor a module's."""
+    is_keyword = kind(leaf.parent) == "argument" and word(leaf.next_sibling) == "="
+    is_module = kind(leaf.parent) == "dotted_name" and kind(leaf.parent.parent) != "decorator"
+    is_renamed = kind(leaf.parent) in ("import_as_name", "dotted_as_name") and leaf.next_sibling
+    is_source = kind(leaf.parent) == "import_from" and word(leaf.next_sibling) == "import"
+    is_other = is_keyword or is_module or is_renamed or is_source
+    return kind(leaf) == "NAME" and word(leaf.prev_sibling) != "." and not is_other
+
+
+def binder(target: Tree) -> Tree:
+    """The statement or clause that assigns to this node, or None if the node is only read."""
+    while kind(target.parent) in GROUPS and kind(target.next_sibling) != "comp_for":
+        target = target.parent
+    parent, before, after = target.parent, word(target.prev_sibling), target.next_sibling
+    match kind(parent):
+        case "expr_stmt":
+            binds = after is not None
+        case "for_stmt" | "comp_for" | "funcdef" | "classdef" | "del_stmt":
+            binds = before in ("for", "def", "class", "del")
+        case "with_item" | "except_clause" | "import_as_name" | "dotted_as_name":
+            binds = before in ("as", ",")
+        case "parameters" | "typedargslist" | "varargslist":
+            binds = before != "="
+        case "lambdef" | "old_lambdef":
+            binds = before == "lambda"
+        case other:
+            binds = other in ("import_name", "import_from", "import_as_names", "dotted_as_names")
+    return parent if binds else None
+
+
+class Names:
+    """Where each variable of a module is assigned, and where it is read."""
+
+    def __init__(self, module: Tree) -> None:
+        self.reads: dict[str, list[Tree]] = {}
+        self.assignments: dict[str, list[Tree]] = {}
+        self._bound: dict[int, set[str]] = {}
+        declared_global = []
+        for leaf in filter(is_variable, module.leaves()):
+            if kind(leaf.parent) == "global_stmt":
+                declared_global.append(leaf)
+            elif (by := binder(leaf)) is None:
+                self.reads.setdefault(leaf.value, []).append(leaf)
+            else:
+                self.assignments.setdefault(leaf.value, []).append(leaf)
+                self.bound_in(_scope_bound_by(by)).add(leaf.value)
+        for leaf in declared_global:
+            self.bound_in(scope_of(leaf)).discard(leaf.value)
+            self.bound_in(module).add(leaf.value)
+
+    def bound_in(self, scope: Tree) -> set[str]:
+        return self._bound.setdefault(id(scope), set())
+
+    def home(self, name: str, at: Tree) -> Tree:
+        """The scope whose variable this name is at that place, or None if no scope assigns it."""
+        scope = innermost = scope_of(at)
+        while not (
+            name in self.bound_in(scope) and (scope is innermost or kind(scope) != "classdef")
+        ):
+            if scope.parent is None:
+                return None
+            scope = scope_of(scope)
+        return scope
+
+    def outlives_its_loop(self, target: Tree) -> bool:
+        """Whether code may read the value that this `for` or `except` left in its variable."""
+        name, home = target.value, self.home(target.value, target)
+        for read in self.reads.get(name, []):
+            setter = _nearest_setter(read)
+            if self.home(name, read) is home and (
+                setter is None
+                or (kind(setter) == "for_stmt" and any(a is setter for a in ancestors(target)))
+            ):
+                return True
+        return False
+
+
+def _scope_bound_by(by: Tree) -> Tree:
+    if kind(by) in ("parameters", "typedargslist", "varargslist", "lambdef", "old_lambdef"):
+        return next(node for node in (by, *ancestors(by)) if kind(node) in SCOPES)
+    return scope_of(by)
+
+
+def _nearest_setter(read: Tree) -> Tree:
+    """The loop, comprehension or `except` clause around this read that gives it its value."""
+    child = read
+    for parent in ancestors(read):
+        clauses = []
+        if kind(parent) in ("for_stmt", "comp_for") and child is not parent.children[3]:
+            clauses = [(parent, parent.children[1])]
+        elif kind(last := parent.children[-1]) == "comp_for" and child is not last:
+            clauses = [(n, n.children[1]) for n in last.pre_order() if kind(n) == "comp_for"]
+        elif kind(parent) == "try_stmt" and word(child.prev_sibling) == ":":
+            clause = child.prev_sibling.prev_sibling
+            clauses = [(clause, target) for target in clause.children[3:]]
+        for clause, target in clauses:
+            if any(leaf.value == read.value for leaf in target.leaves()):
+                return clause
+        child = parent
+    return None
