@@ -44,6 +44,7 @@ if TYPE_CHECKING:
         gpuarray,
         gradient,
         ifelse,
+        misc,
         optim,
         printing,
         sandbox,
@@ -63,7 +64,7 @@ if TYPE_CHECKING:
 else:
     _MODULES = "compat compile configparser gof gradient ifelse optim printing sandbox scalar"
     _HOMES = {
-        **{name: name for name in [*_MODULES.split(), "gpuarray", "scan_module", "tensor"]},
+        **{name: name for name in [*_MODULES.split(), "gpuarray", "misc", "scan_module", "tensor"]},
         **dict.fromkeys(["Lop", "Rop"], "autodiff.forward"),
         **dict.fromkeys(["foldl", "foldr", "map", "reduce"], "control.loops.folds"),
         **dict.fromkeys(["pp", "pprint"], "printing"),

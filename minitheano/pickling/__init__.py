@@ -157,8 +157,9 @@ def _restore_node(
 def _catalog() -> dict[str, Elementwise | type[Op]]:
     from minitheano.catalog import CATALOG
     from minitheano.control.loops.op import Scan
+    from minitheano.pickling.untranslated import Untranslated
 
-    return {**CATALOG, Scan.name: Scan}
+    return {**CATALOG, Scan.name: Scan, Untranslated.name: Untranslated}
 
 
 def store_op(op: Op, protocol: int) -> Any:

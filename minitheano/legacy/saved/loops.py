@@ -1,0 +1,104 @@
+"""Translate Theano's `Scan` op into our loop.
+
+Theano keeps each recurrent output in a *buffer*, with a row for each moment in time. A step reads
+the rows at some offsets from its own, its *taps*, and writes others. A forward loop reads the past
+and writes row 0. The loop of a gradient may read and write several rows ahead.
+
+All of these are a window that slides down the buffer. The rows in the window are the states of our
+loop. At each step one row enters the window, and one leaves it and is emitted.
+"""
+
+from itertools import islice
+from typing import Any
+
+from minitheano.compiler.compound import free_copy
+from minitheano.control.loops.op import State, build_loop
+from minitheano.graph.elementwise import cast
+from minitheano.graph.shapes import fill
+from minitheano.graph.traverse import substitute
+from minitheano.graph.types import TensorType
+from minitheano.graph.variables import Variable
+from minitheano.ops.shapes.broadcasting import patternbroadcast
+from minitheano.ops.shapes.joining import concatenate
+from minitheano.ops.shapes.reshaping import shape_padleft
+
+
+def conformed(x: Variable, type: TensorType) -> Variable:
+    """`x` with the dtype and the broadcasting that Theano gave it."""
+    if x.ndim < type.ndim:
+        x = shape_padleft(x, type.ndim - x.ndim)
+    return patternbroadcast(x if x.dtype == type.dtype else cast(x, type.dtype), type.broadcastable)
+
+
+class _Window:
+    """The rows of one buffer that a step can reach. The last is the one that has just entered."""
+
+    def __init__(self, buffer: Variable, like: Variable, reads: list[int], writes: list[int]):
+        self.buffer, self.type = buffer, like.type
+        self.offsets = range(min(*reads, *writes), max(*reads, *writes) + 1)
+        self.rows = {offset: free_copy(like) for offset in self.offsets}
+        self.writes = writes
+        self.span = len(self.offsets) - 1
+        self.reads_ahead = self.offsets[-1] in reads or self.offsets[-1] not in writes
+
+    def entering(self) -> dict[Variable, Variable]:
+        """The sequence of rows that enter, unless they are overwritten unseen."""
+        return {self.rows[self.offsets[-1]]: self.buffer[self.span :]} if self.reads_ahead else {}
+
+    def slide(self, written: list[Variable]) -> tuple[Variable, list[State]]:
+        """The row that leaves the window after a step, and the states."""
+        after = self.rows | dict(zip(self.writes, written, strict=True))
+        leaving, *staying = (conformed(row, self.type) for row in after.values())
+        return leaving, [
+            State(inner, fill(inner, new), conformed(self.buffer[k], self.type))
+            for k, (inner, new) in enumerate(zip(self.rows.values(), staying, strict=False))
+        ]
+
+    def whole(self, left: Variable, last: list[Variable], steps: Variable) -> Variable:
+        """The buffer as the loop leaves it."""
+        unreached = [self.buffer[steps + self.span :]] if self.reads_ahead else []
+        return concatenate([left, *map(shape_padleft, last), *unreached])
+
+
+def loop(op: Any, steps: Variable, *operands: Variable) -> list[Variable]:
+    """Theano orders everything alike: sequences, buffers, plain outputs, shared values, the rest.
+
+    The one exception is among the operands, where the lengths of the plain outputs follow the
+    shared values.
+    """
+    outer, inner = iter(operands), iter(op.inputs)
+    copies = {v: free_copy(v) for v in op.inputs}
+    sequences = {copies[next(inner)]: whole for whole in islice(outer, op.n_seqs)}
+    windows = []
+    for k, reads in enumerate(op.tap_array):
+        tapped = list(islice(inner, len(reads)))
+        writes = op.mit_mot_out_slices[k] if k < op.n_mit_mot else [0]
+        window = _Window(next(outer), tapped[0], reads, writes)
+        copies |= {v: window.rows[tap] for v, tap in zip(tapped, reads, strict=True)}
+        sequences |= window.entering()
+        windows.append(window)
+    shared = {copies[next(inner)]: first for first in islice(outer, op.n_shared_outs)}
+    rest = islice(outer, op.n_nit_sot, None)
+    invariants = {copies[v]: whole for v, whole in zip(inner, rest, strict=True)}
+
+    results = iter(substitute(op.outputs, copies))
+    emitted, states = [], []
+    for window in windows:
+        leaving, staying = window.slide(list(islice(results, len(window.writes))))
+        emitted.append(leaving)
+        states += staying
+    emitted += islice(results, op.n_nit_sot)
+    for v, first in shared.items():
+        states.append(State(v, conformed(next(results), v.type), conformed(first, v.type)))
+    stop = next(results) if op.as_while else None
+
+    steps = cast(steps, "int64")
+    ends, stacks = build_loop(
+        steps, sequences, states, invariants, emitted, stop, int(op.truncate_gradient)
+    )
+    last = iter(ends)
+    buffers = [
+        window.whole(left, list(islice(last, window.span)), steps)
+        for window, left in zip(windows, stacks, strict=False)
+    ]
+    return [*buffers, *stacks[len(windows) :], *last]

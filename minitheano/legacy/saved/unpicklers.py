@@ -1,0 +1,56 @@
+"""Unpicklers that know Theano's classes. All that they need for it loads when one is first met."""
+
+import _pickle
+import copyreg
+import io
+import pickle
+from typing import IO, Any
+
+_reconstructor = vars(copyreg)["_reconstructor"]
+
+
+class KnowsTheano:
+    """Goes ahead of an unpickler among a class's bases."""
+
+    _loading: Any = None
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.partition(".")[0] == "theano":
+            from minitheano.legacy.saved import classes, records
+
+            self._loading = self._loading or records.Loading()
+            return classes.stand_in(module, name, self._loading)
+        found = super().find_class(module, name)  # type: ignore[misc]
+        return _reconstruct if found is _reconstructor else found
+
+
+def _reconstruct(cls: Any, base: type, state: Any) -> Any:
+    """Protocols 0 and 1 make an object without its `__new__`, in which a record is counted."""
+    if getattr(cls, "is_record", False) is True:
+        return cls.__new__(cls)
+    return _reconstructor(cls, base, state)
+
+
+class Unpickler(KnowsTheano, pickle.Unpickler):
+    pass
+
+
+class PythonUnpickler(KnowsTheano, pickle._Unpickler):
+    """The one that is written in Python, from which libraries such as joblib derive theirs."""
+
+
+def load(file: IO[bytes], **options: Any) -> Any:
+    """`pickle.load`, for Theano's pickles too."""
+    return Unpickler(file, **options).load()
+
+
+def loads(data: bytes, /, **options: Any) -> Any:
+    """`pickle.loads`, for Theano's pickles too."""
+    return load(io.BytesIO(data), **options)
+
+
+def install() -> None:
+    """Make these the ones that a program gets. Some import `_pickle` in place of `cPickle`."""
+    for module in pickle, _pickle:
+        vars(module).update(load=load, loads=loads, Unpickler=Unpickler)
+    vars(pickle).update(_Unpickler=PythonUnpickler)

@@ -1,0 +1,36 @@
+"""What is left of an op that Theano saved, and for which we have no equivalent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Layout, Op
+from minitheano.graph.types import TensorType
+from minitheano.graph.variables import Variable
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Untranslated(Op):
+    """Keeps the place in the graph, so that the rest of the model opens. It fails when used."""
+
+    original: str  # the class that Theano stored
+    reason: str
+    result: TensorType | None = None  # unknown for an op that was saved outside any graph
+
+    name = "untranslated"
+
+    def infer(self, *inputs: Variable) -> Layout:
+        return Layout(self.result.dtype, self.result.shape) if self.result else self.compute()
+
+    def compute(self, *values: Any) -> NoReturn:
+        raise NotImplementedError(
+            f"This needs {self.original}, which Theano saved and minitheano cannot translate: "
+            f"{self.reason}. The saved parameters are whole, so build the graph again from them."
+        )
+
+    def pullback(self, node: Apply, adjoints: Sequence[Any], wanted: Sequence[bool]) -> NoReturn:
+        self.compute()
+
+    def __repr__(self) -> str:
+        return f"untranslated {self.original}"
