@@ -119,7 +119,7 @@ def _reduction(op: Any, x: Variable) -> Variable:
         total = T.sum if kind == "Add" else T.prod
         return total(x, op.axis, dtype=getattr(op, "dtype", None))
     reductions: dict[str, Any] = {"Maximum": T.max, "Minimum": T.min, "AND": T.all, "OR": T.any}
-    return reductions[kind](x, op.axis)  # type: ignore[no-any-return]
+    return reductions[kind](x, op.axis)
 
 
 def _axes(op: Any, given: Sequence[Any]) -> Any:
@@ -279,7 +279,7 @@ OPS: dict[str, Callable[..., Any]] = {
     "Split": lambda op, x, axis, sizes: T.split(x, sizes, op.len_splits, _fixed(axis)),
     "RepeatOp": lambda op, x, repeats: T.repeat(x, repeats, op.axis),
     "AllocEmpty": lambda op, *lengths: T.zeros(lengths, op.dtype),
-    "ARange": lambda op, *bounds: T.arange(*bounds, dtype=op.dtype),
+    "ARange": lambda op, start, stop, step: T.arange(start, stop, step, op.dtype),
     "Eye": lambda op, n, m, k: T.eye(n, m, _fixed(k), op.dtype),
     "Tri": lambda op, n, m, k: T.tri(n, m, _fixed(k), op.dtype),
     "AllocDiag": _diagonal_matrix,

@@ -8,7 +8,7 @@ A model is a dict: its `inputs`, the `values` to give them, its `outputs`, its `
 results that Theano computed in two calls after it was saved, which are `expected`.
 """
 
-# ruff: noqa: B905, RUF005, UP031
+# ruff: noqa: B905, C408, RUF005, UP031, UP036
 import io
 import pickle
 import sys
