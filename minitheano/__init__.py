@@ -24,7 +24,6 @@ from minitheano.compiler.specs import In, Out, Param
 from minitheano.control.loops.arguments import Updates as OrderedUpdates
 from minitheano.errors import missing_name, public_names
 from minitheano.graph.elementwise import Elementwise
-from minitheano.graph.node import Apply
 from minitheano.graph.variables import Constant, Variable
 from minitheano.legacy.alias import install_as_theano
 from minitheano.messages.origin import name_scope
@@ -51,11 +50,17 @@ if TYPE_CHECKING:
         scalar,
         scan_module,
         tensor,
+        tests,
     )
     from minitheano.autodiff.check import check_grad
     from minitheano.autodiff.forward import Lop, Rop
+    from minitheano.control.loops.checkpoints import scan_checkpoints
     from minitheano.control.loops.folds import foldl, foldr, map, reduce
     from minitheano.control.loops.scan import scan
+    from minitheano.legacy.gradients import sparse_grad, subgraph_grad
+    from minitheano.legacy.protocol.from_graph import OpFromGraph
+    from minitheano.legacy.protocol.op import Apply, Op
+    from minitheano.legacy.protocol.ready_made import as_op
     from minitheano.printing import pp, pprint
     from minitheano.study.draw import draw
     from minitheano.study.explain import explain
@@ -65,9 +70,15 @@ else:
     _MODULES = "compat compile configparser gof gradient ifelse optim printing sandbox scalar"
     _HOMES = {
         **{name: name for name in [*_MODULES.split(), "gpuarray", "misc", "scan_module", "tensor"]},
+        "tests": "tests",
         **dict.fromkeys(["Lop", "Rop"], "autodiff.forward"),
         **dict.fromkeys(["foldl", "foldr", "map", "reduce"], "control.loops.folds"),
         **dict.fromkeys(["pp", "pprint"], "printing"),
+        **dict.fromkeys(["Apply", "Op"], "legacy.protocol.op"),
+        **dict.fromkeys(["sparse_grad", "subgraph_grad"], "legacy.gradients"),
+        "OpFromGraph": "legacy.protocol.from_graph",
+        "as_op": "legacy.protocol.ready_made",
+        "scan_checkpoints": "control.loops.checkpoints",
         "check_grad": "autodiff.check",
         "scan": "control.loops.scan",
         "draw": "study.draw",

@@ -16,6 +16,10 @@ class DisconnectedInputError(ValueError):
     """A gradient was asked for a variable that the cost does not depend on."""
 
 
+class NullTypeGradError(TypeError):
+    """A gradient was asked for that passes through an op whose derivative does not exist."""
+
+
 class GradientError(Exception):
     """`verify_grad` found a gradient that disagrees with finite differences."""
 

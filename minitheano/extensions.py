@@ -11,13 +11,13 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
-from minitheano.messages.describe import describe_node
 from minitheano.messages.faults import check_statically
 from minitheano.messages.origin import current_origin
 from minitheano.messages.purpose import collect
 from minitheano.ops.elementwise.dtypes import apply_elementwise
 from minitheano.ops.help import PerInstance, op_doc, op_signature, type_doc
 from minitheano.ops.leaves.constants import make_variable
+from minitheano.ops.renaming import allow_renaming
 from minitheano.ops.shapes.broadcasting import broadcasting_like
 from minitheano.ops.traits import TrustedElementwise
 from minitheano.settings import config
@@ -39,6 +39,7 @@ def _attach(members: type, to: type) -> None:
 seams.default_float = lambda: config.floatX
 seams.origin = current_origin
 seams.on_new_node += [check_statically, collect, previews.compute_test_values]
+seams.on_new_node += [lambda node: allow_renaming(type(node.op))]  # type: ignore[arg-type]
 seams.on_copy += [_on_copy]
 seams.make_variable = make_variable
 seams.apply_elementwise = apply_elementwise
@@ -46,7 +47,7 @@ seams.apply_elementwise = apply_elementwise
 _attach(methods.Methods, to=Variable)
 _attach(methods.ConstantMethods, to=Constant)
 _attach(methods.SharedMethods, to=SharedVariable)
-Apply.__repr__ = describe_node  # type: ignore[assignment,method-assign]
+_attach(methods.NodeMethods, to=Apply)
 Op.__reduce_ex__ = pickling.store_op  # type: ignore[assignment,method-assign]
 
 # `help(T.tanh)` and `help(T.dmatrix)` tell about that very function, and not about its class.

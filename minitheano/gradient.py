@@ -4,9 +4,22 @@ from typing import TYPE_CHECKING
 
 from minitheano.autodiff.forward import Lop, Rop
 from minitheano.autodiff.grad import grad
+from minitheano.autodiff.undefined import (
+    DisconnectedType,
+    NullType,
+    grad_not_implemented,
+    grad_undefined,
+    undefined_grad,
+)
 from minitheano.autodiff.verify import verify_grad
 from minitheano.control.loops.jacobian import hessian, jacobian
-from minitheano.errors import DisconnectedInputError, GradientError, missing_names
+from minitheano.errors import (
+    DisconnectedInputError,
+    GradientError,
+    NullTypeGradError,
+    missing_names,
+)
+from minitheano.legacy.gradients import numeric_grad, subgraph_grad
 from minitheano.ops.elementwise.identities import disconnected_grad, zero_grad
 from minitheano.ops.elementwise.identities import zero_grad as consider_constant
 from minitheano.ops.elementwise.probes import grad_clip, grad_scale

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+import itertools
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from types import SimpleNamespace
@@ -11,13 +13,15 @@ import numpy as np
 
 from minitheano import numpy_calls
 from minitheano.compiler.build import function
+from minitheano.compiler.replacements import twin
 from minitheano.errors import missing_name
 from minitheano.graph import arithmetic as basic
 from minitheano.graph.elementwise import Elementwise, cast
+from minitheano.graph.node import Apply
 from minitheano.graph.shapes import dimshuffle, fill
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import SharedVariable, Variable
-from minitheano.messages.describe import describe
+from minitheano.messages.describe import describe, describe_node
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise import arithmetic, functions, identities, logic
 from minitheano.ops.help import named, op_doc
@@ -28,6 +32,8 @@ from minitheano.ops.reductions import running, sorting, statistics
 from minitheano.ops.shapes import diagonals, filling, indexing, repeating, reshaping
 
 Operator: TypeAlias = Callable[..., "Variable"]
+
+_serial_numbers = itertools.count()
 
 
 def _method(op: Callable[..., Variable]) -> Callable[..., Variable]:
@@ -59,6 +65,23 @@ class Methods:
     def scope(self: Any) -> tuple[str, ...]:
         """The name scopes in which it was made."""
         return self.origin.scope
+
+    @cached_property
+    def auto_name(self) -> str:
+        """A name that no other variable has."""
+        return f"auto_{next(_serial_numbers)}"
+
+    def get_parents(self: Any) -> list[Apply]:
+        """The node that computes it, in a list that is empty for a leaf."""
+        return [self.owner] if self.owner else []
+
+    def clone(self: Any) -> Variable:
+        """A new leaf with its type, name and tag, and with its value if it has one."""
+        if isinstance(self, SharedVariable):
+            return twin(self)
+        duplicate: Variable = copy.copy(self) if self.owner is None else self.type(self.name)
+        duplicate.tag = copy.copy(self.tag)
+        return duplicate
 
     __repr__: Any = describe
     __rfloordiv__: Operator = _reflected(basic.int_div)
@@ -209,6 +232,22 @@ class Methods:
 
         def __getattr__(self, name):
             raise missing_name("A variable", name, () if name.startswith("_") else dir(self))
+
+
+class NodeMethods:
+    __repr__: Any = describe_node
+
+    def get_parents(self: Any) -> list[Variable]:
+        """The node's inputs."""
+        return list(self.inputs)
+
+    @property
+    def nin(self: Any) -> int:
+        return len(self.inputs)
+
+    @property
+    def nout(self: Any) -> int:
+        return len(self.outputs)
 
 
 class ConstantMethods:

@@ -20,7 +20,6 @@ from typing import NamedTuple, TypeAlias
 from minitheano.autodiff.masks import Share, passed_back, total
 from minitheano.autodiff.shortcuts import Shortcut, find_shortcut
 from minitheano.compiler.collector import collector_paused
-from minitheano.compiler.compound import Compound
 from minitheano.compiler.rewrites.guards import failing_over, guard
 from minitheano.control.branches.code import check_nesting
 from minitheano.control.branches.gradient import Branches, When, either, total_when
@@ -32,7 +31,7 @@ from minitheano.graph.variables import Variable
 from minitheano.messages.origin import inheriting
 from minitheano.ops.elementwise.identities import DisconnectedGrad
 from minitheano.ops.shapes.filling import zeros_like
-from minitheano.ops.traits import value_inputs
+from minitheano.ops.traits import traits, value_inputs
 
 Shares: TypeAlias = dict[Variable, list[Share]]
 Passed: TypeAlias = Iterator[tuple[Variable, Share]]
@@ -118,8 +117,7 @@ class BackwardPass:
         reached = [v for v in node.outputs if v in shares and v not in self.constants]
         if not reached or self._active.isdisjoint(_sources(node)):
             return []
-        op = node.op
-        behind = set(op.inputs_behind(node, reached) if isinstance(op, Compound) else node.inputs)
+        behind = set(traits(node.op).inputs_behind(node, reached))
         sources = [v for v in _sources(node) if v in self._active and v in behind]
         given: list[tuple[Variable, list[Share]]] = [(source, []) for source in sources]
 

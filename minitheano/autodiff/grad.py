@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, overload
 
 from minitheano.autodiff.backward import BackwardPass, jumped_over
-from minitheano.errors import DisconnectedInputError
+from minitheano.autodiff.undefined import DisconnectedType, NullType, Undefined, why_undefined
+from minitheano.errors import DisconnectedInputError, NullTypeGradError
 from minitheano.graph.elementwise import cast, flat
 from minitheano.graph.gradient import adjoint_dtype, first_adjoint
 from minitheano.graph.shapes import fill
@@ -13,6 +14,7 @@ from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import current_origin, inheriting
+from minitheano.messages.purpose import collecting_nodes
 from minitheano.ops.elementwise.identities import ZeroGrad
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.filling import zeros_like
@@ -41,18 +43,20 @@ def grad(
 
     `known_grads` gives the adjoints of some variables outright; `cost` may then be None.
     `disconnected_inputs` says what to do if the cost does not depend on one of `wrt`: "raise",
-    or give zeros with ("warn") or without ("ignore") a warning. With
-    `return_disconnected="None"`, None takes the place of those zeros.
+    or give zeros with ("warn") or without ("ignore") a warning. In place of those zeros,
+    `return_disconnected` can ask for "None", or for a "Disconnected" marker. A gradient that an op
+    calls undefined is an error or, with `null_gradients="return"`, a marker of `NullType`.
 
-    Two of Theano's arguments cannot change a result: `add_names` only labels the gradients, and
-    `null_gradients` concerns ops whose gradient is undefined, of which we have none.
+    `add_names` only labels Theano's gradients, and cannot change a result.
 
     >>> x = T.dscalar("x")
     >>> theano.grad(x**2, x).eval({x: 3})
     array(6.)
     """
-    if return_disconnected.lower() not in ("zero", "none"):
-        raise ValueError(f"return_disconnected is 'zero' or 'None', not {return_disconnected!r}.")
+    if return_disconnected.lower() not in ("zero", "none", "disconnected"):
+        raise ValueError(
+            f"return_disconnected is 'zero', 'None' or 'Disconnected', not {return_disconnected!r}."
+        )
     if null_gradients not in ("raise", "return"):
         raise ValueError(f"null_gradients is 'raise' or 'return', not {null_gradients!r}.")
     if disconnected_inputs not in ("raise", "warn", "ignore"):
@@ -66,7 +70,9 @@ def grad(
 
     gradients: list[Variable | None] = []
     with inheriting(current_origin()._replace(backward=True)):
-        passes = _passes(_seeds(cost, known_grads or {}), targets, set(constants), stabilize)
+        with collecting_nodes() as built:
+            passes = _passes(_seeds(cost, known_grads or {}), targets, set(constants), stabilize)
+        may_be_undefined = any(isinstance(node.op, Undefined) for node in built)
         for target in targets:
             backward = passes[target]
             adjoint = backward.adjoint(target)
@@ -78,8 +84,12 @@ def grad(
                 gradient = fill(cost, gradient)  # like any gradient, it takes the cost's inputs
                 if disconnected_inputs != "ignore":
                     _warn_if_flat(cost, target)
-            is_wanted = is_connected or return_disconnected.lower() == "zero"
-            gradients.append(gradient if is_wanted else None)
+            if may_be_undefined and (reason := why_undefined(gradient)):
+                if null_gradients == "raise":
+                    raise NullTypeGradError(f"There is no gradient by {target}. {reason}")
+                gradient = NullType(reason)()
+            absent = {"zero": gradient, "none": None, "disconnected": DisconnectedType()()}
+            gradients.append(gradient if is_connected else absent[return_disconnected.lower()])
 
     if isinstance(wrt, Variable):
         return gradients[0]

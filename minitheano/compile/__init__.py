@@ -2,13 +2,24 @@
 
 from typing import TYPE_CHECKING
 
-from minitheano.compile import function_module, io, mode, nanguardmode, sharedvalue
+from minitheano.compile import (
+    builders,
+    function_module,
+    io,
+    mode,
+    monitormode,
+    nanguardmode,
+    ops,
+    sharedvalue,
+)
 from minitheano.compiler.build import function
 from minitheano.compiler.function import Function
-from minitheano.compiler.mode import Mode, NanGuardMode, get_default_mode, get_mode
+from minitheano.compiler.mode import Mode, MonitorMode, NanGuardMode, get_default_mode, get_mode
 from minitheano.compiler.specs import In, Out, Param
 from minitheano.errors import UnusedInputError, missing_names
 from minitheano.graph.variables import SharedVariable
+from minitheano.legacy.protocol.from_graph import OpFromGraph
+from minitheano.legacy.protocol.ready_made import ViewOp, as_op, view_op
 from minitheano.ops.leaves.shared import shared
 
 if not TYPE_CHECKING:

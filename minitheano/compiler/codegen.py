@@ -22,7 +22,7 @@ from minitheano.compiler.program import Program
 from minitheano.compiler.rewrites.engine import Rewrite
 from minitheano.compiler.schedule import Check, Hollow, Step, schedule, uses_in
 from minitheano.compiler.speed import sped_up
-from minitheano.compiler.watching import Watcher
+from minitheano.compiler.watching import Monitor, Watcher
 from minitheano.graph import codegen as plain
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.names import identifier
@@ -79,6 +79,12 @@ class Writer(plain.Writer):
         """Write a function for a part of the work. What it returns may be views of its inputs."""
         arguments = [self.names.of(variable) for variable in program.inputs]
         return self.define(hint, arguments, _Body(self, program, False, donated).lines())
+
+    def announce(self, node: Apply, operands: list[str]) -> list[str]:
+        """Lines that show a node's operands to any monitor, before the node runs."""
+        refer, values = self.names.refer_to_given, ", ".join(operands)
+        monitors = [refer(w, "watch") for w in self.watchers if isinstance(w, Monitor)]
+        return [f"{monitor}.before({refer(node, 'node')}, [{values}])" for monitor in monitors]
 
     def watch(self, node: Apply | None, operands: list[str]) -> list[str]:
         """Lines that show a node's values to the watchers. None marks the start of a call."""
@@ -138,7 +144,12 @@ class _Body:
             is_infix = isinstance(step.op, Elementwise) and step.op.symbol
             self.pending[step.output] = f"({expression})" if is_infix else expression
             return []
-        return [self.writer.assignment(step, expression), *self.writer.watch(step, operands)]
+        assignment = self.writer.assignment(step, expression)
+        return [
+            *self.writer.announce(step, operands),
+            assignment,
+            *self.writer.watch(step, operands),
+        ]
 
     def _expression(self, node: Apply, operands: list[str]) -> str:
         op, refer = node.op, self.names.refer

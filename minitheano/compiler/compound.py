@@ -33,10 +33,6 @@ class Compound(Op, Traits):
         """The op, around the inputs and outputs that `change(inputs, outputs)` makes of its own."""
         return self
 
-    def inputs_behind(self, node: Apply, outputs: Sequence[Variable]) -> Sequence[Variable]:
-        """The inputs that these of the node's outputs depend on."""
-        return node.inputs
-
     def equal_form(self, output: Variable) -> Variable | None:
         """`output` as a formula of other outputs, for rules to read: see loops/edges.py."""
         return None

@@ -47,7 +47,7 @@ class Function(plain.Function):
         self.inputs, self.packing, self.mode, self.name = inputs, packing, mode, name
         self.profile = Profile() if profile else None
         self._patches: list[Patch] = []
-        watchers = [watcher for watcher in (mode.guard, self.profile) if watcher is not None]
+        watchers = mode.watchers() + ([self.profile] if self.profile else [])
         writer = Writer(mode, watchers, name or "function")
         with collector_paused(), building_for(Purpose.OWN):
             super().__init__(program, writer, [self._rewrite, self._split_off_patches])

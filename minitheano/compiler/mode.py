@@ -6,7 +6,7 @@ import copy
 from typing import Any
 
 from minitheano.compiler.passes import APPROXIMATIONS, left_out_by, our_names, rules_by_pass
-from minitheano.compiler.watching import NanGuard
+from minitheano.compiler.watching import Hook, Monitor, NanGuard, Watcher
 from minitheano.settings import CHOICES, config
 
 
@@ -49,6 +49,10 @@ class Mode:
         """Whether none of these passes is left out."""
         return self.excluded.isdisjoint(names)
 
+    def watchers(self) -> list[Watcher]:
+        """What a function in this mode shows its values to."""
+        return [self.guard] if self.guard else []
+
     def _without(self, excluded: frozenset[str]) -> Mode:
         mode = copy.copy(self)
         mode.excluded = excluded
@@ -76,6 +80,27 @@ class NanGuardMode(Mode):
             bool(defaults.inf_is_error if inf_is_error is None else inf_is_error),
             bool(defaults.big_is_error if big_is_error is None else big_is_error),
         )
+
+
+class MonitorMode(Mode):
+    """Call `pre_func(i, node, fn)` before each operation, and `post_func` likewise after it.
+
+    `i` counts the operations of a call. `fn.inputs[k][0]` and `fn.outputs[k][0]` are their values.
+    """
+
+    def __init__(
+        self,
+        pre_func: Hook | None = None,
+        post_func: Hook | None = None,
+        optimizer: str | None = "default",
+        linker: Any = None,
+    ) -> None:
+        super().__init__(linker, optimizer)
+        self.pre_func, self.post_func = pre_func, post_func
+
+    def watchers(self) -> list[Watcher]:
+        """The hooks, as a watcher of each function's own."""
+        return [Monitor(self.pre_func, self.post_func)]
 
 
 def get_mode(orig_string: Mode | str | None) -> Mode:

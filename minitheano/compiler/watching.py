@@ -1,11 +1,12 @@
-"""Watchers, which generated code calls after each operation: the NaN guard and the profile."""
+"""Watchers, which generated code calls after each operation: a guard, a profile, a monitor."""
 
 import time
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from types import SimpleNamespace
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
@@ -88,6 +89,40 @@ def _summary(value: Array) -> str:
     if numbers.size < value.size:
         parts.append(f"{value.size - numbers.size} NaN")
     return ", ".join(parts)
+
+
+Hook: TypeAlias = Callable[[int, Apply, SimpleNamespace], object]
+
+
+@dataclass(eq=False)
+class Monitor:
+    """Shows the user's two hooks a copy of each operation's values, in Theano's form."""
+
+    pre_func: Hook | None
+    post_func: Hook | None
+    done: int = 0  # the operations of this call so far
+
+    def before(self, node: Apply, operands: Sequence[Array]) -> None:
+        if self.pre_func:
+            self.pre_func(self.done, node, _cells(node, operands, [None] * len(node.outputs)))
+
+    def __call__(
+        self, node: Apply | None, operands: Sequence[Array], results: Sequence[Array]
+    ) -> None:
+        if node and self.post_func:
+            self.post_func(self.done, node, _cells(node, operands, results))
+        self.done = self.done + 1 if node else 0
+
+
+def _cells(node: Apply, operands: Sequence[Array], results: Sequence[Array]) -> SimpleNamespace:
+    def cell(variable: Variable, value: Array) -> list[Array]:
+        if value is None or callable(value):  # not computed yet
+            return [None]
+        is_hollow = np.asarray(value).dtype.kind == "V"  # only its shape is needed
+        return [np.zeros(value.shape, variable.dtype) if is_hollow else np.array(value)]
+
+    inputs, outputs = map(cell, node.inputs, operands), map(cell, node.outputs, results)
+    return SimpleNamespace(inputs=list(inputs), outputs=list(outputs))
 
 
 class Profile:

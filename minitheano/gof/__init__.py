@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import MissingInputError, missing_names
-from minitheano.gof import fg, graph, op
-from minitheano.graph.node import Apply
+from minitheano.gof import fg, graph, null_type, op
 from minitheano.graph.variables import Constant, Variable
+from minitheano.legacy.protocol.op import Apply, Op
 from minitheano.legacy.queries import ancestors, inputs, io_toposort, is_same_graph
 from minitheano.previews import get_test_value
 

@@ -1,5 +1,6 @@
 """What Theano's libraries ask about a graph or a dtype, under the names that they ask it by."""
 
+import copy
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,6 +10,8 @@ from minitheano.graph import traverse
 from minitheano.graph.node import Apply
 from minitheano.graph.types import dtype_name
 from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.leaves.constants import known_axis
+from minitheano.ops.shapes.broadcasting import Length
 
 
 def ancestors(
@@ -44,6 +47,47 @@ def inputs(
 def io_toposort(inputs: Iterable[Variable], outputs: Iterable[Variable]) -> list[Apply]:
     """The nodes between `inputs` and `outputs`, each after those whose results it reads."""
     return traverse.topological_order(outputs, stop=set(inputs))
+
+
+def variables(i: Iterable[Variable], o: Iterable[Variable]) -> list[Variable]:
+    """The variables between the inputs `i` and the outputs `o`, with their nodes' other outputs."""
+    stop, outputs = set(i), list(o)
+    siblings = [v for node in io_toposort(stop, outputs) for v in node.outputs]
+    return list(dict.fromkeys([*ancestors(outputs, stop), *siblings]))
+
+
+def orphans(i: Sequence[Variable], o: Iterable[Variable]) -> list[Variable]:
+    """The leaves that `o` depends on besides `i`, such as constants and shared variables."""
+    return [variable for variable in inputs(o, i) if variable not in i]
+
+
+def ops(i: Iterable[Variable], o: Iterable[Variable]) -> set[Apply]:
+    """The nodes between the inputs `i` and the outputs `o`."""
+    return set(io_toposort(i, o))
+
+
+def clone(
+    i: Sequence[Variable],
+    o: Sequence[Variable],
+    copy_inputs: bool = True,
+    copy_orphans: bool | None = None,
+) -> tuple[list[Variable], list[Variable]]:
+    """A copy of every node between `i` and `o`. Gives the copy's inputs and outputs."""
+    new = {variable: variable.clone() if copy_inputs else variable for variable in i}
+    if copy_inputs if copy_orphans is None else copy_orphans:
+        new |= {variable: variable.clone() for variable in orphans(i, o)}
+    for node in io_toposort(i, o):
+        operands = [new.get(variable, variable) for variable in node.inputs]
+        duplicate = Apply(node.op, operands, node.origin, [v.type for v in node.outputs])
+        for old, output in zip(node.outputs, duplicate.outputs, strict=True):
+            output.name, output.tag = old.name, copy.copy(old.tag)
+            new.setdefault(old, output)
+    return [new[variable] for variable in i], [new.get(variable, variable) for variable in o]
+
+
+def shape_i(var: Variable, i: int, fgraph: Any = None) -> Variable:
+    """The length of axis `i`. `fgraph` is a part of Theano's optimiser, and changes nothing."""
+    return Length(known_axis(i, var.ndim, var))(var)
 
 
 def equal_computations(xs: Sequence[Variable], ys: Sequence[Variable]) -> bool:

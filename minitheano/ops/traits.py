@@ -39,6 +39,10 @@ class Traits:
     def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
         return [node.inputs[k] for k in self.view_of]
 
+    def inputs_behind(self, node: Apply, outputs: Sequence[Variable]) -> Sequence[Variable]:
+        """The inputs that these of the node's outputs depend on."""
+        return node.inputs
+
     def can_fail(self, node: Apply) -> bool:
         return not self.never_fails
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from minitheano.compiler.function import Function
-from minitheano.compiler.mode import Mode, NanGuardMode
+from minitheano.compiler.mode import Mode, MonitorMode, NanGuardMode
 from minitheano.compiler.program import Program
 from minitheano.compiler.specs import In
 from minitheano.control.loops.arguments import Updates
@@ -31,6 +31,7 @@ from minitheano.ops.random.state import GeneratorContainer, RandomStateVariable
 from minitheano.ops.random.streams import RandomStreams
 from minitheano.ops.random.streams_format_1 import MersenneStreams
 from minitheano.ops.random.streams_mrg import MRG_RandomStreams
+from minitheano.ops.renaming import as_built
 from minitheano.ops.shapes.broadcasting import broadcasting_like
 from minitheano.pickling.ancestry import DefaultUpdateOf, ancestry, is_bare, note_as_stored
 
@@ -50,6 +51,17 @@ def _record(kind: str, *fields: Any) -> tuple[Any, ...]:
     return restore, (FORMAT_VERSION, kind, *fields)
 
 
+def protocol_record(kind: str, *fields: Any) -> tuple[Any, ...]:
+    """The record of a part of `legacy/protocol/`, which loads only if a pickle needs it."""
+    return _record("protocol", kind, *fields)
+
+
+def _restore_protocol(kind: str, *fields: Any) -> Any:
+    from minitheano.legacy.protocol.stored import RESTORERS
+
+    return RESTORERS[kind](*fields)
+
+
 # Variables. What the user may set is stored as state, because it may lead back to the variable.
 
 
@@ -65,6 +77,7 @@ def _notes(variable: Variable) -> dict[str, Any]:
         "allow_downcast",
         "origin",
         "_compiled",
+        "auto_name",
     )
     notes = {key: value for key, value in vars(variable).items() if key not in structure}
     notes["scope"] = variable.scope
@@ -155,20 +168,22 @@ def _restore_node(
 
 @cache
 def _catalog() -> dict[str, Elementwise | type[Op]]:
+    from minitheano.autodiff.undefined import UndefinedGrad
     from minitheano.catalog import CATALOG
     from minitheano.control.loops.op import Scan
     from minitheano.pickling.untranslated import Untranslated
 
-    return {**CATALOG, Scan.name: Scan, Untranslated.name: Untranslated}
+    return CATALOG | {op.name: op for op in (Scan, Untranslated, UndefinedGrad)}
 
 
 def store_op(op: Op, protocol: int) -> Any:
     fields: Any = dataclasses.fields(op) if dataclasses.is_dataclass(op) else ()
-    parameters = {field.name: getattr(op, field.name) for field in fields}
-    if _catalog().get(op.name) is op:
-        return _record("op", op.name, {})
-    if _catalog().get(op.name) is type(op):
-        return _record("op", op.name, parameters)
+    parameters = {field.name: getattr(as_built(op), field.name) for field in fields}
+    name = parameters.get("name", type(op).name)  # not one that a program has given it since
+    if _catalog().get(name) is op:
+        return _record("op", name, {})
+    if _catalog().get(name) is type(op):
+        return _record("op", name, parameters)
     if type(op) is Elementwise:
         return _record("elementwise", parameters)
     return object.__reduce_ex__(op, protocol)
@@ -223,6 +238,12 @@ def _restore_mode(excluded: list[str], guard: tuple[bool, bool, bool] | None) ->
     return mode
 
 
+def _restore_monitor_mode(excluded: list[str], pre_func: Any, post_func: Any) -> Mode:
+    mode = MonitorMode(pre_func, post_func)
+    mode.excluded = frozenset(excluded)
+    return mode
+
+
 _RESTORERS: dict[str, Callable[..., Any]] = {
     "type": lambda dtype, shape: TensorType(dtype, shape=shape),
     "input": Variable,
@@ -241,6 +262,8 @@ _RESTORERS: dict[str, Callable[..., Any]] = {
     "elementwise": _restore_elementwise,
     "updates": Updates,
     "mode": _restore_mode,
+    "monitor_mode": _restore_monitor_mode,
+    "protocol": _restore_protocol,
     "function": _restore_function,
 }
 
@@ -260,6 +283,7 @@ _STORERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     Apply: _store_node,
     Mode: _store_mode,
     NanGuardMode: _store_mode,
+    MonitorMode: lambda m: _record("monitor_mode", sorted(m.excluded), m.pre_func, m.post_func),
     Function: _store_function,
 }
 

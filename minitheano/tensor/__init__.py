@@ -12,6 +12,7 @@ from minitheano.tensor import (
     sharedvar,
     signal,
     slinalg,
+    subtensor,
     xlogx,
 )
 from minitheano.tensor.basic import *

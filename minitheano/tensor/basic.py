@@ -44,6 +44,7 @@ from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.graph.variables import Constant as TensorConstant
 from minitheano.graph.variables import Variable as TensorVariable
+from minitheano.legacy.protocol.op import Apply, Op
 from minitheano.legacy.queries import get_vector_length
 from minitheano.ops.elementwise.arithmetic import (
     add,

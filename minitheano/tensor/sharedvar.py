@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names
+from minitheano.graph.variables import SharedVariable
 from minitheano.graph.variables import SharedVariable as ScalarSharedVariable
 from minitheano.graph.variables import SharedVariable as TensorSharedVariable
 

@@ -1,0 +1,91 @@
+"""Gradients that are not numbers: one that does not exist, and one that nothing depends on.
+
+A rule that has no share to give for some operand gives an `Undefined` one. That flows back like any
+other share, and is a fault only if it ends up in a gradient that was asked for.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from minitheano.compiler.compound import ops_within
+from minitheano.errors import NullTypeGradError
+from minitheano.graph.extents import axes_of
+from minitheano.graph.gradient import adjoint_dtype
+from minitheano.graph.op import Gradients, Layout, Op
+from minitheano.graph.traverse import topological_order
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.elementwise.identities import Identity
+from minitheano.ops.traits import Traits, value_inputs
+
+
+class _NoValue:
+    """The type of a variable that is only a marker, and cannot be computed with."""
+
+    def __call__(self, name: str | None = None) -> Variable:
+        return Variable(self, name)  # type: ignore[arg-type]
+
+    def __repr__(self) -> str:
+        return type(self).__name__
+
+    def _refuse(self) -> NoReturn:
+        raise TypeError(f"A gradient of {self} has no value to compute with.")
+
+    dtype = ndim = shape = broadcastable = is_float = is_integer = property(_refuse)
+
+
+class DisconnectedType(_NoValue):
+    """`DisconnectedType()()` marks the gradient by a variable that the cost does not depend on."""
+
+
+class NullType(_NoValue):
+    """`NullType(reason)()` marks a gradient that does not exist."""
+
+    def __init__(self, why_null: str = "(no explanation given)") -> None:
+        self.why_null = why_null
+
+
+def grad_undefined(op: Any, x_pos: int, x: Variable, comment: str = "") -> Variable:
+    """What a rule returns for its operand `x`, if mathematics defines no derivative by it."""
+    return NullType(f"The gradient of {op} by its input {x_pos} ({x}) is undefined. {comment}")()
+
+
+def grad_not_implemented(op: Any, x_pos: int, x: Variable, comment: str = "") -> Variable:
+    """What a rule returns for its operand `x`, if nobody has written the derivative by it."""
+    reason = f"The gradient of {op} by its input {x_pos} ({x}) is not implemented. {comment}"
+    return NullType(reason)()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Undefined(Op, Traits):
+    """A share that has its operand's shape, but no value."""
+
+    reason: str
+
+    name = "undefined"
+    shape_only = frozenset({0})
+
+    def infer(self, x: Variable) -> Layout:  # type: ignore[override]
+        return Layout(adjoint_dtype(x), axes_of(x))
+
+    def compute(self, x: Array) -> Array:
+        raise NullTypeGradError(self.reason)
+
+
+class UndefinedGrad(Identity):
+    """The value of `x`. Asking for a gradient through it is an error."""
+
+    name = "undefined_grad"
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:  # type: ignore[override]
+        return Undefined(f"The gradient passes through undefined_grad({x}).")(x)
+
+
+undefined_grad = UndefinedGrad()
+
+
+def why_undefined(gradient: Variable) -> str | None:
+    """The reason of an undefined share that has gone into `gradient`, if there is one."""
+    nodes = topological_order([gradient], inputs_of=value_inputs)
+    ops = (op for node in nodes for op in ops_within(node.op))
+    return next((op.reason.strip() for op in ops if isinstance(op, Undefined)), None)

@@ -1,0 +1,55 @@
+"""`scan_checkpoints`: a loop whose gradient trades time for memory.
+
+The gradient of a plain loop needs the state of all n steps. Here an outer loop goes over stretches
+of N steps, and keeps only the state at the end of each. On the way back it runs one stretch at a
+time again. That holds n / N + N states, for the price of a second forward pass.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from minitheano.control.loops.arguments import Updates, as_list
+from minitheano.control.loops.scan import scan
+from minitheano.graph.types import Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.logic import minimum
+from minitheano.ops.shapes.creation import arange
+
+
+def scan_checkpoints(
+    fn: Callable[..., Any],
+    sequences: Any = None,
+    outputs_info: Any = None,
+    non_sequences: Any = None,
+    name: str = "checkpointscan_fn",
+    n_steps: Operand = None,
+    save_every_N: int = 10,
+    padding: bool = True,
+) -> tuple[Any, Updates]:
+    """`scan` without taps, whose outputs hold only every `save_every_N`-th step, and the last.
+
+    The last stretch may be shorter than the others, whatever `padding` says.
+    """
+    if any(isinstance(given, Mapping) and "taps" in given for given in as_list(outputs_info)):
+        raise RuntimeError("scan_checkpoints takes no taps. Carry each earlier value as an output.")
+    if isinstance(save_every_N, int) and save_every_N < 1:
+        raise ValueError(f"save_every_N is a number of steps, so it cannot be {save_every_N}.")
+    wholes = list(map(as_variable, as_list(sequences)))
+    if n_steps is None and not wholes:
+        raise ValueError("scan cannot tell how many steps to take. Give sequences, or n_steps.")
+    steps = wholes[0].shape[0] if n_steps is None else as_variable(n_steps)
+    firsts = [i.get("initial") if isinstance(i, Mapping) else i for i in as_list(outputs_info)]
+
+    def stretch(start: Variable, *states: Variable) -> tuple[list[Variable], Updates]:
+        count, remaining = minimum(save_every_N, steps - start), iter(states)
+        stacks, updates = scan(
+            fn,
+            [whole[start : start + count] for whole in wholes],
+            [None if first is None else next(remaining) for first in firsts],
+            non_sequences,
+            n_steps=count,
+            return_list=True,
+        )
+        return [stack[-1] for stack in stacks], updates
+
+    return scan(stretch, arange(0, steps, save_every_N), firsts)

@@ -1,0 +1,95 @@
+"""Theano's further tools for gradients: a backward pass in stages, and plain finite differences."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from minitheano.autodiff.grad import grad
+from minitheano.graph.indexing import Subtensor
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable
+
+
+def subgraph_grad(
+    wrt: list[Variable],
+    end: list[Variable],
+    start: Mapping[Variable, Operand] | None = None,
+    cost: Variable | None = None,
+    details: bool = False,
+) -> tuple[Any, ...]:
+    """One stage of a backward pass: from a `cost` and the adjoints in `start`, as far as `end`.
+
+    Gives the gradients of `wrt` and those of `end`, which can start the next stage. `details` adds
+    the parts that come from `start` and from `cost`, each for `wrt` and then `end`.
+    """
+    if start is None and cost is None:
+        raise TypeError("subgraph_grad needs a cost, or start.")
+    targets = [*wrt, *end]
+    from_start = None if start is None else grad(None, targets, end, "ignore", known_grads=start)
+    from_cost = None if cost is None else grad(cost, targets, end, "ignore")
+    parts = [part for part in (from_start, from_cost) if part is not None]
+    totals = [sum(others, first) for first, *others in zip(*parts, strict=True)]
+    results = totals[: len(wrt)], totals[len(wrt) :]
+    return (*results, from_start, from_cost) if details else results
+
+
+def sparse_grad(var: Variable) -> Variable:
+    """`var`, which is some rows `w[indices]`. Theano would store its gradient as a sparse matrix.
+
+    Here the gradient is a dense one with the same values.
+    """
+    if var.owner is None or not isinstance(var.owner.op, Subtensor):
+        raise TypeError(f"sparse_grad takes rows of a matrix, as in w[indices], not {var}.")
+    return var
+
+
+class numeric_grad:
+    """`gf` is (f(x + eps) - f(x)) / eps for each entry x of the arrays `pt`, which `f` takes.
+
+    `out_type` serves complex results, of which there are none here.
+    """
+
+    STEPS = {"float64": 1e-7, "float32": 3e-4, "float16": 1e-1}  # noqa: RUF012
+
+    def __init__(
+        self, f: Callable[..., Any], pt: Any, eps: float | None = None, out_type: Any = None
+    ) -> None:
+        is_many = isinstance(pt, list | tuple)
+        points = [np.array(point) for point in (pt if is_many else [pt])]
+        if others := [p.dtype.name for p in points if p.dtype.name not in self.STEPS]:
+            raise TypeError(f"numeric_grad takes arrays of floats, not of {others[0]}.")
+        step = max(self.STEPS[point.dtype.name] for point in points) if eps is None else eps
+        dtype = np.result_type(*points)
+        here = f(*(point.astype(dtype) for point in points))
+        slopes = [np.empty(point.shape, dtype) for point in points]
+        for k, slope in enumerate(slopes):
+            for index in np.ndindex(slope.shape):
+                moved = [point.astype(dtype) for point in points]
+                moved[k][index] += step
+                slope[index] = (f(*moved) - here) / step
+        self.gf: Any = slopes if is_many else slopes[0]
+
+    @staticmethod
+    def abs_rel_err(a: Array, b: Array) -> tuple[Array, Array]:
+        """The absolute and the relative difference, entry by entry."""
+        difference = np.asarray(abs(a - b))
+        return difference, np.asarray(difference / np.maximum(abs(a) + abs(b), 1e-8))
+
+    def abs_rel_errors(self, g_pt: Sequence[Array]) -> list[tuple[Array, Array]]:
+        """`abs_rel_err` between each of the gradients `g_pt` and its estimate."""
+        given, own = ([np.shape(g) for g in gradients] for gradients in (g_pt, self.gf))
+        if given != own:
+            raise ValueError(f"The gradients must have the shapes {own}, but have {given}.")
+        return list(map(self.abs_rel_err, g_pt, self.gf))
+
+    def max_err(self, g_pt: Sequence[Array], abs_tol: float, rel_tol: float) -> tuple[Any, ...]:
+        """The entry furthest outside both tolerances: its array, flat position and two errors."""
+        entries = [
+            (k, position, *pair)
+            for k, (absolute, relative) in enumerate(self.abs_rel_errors(g_pt))
+            for position, pair in enumerate(zip(absolute.flat, relative.flat, strict=True))
+        ]
+        if not np.isfinite(entries).all():
+            raise ValueError("A gradient or its estimate is not finite.")
+        return max(entries, key=lambda entry: min(entry[2] / abs_tol, entry[3] / rel_tol))

@@ -1,0 +1,194 @@
+"""`theano.Op` and `theano.Apply`: what an op for Theano is written with.
+
+class Double(theano.Op):
+    __props__ = ()
+
+    def make_node(self, x):
+        x = T.as_tensor_variable(x)
+        return theano.Apply(self, [x], [x.type()])
+
+    def perform(self, node, inputs, output_storage):
+        output_storage[0][0] = 2 * inputs[0]
+
+    def grad(self, inputs, output_grads):
+        return [2 * output_grads[0]]
+"""
+
+from abc import ABCMeta
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from minitheano.autodiff.undefined import DisconnectedType, grad_not_implemented
+from minitheano.compiler.replacements import stand_in
+from minitheano.graph import node as ours
+from minitheano.graph.gradient import adjoint_dtype
+from minitheano.graph.types import Array, Operand, TensorType
+from minitheano.graph.variables import Variable
+from minitheano.legacy.protocol.adapter import Adapter
+from minitheano.ops.shapes.filling import zeros_like
+
+
+class _SeesThroughAdapters(ABCMeta):
+    def __instancecheck__(cls, instance: object) -> bool:
+        """So that `isinstance(y.owner.op, Double)` holds."""
+        written = instance.written if isinstance(instance, Adapter) else instance
+        return super().__instancecheck__(written)
+
+
+class Op(metaclass=_SeesThroughAdapters):
+    """An op in Theano's style. It needs `perform`, and `make_node` or else `itypes` and `otypes`.
+
+    It may add `grad` or `L_op`, `R_op`, `connection_pattern` and `infer_shape`. Two ops of one
+    class are equal if they agree in the attributes that `__props__` names.
+    """
+
+    __props__: tuple[str, ...]
+    itypes: Sequence[TensorType] | None = None
+    otypes: Sequence[TensorType] | None = None
+    default_output: int | None = None  # the one output that a call gives
+
+    def make_node(self, *inputs: Operand) -> Any:
+        """The node that applies this op to `inputs`."""
+        if self.itypes is None or self.otypes is None:
+            raise NotImplementedError(f"{self} needs a make_node method, or itypes and otypes.")
+        return Apply(self, self._fitted(inputs, self.itypes), [type() for type in self.otypes])
+
+    def _fitted(self, inputs: Sequence[Operand], types: Sequence[TensorType]) -> list[Variable]:
+        if len(inputs) != len(types):
+            raise ValueError(f"{self} takes {len(types)} inputs, but got {len(inputs)}.")
+        expected = [type(f"{k} of {self}") for k, type in enumerate(types)]
+        return [stand_in(x, place, "input") for x, place in zip(inputs, expected, strict=True)]
+
+    def perform(self, node: ours.Apply, inputs: list[Array], output_storage: list[Any]) -> None:
+        """Compute from the arrays `inputs`, and put output k into `output_storage[k][0]`."""
+        raise NotImplementedError(f"{self} has no perform method.")
+
+    def prepare_node(self, node: ours.Apply, storage_map: Any, compute_map: Any, impl: str) -> None:
+        """Called before `perform` first sees `node`."""
+
+    def do_constant_folding(self, node: ours.Apply) -> bool:
+        """Whether the op may be computed once and for all, if its inputs never change."""
+        return True
+
+    def grad(self, inputs: list[Variable], output_grads: list[Variable]) -> Any:
+        """The share of each input, given the adjoint of each output."""
+        comment = "It has no grad method."
+        return [grad_not_implemented(self, k, x, comment) for k, x in enumerate(inputs)]
+
+    def L_op(
+        self, inputs: list[Variable], outputs: list[Variable], output_grads: list[Variable]
+    ) -> Any:
+        """`grad`, for a rule that also reads the outputs."""
+        return self.grad(inputs, output_grads)
+
+    def _transposed_R_op(
+        self, inputs: list[Variable], outputs: list[Variable], output_grads: list[Variable]
+    ) -> Any:
+        """What takes the place of `L_op` in the first pass of forward mode."""
+        return _Transposed(self, len(inputs))(*inputs, *output_grads, return_list=True)
+
+    def __call__(self, *inputs: Any, return_list: bool = False, **options: Any) -> Any:
+        """Add a node to the graph. Gives its output, or a list if it has several."""
+        node = self.make_node(*inputs, **options)
+        if not isinstance(node, ours.Apply):
+            raise TypeError(f"{self}.make_node must return an Apply, but returned {node!r}.")
+        outputs = list(node.outputs)
+        if self.default_output is not None:
+            outputs = [outputs[self.default_output]]
+        return outputs if return_list or len(outputs) > 1 else outputs[0]
+
+    def _props(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in self.__props__)
+
+    def _props_dict(self) -> dict[str, Any]:
+        return dict(zip(self.__props__, self._props(), strict=True))
+
+    def __eq__(self, other: Any) -> bool:
+        if type(self) is not type(other) or not hasattr(self, "__props__"):
+            return NotImplemented  # then Python compares by identity
+        return self._props() == other._props()
+
+    def __hash__(self) -> int:
+        return hash((type(self), self._props())) if hasattr(self, "__props__") else id(self)
+
+    def __str__(self) -> str:
+        names = getattr(self, "__props__", ())
+        listed = ", ".join(f"{name}={getattr(self, name)!r}" for name in names)
+        return type(self).__name__ + (f"{{{listed}}}" if listed else "")
+
+
+class Apply(metaclass=ABCMeta):  # noqa: B024
+    """`Apply(op, inputs, outputs)` makes a node, which becomes the owner of the new `outputs`.
+
+    The node is one of the library's own, and each of those counts as an instance of this class.
+    """
+
+    def __new__(cls, op: Any, inputs: Sequence[Variable], outputs: Any = None) -> Any:
+        written = op.written if isinstance(op, Adapter) else op
+        if isinstance(written, Op):
+            _check_node(written, inputs, outputs)
+            op = Adapter(written, [x.type for x in inputs], [y.type for y in outputs])
+        node = ours.Apply(op, inputs)
+        outputs = outputs or node.outputs  # an op of ours can work them out itself
+        for given, made in zip(outputs, node.outputs, strict=True):
+            vars(given).update(vars(made), name=given.name)
+        node.outputs = tuple(outputs)
+        return node
+
+
+Apply.register(ours.Apply)
+
+
+def _check_node(op: Op, inputs: Any, outputs: Any) -> None:
+    if getattr(op.perform, "__func__", None) is Op.perform:
+        raise NotImplementedError(
+            f"{op} has no perform method. minitheano runs neither C code nor a make_thunk: "
+            "add perform(self, node, inputs, output_storage), written with NumPy."
+        )
+    for role, variables in [("inputs", inputs), ("outputs", outputs)]:
+        if not isinstance(variables, list | tuple):
+            raise TypeError(f"The {role} of an Apply go in a list, unlike {variables!r}.")
+        for v in variables:
+            if not isinstance(v, Variable) or not isinstance(v.type, TensorType):
+                kind = v.type if isinstance(v, Variable) else type(v).__name__
+                raise TypeError(
+                    f"The {role} of {op} must be tensor variables, not {kind}. "
+                    "Use T.as_tensor_variable(x) for an input, and x.type() for an output."
+                )
+    is_new = [type(y) is Variable and y.owner is None and y not in inputs for y in outputs]
+    if not outputs or not all(is_new) or len(set(outputs)) < len(outputs):
+        raise ValueError(f"{op} needs a new variable for each output, such as x.type().")
+
+
+class _Transposed(Op):
+    """Stands for uᵀ J, where J is the Jacobian of `op`. It takes the op's inputs, and then u.
+
+    Forward mode differentiates uᵀ J by u to get J v, and never uses its value. So the value here is
+    zero, and the rule is the op's own `R_op`.
+    """
+
+    def __init__(self, op: Any, count: int) -> None:
+        self.op, self.count = op, count
+
+    def make_node(self, *operands: Variable) -> Any:
+        if any(isinstance(u.type, DisconnectedType) for u in operands):
+            raise TypeError("Each output needs an adjoint.")  # the adapter then supplies zeros
+        types = [TensorType(adjoint_dtype(x), x.broadcastable) for x in operands[: self.count]]
+        return Apply(self, operands, [type() for type in types])
+
+    def infer_shape(self, node: ours.Apply, shapes: list[Any]) -> list[Any]:
+        return shapes[: self.count]
+
+    def perform(self, node: ours.Apply, inputs: list[Array], output_storage: list[Any]) -> None:
+        for x, output, cell in zip(inputs, node.outputs, output_storage, strict=False):
+            cell[0] = np.zeros(x.shape, output.dtype)
+
+    def grad(self, inputs: list[Variable], output_grads: list[Variable]) -> Any:
+        points = inputs[: self.count]
+        directions = [
+            zeros_like(x) if isinstance(v.type, DisconnectedType) else v
+            for x, v in zip(points, output_grads, strict=True)
+        ]
+        return [*(DisconnectedType()() for _ in points), *self.op.R_op(points, directions)]

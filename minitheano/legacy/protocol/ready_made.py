@@ -1,0 +1,97 @@
+"""Two ops that Theano supplies to build others from: a NumPy function, and the identity."""
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import update_wrapper
+from typing import Any
+
+from minitheano.graph import node as ours
+from minitheano.graph.types import Array, Operand, TensorType
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.legacy.protocol.op import Apply, Op
+from minitheano.pickling import protocol_record
+
+
+class FromFunctionOp(Op):
+    """What `as_op` makes. It has no gradient, until one is assigned to its `grad`."""
+
+    __props__ = ("fn",)
+
+    def __init__(
+        self,
+        fn: Callable[..., Any],
+        itypes: Sequence[TensorType],
+        otypes: Sequence[TensorType],
+        infer_shape: Callable[..., Any] | None,
+    ) -> None:
+        update_wrapper(self, fn, updated=())
+        self.fn, self.itypes, self.otypes = fn, itypes, otypes
+        if infer_shape is not None:
+            self.infer_shape = infer_shape
+
+    def perform(self, node: ours.Apply, inputs: list[Array], output_storage: list[Any]) -> None:
+        """Call the function, which returns one array or several."""
+        returned = self.fn(*inputs)
+        results = returned if isinstance(returned, list | tuple) else [returned]
+        if len(results) != len(output_storage):
+            raise ValueError(f"{self} has {len(output_storage)} otypes, but {len(results)} results")
+        for cell, result in zip(output_storage, results, strict=True):
+            cell[0] = result
+
+    def __str__(self) -> str:
+        return getattr(self.fn, "__name__", "function")
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """A decorated function has lost its name to the op, so the op is stored by that name."""
+        if getattr(sys.modules.get(self.__module__), str(self), None) is self:
+            return str(self)
+        return *protocol_record("as_op"), vars(self)
+
+
+def as_op(
+    itypes: Any, otypes: Any, infer_shape: Callable[..., Any] | None = None
+) -> Callable[[Callable[..., Any]], FromFunctionOp]:
+    """A decorator that makes an op of a function from arrays of `itypes` to arrays of `otypes`.
+
+    >>> @theano.as_op(itypes=[T.dvector], otypes=[T.dscalar])
+    ... def median(values):
+    ...     return np.median(values)
+    >>> median([5.0, 1.0, 2.0]).eval()
+    array(2.)
+    """
+    takes, gives = (list(t) if isinstance(t, list | tuple) else [t] for t in (itypes, otypes))
+    if not all(isinstance(type, TensorType) for type in takes + gives):
+        raise TypeError("itypes and otypes are lists of types, such as [T.dmatrix, T.lscalar].")
+    return lambda fn: FromFunctionOp(fn, takes, gives, infer_shape)
+
+
+class ViewOp(Op):
+    """The identity. A subclass with a `grad` of its own changes only the backward pass."""
+
+    def make_node(self, x: Operand) -> Any:
+        """The output has the type of `x`."""
+        x = as_variable(x)
+        return Apply(self, [x], [x.type()])
+
+    def perform(self, node: ours.Apply, inputs: list[Array], output_storage: list[Any]) -> None:
+        """The output is the input."""
+        output_storage[0][0] = inputs[0]
+
+    def infer_shape(self, node: ours.Apply, input_shapes: list[Any]) -> list[Any]:
+        """The output has the shape of the input."""
+        return input_shapes
+
+    def grad(self, inputs: list[Variable], output_grads: list[Variable]) -> Any:
+        """The adjoint passes unchanged."""
+        return output_grads
+
+    def R_op(self, inputs: list[Variable], eval_points: list[Variable]) -> Any:
+        """So does a change in the input, even if a subclass alters the backward pass."""
+        return eval_points
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        is_plain = type(self) is ViewOp
+        return protocol_record("view_op") if is_plain else super().__reduce_ex__(protocol)
+
+
+view_op = ViewOp()

@@ -1,0 +1,146 @@
+"""What libraries ask of graphs, and Theano's rarer tools for gradients and for debugging."""
+
+import pickle
+import tracemalloc
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import minitheano as theano
+import minitheano.tensor as T
+from minitheano.gof import graph
+
+AT = np.array([0.5, 1.0, 2.0])
+
+
+def test_the_parts_of_a_graph():
+    x, w = T.dvector("x"), theano.shared(2.0)
+    h = T.exp(x)
+    y = h * w
+    assert set(graph.variables([h], [y])) == {h, w, y}
+    assert graph.orphans([h], [y]) == [w] and graph.ops([h], [y]) == {y.owner}
+    assert y.get_parents() == [y.owner] and x.get_parents() == []
+    assert y.owner.get_parents() == [h, w] and (y.owner.nin, y.owner.nout) == (2, 1)
+    assert x.auto_name == x.auto_name != y.auto_name
+    assert theano.compile.ops.shape_i(y, 0).eval({x: AT}) == 3
+
+
+def test_a_clone_is_a_new_leaf():
+    x, w, two = T.dvector("x"), theano.shared(2.0), T.constant(2.0)
+    y = x * w
+    y.name, y.tag.note = "y", 1
+    for variable in (x, w, two, y):
+        twin = variable.clone()
+        assert (twin.type, twin.name, twin.owner) == (variable.type, variable.name, None)
+        assert twin.auto_name != variable.auto_name == variable.auto_name != twin.clone().auto_name
+        assert vars(twin.tag) == vars(variable.tag) and twin.tag is not variable.tag
+    w.clone().set_value(5.0)
+    assert (w.get_value(), two.clone().data) == (5, 2)
+
+
+@pytest.mark.parametrize("copy_inputs", [False, True])
+def test_a_cloned_graph_has_nodes_of_its_own(copy_inputs):
+    x = T.dvector("x")
+    y = T.exp(x) * theano.shared(2.0)
+    (new_x,), (new_y,) = graph.clone([x], [y], copy_inputs)
+    assert (new_x is not x) == copy_inputs
+    assert graph.ops([x], [y]).isdisjoint(graph.ops([new_x], [new_y]))
+    assert_allclose(new_y.eval({new_x: AT}), 2 * np.exp(AT))
+
+
+def test_a_renamed_op_is_still_the_same_op(python):
+    script = """
+import pickle, minitheano as theano, minitheano.tensor as T
+z = T.dmatrix("z")
+p = T.nnet.softmax(theano.map(T.exp, T.dot(z, z))[0])
+y = T.log(p)
+before = pickle.dumps(y)
+for node in theano.gof.graph.io_toposort([z], [y]):
+    node.op.name = "my op"
+assert T.log.name == p.owner.op.name == "my op" and "my op" in repr(y)
+assert p.owner.op == T.nnet.softmax(z).owner.op
+assert b"my op" not in pickle.dumps(y)
+assert pickle.loads(before).owner.op is pickle.loads(pickle.dumps(y)).owner.op is T.log
+print(y.eval({z: [[3, 0], [0, 0]]})[0, 1])
+"""
+    assert_allclose(float(python("-c", script).stdout), 1 - np.exp(9))
+
+
+def test_a_backward_pass_in_two_stages():
+    a, b = T.dscalars("a", "b")
+    h = a**2
+    (by_b,), (by_h,) = theano.subgraph_grad([b], [h], cost=h * b)
+    (by_a,), _ = theano.subgraph_grad([a], [], start={h: by_h}, cost=5 * a)
+    assert_allclose(theano.function([a, b], [by_a, by_b])(3, 2), [2 * 3 * 2 + 5, 9])
+
+
+def test_numeric_grad():
+    numeric = theano.gradient.numeric_grad(lambda x, w: (w * x**2).sum(), [AT, 3.0])
+    assert_allclose(numeric.gf[0], 6 * AT, rtol=1e-5)
+    wrong = [6 * AT + [0, 0, 1], np.array((AT**2).sum())]
+    assert_allclose(numeric.max_err(wrong, 1e-4, 1e-4), [0, 2, 1, 1 / 25], rtol=1e-4)
+
+
+def test_sparse_grad_has_the_values_of_the_dense_one():
+    w = theano.shared(np.ones((3, 1)))
+    assert T.grad(theano.sparse_grad(w[[2, 2]]).sum(), w).eval().tolist() == [[0], [0], [2]]
+    with pytest.raises(TypeError, match="rows"):
+        theano.sparse_grad(w)
+
+
+def test_monitor_mode_calls_its_hooks_around_each_operation():
+    seen = []
+
+    def note(i, node, fn):
+        seen.append((i, node.op.name, fn.inputs[0][0].tolist(), fn.outputs[0][0]))
+        fn.inputs[0][0][...] = 7  # a copy
+
+    x = T.dscalar("x")
+    f = theano.function([x], T.exp(-x), mode=theano.compile.MonitorMode(note, note))
+    assert [f(0), f(0)] == [1, 1]
+    assert (
+        seen == [(0, "neg", 0, None), (0, "neg", 0, 0), (1, "exp", 0, None), (1, "exp", 0, 1)] * 2
+    )
+
+
+def test_monitor_mode_sees_into_loops_and_branches_and_can_be_stored(capsys):
+    x = T.dvector("x")
+    rows, _ = theano.map(T.tanh, x)
+    y = theano.ifelse.ifelse(x[0] > 0, rows * T.exp(x).shape[0], x)
+    mode = theano.compile.MonitorMode(post_func=print).excluding("fusion", "simplify")
+    f = pickle.loads(pickle.dumps(theano.function([x], y, mode=mode)))
+    assert_allclose(f(AT), 3 * np.tanh(AT))
+    assert capsys.readouterr().out.count(" tanh(x[t]) ") == 3
+
+
+@pytest.mark.parametrize("length", [1, 8, 10])
+def test_checkpoints_give_every_nth_step_and_the_same_gradient(length):
+    xs, first, w, calls = T.dmatrix("xs"), T.dvector("first"), T.dscalar("w"), theano.shared(0)
+
+    def step(x, h, w):
+        return [(x * h).sum(), T.tanh(w * h + x)], {calls: calls + 1}
+
+    results = []
+    for loop, options in [(theano.scan, {}), (theano.scan_checkpoints, {"save_every_N": 4})]:
+        (sums, states), updates = loop(step, xs, [None, first], w, **options)
+        slopes = T.grad(sums[-1] + states[-1].sum(), [xs, first, w])
+        f = theano.function([xs, first, w], [sums, states, *slopes], updates=updates)
+        results.append(f(np.random.default_rng(0).normal(size=(length, 3)), AT, 0.9))
+    kept = sorted({*range(3, length, 4), length - 1})
+    plain, saving = results
+    for expected, got in zip([plain[0][kept], plain[1][kept], *plain[2:]], saving, strict=True):
+        assert_allclose(got, expected)
+    assert calls.get_value() == 2 * length
+
+
+def test_checkpoints_save_memory():
+    first, peaks = T.dvector("first"), []
+    for loop, options in [(theano.scan, {}), (theano.scan_checkpoints, {"save_every_N": 20})]:
+        states, _ = loop(T.sin, outputs_info=first, n_steps=400, **options)
+        f = theano.function([first], T.grad(states[-1].sum(), first))
+        tracemalloc.start()
+        f(np.ones(2000))
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < peaks[0] / 4
