@@ -20,6 +20,10 @@ class NullTypeGradError(TypeError):
     """A gradient was asked for that passes through an op whose derivative does not exist."""
 
 
+class NotScalarConstantError(Exception):
+    """`get_scalar_constant_value` was given a variable that is not one fixed number."""
+
+
 class GradientError(Exception):
     """`verify_grad` found a gradient that disagrees with finite differences."""
 

@@ -29,7 +29,7 @@ from minitheano.ops.leaves.container import Container
 from minitheano.ops.leaves.shared import convert
 from minitheano.ops.linalg import products
 from minitheano.ops.reductions import running, sorting, statistics
-from minitheano.ops.shapes import diagonals, filling, indexing, repeating, reshaping
+from minitheano.ops.shapes import diagonals, filling, indexing, positions, repeating, reshaping
 
 Operator: TypeAlias = Callable[..., "Variable"]
 
@@ -135,6 +135,7 @@ class Methods:
     trace = diagonals.trace
 
     take = indexing.take
+    choose = positions.choose
     fill = fill
     zeros_like = filling.zeros_like
     ones_like = filling.ones_like

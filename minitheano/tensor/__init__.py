@@ -6,6 +6,7 @@ from minitheano.errors import missing_names, public_names
 from minitheano.tensor import (
     basic,
     extra_ops,
+    fft,
     nlinalg,
     nnet,
     shared_randomstreams,

@@ -6,7 +6,7 @@ from minitheano.autodiff.forward import Lop, Rop
 from minitheano.autodiff.grad import grad
 from minitheano.autodiff.verify import verify_grad
 from minitheano.control.loops.jacobian import hessian, jacobian
-from minitheano.errors import missing_names, public_names
+from minitheano.errors import NotScalarConstantError, missing_names, public_names
 from minitheano.graph.arithmetic import (
     abs_,
     and_,
@@ -44,6 +44,7 @@ from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.graph.variables import Constant as TensorConstant
 from minitheano.graph.variables import Variable as TensorVariable
+from minitheano.legacy.constants import get_scalar_constant_value
 from minitheano.legacy.protocol.op import Apply, Op
 from minitheano.legacy.queries import get_vector_length
 from minitheano.ops.elementwise.arithmetic import (
@@ -85,6 +86,7 @@ from minitheano.ops.elementwise.functions import (
 from minitheano.ops.elementwise.identities import zero_grad as consider_constant
 from minitheano.ops.elementwise.logic import clip, isclose, isinf, isnan, maximum, minimum, xor
 from minitheano.ops.elementwise.logic import xor as bitwise_xor
+from minitheano.ops.elementwise.quantiles import chi2sf, erfcinv, erfcx, erfinv
 from minitheano.ops.elementwise.special import erf, erfc, gamma, gammaln, psi, tri_gamma
 from minitheano.ops.leaves.constants import constant
 from minitheano.ops.leaves.inputs import *
@@ -121,6 +123,7 @@ from minitheano.ops.shapes.diagonals import diag, diagonal, fill_diagonal, tril,
 from minitheano.ops.shapes.filling import ones_like, zeros_like
 from minitheano.ops.shapes.indexing import inc_subtensor, set_subtensor, take
 from minitheano.ops.shapes.joining import concatenate, join, stack
+from minitheano.ops.shapes.positions import choose
 from minitheano.ops.shapes.repeating import (
     horizontal_stack,
     mgrid,

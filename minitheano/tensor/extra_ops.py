@@ -6,6 +6,13 @@ from minitheano.errors import missing_names
 from minitheano.ops.reductions.running import cumprod, cumsum, diff
 from minitheano.ops.reductions.sorting import bincount, compress, searchsorted, to_one_hot
 from minitheano.ops.shapes.diagonals import fill_diagonal
+from minitheano.ops.shapes.positions import (
+    Unique,
+    bartlett,
+    fill_diagonal_offset,
+    ravel_multi_index,
+    unravel_index,
+)
 from minitheano.ops.shapes.repeating import repeat
 from minitheano.ops.shapes.reshaping import squeeze
 

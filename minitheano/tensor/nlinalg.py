@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names
+from minitheano.ops.linalg.decompositions import SVD, Eig, Eigh, eig, eigh, qr, svd
+from minitheano.ops.linalg.equations import MatrixPinv, pinv, tensorinv, tensorsolve
 from minitheano.ops.linalg.matrices import (
     Det,
     MatrixInverse,

@@ -3,12 +3,14 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names
+from minitheano.ops.linalg.equations import Cholesky, Expm, Solve, eigvalsh, expm, kron
 from minitheano.ops.linalg.matrices import (
     cholesky,
     solve,
     solve_lower_triangular,
     solve_upper_triangular,
 )
+from minitheano.ops.linalg.matrices import solve as solve_symmetric
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())

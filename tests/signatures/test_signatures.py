@@ -62,13 +62,12 @@ DELIBERATE = {
         "streams:gen": "absent",
         "mrg:pretty_return": "absent",
     },
-    "There is no GPU, no sparse or complex tensor, and no `choose`": {
+    "There is no GPU and no complex tensor, and the gradient of a tensor is dense": {
         "TensorType": "sparse_grad=False",
         "variable:transfer": "absent",
         "function:sync_shared": "absent",
         "variable:conj": "absent",
         "variable:conjugate": "absent",
-        "variable:choose": "absent",
     },
 }
 EXPECTED = {name: words for group in DELIBERATE.values() for name, words in group.items()}

@@ -101,6 +101,16 @@ btensor5, wtensor5, itensor5, ltensor5, ftensor5, dtensor5 = _each_dtype(tensor5
 tensor5s, ftensor5s, dtensor5s = _plurals(tensor5, ftensor5, dtensor5)
 btensor5s, itensor5s, ltensor5s = _plurals(btensor5, itensor5, ltensor5)
 
+tensor6 = _any_dtype(*[False] * 6)
+btensor6, wtensor6, itensor6, ltensor6, ftensor6, dtensor6 = _each_dtype(tensor6)
+tensor6s, ftensor6s, dtensor6s = _plurals(tensor6, ftensor6, dtensor6)
+btensor6s, itensor6s, ltensor6s = _plurals(btensor6, itensor6, ltensor6)
+
+tensor7 = _any_dtype(*[False] * 7)
+btensor7, wtensor7, itensor7, ltensor7, ftensor7, dtensor7 = _each_dtype(tensor7)
+tensor7s, ftensor7s, dtensor7s = _plurals(tensor7, ftensor7, dtensor7)
+btensor7s, itensor7s, ltensor7s = _plurals(btensor7, itensor7, ltensor7)
+
 if not TYPE_CHECKING:  # `T` takes the declarers alone
     _TOOLS = {"Callable", "KINDS", "PREFIXES", "named", "type_name"}
     __all__ = public_names(globals().keys() - _TOOLS)

@@ -40,7 +40,7 @@ def pool_2d(
     >>> T.signal.pool.pool_2d([[1.0, 2.0, 4.0, 3.0]], (1, 2), ignore_border=True).eval()
     array([[2., 4.]])
     """
-    return _pool(2, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
+    return pool_last_axes(2, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
 
 
 def pool_3d(
@@ -59,10 +59,10 @@ def pool_3d(
     >>> T.signal.pool.pool_3d(T.ones((4, 4, 6)), (2, 2, 2), ignore_border=True).eval().shape
     (2, 2, 3)
     """
-    return _pool(3, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
+    return pool_last_axes(3, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
 
 
-def _pool(axes: int, input: Operand, *arguments: Any) -> Variable:
+def pool_last_axes(axes: int, input: Operand, *arguments: Any) -> Variable:
     ws, ignore_border, stride, pad, mode, ds, st, padding = arguments
     x = as_variable(input)
     if x.ndim < axes:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names, public_names
-from minitheano.tensor.nnet import abstract_conv, bn, conv, nnet, sigm
+from minitheano.tensor.nnet import abstract_conv, bn, conv, conv3d2d, neighbours, nnet, sigm
 from minitheano.tensor.nnet.nnet import *
 
 if not TYPE_CHECKING:

@@ -18,6 +18,7 @@ from minitheano.ops.nnet.activations import (
 from minitheano.ops.nnet.activations import (
     categorical_crossentropy as crossentropy_categorical_1hot,
 )
+from minitheano.ops.nnet.approximations import h_softmax, ultra_fast_sigmoid
 from minitheano.ops.nnet.convolution_calls import (
     conv2d,
     conv2d_grad_wrt_inputs,

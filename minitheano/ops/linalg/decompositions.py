@@ -1,0 +1,228 @@
+"""Matrices as products of simpler ones. NumPy finds the factors, and the rules are ours.
+
+An op with several results has a `pullback` in place of a `grad`. It receives an adjoint for each
+result, or None for a result that the cost does not use.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+
+from minitheano.graph.arithmetic import switch
+from minitheano.graph.elementwise import cast
+from minitheano.graph.extents import Axis, Extent
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Gradients, Layout
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable
+from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.linalg.matrices import matrix_dot, solve
+from minitheano.ops.shapes.creation import eye
+from minitheano.ops.shapes.diagonals import diag, tril, triu
+from minitheano.ops.shapes.filling import zeros_like
+from minitheano.ops.shapes.joining import concatenate
+
+Adjoints: TypeAlias = Sequence[Variable | None]
+
+
+class OnMatrix(KernelOp):
+    """It takes one matrix, as float32 or float64, and gives one result or a list of them."""
+
+    is_square = False
+
+    def __call__(self, a: Operand) -> Any:
+        (a,) = promote([a], to_float=True)
+        if a.ndim != 2:
+            raise TypeError(f"{self.name} takes a matrix, but {a} is {a.type}.")
+        results = Apply(self, [cast(a, np.result_type("float32", a.dtype))]).outputs
+        return results[0] if len(results) == 1 else list(results)
+
+    def equal_lengths(self, a: Variable) -> Iterable[tuple[Extent, Extent]]:
+        return [(Axis(a, 0), Axis(a, 1))] if self.is_square else []
+
+
+def _over_gaps(m: Variable, w: Variable) -> Variable:
+    """m[i, j] / (w[j] - w[i]), and 0 on the diagonal. Vectors turn fast where values are close."""
+    is_diagonal = eye(w.shape[0], dtype="bool")
+    return switch(is_diagonal, 0, m) / switch(is_diagonal, 1, w - w[:, None])
+
+
+def _or_zeros(adjoint: Variable | None, result: Variable) -> Variable:
+    return zeros_like(result) if adjoint is None else adjoint
+
+
+def real_eig(a: Array) -> Array:
+    return [np.array(part, a.dtype) for part in np.linalg.eig(a)]
+
+
+class Eig(OnMatrix):
+    """The eigenvalues w and the unit eigenvectors V of a square matrix: A V = V diag(w).
+
+    As in Theano, complex results lose their imaginary parts, with NumPy's warning.
+
+    >>> w, V = T.nlinalg.eig([[2.0, 1.0], [0.0, 3.0]])
+    >>> w.eval()
+    array([2., 3.])
+    """
+
+    name = "eig"
+    kernel: ClassVar[Any] = real_eig
+    is_square = True
+
+    def infer(self, a: Variable) -> list[Layout]:
+        return [Layout(a.dtype, (Axis(a, 0),) * ndim) for ndim in (1, 2)]
+
+    def pullback(self, node: Apply, adjoints: Adjoints, wanted: Sequence[bool]) -> Gradients:
+        """With P = V⁻¹ dA V, dw is the diagonal of P, and the rest of P turns the vectors."""
+        (w, v), (to_w, to_v) = node.outputs, adjoints
+        to_p = diag(_or_zeros(to_w, w))
+        if to_v is not None:
+            across = to_v - v * (v * to_v).sum(0)  # a unit vector cannot grow along itself
+            to_p += _over_gaps(v.T @ across, w)
+        return solve(v.T, to_p @ v.T)
+
+
+def symmetric_eig(a: Array, UPLO: Any) -> Array:
+    return np.linalg.eigh(a, UPLO)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Eigh(Eig):
+    """The op behind `eigh`. It reads the lower triangle, or with "U" the upper one.
+
+    >>> w, V = T.nlinalg.Eigh("U")([[2.0, 1.0], [0.0, 2.0]])
+    >>> w.eval()
+    array([1., 3.])
+    """
+
+    UPLO: str = "L"
+
+    name = "eigh"
+    kernel = symmetric_eig
+
+    def __post_init__(self) -> None:
+        if self.UPLO not in ("L", "U"):
+            raise ValueError(f"UPLO is 'L' or 'U', not {self.UPLO!r}.")
+
+    def pullback(self, node: Apply, adjoints: Adjoints, wanted: Sequence[bool]) -> Gradients:
+        """As for `Eig`, with V⁻¹ = Vᵀ. An entry that is read also stands for its mirror image."""
+        (w, v), (to_w, to_v) = node.outputs, adjoints
+        share = (v * _or_zeros(to_w, w)) @ v.T
+        if to_v is not None:
+            share += matrix_dot(v, _over_gaps(v.T @ to_v, w), v.T)
+        return (
+            tril(share) + tril(share.T, -1) if self.UPLO == "L" else triu(share) + triu(share.T, 1)
+        )
+
+
+def singular_values(a: Array, full_matrices: bool, compute_uv: Any) -> Array:
+    return np.linalg.svd(a, full_matrices, compute_uv)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SVD(OnMatrix):
+    """The op behind `svd`.
+
+    >>> T.nlinalg.SVD(compute_uv=False)([[3.0, 4.0]]).eval()
+    array([5.])
+    """
+
+    full_matrices: bool = True
+    compute_uv: bool = True
+
+    name = "svd"
+    kernel = singular_values
+
+    def infer(self, a: Variable) -> list[Layout]:
+        shapes = [(Axis(a, 0), None), (None,), (None, Axis(a, 1))] if self.compute_uv else [(None,)]
+        return [Layout(a.dtype, shape) for shape in shapes]
+
+    def pullback(self, node: Apply, adjoints: Adjoints, wanted: Sequence[bool]) -> Gradients:
+        """ds is the diagonal of Uᵀ dA V. U and V are the eigenvectors of A Aᵀ and of Aᵀ A."""
+        to_u, to_s, to_vt = adjoints if self.compute_uv else (None, adjoints[0], None)
+        if self.full_matrices and not (to_u is None and to_vt is None):
+            raise NotImplementedError("Singular vectors have a gradient with full_matrices=False.")
+        u, s, vt = SVD(full_matrices=False)(node.inputs[0])
+        share = (u * _or_zeros(to_s, s)) @ vt
+        if to_u is not None:
+            share += _through_vectors(u, s, to_u) @ vt
+        if to_vt is not None:
+            share += u @ _through_vectors(vt.T, s, to_vt.T).T
+        return share
+
+
+def _through_vectors(u: Variable, s: Variable, to_u: Variable) -> Variable:
+    """The columns of U turn towards each other, and also out of the space that they span."""
+    within = u.T @ to_u
+    return u @ _over_gaps(within - within.T, s * s) * s + (to_u - u @ within) / s
+
+
+def orthogonal_triangular(a: Array, mode: Any) -> Array:
+    return np.linalg.qr(a, mode)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class QR(OnMatrix):
+    mode: str
+
+    name = "qr"
+    kernel = orthogonal_triangular
+
+    def infer(self, a: Variable) -> list[Layout]:
+        rows, columns = Axis(a, 0), Axis(a, 1)
+        if self.mode == "raw":
+            return [Layout(a.dtype, (columns, rows)), Layout(a.dtype, (None,))]
+        return [Layout(a.dtype, (rows, None)), Layout(a.dtype, (None, columns))]
+
+    def pullback(self, node: Apply, adjoints: Adjoints, wanted: Sequence[bool]) -> Gradients:
+        """Qᵀ dA R⁻¹ is the sum of Qᵀ dQ, which is antisymmetric, and of dR R⁻¹, a triangle.
+
+        That holds for the first k columns, where R is square. In any others, R is just Qᵀ A.
+        """
+        if self.mode != "reduced":
+            raise NotImplementedError("qr has a gradient in the modes 'reduced' and 'r'.")
+        (a,), (q, r) = node.inputs, node.outputs
+        to_q, to_r = map(_or_zeros, adjoints, node.outputs)
+        k = q.shape[1]
+        to_q += a[:, k:] @ to_r[:, k:].T
+        m = r[:, :k] @ to_r[:, :k].T - to_q.T @ q
+        to_first = solve(r[:, :k], (to_q + q @ (tril(m) + tril(m, -1).T)).T).T
+        return concatenate([to_first, q @ to_r[:, k:]], axis=1)
+
+
+eig = Eig()
+
+
+def eigh(a: Operand, UPLO: str = "L") -> list[Variable]:
+    """The rising w and the orthogonal V with A = V diag(w) Vᵀ. `UPLO` names the triangle to read.
+
+    >>> w, V = T.nlinalg.eigh([[2.0, 1.0], [1.0, 2.0]])
+    >>> w.eval()
+    array([1., 3.])
+    """
+    return Eigh(UPLO)(a)
+
+
+def svd(a: Operand, full_matrices: Any = 1, compute_uv: Any = 1) -> Any:
+    """U, s and Vᵀ with A = U diag(s) Vᵀ, or only s. U and V are square with `full_matrices`.
+
+    >>> U, s, Vt = T.nlinalg.svd([[0.0, 2.0], [3.0, 0.0]])
+    >>> s.eval()
+    array([3., 2.])
+    """
+    return SVD(bool(full_matrices), bool(compute_uv))(a)
+
+
+def qr(a: Operand, mode: str = "reduced") -> Any:
+    """Q with orthonormal columns and the upper triangle R, such that A = Q R. `mode` is NumPy's.
+
+    >>> Q, R = T.nlinalg.qr([[3.0], [4.0]])
+    >>> R.eval()
+    array([[-5.]])
+    """
+    if mode not in ("reduced", "complete", "r", "raw"):
+        raise ValueError(f"mode is 'reduced', 'complete', 'r' or 'raw', not {mode!r}.")
+    return QR("reduced")(a)[1] if mode == "r" else QR(mode)(a)

@@ -1,0 +1,92 @@
+"""Fourier transforms of real signals. A last axis of length 2 holds real and imaginary parts.
+
+The first axis is the batch, and all the others are transformed.
+"""
+
+import math
+
+import numpy as np
+
+from minitheano.graph.arithmetic import eq, switch
+from minitheano.graph.elementwise import cast
+from minitheano.graph.extents import axes_of
+from minitheano.graph.op import Gradients, Layout
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable
+from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.elementwise.functions import sqrt
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.creation import arange, zeros
+from minitheano.ops.shapes.filling import zeros_like
+from minitheano.ops.shapes.indexing import set_subtensor
+from minitheano.ops.shapes.joining import stack
+
+
+def fourier_of_pairs(pairs: Array) -> Array:
+    spectrum = np.fft.fftn(pairs[..., 0] + 1j * pairs[..., 1], axes=range(1, pairs.ndim - 1))
+    return np.stack([spectrum.real, spectrum.imag], axis=-1, dtype=pairs.dtype)
+
+
+class Fourier(KernelOp):
+    """X[k] = Σ x[j] exp(-2πi jk / n), along each axis."""
+
+    name = "fourier"
+    kernel = fourier_of_pairs
+
+    def infer(self, pairs: Variable) -> Layout:
+        return Layout(pairs.dtype, axes_of(pairs))
+
+    def grad(self, g: Variable, out: Variable, pairs: Variable) -> Gradients:
+        return _backwards(g)
+
+
+def _backwards(pairs: Variable) -> Variable:
+    """The transposed transform, with +2πi. Swapping the two parts before and after gives that."""
+    return Fourier()(pairs[..., ::-1])[..., ::-1]
+
+
+def _checked(inp: Operand, least_ndim: int, norm: str | None) -> Variable:
+    (x,) = promote([inp], to_float=True)
+    if x.ndim < least_ndim:
+        raise TypeError(f"{x} needs {least_ndim} or more axes, of which the first is the batch.")
+    if norm not in (None, "ortho", "no_norm"):
+        raise ValueError(f"norm is None, 'ortho' or 'no_norm', not {norm!r}.")
+    return x
+
+
+def _count(signals: Variable) -> Variable:
+    return cast(math.prod(lengths_of(signals)[1:]), signals.dtype)
+
+
+def rfft(inp: Operand, norm: str | None = None) -> Variable:
+    """The spectrum of each signal, up to frequency n // 2 of its last axis. The rest mirrors that.
+
+    With `norm="ortho"` it is divided by the root of the number of samples.
+
+    >>> T.fft.rfft([[3.0, 1.0]]).eval().tolist()
+    [[[4.0, 0.0], [2.0, 0.0]]]
+    """
+    x = _checked(inp, 2, norm)
+    spectrum = Fourier()(stack([x, zeros_like(x)], axis=-1))[..., : x.shape[-1] // 2 + 1, :]
+    return spectrum / sqrt(_count(x)) if norm == "ortho" else spectrum
+
+
+def irfft(inp: Operand, norm: str | None = None, is_odd: bool = False) -> Variable:
+    """The signals that `rfft` made `inp` from. `is_odd` says whether their last length was odd.
+
+    The sum is divided by the number of samples, by its root ("ortho"), or not at all ("no_norm").
+
+    >>> T.fft.irfft([[[4.0, 0.0], [2.0, 0.0]]]).eval()
+    array([[3., 1.]])
+    """
+    half = _checked(inp, 3, norm)
+    if is_odd not in (True, False):
+        raise ValueError(f"is_odd is True or False, not {is_odd!r}.")
+    *others, kept, _ = lengths_of(half)
+    n, k = 2 * (kept - 1) + int(is_odd), arange(kept)[:, None]
+    # A frequency counts twice, for its mirror image too, unless it is its own.
+    weighted = switch(eq(k, 0) | eq(2 * k, n), half, 2 * half)
+    whole = set_subtensor(zeros([*others, n, 2], half.dtype)[..., :kept, :], weighted)
+    x = _backwards(whole)[..., 0]
+    return x if norm == "no_norm" else x / (sqrt(_count(x)) if norm else _count(x))

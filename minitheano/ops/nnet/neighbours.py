@@ -1,0 +1,101 @@
+"""Images as a matrix with one patch in each row, and back. It is indexing, so it needs no rule."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.op import Layout
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.creation import zeros
+from minitheano.ops.shapes.indexing import set_subtensor
+from minitheano.ops.shapes.lengths import as_lengths
+from minitheano.ops.shapes.reshaping import reshape
+
+MODES = ("valid", "ignore_borders", "half", "full", "wrap_centered")
+
+
+def patch_places(pixels: Array, size: Array, step: Array, mode: str) -> Array:
+    pixels, size, step = int(pixels), int(size), int(step)
+    if size < 1 or step < 1:
+        raise ValueError(f"A patch's length and step must be positive, not {size} and {step}.")
+    pad = {"half": size // 2, "wrap_centered": size // 2, "full": size - 1}.get(mode, 0)
+    room = pixels + 2 * pad - size
+    if mode == "wrap_centered" and size % 2 == 0:
+        raise ValueError(f"A patch of length {size} has no centre. It must be odd.")
+    if mode in ("valid", "half", "full") and (pixels < size or room % step):
+        raise ValueError(
+            f"Patches of length {size}, {step} apart, do not fit {pixels} pixels exactly. "
+            "To drop the rest, use mode='ignore_borders'."
+        )
+    places = np.arange(-pad, room - pad + 1, step)[:, None] + np.arange(size)
+    if mode == "wrap_centered":
+        return places % pixels
+    return np.where((places >= 0) & (places < pixels), places, -1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PatchPlaces(KernelOp):
+    """Along one axis, a row with the pixels of each patch. -1 stands for one outside the image."""
+
+    mode: str
+
+    name = "patch_places"
+    kernel = patch_places
+
+    def infer(self, pixels: Variable, size: Variable, step: Variable) -> Layout:
+        if self.mode not in MODES:
+            raise ValueError(f"mode is one of {MODES}, not {self.mode!r}.")
+        return Layout("int64", (None, None))
+
+
+def _patches(images: Variable, shape: Any, step: Any, mode: str) -> tuple[Variable, Variable]:
+    """Two indices that broadcast to (patch's row, patch's column, row in it, column in it)."""
+    sides = lengths_of(images)[2:], as_lengths(shape, 2), as_lengths(step, 2)
+    rows, columns = map(PatchPlaces(mode), *sides)
+    return rows[:, None, :, None], columns[None, :, None, :]
+
+
+def images2neibs(
+    ten4: Operand, neib_shape: Any, neib_step: Any = None, mode: str = "valid"
+) -> Variable:
+    """A row for each patch of each channel of each image. By default the patches do not overlap.
+
+    They must fit exactly, unless `mode` is "ignore_borders". "half" and "full" first pad with zeros
+    as a convolution does, and "wrap_centered" centres them on pixels and wraps around the edges.
+
+    >>> images = np.arange(8).reshape(1, 1, 2, 4)
+    >>> T.nnet.neighbours.images2neibs(images, (2, 2)).eval().tolist()
+    [[0, 1, 4, 5], [2, 3, 6, 7]]
+    """
+    x = as_variable(ten4)
+    if x.ndim != 4:
+        raise TypeError(f"images2neibs takes (batch, channels, rows, columns), not {x.type}.")
+    rows, columns = _patches(x, neib_shape, neib_shape if neib_step is None else neib_step, mode)
+    if mode in ("half", "full"):  # the place -1 reads a further row or column of zeros
+        batch, channels, height, width = lengths_of(x)
+        x = set_subtensor(
+            zeros([batch, channels, height + 1, width + 1], x.dtype)[..., :-1, :-1], x
+        )
+    patches = x[:, :, rows, columns]
+    return reshape(patches, [-1, patches.shape[4] * patches.shape[5]])
+
+
+def neibs2images(
+    neibs: Operand, neib_shape: Any, original_shape: Any, mode: str = "valid"
+) -> Variable:
+    """The images that `images2neibs` cut into patches with no overlap. Ignored borders are 0.
+
+    >>> T.nnet.neighbours.neibs2images([[1, 2], [3, 4]], (2, 1), (1, 1, 2, 2)).eval().tolist()
+    [[[[1, 3], [2, 4]]]]
+    """
+    if mode not in ("valid", "ignore_borders"):
+        raise NotImplementedError(f"mode is 'valid' or 'ignore_borders', not {mode!r}.")
+    neibs = as_variable(neibs)
+    images = zeros(as_lengths(original_shape, 4), neibs.dtype)
+    rows, columns = _patches(images, neib_shape, neib_shape, mode)
+    patches = images[:, :, rows, columns]
+    return set_subtensor(patches, reshape(neibs, lengths_of(patches)))

@@ -1,0 +1,164 @@
+"""Positions in an array: choosing by them, converting them, and finding the distinct entries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.arithmetic import switch
+from minitheano.graph.elementwise import cast
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Layout
+from minitheano.graph.shapes import fill
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.elementwise.logic import clip, maximum
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.leaves.constants import known_axis
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.creation import arange, eye
+from minitheano.ops.shapes.indexing import take
+from minitheano.ops.shapes.joining import stack
+from minitheano.ops.shapes.lengths import as_lengths
+from minitheano.ops.shapes.reshaping import shape_padleft, shape_padright
+
+
+def _within(index: Operand, length: Variable, mode: str) -> Variable:
+    """`index`, brought into 0 .. length - 1 by one of NumPy's modes."""
+    index = as_variable(index)
+    if index.type.is_float:
+        raise TypeError(f"An index must be an integer, but {index} is {index.type}.")
+    if mode not in ("raise", "wrap", "clip"):
+        raise ValueError(f"mode is 'raise', 'wrap' or 'clip', not {mode!r}.")
+    index = cast(index, "int64")
+    if mode == "raise":  # a negative index must not count from the end, so it is put out of bounds
+        return arange(length)[switch(index < 0, index - length, index)]
+    return index % length if mode == "wrap" else clip(index, 0, length - 1)
+
+
+def choose(a: Operand, choices: Any, out: None = None, mode: str = "raise") -> Variable:
+    """The array whose entry i is choices[a[i]][i]. `a` and the choices broadcast together.
+
+    >>> T.choose([1, 0, 1], [[1, 2, 3], [10, 20, 30]]).eval()
+    array([10,  2, 30])
+    """
+    if out is not None:
+        raise TypeError("A graph has no array to write into. Leave `out` out.")
+    if isinstance(choices, list | tuple):
+        options = promote(choices)
+        model = reduce(fill, options)
+        choices = stack([fill(model, option) for option in options])
+    choices = as_variable(choices)
+    count, *lengths = lengths_of(choices)
+    places = [
+        0 if choices.broadcastable[axis] else shape_padright(arange(n), len(lengths) - axis)
+        for axis, n in enumerate(lengths, 1)
+    ]
+    index = _within(a, count, mode)
+    return choices[(shape_padleft(index, max(len(lengths) - index.ndim, 0)), *places)]
+
+
+def _slowest_first(axes: Sequence[Variable], order: str) -> list[Variable]:
+    if order not in ("C", "F"):
+        raise ValueError(f"order is 'C' or 'F', not {order!r}.")
+    return list(axes if order == "C" else axes[::-1])
+
+
+def unravel_index(
+    indices: Operand, dims: Any, order: str = "C", ndim: int | None = None
+) -> tuple[Variable, ...]:
+    """The coordinates, in an array of shape `dims`, of these positions in its flattened form.
+
+    >>> [coordinate.eval().item() for coordinate in T.extra_ops.unravel_index(7, (3, 5))]
+    [1, 2]
+    """
+    slowest, *others = _slowest_first(as_lengths(dims, ndim), order)
+    rest = as_variable(indices) + cast(0, "int64")
+    coordinates: list[Variable] = []
+    for length in reversed(others):
+        rest, remainder = rest // length, rest % length
+        coordinates.insert(0, remainder)
+    return tuple(_slowest_first([_within(rest, slowest, "raise"), *coordinates], order))
+
+
+def ravel_multi_index(
+    multi_index: Sequence[Operand], dims: Any, mode: str = "raise", order: str = "C"
+) -> Variable:
+    """The positions, in the flattened form of an array of shape `dims`, of these coordinates.
+
+    >>> T.extra_ops.ravel_multi_index((1, 2), (3, 5)).eval()
+    array(7)
+    """
+    lengths = _slowest_first(as_lengths(dims, len(multi_index)), order)
+    flat = cast(0, "int64")
+    for index, length in zip(_slowest_first(multi_index, order), lengths, strict=True):
+        flat = flat * length + _within(index, length, mode)
+    return flat
+
+
+def fill_diagonal_offset(a: Operand, val: Operand, offset: Operand) -> Variable:
+    """The matrix `a`, with the scalar `val` at each (k, k + offset).
+
+    >>> T.extra_ops.fill_diagonal_offset(np.zeros((2, 3)), 7, 1).eval().tolist()
+    [[0.0, 7.0, 0.0], [0.0, 0.0, 7.0]]
+    """
+    a, val = as_variable(a), as_variable(val)
+    if (a.ndim, val.ndim) != (2, 0):
+        raise TypeError(f"A matrix and a scalar are needed, but got {a.type} and {val.type}.")
+    rows, columns = lengths_of(a)
+    return switch(eye(rows, columns, offset, "bool"), cast(val, a.dtype), a)
+
+
+def bartlett(M: Operand) -> Variable:
+    """The triangular window of M points, which rises from 0 to 1 and falls back.
+
+    >>> T.extra_ops.bartlett(5).eval()
+    array([0. , 0.5, 1. , 0.5, 0. ])
+    """
+    (count,) = as_lengths([M])
+    last = cast(count, "float64") - 1
+    return 1 - abs(2 * arange(count) - last) / maximum(last, 1)
+
+
+def occurrences(x: Array, axis: int) -> Array:
+    _, first, inverse, counts = np.unique(x, True, True, True, axis if x.ndim > 1 else None)
+    return first, inverse, counts
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Occurrences(KernelOp):
+    """Where each distinct slice first occurs, which of them each slice is, and their counts."""
+
+    axis: int
+
+    name = "occurrences"
+    kernel = occurrences
+
+    def infer(self, x: Variable) -> list[Layout]:
+        return [Layout("int64", (None,))] * 3
+
+
+@dataclass(frozen=True)
+class Unique:
+    """As `np.unique`: gives the distinct entries in rising order, or slices along an `axis`.
+
+    >>> values, counts = T.extra_ops.Unique(return_counts=True)([5, 2, 5])
+    >>> values.eval(), counts.eval()
+    (array([2, 5]), array([1, 2]))
+    """
+
+    return_index: bool = False
+    return_inverse: bool = False
+    return_counts: bool = False
+    axis: int | None = None
+
+    def __call__(self, x: Operand) -> Any:
+        x = as_variable(x).flatten() if self.axis is None else as_variable(x)
+        axis = known_axis(self.axis or 0, x.ndim, x)
+        found = Apply(Occurrences(axis), [x]).outputs
+        asked = self.return_index, self.return_inverse, self.return_counts
+        extras = [variable for variable, is_asked in zip(found, asked, strict=True) if is_asked]
+        return [take(x, found[0], axis), *extras] if extras else take(x, found[0], axis)
