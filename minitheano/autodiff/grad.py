@@ -102,7 +102,18 @@ def _passes(
     constants: set[Variable],
     stabilize: bool,
 ) -> dict[Variable, BackwardPass]:
-    """The backward pass that serves each target. Usually one serves them all.
+    """The backward pass that serves each target."""
+    passes: dict[Variable, BackwardPass] = {}
+    for group in target_groups(seeds, targets, constants):
+        backward = BackwardPass(seeds, group, constants, stabilize, guarded=True)
+        passes.update(dict.fromkeys(group, backward))
+    return passes
+
+
+def target_groups(
+    seeds: dict[Variable, Variable], targets: list[Variable], constants: set[Variable]
+) -> list[list[Variable]]:
+    """The targets of each backward pass. Usually one pass serves them all.
 
     A pass takes no shortcut over its own targets, since their adjoints would miss a share. So such
     a target gets a pass of its own, and the gradients of the others stay stable.
@@ -111,11 +122,7 @@ def _passes(
     if len(targets) > 1 and any(v.owner or isinstance(v, Constant) for v in targets):
         jumped = jumped_over(seeds, constants)
     groups = [[v for v in targets if v not in jumped], *([v] for v in targets if v in jumped)]
-    passes: dict[Variable, BackwardPass] = {}
-    for group in filter(None, groups):
-        backward = BackwardPass(seeds, group, constants, stabilize, guarded=True)
-        passes.update(dict.fromkeys(group, backward))
-    return passes
+    return [group for group in groups if group]
 
 
 def _seeds(cost: Variable | None, known: Mapping[Variable, Operand]) -> dict[Variable, Variable]:
