@@ -25,7 +25,6 @@ def install_as_theano() -> None:
     importlib.import_module("minitheano.legacy.surroundings").install()
     if not any(isinstance(finder, _Alias) for finder in sys.meta_path):
         sys.meta_path.insert(0, _Alias())
-    importlib.import_module("minitheano.legacy.saved.unpicklers").install()
 
 
 class _Alias:

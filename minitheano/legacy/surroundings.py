@@ -66,9 +66,8 @@ def _numpy(np: Any) -> None:
 
 
 def _pickle(pickle: Any) -> None:
-    """Python 2 stored an array's contents as a string, which reads back only as Latin-1."""
-    pickle.load = _with_defaults(pickle.load, 1, encoding="latin1")
-    pickle.loads = _with_defaults(pickle.loads, 1, encoding="latin1")
+    """It reads Python 2's arrays, and what Theano saved."""
+    import_module(f"{__package__}.saved.unpicklers").install()
 
 
 def _inspect(inspect: Any) -> None:

@@ -113,4 +113,4 @@ def load(f: Any, persistent_load: Callable[[ZipFile], Any] = PersistentNdarrayLo
         class Reader(Unpickler):
             persistent_load = staticmethod(read_array)
 
-        return Reader(io.BytesIO(archive.read("pkl")), encoding="latin1").load()
+        return Reader(io.BytesIO(archive.read("pkl"))).load()

@@ -12,6 +12,7 @@ import numpy as np
 
 import minitheano.tensor as T
 from minitheano.autodiff.forward import Lop
+from minitheano.autodiff.undefined import undefined_grad
 from minitheano.control.branches.ifelse import ifelse
 from minitheano.graph.indexing import subtensor
 from minitheano.graph.node import Apply
@@ -49,7 +50,8 @@ def translated(op: Any, inputs: list[Any], wanted: TensorType | None = None) -> 
 def equivalent(op: Any) -> Callable[..., Any]:
     """Our function for an op that a model holds outside its graph, such as its activation."""
     name = _name(op.scalar_op if _name(op) == "Elemwise" else op)
-    return ENTRYWISE.get(name) or PLAIN.get(name) or Untranslated(op.saved_as, _UNKNOWN)
+    unknown = Untranslated(op.saved_as, "outside a graph, it translates only the plain ops")
+    return ENTRYWISE.get(name) or PLAIN.get(name) or unknown
 
 
 def _name(saved: Any) -> str:
@@ -87,6 +89,7 @@ ENTRYWISE: dict[str, Callable[..., Variable]] = {
     "ScalarSoftsign": T.nnet.softsign,
     "XlogX": T.xlogx.xlogx,
     "XlogY0": T.xlogx.xlogy0,
+    "BNComposite": lambda x, mean, std, scale, shift: (x - mean) / std * scale + shift,
     "Identity": identity,
 }
 
@@ -159,6 +162,12 @@ def _diagonal_matrix(op: Any, x: Variable) -> Variable:
     return T.diag(x, getattr(op, "offset", 0))
 
 
+def _solve(op: Any, a: Variable, b: Variable) -> Variable:
+    if op.A_structure.endswith("triangular"):
+        a = T.tril(a) if op.A_structure == "lower_triangular" else T.triu(a)
+    return T.slinalg.solve(a, b)
+
+
 # Neural networks.
 
 
@@ -198,6 +207,26 @@ def _pool(op: Any, x: Variable, *window: Variable) -> Variable:
 
 def _unpool(op: Any, x: Variable, g: Variable, *window: Variable) -> Any:
     return Lop(_pool(op, x, *window), x, g)
+
+
+def _normalised(op: Any, x: Variable, *operands: Variable) -> list[Variable]:
+    """Batch normalisation. The running mean and variance are optional."""
+    scale, shift, epsilon, rate, *running = operands
+    mean, variance = x.mean(op.axes, keepdims=True), x.var(op.axes, keepdims=True)
+    precision = T.inv(T.sqrt(variance + epsilon))
+    count = T.cast(x.size // scale.size, x.dtype)
+    latest = mean, variance * count / (count - 1)
+    averages = [old + rate * (new - old) for old, new in zip(running, latest, strict=False)]
+    return [(x - mean) * precision * scale + shift, mean, precision, *averages]
+
+
+def _normalised_gradient(op: Any, x: Variable, g: Variable, *operands: Variable) -> list[Variable]:
+    """By the values, the scale and the shift."""
+    scale, mean, precision, _ = operands
+    z = (x - mean) * precision
+    centred = g - g.mean(op.axes, keepdims=True) - z * (g * z).mean(op.axes, keepdims=True)
+    sums = [share.sum(op.axes, keepdims=True) for share in (g * z, g)]
+    return [scale * precision * centred, *sums]
 
 
 def _softmax_gradient(g: Variable, p: Variable) -> Variable:
@@ -248,8 +277,9 @@ def _ignoring_the_op(function: Callable[..., Any]) -> Callable[..., Any]:
 PLAIN: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(["ScalarFromTensor", "TensorFromScalar", "Rebroadcast"], _unchanged),
     **dict.fromkeys(["HostFromGpu", "GpuFromHost", "GpuToGpu", "GpuContiguous"], _unchanged),
-    **dict.fromkeys(["ViewOp", "DeepCopyOp", "OutputGuard", "UndefinedGrad"], identity),
+    **dict.fromkeys(["ViewOp", "DeepCopyOp", "OutputGuard"], identity),
     **dict.fromkeys(["ZeroGrad", "ConsiderConstant"], zero_grad),
+    "UndefinedGrad": undefined_grad,
     "DisconnectedGrad": disconnected_grad,
     "Shape": T.shape,
     "SpecifyShape": T.specify_shape,
@@ -259,6 +289,10 @@ PLAIN: dict[str, Callable[..., Any]] = {
     "BatchedDot": T.batched_dot,
     "MatrixInverse": T.nlinalg.matrix_inverse,
     "Det": T.nlinalg.det,
+    "FillDiagonal": T.fill_diagonal,
+    "AbstractBatchNormInference": lambda x, scale, shift, mean, variance, epsilon: (
+        (x - mean) * scale / T.sqrt(variance + epsilon) + shift
+    ),
     "Softmax": T.nnet.softmax,
     "LogSoftmax": T.nnet.logsoftmax,
     "SoftmaxWithBias": T.nnet.softmax_with_bias,
@@ -296,6 +330,9 @@ OPS: dict[str, Callable[..., Any]] = {
     "MaxAndArgmax": lambda op, x, *axis: T.max_and_argmax(x, _axes(op, axis)),
     "Argmax": lambda op, x, *axis: T.argmax(x, _axes(op, axis)),
     "CumOp": lambda op, x: (T.cumsum if op.mode == "add" else T.cumprod)(x, op.axis),
+    "DiffOp": lambda op, x: T.extra_ops.diff(x, op.n, op.axis),
+    "Cholesky": lambda op, a: T.slinalg.cholesky(a) if op.lower else T.slinalg.cholesky(a.T).T,
+    "Solve": _solve,
     "CumsumOp": lambda op, x: T.cumsum(x, op.axis),
     "CumprodOp": lambda op, x: T.cumprod(x, op.axis),
     "SortOp": lambda op, x, axis: T.sort(x, _fixed(axis)),
@@ -307,6 +344,8 @@ OPS: dict[str, Callable[..., Any]] = {
     "AbstractConv3d": lambda op, *inputs: convolutions.conv3d(*inputs, **_filtering(op)),
     "AbstractConv2d_gradInputs": _to_images,
     "AbstractConv2d_gradWeights": _to_filters,
+    "AbstractBatchNormTrain": _normalised,
+    "AbstractBatchNormTrainGrad": _normalised_gradient,
     "ConvOp": _old_convolution,
     **dict.fromkeys(["Pool", "DownsampleFactorMax"], _pool),
     **dict.fromkeys(

@@ -10,7 +10,9 @@ each record *becomes* its translation: it keeps its identity, and takes on the o
 attributes. All this is over before the `__setstate__` of a model that holds the variables runs.
 """
 
+import copy
 import operator
+import pickle
 from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any, ClassVar
@@ -133,7 +135,14 @@ class SavedVariable(Record):
 
     def get_value(self, borrow: bool = False) -> Any:
         """A shared variable that holds no dense tensor can still be read."""
-        return self.stored["container"].storage[0]
+        value = self.stored["container"].storage[0]
+        return value if borrow else copy.deepcopy(value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise pickle.PicklingError(
+            f"{self.stored.get('name') or 'A variable'} is a {self.saved_as}, which minitheano "
+            "cannot save. Put its get_value() in its place."
+        )
 
     def _tensor_type(self) -> TensorType | None:
         stored = self.stored["type"]

@@ -1,9 +1,15 @@
-"""Unpicklers that know Theano's classes. All that they need for it loads when one is first met."""
+"""Unpicklers that know Theano's classes. All that they need for it loads when one is first met.
+
+`minitheano run` may load this file before the script has set THEANO_FLAGS, so it must not import
+minitheano until then.
+"""
 
 import _pickle
 import copyreg
 import io
 import pickle
+import sys
+from importlib import import_module
 from typing import IO, Any
 
 _reconstructor = vars(copyreg)["_reconstructor"]
@@ -14,8 +20,14 @@ class KnowsTheano:
 
     _loading: Any = None
 
+    def __init__(self, file: IO[bytes], *, encoding: str = "latin1", **options: Any) -> None:
+        """Python 2 stored an array's contents as a string, which reads back only as Latin-1."""
+        super().__init__(file, encoding=encoding, **options)  # type: ignore[call-arg]
+
     def find_class(self, module: str, name: str) -> Any:
         if module.partition(".")[0] == "theano":
+            if "minitheano" not in sys.modules:
+                import_module("theano")  # which knows where minitheano is
             from minitheano.legacy.saved import classes, records
 
             self._loading = self._loading or records.Loading()
@@ -51,6 +63,7 @@ def loads(data: bytes, /, **options: Any) -> Any:
 
 def install() -> None:
     """Make these the ones that a program gets. Some import `_pickle` in place of `cPickle`."""
+    load.__module__ = loads.__module__ = "pickle"  # where a pickle of them finds them by name
     for module in pickle, _pickle:
         vars(module).update(load=load, loads=loads, Unpickler=Unpickler)
     vars(pickle).update(_Unpickler=PythonUnpickler)

@@ -8,7 +8,7 @@ A model is a dict: its `inputs`, the `values` to give them, its `outputs`, its `
 results that Theano computed in two calls after it was saved, which are `expected`.
 """
 
-# ruff: noqa: B905, C408, RUF005, UP031, UP036
+# ruff: noqa: B905, C408, RUF005, RUF012, UP004, UP031, UP036
 import io
 import pickle
 import sys
@@ -20,7 +20,8 @@ import theano.tensor as T
 from theano.ifelse import ifelse
 from theano.misc import pkl_utils
 from theano.sandbox.rng_mrg import MRG_RandomStreams
-from theano.tensor.nnet import conv, neighbours
+from theano.tensor import slinalg
+from theano.tensor.nnet import bn, conv, neighbours
 from theano.tensor.shared_randomstreams import RandomStreams
 from theano.tensor.signal.pool import pool_2d
 
@@ -149,6 +150,32 @@ def assorted():
     return trained([i, f], [[2, 0], np.float32([1, 2, 3])], cost, [A], smooth + others)
 
 
+def normalised():
+    A, g, b = weights("A", 3, 3), weights("g", 3), weights("b", 3)
+    results = list(bn.batch_normalization_train(A, g, b, running_mean=b, running_var=g))
+    results += [bn.batch_normalization_test(A, g, b, b, g * g)]
+    results += [bn.batch_normalization(A, g, b, b, g), T.fill_diagonal(A, 2), T.extra_ops.diff(A)]
+    results += [slinalg.cholesky(A.dot(A.T)), slinalg.Cholesky(False)(A.dot(A.T))]
+    results += [slinalg.solve(A, b), slinalg.solve_upper_triangular(A, b)]
+    return trained([], [], T.sin(results[0]).sum(), [A, g, b], results)
+
+
+class Triple(theano.Op):
+    __props__ = ()
+    itypes = otypes = [T.dvector]
+
+    def perform(self, node, inputs, outputs):
+        outputs[0][0] = 3 * inputs[0]
+
+
+class Net(object):
+    """The tests have classes of these two names as well."""
+
+    def __getstate__(self):
+        x = T.vector("x")
+        return x, Triple()(x * theano.shared(2.0))
+
+
 def dumps(value, protocol=2):
     return pickle.dumps(value, protocol)
 
@@ -193,11 +220,12 @@ def main():
     models = [mlp, draws]
     if sys.version_info[0] == 2:  # a graph is stored alike in both, so these are written once
         models += [logistic, lenet, old_convolution, autoencoder, rnn, truncated, taps, chain]
-        models += [assorted]
+        models += [assorted, normalised]
     files = {make.__name__: with_results(make()) for make in models}
     for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
         files["parameters_%d" % protocol] = dumps(parameters(), protocol)
     files.update(compiled=compiled(), untranslatable=dumps(untranslatable()), archive=archive())
+    files.update(own_classes=dumps(Net()), complex=dumps(theano.shared(np.array([1j]), "z")))
     files["node_first"] = dumps(T.basic.MaxAndArgmax([0])(theano.shared(np.array([1.0, 5, 2]))))
     with zipfile.ZipFile("python%d.zip" % sys.version_info[0], "w", zipfile.ZIP_DEFLATED) as out:
         for name in sorted(files):

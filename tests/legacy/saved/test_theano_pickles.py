@@ -26,7 +26,7 @@ def files_in(name):
 FILES = {2: files_in("python2"), 3: files_in("python3")}
 GRAPHS = FILES[2] | {f"{name}_in_python_3": FILES[3][name] for name in ["mlp", "draws"]}
 TRAINED = ["logistic", "mlp", "lenet", "old_convolution", "autoencoder", "rnn", "truncated", "taps"]
-TRAINED += ["assorted", "mlp_in_python_3"]
+TRAINED += ["assorted", "normalised", "mlp_in_python_3"]
 
 
 @pytest.fixture(params=FILES)
@@ -36,7 +36,7 @@ def stored(request):
 
 def opened(data, count=1):
     file = io.BytesIO(data)
-    found = [unpicklers.load(file, encoding="latin1") for _ in range(count)]
+    found = [unpicklers.load(file) for _ in range(count)]
     return found if count > 1 else found[0]
 
 
@@ -134,7 +134,7 @@ def test_parameters_in_every_protocol(stored, unpickler):
     files = [data for name, data in stored.items() if name.startswith("parameters")]
     assert len(files) >= 3
     for data in files:
-        check_parameters(*unpickler(io.BytesIO(data), encoding="latin1").load())
+        check_parameters(*unpickler(io.BytesIO(data)).load())
 
 
 def test_a_nodes_own_list_of_outputs(stored):
@@ -150,6 +150,13 @@ def test_an_untranslated_op_is_named_when_it_is_used(stored):
             patches.eval({x: np.eye(2)})
         with pytest.raises(NotImplementedError, match="Images2Neibs"):
             theano.grad(patches.sum(), W)
+
+
+def test_a_value_that_is_no_real_tensor_can_be_read_and_is_never_dropped(stored):
+    z = opened(stored["complex"])
+    assert z.get_value() == [1j]
+    with pytest.raises(pickle.PicklingError, match=r"z is a .*get_value"):
+        pickle.dumps(z)
 
 
 def test_archives(stored):
@@ -225,7 +232,34 @@ def test_plain_pickle_opens_them_once_we_are_theano(stored, tmp_path):
         import pickle, _pickle
         assert "minitheano.legacy.saved.records" not in sys.modules
         for module in pickle, _pickle:
-            print(module.load(open("model.pkl", "rb"), encoding="latin1")[-1].eval())
+            print(module.load(open("model.pkl", "rb"))[-1].eval())
     """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
     assert done.stdout.split() == [b"[[1.5", b"1.", b"]]"] * 2, done.stderr
+
+
+@pytest.mark.parametrize("version", FILES)
+def test_a_script_opens_its_own_classes(version, tmp_path):
+    """The first pickle is read before anything has imported theano."""
+    for name in "own_classes", "parameters_0":
+        (tmp_path / name).write_bytes(FILES[version][name])
+    (tmp_path / "main.py").write_text("""if True:
+        from pickle import load
+        print(load(open("parameters_0", "rb"))[2].get_value())
+        import theano
+
+        class Triple(theano.Op):
+            itypes = otypes = [theano.tensor.dvector]
+
+            def perform(self, node, inputs, outputs):
+                outputs[0][0] = 3 * inputs[0]
+
+        class Net:
+            def __setstate__(self, state):
+                self.predict = theano.function([state[0]], state[1])
+
+        print(*load(open("own_classes", "rb")).predict([1, 2]))
+    """)
+    command = [sys.executable, "-m", "minitheano", "run", "main.py"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.split() == ["7", "6.0", "12.0"], done.stderr
