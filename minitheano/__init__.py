@@ -49,6 +49,7 @@ if TYPE_CHECKING:
         sandbox,
         scalar,
         scan_module,
+        sparse,
         tensor,
         tests,
     )
@@ -69,7 +70,10 @@ if TYPE_CHECKING:
 else:
     _MODULES = "compat compile configparser gof gradient ifelse optim printing sandbox scalar"
     _HOMES = {
-        **{name: name for name in [*_MODULES.split(), "gpuarray", "misc", "scan_module", "tensor"]},
+        **{
+            name: name
+            for name in [*_MODULES.split(), "gpuarray", "sparse", "misc", "scan_module", "tensor"]
+        },
         "tests": "tests",
         **dict.fromkeys(["Lop", "Rop"], "autodiff.forward"),
         **dict.fromkeys(["foldl", "foldr", "map", "reduce"], "control.loops.folds"),

@@ -14,11 +14,11 @@ from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.messages.faults import check_statically
 from minitheano.messages.origin import current_origin
 from minitheano.messages.purpose import collect
-from minitheano.ops.elementwise.dtypes import apply_elementwise
 from minitheano.ops.help import PerInstance, op_doc, op_signature, type_doc
 from minitheano.ops.leaves.constants import make_variable
 from minitheano.ops.renaming import allow_renaming
 from minitheano.ops.shapes.broadcasting import broadcasting_like
+from minitheano.ops.sparse.seams import apply_to_any, check_sparsity
 from minitheano.ops.traits import TrustedElementwise
 from minitheano.settings import config
 
@@ -38,11 +38,11 @@ def _attach(members: type, to: type) -> None:
 
 seams.default_float = lambda: config.floatX
 seams.origin = current_origin
-seams.on_new_node += [check_statically, collect, previews.compute_test_values]
+seams.on_new_node += [check_sparsity, check_statically, collect, previews.compute_test_values]
 seams.on_new_node += [lambda node: allow_renaming(type(node.op))]  # type: ignore[arg-type]
 seams.on_copy += [_on_copy]
 seams.make_variable = make_variable
-seams.apply_elementwise = apply_elementwise
+seams.apply_elementwise = apply_to_any
 
 _attach(methods.Methods, to=Variable)
 _attach(methods.ConstantMethods, to=Constant)

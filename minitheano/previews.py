@@ -16,6 +16,7 @@ from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.messages.purpose import Purpose, purpose
 from minitheano.ops.leaves.shared import convert
+from minitheano.ops.sparse.types import is_sparse
 from minitheano.settings import config
 
 
@@ -59,4 +60,4 @@ def _compute(node: Apply) -> None:
         with np.errstate(all="ignore"):
             results = run_node(step, {v: get_test_value(v) for v in step.inputs})
         for output, result in zip(step.outputs, results, strict=True):
-            output.tag.test_value = np.array(result)
+            output.tag.test_value = result.copy() if is_sparse(output) else np.array(result)

@@ -18,7 +18,7 @@ PATHS = "tensor gof compile sandbox compat scan_module gradient printing scalar 
 
 def public_modules():
     yield theano
-    for path in [*PATHS.split(), "gpuarray", "optim"]:
+    for path in [*PATHS.split(), "gpuarray", "sparse", "optim"]:
         module = import_module(f"minitheano.{path}")
         yield module
         for inner in pkgutil.walk_packages(getattr(module, "__path__", []), f"{module.__name__}."):

@@ -15,6 +15,7 @@ from minitheano.compiler.mode import Mode, get_mode
 from minitheano.graph.traverse import ancestors, topological_order
 from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for
+from minitheano.ops.sparse.types import is_sparse
 
 TOLERANCES = {"float64": 1e-5, "float32": 2e-3, "float16": 5e-2}  # on the relative error
 
@@ -74,6 +75,9 @@ def comparisons(
     rows = {}
     for k, target in enumerate(targets):
         point, gradient = analytic[k], analytic[len(targets) + k]
+        if is_sparse(target):  # only its stored entries are moved
+            places = point.tocoo()
+            point, gradient = places.data, gradient.toarray()[places.row, places.col]
         cost_at = shifted_cost(cost, target, values)
         probes = list(probe(target, point, gradient, cost_at, tolerance, step))
         rows[target] = probes or [Row(target, tolerance)]

@@ -18,6 +18,8 @@ from minitheano.messages.purpose import collecting_nodes
 from minitheano.ops.elementwise.identities import ZeroGrad
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.filling import zeros_like
+from minitheano.ops.sparse.ops import stored_as
+from minitheano.ops.sparse.types import format_of
 from minitheano.ops.traits import value_inputs
 
 
@@ -84,6 +86,7 @@ def grad(
                 gradient = fill(cost, gradient)  # like any gradient, it takes the cost's inputs
                 if disconnected_inputs != "ignore":
                     _warn_if_flat(cost, target)
+            gradient = stored_as(gradient, format_of(target))
             if may_be_undefined and (reason := why_undefined(gradient)):
                 if null_gradients == "raise":
                     raise NullTypeGradError(f"There is no gradient by {target}. {reason}")

@@ -22,6 +22,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.elementwise.identities import untampered
+from minitheano.ops.sparse.types import is_sparse
 
 
 def lucky_rules(
@@ -37,6 +38,8 @@ def lucky_rules(
         node, operand = step.node, step.operand
         if not all(v in known for v in [*node.inputs, *node.outputs]):
             continue  # an ifelse, or a branch that it does not take
+        if any(map(is_sparse, [*node.inputs, *node.outputs])):
+            continue  # it cannot be tried alone on dense values
         use = node.op, tuple((v is operand, known[v].shape) for v in node.inputs)
         if use in tried or not np.isfinite(known[operand]).all():
             continue

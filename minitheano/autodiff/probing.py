@@ -20,6 +20,9 @@ from minitheano.graph.traverse import leaves, substitute, topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for
+from minitheano.ops.sparse.functions import csm_data
+from minitheano.ops.sparse.ops import Convert, stored_as, with_data
+from minitheano.ops.sparse.types import format_of, is_sparse
 
 MOST_ENTRIES = 100  # a larger variable is checked at a few entries, and along random directions
 SAMPLES = 6
@@ -68,9 +71,11 @@ def compiled(inputs: list[Variable], outputs: Any, mode: Mode | None = None) -> 
 def shifted_cost(
     cost: Variable, target: Variable, values: Mapping[Variable, Any]
 ) -> Callable[[Array], float]:
-    """The cost in float64, as a function of what is added to `target`."""
-    shift = free_copy(cast(target, "float64"))
-    (shifted,) = substitute([cost], {target: target + shift})
+    """The cost in float64, as a function of what is added to `target`, or to its stored entries."""
+    entries = csm_data(target) if is_sparse(target) else target
+    shift = free_copy(cast(entries, "float64"))
+    moved = with_data(target, entries + shift) if is_sparse(target) else entries + shift
+    (shifted,) = substitute([cost], {target: moved})
     cost_at = compiled([shift, *values], in_float64([shifted], {v: widened(v) for v in values}))
     return lambda amount: float(cost_at(amount, *values.values())[0])
 
@@ -82,6 +87,8 @@ def in_float64(outputs: Sequence[Variable], inputs: dict[Variable, Variable]) ->
         operands = [new[operand] for operand in node.inputs]
         is_float_cast = isinstance(node.op, Cast) and node.output.type.is_float
         op = Cast("float64") if is_float_cast else node.op
+        if isinstance(op, Convert) and node.output.type.is_float:
+            op = Convert(op.format, "float64")
         if isinstance(op, Compound):
             op = op.with_inner_graph(_widened_graph)
         copy = node.rebuilt(operands) if op is node.op else Apply(op, operands, node.origin)
@@ -90,6 +97,8 @@ def in_float64(outputs: Sequence[Variable], inputs: dict[Variable, Variable]) ->
 
 
 def widened(variable: Variable) -> Variable:
+    if is_sparse(variable) and variable.type.is_float:
+        return stored_as(variable, format_of(variable), "float64")
     return cast(variable, "float64") if variable.type.is_float else variable
 
 

@@ -29,6 +29,7 @@ from minitheano.graph.names import identifier
 from minitheano.graph.node import Apply
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.traits import is_trusted, traits
 
 _serial_numbers = itertools.count(1)
@@ -163,6 +164,8 @@ class _Body:
     def _as_result(self, result: Variable, copy: bool) -> str:
         if not self.is_main:
             copy = self.buffers.may_be_constant(result)
+        if copy and is_sparse(result):
+            return f"{self.names.of(result)}.copy()"
         if copy or (self.is_main and result.ndim == 0):  # Theano gives a scalar as a 0-d array
             return f"np.array({self.names.of(result)})"
         return self.names.of(result)

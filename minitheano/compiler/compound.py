@@ -15,6 +15,7 @@ from minitheano.graph.traverse import ancestors, substitute, topological_order
 from minitheano.graph.types import Array, TensorType
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.shapes.lengths import extent_of
+from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.traits import Traits
 
 if TYPE_CHECKING:
@@ -66,6 +67,8 @@ def ops_within(op: Op) -> Iterator[Op]:
 
 def free_copy(variable: Variable) -> Variable:
     """A new input that can take the place of `variable`, with any lengths that do not broadcast."""
+    if is_sparse(variable):
+        return variable.type(variable.name)
     return TensorType(variable.dtype, variable.broadcastable)(variable.name)
 
 

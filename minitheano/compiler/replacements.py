@@ -15,6 +15,8 @@ from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.dtypes import is_mask
 from minitheano.ops.leaves.shared import convert
 from minitheano.ops.shapes.broadcasting import patternbroadcast
+from minitheano.ops.sparse.seams import sparse_stand_in
+from minitheano.ops.sparse.types import is_sparse
 
 
 def as_pairs(given: Any, argument: str) -> list[tuple[Variable, Operand]]:
@@ -37,6 +39,8 @@ def as_pairs(given: Any, argument: str) -> list[tuple[Variable, Operand]]:
 
 def stand_in(new: Operand, old: Variable, role: str) -> Variable:
     """`new`, with the type of `old`. `role` says what `new` is, for the error message."""
+    if is_sparse(new) or is_sparse(old):
+        return sparse_stand_in(new, old, role)
     if isinstance(new, Constant) and new.weak:
         convert(new.data.item(), free_copy(old))  # which refuses a number that `old` cannot hold
         new = cast(new, old.dtype)  # it stays in the graph, for `givens` to find
@@ -61,8 +65,8 @@ def loose_stand_in(new: Operand, old: Variable, role: str) -> Variable:
     1 and 2 must still be 1.5.
     """
     variable = as_variable(new)
-    if variable.ndim != old.ndim:
-        return stand_in(variable, old, role)  # which explains the fault
+    if variable.ndim != old.ndim or is_sparse(variable) or is_sparse(old):
+        return stand_in(variable, old, role)  # which explains any fault
     is_narrower = old.type.is_float and not variable.type.is_float
     return cast(variable, old.dtype) if is_narrower else variable
 
@@ -126,7 +130,8 @@ def clone(
     if share_inputs if copy_inputs is None else copy_inputs:
         clones = substitute(outputs, replacements)
     else:
-        inputs = {v: v.type(v.name) for v in leaves(outputs) if type(v) is Variable}
+        free = [v for v in leaves(outputs) if not isinstance(v, Constant | SharedVariable)]
+        inputs = {v: v.type(v.name) for v in free}
         clones = substitute(outputs, inputs | replacements)
         shared = [v for v in leaves(clones) if isinstance(v, SharedVariable)]
         clones = substitute(clones, {v: twin(v) for v in shared})

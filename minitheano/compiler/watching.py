@@ -13,6 +13,7 @@ import numpy as np
 from minitheano.graph.node import Apply
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.ops.sparse.types import is_sparse
 from minitheano.settings import config
 
 BIG = np.float64(1e10)  # a Python float would overflow beside float16 values
@@ -62,6 +63,7 @@ class NanGuard:
     def _fault_in(self, variable: Variable, value: Array) -> str | None:
         if not getattr(variable.tag, "nan_guard_mode_check", True):
             return None
+        value = value.data if is_sparse(value) else value
         if not isinstance(value, np.ndarray | np.generic) or value.dtype.kind != "f":
             return None
         if self.nan and np.isnan(value).any():
@@ -82,8 +84,9 @@ def _report(message: str) -> None:
 def _summary(value: Array) -> str:
     if value.ndim == 0:
         return str(value)
-    numbers = value[~np.isnan(value)]
     parts = [f"shape {value.shape}"]
+    value = value.data if is_sparse(value) else value
+    numbers = value[~np.isnan(value)]
     if numbers.size:
         parts.append(f"from {numbers.min():.6g} to {numbers.max():.6g}")
     if numbers.size < value.size:

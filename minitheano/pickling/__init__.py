@@ -33,6 +33,9 @@ from minitheano.ops.random.streams_format_1 import MersenneStreams
 from minitheano.ops.random.streams_mrg import MRG_RandomStreams
 from minitheano.ops.renaming import as_built
 from minitheano.ops.shapes.broadcasting import broadcasting_like
+from minitheano.ops.sparse.ops import from_parts
+from minitheano.ops.sparse.types import SparseType
+from minitheano.ops.sparse.variables import SparseContainer, SparseSharedVariable, SparseVariable
 from minitheano.pickling.ancestry import DefaultUpdateOf, ancestry, is_bare, note_as_stored
 
 FORMAT_VERSION = 2
@@ -104,6 +107,12 @@ def _store_shared(shared: SharedVariable) -> tuple[Any, ...]:
     return *_record("shared", shared.type, shared.container, shared.allow_downcast), _notes(shared)
 
 
+def _store_sparse_container(container: SparseContainer) -> tuple[Any, ...]:
+    """As plain arrays, because SciPy's own pickles name its private modules."""
+    x = container.value
+    return _record("sparse_container", x.format, x.data, x.indices, x.indptr, *x.shape)
+
+
 def _restore_constant(type: TensorType, data: Array, weak: bool) -> Constant:
     constant = Constant(data, type=type)
     constant.weak = weak
@@ -112,7 +121,7 @@ def _restore_constant(type: TensorType, data: Array, weak: bool) -> Constant:
 
 def _restore_shared(type: TensorType, held: Container | Array, downcast: Any) -> SharedVariable:
     """Twins are stored with one container, and so stay twins. Format 1 stored the bare value."""
-    variable = SharedVariable(type)
+    variable = (SparseSharedVariable if isinstance(type, SparseType) else SharedVariable)(type)
     variable.container = held if isinstance(held, Container) else Container(np.asarray(held))
     variable.allow_downcast = downcast
     return variable
@@ -246,7 +255,9 @@ def _restore_monitor_mode(excluded: list[str], pre_func: Any, post_func: Any) ->
 
 _RESTORERS: dict[str, Callable[..., Any]] = {
     "type": lambda dtype, shape: TensorType(dtype, shape=shape),
-    "input": Variable,
+    "sparse_type": SparseType,
+    "input": lambda type: type(),
+    "sparse_container": lambda format, *parts: SparseContainer(from_parts(*parts, format=format)),
     "constant": _restore_constant,
     "container": lambda value: Container(np.asarray(value)),
     "generator_container": GeneratorContainer,
@@ -270,6 +281,10 @@ _RESTORERS: dict[str, Callable[..., Any]] = {
 _STORERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     TensorType: lambda type: _record("type", type.dtype, type.shape),
     Variable: _store_variable,
+    SparseType: lambda type: _record("sparse_type", type.format, type.dtype),
+    SparseVariable: _store_variable,
+    SparseSharedVariable: _store_shared,
+    SparseContainer: _store_sparse_container,
     Constant: _store_constant,
     Container: lambda container: _record("container", container.value),
     GeneratorContainer: lambda container: _record("generator_container", container.value),

@@ -13,6 +13,7 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.leaves.shared import convert
+from minitheano.ops.sparse.types import is_sparse
 from minitheano.study.names import role_of
 
 MOST_ENTRIES = 6  # a larger array is shown by its range
@@ -56,6 +57,9 @@ def values_of(
 
 def summary(value: Array, with_shape: bool = True) -> str:
     """The whole of a small array, and the range of a large one."""
+    if is_sparse(value):
+        stored = f"{value.nnz} stored: {summary(value.data, with_shape=False)}"
+        return f"shape {value.shape}, {stored}" if with_shape else stored
     if 0 < value.size <= MOST_ENTRIES:
         return _entries(value, digits=4 if value.size == 1 else 3)
     shape = f"shape {value.shape}"

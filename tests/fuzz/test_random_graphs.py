@@ -22,6 +22,7 @@ NOT_DRAWN |= {"mrg_uniform", "pick_distinct", "unchanged"}
 # These need well-conditioned operands, or ones in a narrow range. No rule rewrites them.
 NOT_DRAWN |= {"eig", "eigh", "svd", "qr", "pinv", "expm", "cholesky_or_nan", "fourier"}
 NOT_DRAWN |= {"erfinv", "erfcinv", "erfcx", "chi2sf", "occurrences", "patch_places"}
+NOT_DRAWN |= {name for name in CATALOG if name.startswith("sparse_")}  # the graphs are dense
 
 
 @settings(max_examples=300)

@@ -43,6 +43,7 @@ DELIBERATE = {
     },
     "Programs use these classes in `isinstance`, and only Theano's own ops construct them": {
         "Variable": "owner=None index=None name=None",
+        "SparseVariable": "owner=None index=None name=None",
         "TensorVariable": "owner=None index=None name=None",
         "Constant": "type data name=None",
         "TensorConstant": "type data name=None",

@@ -22,6 +22,7 @@ from minitheano.ops.elementwise.arithmetic import sqr
 from minitheano.ops.elementwise.identities import Identity
 from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.shapes.lengths import extent_of
+from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.traits import can_fail, traits
 
 SIMPLIFICATION_RULES: dict[str, Rule] = {}  # tried in the order of this file
@@ -41,7 +42,7 @@ def simplification_rule(rule: Rule) -> Rule:
 def constant_folding(node: Apply) -> Variable | None:
     """An op on constants is computed once, now."""
     values = [operand.data for operand in node.inputs if isinstance(operand, Constant)]
-    if len(values) < len(node.inputs) or traits(node.op).has_effects:
+    if len(values) < len(node.inputs) or traits(node.op).has_effects or is_sparse(node.output):
         return None
     size = math.prod(_folded_length(extent) or 1 for extent in node.layouts[0].shape)
     if size > max(LARGEST_FOLD, sum(value.size for value in values)):

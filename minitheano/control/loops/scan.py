@@ -43,6 +43,7 @@ from minitheano.ops.elementwise.probes import GradClip
 from minitheano.ops.random.state import next_states
 from minitheano.ops.shapes.broadcasting import Length, patternbroadcast
 from minitheano.ops.shapes.lengths import as_lengths
+from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.traits import traits
 from minitheano.settings import config
 
@@ -131,6 +132,8 @@ def lower(
             inner.tag = identity(first).tag
     result, built = call_step(fn, [*entries, *past, *fixed])
     outputs, updates, stop = parse_step_result(result)
+    if sparse := list(filter(is_sparse, [*outputs, *updates])):
+        raise TypeError(f"A step cannot return or update {sparse[0]}, which is sparse.")
     if recurrences and len(recurrences) != len(outputs):
         raise ValueError(
             f"outputs_info has {len(recurrences)} entries, but the step returns {len(outputs)} "
@@ -216,6 +219,8 @@ class _Recurrence:
 
 
 def _entry_of(sequence: Variable) -> Variable:
+    if is_sparse(sequence):
+        raise TypeError(f"{sequence} is sparse, and cannot be a sequence. Index it in the step.")
     return TensorType(sequence.dtype, sequence.broadcastable[1:])(f"{sequence.name or 'x'}[t]")
 
 

@@ -9,6 +9,7 @@ from minitheano.graph.shapes import normalise_axis
 from minitheano.graph.types import dtype_name
 from minitheano.graph.values import as_numbers
 from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.sparse.types import is_sparse
 from minitheano.settings import config
 
 
@@ -52,6 +53,10 @@ def make_variable(x: Any) -> Variable:
         from minitheano.ops.shapes.joining import stack  # that module is built on this one
 
         return stack(x)
+    if is_sparse(x):
+        from minitheano.ops.sparse.functions import as_sparse_variable  # and so is this
+
+        return as_sparse_variable(x)
     return constant(x)
 
 

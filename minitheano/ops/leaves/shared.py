@@ -10,6 +10,8 @@ from minitheano.graph.types import Array, TensorType
 from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.ops.leaves.inputs import lscalar
 from minitheano.ops.random.state import RandomStateVariable, packed_state
+from minitheano.ops.sparse.types import SparseType, as_matrix, is_sparse
+from minitheano.ops.sparse.variables import sparse_shared
 from minitheano.settings import config
 
 
@@ -38,6 +40,8 @@ def shared(
         state.name = name
         state.set_value(value, borrow)
         return state
+    if is_sparse(value) and not isinstance(value, Variable):
+        return sparse_shared(value, name, strict, allow_downcast, borrow)
     variable = values.shared(value, name, borrow)
     if broadcastable is not None:
         variable.type = TensorType(variable.dtype, broadcastable)
@@ -51,6 +55,8 @@ def convert(
 ) -> Array:
     """`value` as an array that fits `variable`. By default, a Python float will do for floatX."""
     wanted = variable.type
+    if type(wanted) is SparseType:
+        return as_matrix(value, variable, allow_downcast, strict)
     if type(value) is np.ndarray and value.dtype == wanted.dtype and value.ndim == wanted.ndim:
         if wanted.shape.count(None) == wanted.ndim:  # the usual case, which each call meets
             return value

@@ -17,6 +17,7 @@ from minitheano.ops.elementwise.dtypes import promote
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import addbroadcast
 from minitheano.ops.shapes.reshaping import flatten, swapaxes
+from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.traits import Traits
 
 
@@ -58,6 +59,10 @@ def dot(a: Operand, b: Operand) -> Variable:
     >>> T.dot([[1, 2], [3, 4]], [1, 10]).eval().tolist()
     [21, 43]
     """
+    if is_sparse(a) or is_sparse(b):
+        from minitheano.ops.sparse.functions import structured_dot  # which builds on dense ops
+
+        return structured_dot(a, b)
     a, b = promote([a, b])
     if a.ndim == 0 or b.ndim == 0:
         return a * b

@@ -6,6 +6,9 @@ from minitheano.graph.elementwise import cast
 from minitheano.graph.shapes import fill
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.creation import alloc
+from minitheano.ops.sparse.types import is_sparse
 
 
 def zeros_like(model: Operand, dtype: Any = None, opt: bool = False) -> Variable:
@@ -27,4 +30,5 @@ def ones_like(model: Operand, dtype: Any = None, opt: bool = False) -> Variable:
 
 
 def _full_like(model: Variable, number: int, dtype: Any) -> Variable:
-    return fill(model, cast(number, model.dtype if dtype is None else dtype))
+    value = cast(number, model.dtype if dtype is None else dtype)
+    return alloc(value, *lengths_of(model)) if is_sparse(model) else fill(model, value)

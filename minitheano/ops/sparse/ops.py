@@ -1,0 +1,263 @@
+"""The ops that read or make a sparse matrix. In each rule, g and the shares are dense."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph.extents import Axis, Extent, axes_of, broadcast_conditions
+from minitheano.graph.op import Gradients, Layout
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.reductions.running import diff
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.creation import arange, zeros
+from minitheano.ops.shapes.filling import ones_like
+from minitheano.ops.shapes.indexing import inc_subtensor
+from minitheano.ops.shapes.repeating import repeat, split
+from minitheano.ops.sparse.types import Matrix, format_of
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SparseOp(KernelOp):
+    """Its result has this `format`, or is dense for None. Matrix operands have one dtype."""
+
+    format: str | None
+
+    def infer(self, *inputs: Variable) -> Layout:
+        return Layout(inputs[0].dtype, axes_of(inputs[0]))
+
+
+def in_format(new: Matrix, format: str | None) -> Matrix:
+    import scipy.sparse
+
+    if format is None:
+        return new.toarray() if scipy.sparse.issparse(new) else new
+    matrix = getattr(scipy.sparse, f"{format}_matrix")(new)
+    matrix.sum_duplicates()
+    return matrix
+
+
+def converted(x: Matrix, format: str | None, dtype: str) -> Matrix:
+    return in_format(x.astype(dtype), format)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Convert(SparseOp):
+    """The same numbers, in another format or dtype."""
+
+    dtype: str
+
+    name = "sparse_convert"
+    kernel = converted
+    never_fails = True
+
+    def infer(self, x: Variable) -> Layout:
+        return Layout(self.dtype, axes_of(x))
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return g
+
+    def notation(self, x: str) -> str:
+        return f"{self.format or 'dense'}({x})"
+
+
+def stored_as(x: Variable, format: str | None, dtype: str | None = None) -> Variable:
+    dtype = dtype or x.dtype
+    return x if (format_of(x), x.dtype) == (format, dtype) else Convert(format, dtype)(x)
+
+
+def same_matrix(x: Matrix, format: str) -> Matrix:
+    return x
+
+
+class Structured(SparseOp):
+    """x itself, with only its stored entries taken as variable: the others get no gradient."""
+
+    name = "sparse_structure"
+    kernel = same_matrix
+    never_fails = True
+    view_of = frozenset({0})
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return g * stored_as(with_data(x, ones_like(Part(None, "data")(x))), None)
+
+
+def transposed_matrix(x: Matrix, format: str) -> Matrix:
+    return x.T
+
+
+class Transpose(SparseOp):
+    """The rows of x are the columns of the result, so the same arrays serve the other format."""
+
+    name = "sparse_transpose"
+    kernel = transposed_matrix
+    never_fails = True
+    view_of = frozenset({0})
+
+    def infer(self, x: Variable) -> Layout:
+        return Layout(x.dtype, axes_of(x)[::-1])
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return g.T
+
+    def notation(self, x: str) -> str:
+        return f"{x}.T"
+
+
+def transposed(x: Variable) -> Variable:
+    return Transpose("csc" if format_of(x) == "csr" else "csr")(x) if format_of(x) else x.T
+
+
+def sparse_product(a: Matrix, b: Matrix, format: str | None) -> Matrix:
+    return in_format(a @ b, format)
+
+
+class Product(SparseOp):
+    name = "sparse_dot"
+    kernel = sparse_product
+    never_fails = True
+
+    def infer(self, a: Variable, b: Variable) -> Layout:
+        return Layout(np.result_type(a.dtype, b.dtype).name, (Axis(a, 0), Axis(b, 1)))
+
+    def equal_lengths(self, a: Variable, b: Variable) -> Iterable[tuple[Extent, Extent]]:
+        return [(Axis(a, 1), Axis(b, 0))]
+
+    def grad(self, g: Variable, out: Variable, a: Variable, b: Variable) -> Gradients:
+        return Product(None)(g, transposed(b)), Product(None)(transposed(a), g)
+
+
+def sparse_sum(a: Matrix, b: Matrix, format: str) -> Matrix:
+    return in_format(a + b, format)
+
+
+class Add(SparseOp):
+    name = "sparse_add"
+    kernel = sparse_sum
+    never_fails = True
+
+    def equal_lengths(self, a: Variable, b: Variable) -> Iterable[tuple[Extent, Extent]]:
+        return broadcast_conditions([axes_of(a), axes_of(b)])
+
+    def grad(self, g: Variable, out: Variable, a: Variable, b: Variable) -> Gradients:
+        return g, g
+
+
+def entry_by_entry(a: Matrix, b: Matrix, format: str) -> Matrix:
+    return in_format(a.multiply(b), format)
+
+
+class Multiply(Add):
+    """A sparse matrix times another, or times a dense operand that broadcasts to it."""
+
+    name = "sparse_mul"
+    kernel = entry_by_entry
+
+    def grad(self, g: Variable, out: Variable, a: Variable, b: Variable) -> Gradients:
+        return g * stored_as(b, None), g * stored_as(a, None)
+
+
+def stacked_matrices(*blocks: Matrix, format: str, axis: int) -> Matrix:
+    import scipy.sparse
+
+    return in_format((scipy.sparse.hstack if axis else scipy.sparse.vstack)(blocks), format)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Stack(SparseOp):
+    axis: int
+
+    name = "sparse_stack"
+    kernel = stacked_matrices
+    never_fails = True
+
+    def infer(self, first: Variable, *rest: Variable) -> Layout:
+        return Layout(first.dtype, (Axis(first, 0), None) if self.axis else (None, Axis(first, 1)))
+
+    def equal_lengths(self, first: Variable, *rest: Variable) -> Iterable[tuple[Extent, Extent]]:
+        return [(Axis(first, 1 - self.axis), Axis(block, 1 - self.axis)) for block in rest]
+
+    def grad(self, g: Variable, out: Variable, *blocks: Variable) -> Gradients:
+        sizes = [lengths_of(block)[self.axis] for block in blocks]
+        return split(g, sizes, len(blocks), self.axis)
+
+
+def chosen_rows(x: Matrix, rows: Array, format: str) -> Matrix:
+    return in_format(x[np.array(rows)], format)
+
+
+class Rows(SparseOp):
+    name = "sparse_rows"
+    kernel = chosen_rows
+
+    def infer(self, x: Variable, rows: Variable) -> Layout:
+        if rows.ndim != 1 or not rows.type.is_integer:
+            raise TypeError(f"Index a sparse matrix by a slice or by integers, not {rows.type}.")
+        return Layout(x.dtype, (Axis(rows, 0), Axis(x, 1)))
+
+    def grad(self, g: Variable, out: Variable, x: Variable, rows: Variable) -> Gradients:
+        return inc_subtensor(zeros(lengths_of(x), g.dtype)[rows], g)
+
+    def notation(self, x: str, rows: str) -> str:
+        return f"{x}[{rows}]"
+
+
+def from_parts(data: Array, indices: Array, indptr: Array, *shape: Any, format: str) -> Matrix:
+    import scipy.sparse
+
+    matrix = getattr(scipy.sparse, f"{format}_matrix")((data, indices, indptr), shape, copy=True)
+    matrix.check_format()  # SciPy's loops trust the indices
+    return in_format(matrix, format)
+
+
+class Compressed(SparseOp):
+    """Row k (for "csc", column k) has data[i:j] at indices[i:j], where i, j = indptr[k : k + 2]."""
+
+    name = "sparse_matrix"
+    kernel = from_parts
+
+    def infer(self, data: Variable, indices: Variable, indptr: Variable, *_: Variable) -> Layout:
+        vectors = data, indices, indptr
+        if any(v.ndim != 1 for v in vectors) or indices.type.is_float or indptr.type.is_float:
+            found = ", ".join(str(v.type) for v in vectors)
+            raise TypeError(f"A vector of entries and two of integers are needed, not {found}.")
+        return Layout(data.dtype, (None, None))
+
+    def grad(self, g: Variable, out: Variable, *inputs: Variable) -> Gradients:
+        _, indices, indptr, *_ = inputs
+        lines = repeat(arange(indptr.shape[0] - 1), diff(indptr))
+        return g[lines, indices] if self.format == "csr" else g[indices, lines]
+
+
+def part_of(x: Matrix, format: None, part: str) -> Array:
+    return x.data if part == "data" else getattr(x, part).astype("int32")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Part(SparseOp):
+    """One of the three vectors that `Compressed` takes."""
+
+    part: str
+
+    name = "sparse_part"
+    kernel = part_of
+    never_fails = True
+    view_of = frozenset({0})
+
+    def infer(self, x: Variable) -> Layout:
+        return Layout(x.dtype if self.part == "data" else "int32", (None,))
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return stored_as(with_data(x, g), None)
+
+    def notation(self, x: str) -> str:
+        return f"{x}.{self.part}"
+
+
+def with_data(x: Variable, data: Variable) -> Variable:
+    """The matrix that has `data` in the places where `x` has its entries."""
+    places = Part(None, "indices")(x), Part(None, "indptr")(x)
+    return Compressed(format_of(x))(data, *places, *lengths_of(x))

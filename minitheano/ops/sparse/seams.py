@@ -1,0 +1,65 @@
+"""Where sparse variables meet code that is written for dense ones."""
+
+from collections.abc import Callable, Sequence
+
+from minitheano.graph import arithmetic
+from minitheano.graph.elementwise import Elementwise
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Op
+from minitheano.graph.shapes import Shape
+from minitheano.graph.types import Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.dtypes import apply_elementwise
+from minitheano.ops.shapes.broadcasting import Length
+from minitheano.ops.sparse import functions
+from minitheano.ops.sparse.ops import SparseOp, stored_as
+from minitheano.ops.sparse.types import SparseType, format_of, is_sparse
+from minitheano.ops.sparse.variables import SparseVariable
+from minitheano.ops.traits import is_trusted
+
+_OPERATORS: dict[Op, Callable[..., Variable]] = {
+    arithmetic.plus: functions.add,
+    arithmetic.sub: functions.sub,
+    arithmetic.times: functions.mul,
+    arithmetic.neg: functions.neg,
+}
+
+
+def apply_to_any(op: Elementwise, operands: Sequence[Operand]) -> Variable:
+    """`op(*operands)`, so that `+`, `-` and `*` work with a sparse matrix on either side."""
+    if any(map(is_sparse, operands)) and op in _OPERATORS:
+        return _OPERATORS[op](*operands)
+    return apply_elementwise(op, operands)
+
+
+def check_sparsity(node: Apply) -> None:
+    """Give a sparse result its type, which `infer` cannot state. Keep it away from dense ops."""
+    op = node.op
+    if isinstance(op, SparseOp):
+        if op.format:
+            node.outputs = (SparseVariable(SparseType(op.format, node.output.dtype), None, node),)
+        return
+    for operand in node.inputs:
+        if isinstance(operand.type, SparseType) and not _takes_sparse(op):
+            raise TypeError(
+                f"{op.name} takes dense operands, but {operand} is sparse. Use a function of "
+                "theano.sparse, or convert it with theano.sparse.dense_from_sparse."
+            )
+
+
+def _takes_sparse(op: Op) -> bool:
+    """A loop only hands its operands to its body, and a user's own op is the user's affair."""
+    if isinstance(op, Shape | Length) or getattr(op, "takes_sparse", False):
+        return True
+    return not (is_trusted(op) or isinstance(op, Elementwise))
+
+
+def sparse_stand_in(new: Operand, old: Variable, role: str) -> Variable:
+    """`new` in the format of `old`, to replace or update it, where either of them is sparse."""
+    variable = as_variable(new)
+    if is_sparse(variable) != is_sparse(old) or variable.dtype != old.dtype:
+        raise TypeError(
+            f"The {role} {old} must have its type, {old.type}, but {variable} is {variable.type}. "
+            "Convert it with theano.sparse's cast, csr_from_dense or dense_from_sparse."
+        )
+    return stored_as(variable, format_of(old))
