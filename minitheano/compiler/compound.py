@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 class Compound(Op, Traits):
     """An inner graph is closed: its leaves are constants, and inputs that the op feeds."""
 
+    takes_sparse = True  # it only hands such an operand on to an inner graph
+
     @property
     def inner_graphs(self) -> Sequence[Sequence[Variable]]:
         """The outputs of each graph that the op holds, such as a loop's body."""

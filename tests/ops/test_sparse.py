@@ -11,6 +11,7 @@ import minitheano as theano
 import minitheano.tensor as T
 from minitheano import sparse
 from minitheano.compile import NanGuardMode
+from minitheano.ifelse import ifelse
 
 DENSE = np.array([[0, 2.0, 0], [1.0, 0, 3.0]])
 CSR = scipy.sparse.csr_matrix(DENSE)
@@ -105,6 +106,19 @@ def test_a_loop_reads_a_sparse_matrix_and_is_differentiated():
     assert_allclose(last, square @ square @ start)
     assert_allclose(to_start, ones @ square @ square)
     assert_matrix(to_a, np.outer(ones, square @ start) + np.outer(ones @ square, start))
+
+
+def test_branches_read_a_sparse_matrix_and_share_work_on_it():
+    x, w, c = sparse.csr_dmatrix("x"), theano.shared(W), T.lscalar("c")
+    doubled = (2 * x).T
+    cost = ifelse(c > 0, sparse.dot(w.T, doubled).sum(), 0.0)
+    cost += ifelse(c > 1, sparse.sp_sum(doubled), 0.0)
+    f = theano.function([c, x], [cost, *T.grad(cost, [w, x])])
+    for k in range(3):
+        total, to_w, to_x = f(k, CSR)
+        assert total == 2 * ((k > 0) * (DENSE @ W).sum() + (k > 1) * DENSE.sum())
+        assert_allclose(to_w, 2 * (k > 0) * DENSE.T @ np.ones((2, 2)))
+        assert_matrix(to_x, 2 * ((k > 0) * W.sum(1) + (k > 1) * np.ones((2, 3))))
 
 
 def test_a_pickle_holds_plain_arrays_and_opens_as_it_was():

@@ -74,7 +74,6 @@ def build_loop(
 
 class Scan(Loop):
     name = "scan"
-    takes_sparse = True  # as non-sequences
 
     def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
         return f"{write_loop(self, node, writer, uses)}({', '.join(operands)})"

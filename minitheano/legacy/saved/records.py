@@ -29,6 +29,8 @@ from minitheano.messages.purpose import Purpose, building_for, collecting_nodes
 from minitheano.ops.elementwise.identities import identity
 from minitheano.ops.leaves.container import Container
 from minitheano.ops.random.state import GeneratorContainer, RandomStateVariable, packed_state
+from minitheano.ops.sparse.types import is_sparse
+from minitheano.ops.sparse.variables import sparse_shared
 from minitheano.pickling.untranslated import Untranslated
 
 
@@ -154,6 +156,8 @@ class SavedVariable(Record):
 
     def _leaf(self) -> Any:
         stored, type = self.stored, self._tensor_type()
+        if type is None and "container" in stored and _is_our_sparse_type(stored["type"]):
+            return sparse_shared(self.get_value(borrow=True), strict=stored["container"].strict)
         if type is None:
             return stored.get("data", self)
         if "container" in stored:
@@ -205,6 +209,10 @@ _STRUCTURE |= {"fgraph", "clients", "_fn", "_fn_cache"}  # what Theano's compile
 _THEANOS_TAGS = {"trace", "values_eq_approx", "imported_by", "removed_by"}
 
 
+def _is_our_sparse_type(saved: Any) -> bool:
+    return getattr(saved, "format", None) in ("csr", "csc") and "complex" not in saved.dtype
+
+
 def _constant(data: Any, type: TensorType) -> Constant:
     data = np.asarray(data, type.dtype)
     pairs = zip(data.shape, type.broadcastable, strict=True)
@@ -228,6 +236,8 @@ def _shared(type: TensorType, saved: Any) -> SharedVariable:
 
 
 def _operand(variable: Any) -> Any:
+    if is_sparse(variable):  # a sparse op may have the name of a dense one, as Dot has
+        raise TypeError(f"it reads {variable}, which is sparse")
     if isinstance(variable, Variable):
         return variable
     if variable.data is variable:

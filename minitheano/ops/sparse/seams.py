@@ -48,7 +48,7 @@ def check_sparsity(node: Apply) -> None:
 
 
 def _takes_sparse(op: Op) -> bool:
-    """A loop only hands its operands to its body, and a user's own op is the user's affair."""
+    """Of an op that promises nothing, such as a user's own, nothing is demanded either."""
     if isinstance(op, Shape | Length) or getattr(op, "takes_sparse", False):
         return True
     return not (is_trusted(op) or isinstance(op, Elementwise))

@@ -15,7 +15,9 @@ import sys
 import zipfile
 
 import numpy as np
+import scipy.sparse
 import theano
+import theano.sparse
 import theano.tensor as T
 from theano.ifelse import ifelse
 from theano.misc import pkl_utils
@@ -210,6 +212,11 @@ def untranslatable():
     return [W, x, T.dot(x, W), neighbours.Images2Neibs()(T.shape_padleft(x * W, 2), (1, 1)) + 1]
 
 
+def sparse():
+    s = theano.shared(scipy.sparse.csc_matrix([[0, 2.0], [3.0, 0]]), "s")
+    return [s, theano.sparse.dot(s, s)]
+
+
 def archive():
     file = io.BytesIO()
     pkl_utils.dump(parameters(), file)
@@ -226,6 +233,7 @@ def main():
         files["parameters_%d" % protocol] = dumps(parameters(), protocol)
     files.update(compiled=compiled(), untranslatable=dumps(untranslatable()), archive=archive())
     files.update(own_classes=dumps(Net()), complex=dumps(theano.shared(np.array([1j]), "z")))
+    files["sparse"] = dumps(sparse(), 2)
     files["node_first"] = dumps(T.basic.MaxAndArgmax([0])(theano.shared(np.array([1.0, 5, 2]))))
     with zipfile.ZipFile("python%d.zip" % sys.version_info[0], "w", zipfile.ZIP_DEFLATED) as out:
         for name in sorted(files):

@@ -159,6 +159,15 @@ def test_a_value_that_is_no_real_tensor_can_be_read_and_is_never_dropped(stored)
         pickle.dumps(z)
 
 
+@pytest.mark.filterwarnings("ignore:Please import `csc_matrix`")  # SciPy's old module names
+def test_a_sparse_shared_variable_opens_and_its_ops_are_not_taken_for_dense_ones(stored):
+    s, product = opened(stored["sparse"])
+    assert (s.name, s.format) == ("s", "csc")
+    assert_array_equal((2 * saved_again(s)).eval().toarray(), [[0, 4], [6, 0]])
+    with pytest.raises(NotImplementedError, match="which is sparse"):
+        product.eval()
+
+
 def test_archives(stored):
     model, file = pkl_utils.load(io.BytesIO(stored["archive"])), io.BytesIO()
     others = [theano.shared(1.0, "row"), theano.shared(2.0, "pkl"), np.arange(2)]
