@@ -104,6 +104,8 @@ def evidence(file: Path) -> Evidence:
     has_old_print = "__future__.print_function" not in found.imports
     if _has_new_syntax(tree, has_old_print):
         found.version = 3
+    elif re.search(rb"(?m)^PY[23] *= .*version_info", source):
+        pass  # it is written for both, as six.py is, so its old names prove nothing
     elif reason := next(_old_names(tree, nodes, file, source), None):
         found.version, found.reason = 2, reason
     elif re.match(rb"#!.*python3", source) or any(
