@@ -199,3 +199,16 @@ def test_a_library_finds_the_parameters_of_expressions_in_the_order_of_theano():
     assert theano.gof.graph.is_same_graph((a + b) * 2, total * 2)
     assert not theano.gof.graph.is_same_graph((a + b) * 3, total * 2)
     assert theano.scalar.upcast("int32", "float32") == "float64"
+
+
+def test_relu_of_an_array_is_an_array():
+    result = T.nnet.relu(np.array([-2, 3], "float32"), 0.5)
+    assert (result.tolist(), result.dtype) == ([-1, 3], "float32")
+
+
+@pytest.mark.parametrize("use", [lambda n: n, T.zeros, lambda n: T.ones((n, 2)).shape[1]])
+def test_the_length_of_a_missing_axis_fails_only_if_it_is_used(use):
+    x = T.dvector("x")
+    f = theano.function([x], use(x.shape[1]))
+    with pytest.raises(IndexError, match=r"x\.shape\[1\]"):
+        f([1.0, 2.0])

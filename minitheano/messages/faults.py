@@ -6,7 +6,7 @@ from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.extents import Axis, Extent, static_length
 from minitheano.graph.indexing import Subtensor
 from minitheano.graph.node import Apply
-from minitheano.graph.shapes import Fill
+from minitheano.graph.shapes import Fill, Shape
 from minitheano.graph.subscripts import axes_consumed, fill_slots
 from minitheano.graph.types import Array
 
@@ -41,7 +41,10 @@ def check_statically(node: Apply) -> None:
         if first is not None and second is not None and first != second:
             raise length_mismatch(node, pair, (first, second))
     if isinstance(node.op, Subtensor) and (error := index_out_of_bounds(node)):
-        raise error
+        # Programs write `columns = x.shape[1]` first, and then use it only if x is a matrix.
+        indexed = node.inputs[0].owner
+        if not (indexed and isinstance(indexed.op, Shape)):
+            raise error
 
 
 def index_out_of_bounds(node: Apply) -> IndexError | None:

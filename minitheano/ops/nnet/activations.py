@@ -47,11 +47,13 @@ rectify = TrustedElementwise("relu", positive_part, lambda g, out, x: g * ((sgn(
 
 
 def relu(x: Operand, alpha: Operand = 0) -> Variable:
-    """x where it is positive, and alpha * x elsewhere.
+    """x where it is positive, and alpha * x elsewhere. As in Theano, a NumPy array gives an array.
 
     >>> T.nnet.relu([-1.0, 2.0]).eval()
     array([0., 2.])
     """
+    if isinstance(x, np.ndarray | np.generic) and not isinstance(alpha, Variable):
+        return 1.0 * np.maximum(x, 0) + alpha * np.minimum(x, 0)
     if is_python_number(alpha) and alpha == 0:
         return rectify(x)
     (x,) = promote([x], to_float=True)

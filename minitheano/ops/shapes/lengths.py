@@ -52,7 +52,8 @@ def extent_of(length: Variable) -> Extent:
             return extent_of(Constant(vector.data[position]))
         if vector.owner and isinstance(vector.owner.op, Shape):
             measured = vector.owner.inputs[0]
-            return Axis(measured, position % measured.ndim)
+            if -measured.ndim <= position < measured.ndim:
+                return Axis(measured, position % measured.ndim)
     return None
 
 
