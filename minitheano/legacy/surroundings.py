@@ -91,6 +91,7 @@ _RESTORERS: dict[str, Callable[[Any], None]] = {
     "numpy": _numpy,
     "pickle": _pickle,
     "inspect": _inspect,
+    "scipy": lambda m: _restore(m, {"misc": "scipy.misc:"}),
     "scipy.misc": _scipy_misc,
     "scipy.ndimage": lambda m: _restore(m, {"imread": f"{__package__}.images:imread"}),
     "collections": lambda m: _restore(m, {n: f"collections.abc:{n}" for n in _ABSTRACT.split()}),
