@@ -47,6 +47,7 @@ seams.apply_elementwise = apply_to_any
 _attach(methods.Methods, to=Variable)
 _attach(methods.ConstantMethods, to=Constant)
 _attach(methods.SharedMethods, to=SharedVariable)
+_attach(methods.TypeMethods, to=TensorType)
 _attach(methods.NodeMethods, to=Apply)
 Op.__reduce_ex__ = pickling.store_op  # type: ignore[assignment,method-assign]
 

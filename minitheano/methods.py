@@ -19,7 +19,7 @@ from minitheano.graph import arithmetic as basic
 from minitheano.graph.elementwise import Elementwise, cast
 from minitheano.graph.node import Apply
 from minitheano.graph.shapes import dimshuffle, fill
-from minitheano.graph.types import Array, Operand
+from minitheano.graph.types import Array, Operand, TensorType
 from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.messages.describe import describe, describe_node
 from minitheano.messages.purpose import Purpose, building_for
@@ -233,6 +233,21 @@ class Methods:
 
         def __getattr__(self, name):
             raise missing_name("A variable", name, () if name.startswith("_") else dir(self))
+
+
+class TypeMethods:
+    def make_variable(self: Any, name: str | None = None) -> Variable:
+        """A new input of this type, as calling the type gives."""
+        return self(name)
+
+    def clone(self: Any, dtype: Any = None, broadcastable: Any = None) -> TensorType:
+        """This type, with another dtype or other broadcastable axes."""
+        pattern = self.broadcastable if broadcastable is None else broadcastable
+        return TensorType(self.dtype if dtype is None else dtype, pattern)
+
+    def filter(self: Any, data: Any, strict: bool = False, allow_downcast: Any = None) -> Array:
+        """`data` as an array of this type, by the rules for a function's argument."""
+        return convert(data, self(), allow_downcast, strict)
 
 
 class NodeMethods:

@@ -26,6 +26,14 @@ def test_the_parts_of_a_graph():
     assert theano.compile.ops.shape_i(y, 0).eval({x: AT}) == 3
 
 
+def test_a_type_makes_variables_types_and_values():
+    assert T.dvector.make_variable("x").type == T.dvector
+    assert (T.dvector.clone("float32"), T.dvector.clone(None, ())) == (T.fvector, T.dscalar)
+    assert T.dvector.filter([1, 2]).dtype == "float64"
+    with pytest.raises(TypeError, match="precision"):
+        T.fvector.filter(AT)
+
+
 def test_a_clone_is_a_new_leaf():
     x, w, two = T.dvector("x"), theano.shared(2.0), T.constant(2.0)
     y = x * w

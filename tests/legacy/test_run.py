@@ -127,3 +127,13 @@ def test_where_the_script_is_a_child_ctrl_c_lets_it_save(python, tmp_path):
         "sys.exit(run_as_child([sys.executable, 'slow.py'], os.environ))"
     )
     assert python("-c", parent, status=5).stdout == "saved\n"
+
+
+def test_a_library_for_both_pythons_does_not_make_a_program_python_2(python, tmp_path):
+    """Such as a six.py beside the script. This one also reads `scipy.misc` without importing it."""
+    both = "import sys\nPY2 = sys.version_info[0] == 2\ndef is_text(x): return type(x) is unicode\n"
+    (tmp_path / "both.py").write_text(both)
+    (tmp_path / "main.py").write_text(
+        "import both, scipy\nprint(1 / scipy.misc.factorial(2, True))"
+    )
+    assert python("-m", "minitheano", "run", tmp_path / "main.py").stdout == "0.5\n"

@@ -126,7 +126,8 @@ class _BackwardLoop:
         results = zip([*loop.new_states, *loop.emitted], [*of_last, *of_stacks], strict=True)
         relevant = _leading_to([v for v, g in results if g is not None], loop)
         for state, new, end, g in zip(loop.states, loop.new_states, last, of_last, strict=True):
-            if state.type.is_float and (state in relevant or g is not None):
+            leads_to_asked = not _leading_to([state], loop).isdisjoint(asked)
+            if state.type.is_float and leads_to_asked and (state in relevant or g is not None):
                 seeds[identity(new)] = inner = free_copy(state)
                 self.carried[state] = inner, zeros_like(end) if g is None else g
         self.sequences = {entry: self.outer[entry] for entry in loop.entries}

@@ -81,22 +81,26 @@ class Adapter(Op, Traits):
         return layouts
 
     def _inferred_shapes(self, inputs: Sequence[Variable]) -> Sequence[Any]:
-        """What `infer_shape` says about each output, or None where it says nothing."""
-        if hasattr(self.written, "infer_shape"):
-            with building_for(Purpose.OWN), suppress(NotImplementedError):
+        """What `infer_shape` says about each output, or None where it says nothing.
+
+        Theano passes over one that fails, since running the op tells the shapes as well.
+        """
+        try:
+            with building_for(Purpose.OWN):
                 node = Apply(self, inputs, types=self._gives)
-                shapes = self.written.infer_shape(node, [tuple(lengths_of(x)) for x in inputs])
-                shapes = [shape if shape is None else list(shape) for shape in shapes]
-                if len(shapes) != len(self._gives) or any(
-                    shape is not None and len(shape) != type.ndim
-                    for shape, type in zip(shapes, self._gives, strict=True)
-                ):
-                    raise ValueError(
-                        f"{self}.infer_shape must give a list with one shape for each output, "
-                        f"and one length for each axis, but gave {shapes}."
-                    )
-                return shapes
-        return [None] * len(self._gives)
+                told = self.written.infer_shape(node, [tuple(lengths_of(x)) for x in inputs])
+                shapes = [shape if shape is None else list(shape) for shape in told]
+        except Exception:
+            return [None] * len(self._gives)
+        if len(shapes) != len(self._gives) or any(
+            shape is not None and len(shape) != type.ndim
+            for shape, type in zip(shapes, self._gives, strict=True)
+        ):
+            raise ValueError(
+                f"{self}.infer_shape must give a list with one shape for each output, "
+                f"and one length for each axis, but gave {shapes}."
+            )
+        return shapes
 
     # Values.
 
@@ -135,7 +139,7 @@ class Adapter(Op, Traits):
 
     def can_fail(self, node: Apply) -> bool:
         """As in Theano, an op need not run for a shape that `infer_shape` tells."""
-        return not hasattr(self.written, "infer_shape")
+        return any(shape is None for shape in self._inferred_shapes(node.inputs))
 
     @property
     def has_effects(self) -> bool:  # type: ignore[override]

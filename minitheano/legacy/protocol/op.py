@@ -87,7 +87,7 @@ class Op(metaclass=_SeesThroughAdapters):
         self, inputs: list[Variable], outputs: list[Variable], output_grads: list[Variable]
     ) -> Any:
         """What takes the place of `L_op` in the first pass of forward mode."""
-        return _Transposed(self, len(inputs))(*inputs, *output_grads, return_list=True)
+        return _Transposed(self, len(inputs), outputs)(*inputs, *output_grads, return_list=True)
 
     def __call__(self, *inputs: Any, return_list: bool = False, **options: Any) -> Any:
         """Add a node to the graph. Gives its output, or a list if it has several."""
@@ -169,8 +169,12 @@ class _Transposed(Op):
     zero, and the rule is the op's own `R_op`.
     """
 
-    def __init__(self, op: Any, count: int) -> None:
+    def __init__(self, op: Any, count: int, outputs: Sequence[Variable]) -> None:
         self.op, self.count = op, count
+        self.is_float = [y.type.is_float for y in outputs]
+
+    def __str__(self) -> str:
+        return f"{self.op}.R_op"
 
     def make_node(self, *operands: Variable) -> Any:
         if any(isinstance(u.type, DisconnectedType) for u in operands):
@@ -191,4 +195,6 @@ class _Transposed(Op):
             zeros_like(x) if isinstance(v.type, DisconnectedType) else v
             for x, v in zip(points, output_grads, strict=True)
         ]
-        return [*(DisconnectedType()() for _ in points), *self.op.R_op(points, directions)]
+        changes = zip(self.op.R_op(points, directions), self.is_float, strict=True)
+        flat = DisconnectedType()()  # an integer output does not move
+        return [*[flat] * self.count, *(change if moves else flat for change, moves in changes)]

@@ -141,6 +141,12 @@ def test_an_undefined_gradient_is_a_fault_only_where_it_is_asked_for(in_a_loop):
     assert_allclose(T.grad(y.sum(), x).eval({x: [AT], n: 1}), [2 * AT])
 
 
+def test_a_state_that_depends_on_no_target_needs_no_gradient():
+    x, one = T.dvector("x"), T.constant(1.0, dtype="float64")
+    (rows, _), _ = theano.scan(lambda h, n: [Scale(1.0)(h, n), n + 1], None, [x, one], n_steps=3)
+    assert_allclose(T.grad(rows[-1].sum(), x).eval({x: AT}), 6 * AT**5)
+
+
 def test_an_op_without_a_rule_blocks_only_the_gradients_through_it():
     x, w = T.dvector("x"), T.dscalar("w")
     cost = largest(x)[0] * w
@@ -172,6 +178,13 @@ def test_forward_mode_uses_R_op(in_a_loop):
     assert_allclose(T.Rop(y, x, v).eval({x: AT, v: AT}), 4 * AT**2)
 
 
+def test_R_op_may_give_None_for_an_integer_output():
+    op = as_op(T.dvector, [T.dvector, T.lscalar])(lambda x: (2 * x, x.argmax()))
+    op.R_op = lambda inputs, points: [2 * points[0], None]
+    x, v = T.dvector("x"), T.dvector("v")
+    assert_allclose(T.Rop(T.mul(*op(x)), x, v).eval({x: AT, v: AT}), 4 * AT)
+
+
 def test_forward_mode_falls_back_on_grad():
     x, v = T.dvector("x"), T.dvector("v")
     assert_allclose(T.Rop(SinAndCos()(x)[0], x, v).eval({x: AT, v: AT}), AT * np.cos(AT))
@@ -181,6 +194,16 @@ def test_infer_shape_spares_the_computation():
     op = vector_op(lambda *_: pytest.fail("It ran."), infer_shape=lambda self, node, s: s)
     x = T.dvector("x")
     assert op(x).shape.eval({x: AT}).tolist() == [3]
+
+
+def test_an_infer_shape_that_fails_is_passed_over():
+    op, x = vector_op(doubling, infer_shape=lambda self, node, s: node.fgraph), T.dvector("x")
+    assert op(x).shape.eval({x: AT}).tolist() == [3]
+
+
+def test_a_name_stays_text_in_generated_code():
+    op, x = vector_op(doubling, name="1 / 0\nraise SystemExit #"), T.dvector("x")
+    assert_allclose(op(x).eval({x: AT}), 2 * AT)
 
 
 class TestInferShape(utt.InferShapeTester):
