@@ -10,11 +10,13 @@ from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
-if "_minitheano_legacy" not in sys.modules:
+PACKAGE: str = "_minitheano_legacy"  # the annotation also shows that this file is Python 3
+
+if PACKAGE not in sys.modules:
     spec = find_spec("minitheano")
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError("This program needs minitheano.", name="minitheano")
-    legacy = sys.modules["_minitheano_legacy"] = ModuleType("_minitheano_legacy")
+    legacy = sys.modules[PACKAGE] = ModuleType(PACKAGE)
     legacy.__path__ = [os.path.join(os.path.dirname(spec.origin), "legacy")]
 
-sys.modules[__name__] = import_module("_minitheano_legacy.python2.runtime.names")
+sys.modules[__name__] = import_module(f"{PACKAGE}.python2.runtime.names")

@@ -29,7 +29,8 @@ def run_the_hidden_sitecustomize() -> None:
 def without_our_frames(error: BaseException) -> TracebackType | None:
     """Drop the frames that load and translate Python 2, and those that do its work, such as `/`."""
     ours = (os.path.join(os.path.dirname(HERE), "python2", ""), "<frozen importlib")
-    kept, at = [], error.__traceback__
+    kept: list[TracebackType] = []
+    at = error.__traceback__
     while at:
         file, module = at.tb_frame.f_code.co_filename, at.tb_frame.f_globals.get("__name__")
         starts_script = module == "runpy" and not kept and sys.argv[0] in sys.orig_argv

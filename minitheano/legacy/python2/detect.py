@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 OLD_FUNCTIONS = {
@@ -26,7 +27,7 @@ OLD_IMPORTS = re.compile(
     r"|urllib\.url(retrieve|open))\b"
 )
 NEW_IMPORTS = re.compile(
-    r"(_py2|pathlib|dataclasses|asyncio|queue|_pickle|minitheano|urllib\.(request|parse|error)"
+    r"(pathlib|dataclasses|asyncio|queue|_pickle|minitheano|urllib\.(request|parse|error)"
     r"|collections\.abc|__future__\.annotations|time\.(perf_counter|process_time))\b"
 )
 NEW_NODES = {
@@ -44,6 +45,7 @@ class Evidence:
     version: int | None = None
     reason: str = ""
     imports: list[str] = field(default_factory=list)  # a relative one starts with dots
+    certain_imports: list[str] = field(default_factory=list)  # those that no `try` guards
     folders: list[str] = field(default_factory=list)  # what it may add to sys.path
 
 
@@ -60,7 +62,23 @@ def reason_for_python_2(script: Path) -> str | None:
     files = [script] if evidence(script).version else local_modules(script)
     if any(evidence(file).version == 3 for file in files):
         return None
-    return next((f"{f.name} {evidence(f).reason}" for f in files if evidence(f).version == 2), None)
+    reasons = (f"{f.name} {evidence(f).reason}" for f in files if evidence(f).version == 2)
+    return next(reasons, None) or next(_implicit_imports(files), None)
+
+
+def _implicit_imports(files: list[Path]) -> Iterator[str]:
+    """Where a module of a package imports its sibling by a name that Python 3 cannot find."""
+    if any(evidence(file).folders for file in files):
+        return
+    for file in files[1:]:
+        if file.parent == files[0].parent or not (file.parent / "__init__.py").is_file():
+            continue
+        for top in {name.partition(".")[0] for name in evidence(file).certain_imports} - {""}:
+            is_sibling = any(_files_of(top, file.parent)) and not any(
+                _files_of(top, files[0].parent)
+            )
+            if is_sibling and top not in sys.stdlib_module_names and not find_spec(top):
+                yield f"{file.name} imports its sibling {top} without a dot"
 
 
 def local_modules(script: Path) -> list[Path]:
@@ -101,16 +119,15 @@ def evidence(file: Path) -> Evidence:
         return Evidence()
     found = _imports_of(tree)
     nodes = list(_unconditional(tree))
+    found.certain_imports = [name for node in nodes for name in _dotted(node)]
     has_old_print = "__future__.print_function" not in found.imports
-    if _has_new_syntax(tree, has_old_print):
+    if "_py2" in found.imports or _has_new_syntax(tree, has_old_print):  # converted, or new
         found.version = 3
     elif re.search(rb"(?m)^PY[23] *= .*version_info", source):
         pass  # it is written for both, as six.py is, so its old names prove nothing
     elif reason := next(_old_names(tree, nodes, file, source), None):
         found.version, found.reason = 2, reason
-    elif re.match(rb"#!.*python3", source) or any(
-        NEW_IMPORTS.match(n) for node in nodes for n in _dotted(node)
-    ):
+    elif re.match(rb"#!.*python3", source) or any(map(NEW_IMPORTS.match, found.certain_imports)):
         found.version = 3
     elif re.match(rb"#!.*python2", source):
         found.version, found.reason = 2, "asks for it on line 1"
@@ -232,6 +249,20 @@ def _old_names(tree: ast.Module, nodes: list[ast.AST], file: Path, source: bytes
             ):
                 if b"pandas" not in source and not _is_assigned(method, tree, file):
                     name = method
+            case ast.Subscript(ast.Call(ast.Attribute(_, "keys" | "values" | "items"), [])):
+                name = (
+                    None
+                    if re.search(rb"pandas|sortedcontainers", source)
+                    else "a dict's keys or values as a list"
+                )
+            case (
+                ast.Subscript(ast.Call(ast.Name("map" | "zip" | "filter" as called)))
+                | ast.Call(
+                    ast.Name("len"), [ast.Call(ast.Name("map" | "zip" | "filter" as called))]
+                )
+                | ast.BinOp(ast.Call(ast.Name("range" as called)), ast.Add(), ast.List())
+            ):
+                name = None if _is_assigned(called, tree, file) else f"{called} as a list"
             case ast.BinOp(ast.Name("print"), ast.RShift()):
                 name = "print >>"
             case ast.ExceptHandler(ast.Tuple([_, _]) as pair, None):  # Python 3.14 accepts it

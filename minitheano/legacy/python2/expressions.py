@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Callable
 
 from .runtime.attributes import ATTRIBUTES, METHODS
 from .statements import parameter_name
@@ -12,7 +13,7 @@ from .writer import Rule, Writer
 BUILTINS = [
     "apply", "basestring", "buffer", "bytes", "chr", "cmp", "execfile", "file", "filter", "hash",
     "input", "intern", "long", "map", "max", "min", "open", "ord", "range", "raw_input", "reduce",
-    "reload", "round", "sorted", "StandardError", "unichr", "unicode", "xrange", "zip",
+    "reload", "round", "sorted", "sum", "StandardError", "unichr", "unicode", "xrange", "zip",
 ]  # fmt: skip
 # These are replaced only where they are called: `isinstance(x, dict)` needs the real class.
 CONSTRUCTORS = ["bytearray", "dict", "set", "str", "type", "unicode"]
@@ -27,6 +28,11 @@ NEVER_IMPORTED = {
     "isinstance",
     "hasattr",
 }
+
+SCALAR_CALL = re.compile(
+    r"\b(np|numpy)\.(sqrt|log\w*|exp|power|prod|mean|std|float64|linalg.norm)\("
+)
+FLOAT_SOURCE = re.compile(r"\d\.|\.\d|\b(round|ceil|floor|sqrt|float)\(")
 
 
 def name(w: Writer, leaf: Tree) -> str | None:
@@ -60,7 +66,12 @@ def _old_builtin(w: Writer, leaf: Tree) -> str | None:
         return "range"
     if text == "range" and is_looped_over:
         return None
-    if text in CONSTRUCTORS and (call or (is_mapped and text == "str")):
+    is_factory = word(leaf.prev_sibling) == "(" and plain(leaf.parent.parent).endswith(
+        f"defaultdict({text})"
+    )
+    if text in CONSTRUCTORS and (
+        call or (is_mapped and text == "str") or (is_factory and text in ("dict", "set"))
+    ):
         return f"{w.runtime}.{'to_unicode' if text == 'unicode' else text}"
     if text == "print":
         return f"{w.runtime}.print_function"
@@ -100,38 +111,63 @@ def string(w: Writer, leaf: Tree) -> str | None:
     )
 
 
-def product(w: Writer, node: Tree) -> str:
-    """`a * b / c` becomes `div(a * b, c)`, and `"%s" % x` writes a float as Python 2 did."""
-    first, *others = node.children
-    text = w.body(first)
-    for operator, operand in zip(others[::2], others[1::2], strict=True):
-        left = first if operator is others[0] else None
-        is_classic = "division" not in w.features and not (_is_float(left) or _is_float(operand))
-        gap = operator.prefix + operand.prefix
-        right = (gap.lstrip(" ") if "\n" in gap else "") + w.body(operand)
-        if operator.value == "/" and is_classic:
-            text = w.call("div", text, right)
-        elif operator.value == "%" and left and re.search(r"%[-\d]*(\(\w+\))?s", plain(left)):
-            text = w.call("interpolate", text, right)
+def arithmetic(w: Writer, node: Tree) -> str:
+    """`a * b / c` becomes `div(a * b, c)`."""
+    text = w.body(node.children[0])
+    for k in range(1, len(node.children), 2):
+        operator, operand = node.children[k : k + 2]
+        if function := _old_operator(w, node.children[:k], operator.value, operand):
+            gap = operator.prefix + operand.prefix  # it may hold a comment
+            text = w.call(function, text, (gap if "\n" in gap else "") + w.body(operand))
         else:
-            text += w.rest([operator]) + operand.prefix + right.removeprefix(gap.lstrip(" "))
+            text += w.rest([operator, operand])
     return text
+
+
+def _old_operator(w: Writer, left: list[Tree], symbol: str, right: Tree) -> str | None:
+    """The runtime's function for this operator, if Python 3's might give something else."""
+    if symbol == "%":
+        return "interpolate" if re.search(r"%[-\d]*(\(\w+\))?s", plain(left[-1])) else None
+    if symbol == "/" and "division" not in w.features:
+        return None if _is_float(right) or (len(left) == 1 and _is_float(left[0])) else "div"
+    has_literal = kind(right) == "NUMBER" or [kind(node) for node in left] == ["NUMBER"]
+    if not has_literal and any(_comes_from(w, node, SCALAR_CALL) for node in [*left, right]):
+        return {"+": "add", "-": "sub", "*": "mul", "/": "truediv"}.get(symbol)
+    return None
+
+
+def _comes_from(w: Writer, node: Tree, pattern: re.Pattern[str]) -> bool:
+    """Whether the pattern is in this expression, or in one that is assigned to its variables."""
+    sources = [binder(n) for leaf in node.leaves() for n in w.names.assignments.get(leaf.value, [])]
+    values = [node, *(by.children[-1] for by in sources if kind(by) == "expr_stmt")]
+    return any(pattern.search(plain(value)) for value in values)
 
 
 def _is_float(node: Tree) -> bool:
     return kind(node) == "NUMBER" and bool(re.fullmatch(r"\d*\.\d*(e.*)?|\d+e.*", node.value))
 
 
+def bounds(w: Writer, node: Tree) -> str:
+    """Until version 1.12, NumPy took a slice such as `x[: 0.8 * n]`."""
+    return _wrapping(
+        w, node, "whole", lambda w, c: _comes_from(w, c, FLOAT_SOURCE) and kind(c) != "sliceop"
+    )
+
+
+def _wrapping(w: Writer, node: Tree, function: str, applies: Callable[[Writer, Tree], bool]) -> str:
+    """The node, with a call of the runtime's function around some of its children."""
+    return "".join(
+        (child.prefix if k else "")
+        + (w.call(function, w.body(child)) if applies(w, child) else w.body(child))
+        for k, child in enumerate(node.children)
+    )
+
+
 def comparison(w: Writer, node: Tree) -> str | None:
     """None was less than everything. Operands that may well be None are prepared for that."""
     if not any(word(operator) in ("<", "<=", ">", ">=") for operator in node.children[1::2]):
         return None
-    texts = [
-        w.call("ordered", w.body(c)) if _may_be_none(w, c) else w.body(c) for c in node.children
-    ]
-    return texts[0] + "".join(
-        c.prefix + t for c, t in zip(node.children[1:], texts[1:], strict=True)
-    )
+    return _wrapping(w, node, "ordered", _may_be_none)
 
 
 def _may_be_none(w: Writer, node: Tree) -> bool:
@@ -256,8 +292,10 @@ RULES: dict[str, Rule] = {
     "NUMBER": number,
     "STRING": string,
     "NOTEQUAL": lambda w, leaf: "!=",
-    "term": product,
+    "term": arithmetic,
+    "arith_expr": arithmetic,
     "comparison": comparison,
+    "subscript": bounds,
     "power": chain,
     "atom": brackets,
     "comp_for": comprehension_loop,

@@ -15,6 +15,7 @@ from types import CodeType, ModuleType
 from .detect import evidence, is_users, local_modules, reason_for_python_2
 
 VARIABLE = "MINITHEANO_PYTHON"
+_old_files: set[Path] = set()  # the Python 2 part of a Python 3 program
 
 
 def install() -> None:
@@ -41,9 +42,6 @@ class Loader(SourceFileLoader):
 class ModuleFinder:
     """Finds what Python would find, and gives a Python 2 file our loader."""
 
-    def __init__(self) -> None:
-        self.old_files: set[Path] = set()  # in a Python 3 program
-
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
@@ -62,7 +60,7 @@ class ModuleFinder:
             return False
         if evidence(file).version == 3:
             return False
-        if _is_python_2_program() or file in self.old_files:
+        if _is_python_2_program() or file in _old_files:
             return True
         is_package = file.name == "__init__.py"
         if reason := (evidence(file).version == 2 or is_package) and reason_for_python_2(file):
@@ -71,7 +69,7 @@ class ModuleFinder:
                 "The rest runs as Python 3, unless you give --python2.",
                 file=sys.stderr,
             )
-            self.old_files.update(local_modules(file))
+            _old_files.update(local_modules(file))
         return bool(reason)
 
 
@@ -90,7 +88,10 @@ class ScriptFinder:
             if not (reason := reason_for_python_2(script.resolve())):
                 raise ImportError
             print(f"minitheano: running as Python 2 ({reason}).", file=sys.stderr)
-            os.environ[VARIABLE] = "found"
+            if script.resolve() == Path(sys.argv[0]).resolve():
+                os.environ[VARIABLE] = "found"
+            else:  # a Python 3 program has called runpy.run_path
+                _old_files.update(local_modules(script.resolve()))
         elif os.environ[VARIABLE] == "found" and evidence(script.resolve()).version == 3:
             raise ImportError
 

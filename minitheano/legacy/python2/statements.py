@@ -1,5 +1,8 @@
 """Rules for the statements that Python 3 lacks, or reads differently."""
 
+import builtins
+import re
+
 from .runtime.classes import OLD_METHODS
 from .runtime.modules import CHANGED, RENAMED
 from .trees import Tree, is_call, kind, plain, scope_of, word
@@ -12,7 +15,23 @@ def print_statement(w: Writer, node: Tree) -> str:
         options, items = [f"file={w.body(items[1])}"], items[3:]
     if items and word(items[-1]) == ",":
         options, items = [*options, "newline=False"], items[:-1]
-    return w.call("print", *([w.join(items)] if items else []), *options)
+    # Each item was printed before the next was computed, which matters if that prints too.
+    starts = [
+        k for k in range(2, len(items), 2) if _may_print(items[k]) and "file=" not in str(options)
+    ]
+    calls = [
+        w.call("print", w.join(items[start : end - 1]), "newline=False")
+        for start, end in zip([0, *starts], starts, strict=False)
+    ]
+    last = [w.join(items[max(starts, default=0) :])] if items else []
+    return "; ".join([*calls, w.call("print", *last, *options)])
+
+
+def _may_print(item: Tree) -> bool:
+    called = [
+        leaf.value for leaf in item.leaves() if kind(leaf) == "NAME" and is_call(leaf.next_sibling)
+    ]
+    return any(not hasattr(builtins, name) for name in called)
 
 
 def exec_statement(w: Writer, node: Tree) -> str:
@@ -53,13 +72,21 @@ def except_clause(w: Writer, node: Tree) -> str | None:
 
 
 def assignment(w: Writer, node: Tree) -> str | None:
-    if word(node.children[1]) != "/=" or "division" in w.features:
+    target, operator, value = node.children[0], node.children[1], node.children[-1]
+    if word(operator) == "+=" and kind(value) != "NUMBER" and _is_total(w, target):
+        return f"{w.body(target)} = {w.call('iadd', w.body(target), w.body(value))}"
+    if word(operator) != "/=" or "division" in w.features:
         return None
-    target, _, value = node.children
     if any(map(is_call, target.pre_order())):  # the call in `x[draw()] /= 2` must be made once
         *owner, last = target.children
         return f"{w.call('dividing', w.join(owner))}{w.rest([last, *node.children[1:]])}"
     return f"{w.body(target)} = {w.call('idiv', w.body(target), w.body(value))}"
+
+
+def _is_total(w: Writer, target: Tree) -> bool:
+    """Whether a variable starts as a Python number, to which NumPy's narrow ones may be added."""
+    starts = [leaf.parent for leaf in w.names.assignments.get(word(target), [])]
+    return any(re.fullmatch(r"[\w,=]*=[\d.,]+", plain(start)) for start in starts)
 
 
 def function(w: Writer, node: Tree) -> str | None:
@@ -138,7 +165,7 @@ def _old_import(w: Writer, module: str) -> list[str]:
                 return []
             if "absolute_import" not in w.features:  # in a package, a sibling comes first
                 return [repr(module), "__package__"]
-    is_old = module in CHANGED or module in RENAMED or top == "numpy"
+    is_old = module in CHANGED or module in RENAMED or top in ("numpy", "scipy")
     return [repr(module)] if is_old else []
 
 

@@ -20,7 +20,7 @@ def translate(source: bytes, file: Path) -> tuple[str, list[int]]:
     features = future_features(text)
     tree = parse_source(text, str(file), "print_function" in features)
     writer = Writer(RULES, Names(tree), features, encoding, file)
-    writer.has_unknown_names = bool(re.search(r"\bimport\s*\*|\bexec(file)?\b", text))
+    writer.has_unknown_names = bool(re.search(r"\bimport\s*\*|\bexecfile\b", text))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about escapes such as "\d"
         parts = [writer.rest([statement]) for statement in tree.children]

@@ -81,7 +81,7 @@ def kind(node: Tree) -> str:
     """The node's rule in the grammar, such as `funcdef`, or the leaf's token, such as `NAME`."""
     if node is None:
         return ""
-    return token.tok_name.get(node.type) or pygram.python_grammar.number2symbol[node.type]
+    return pygram.python_grammar.number2symbol.get(node.type) or token.tok_name[node.type]
 
 
 def word(node: Tree) -> str:

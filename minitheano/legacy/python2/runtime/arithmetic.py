@@ -1,8 +1,10 @@
-"""Python 2's `/` and `round`."""
+"""Python 2's `/` and `round`, and the dtypes that the NumPy of its day gave to arithmetic."""
 
 import math
 import operator
 import sys
+from collections.abc import Callable, Iterable
+from numbers import Real
 from typing import Any
 
 
@@ -17,10 +19,8 @@ def div(a: Any, b: Any) -> Any:
             result = getattr(owner, method)(other)
             if result is not NotImplemented:
                 return result
-    if are_integers(a, b):
-        return a // b
-    a, b = weakened(a, b)
-    return a / b
+    a, b = _promoted(a, b)
+    return a // b if are_integers(a, b) else a / b
 
 
 def idiv(a: Any, b: Any) -> Any:
@@ -29,7 +29,11 @@ def idiv(a: Any, b: Any) -> Any:
         return a.__idiv__(b)
     if not hasattr(type(a), "__itruediv__"):
         return div(a, b)
-    return operator.ifloordiv(a, b) if are_integers(a, b) else operator.itruediv(a, b)
+    if are_integers(a, b):
+        a //= b
+    else:
+        a /= b
+    return a
 
 
 def _kind(value: Any) -> str | None:
@@ -61,14 +65,36 @@ def are_integers(a: Any, b: Any) -> bool:
     return setting == "int"
 
 
-def weakened(a: Any, b: Any) -> tuple[Any, Any]:
-    """Before NumPy 2, `float32_array / np.sqrt(2)` was float32: a scalar did not widen an array."""
-    if _kind(a) == _kind(b) == "numpy":
-        if a.ndim and not b.ndim and a.dtype.kind == "f":
-            return a, b.item()
-        if b.ndim and not a.ndim and b.dtype.kind == "f":
-            return a.item(), b
-    return a, b
+def _promoted(a: Any, b: Any) -> tuple[Any, Any]:
+    """Operands for which NumPy 2 chooses the dtype that NumPy 1 chose.
+
+    A scalar did not widen an array: `float32_array * np.sqrt(2)` was float32. But a Python number
+    did widen a scalar: `0 + np.uint8(200)` was int64.
+    """
+
+    def beside(x: Any, other: Any) -> Any:
+        if _kind(other) != "numpy":
+            return x
+        if other.ndim:
+            is_scalar = _kind(x) == "numpy" and not x.ndim
+            return x.item() if is_scalar and other.dtype.kind == "f" else x
+        return sys.modules["numpy"].asarray(x)[()] if type(x) in (int, float) else x
+
+    return beside(a, b), beside(b, a)
+
+
+def _promoting(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    return lambda a, b: operation(*_promoted(a, b))
+
+
+add, sub, mul = map(_promoting, (operator.add, operator.sub, operator.mul))
+truediv, iadd = map(_promoting, (operator.truediv, operator.iadd))
+
+
+def sum(items: Iterable[Any], start: Any = 0) -> Any:
+    for item in items:
+        start = start + item if type(item) in (int, float) else add(start, item)
+    return start
 
 
 class dividing:
@@ -91,6 +117,13 @@ class dividing:
 
     def __setattr__(self, name: str, value: Any) -> None:
         setattr(self._owner, name, value)
+
+
+def whole(length: Any) -> Any:
+    """A float without its fraction, in a shape too. Anything else is returned as it is."""
+    if isinstance(length, (tuple, list)):
+        return tuple(map(whole, length))
+    return int(length) if isinstance(length, Real) else length
 
 
 def round(number: Any, ndigits: int = 0) -> float:

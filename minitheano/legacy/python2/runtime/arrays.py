@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from .arithmetic import are_integers
+from .arithmetic import are_integers, whole
 from .strings import as_bytes
 
 __all__ = [
     "array", "asarray", "asanyarray", "divide", "frombuffer", "fromstring", "hstack", "save",
-    "savez", "savez_compressed", "stack", "vstack",
+    "savez", "savez_compressed", "stack", "vstack", "zeros", "ones", "empty",
 ]  # fmt: skip
 
 
@@ -30,7 +30,7 @@ def _ragged(rows: Any) -> Any:
         return np.fromiter(rows, object, len(rows))
 
 
-def _taking_ragged(make: Callable[..., Any]) -> Callable[..., Any]:
+def _taking_ragged(make: Any) -> Callable[..., Any]:
     @wraps(make)
     def made(*arguments: Any, **options: Any) -> Any:
         if options.get("copy") is False:  # it meant "only if needed"
@@ -47,24 +47,30 @@ def _taking_ragged(make: Callable[..., Any]) -> Callable[..., Any]:
     return made
 
 
-def _saving_ragged(write: Callable[..., Any]) -> Callable[..., Any]:
+def _saving_ragged(write: Any) -> Callable[..., Any]:
     return lambda *values, **named: write(
         *map(_ragged, values), **{k: _ragged(v) for k, v in named.items()}
     )
 
 
-def _taking_generators(join: Callable[..., Any]) -> Callable[..., Any]:
+def _taking_generators(join: Any) -> Callable[..., Any]:
     return lambda arrays, *others, **options: join(
         arrays if hasattr(arrays, "__getitem__") else list(arrays), *others, **options
     )
 
 
+def _taking_floats(make: Any) -> Callable[..., Any]:
+    return lambda shape, *others, **options: make(whole(shape), *others, **options)
+
+
+zeros, ones, empty = map(_taking_floats, (np.zeros, np.ones, np.empty))
 array, asarray, asanyarray = map(_taking_ragged, (np.array, np.asarray, np.asanyarray))
 save, savez, savez_compressed = map(_saving_ragged, (np.save, np.savez, np.savez_compressed))
 stack, hstack, vstack = map(_taking_generators, (np.stack, np.hstack, np.vstack))
 
 
 def divide(a: Any, b: Any, *others: Any, **options: Any) -> Any:
+    a, b = (np.asarray(x) if isinstance(x, (list, tuple)) else x for x in (a, b))
     is_floor = are_integers(a, b) and np.dtype(options.get("dtype", int)).kind in "biu"
     return (np.floor_divide if is_floor else np.divide)(a, b, *others, **options)
 

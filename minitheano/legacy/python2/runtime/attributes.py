@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Callable, MappingView
+from collections.abc import Callable, ItemsView, KeysView, ValuesView
 from functools import partial
 from operator import attrgetter
 from typing import Any
@@ -38,7 +38,7 @@ ATTRIBUTES: dict[str, Callable[[Any], Any]] = {
 
 def _listed(owner: Any, name: str, /, *arguments: Any, **options: Any) -> Any:
     result = getattr(owner, name)(*arguments, **options)
-    return list(result) if isinstance(result, MappingView) else result
+    return list(result) if isinstance(result, (KeysView, ValuesView, ItemsView)) else result
 
 
 def _read(owner: Any, name: str, /, *arguments: Any, **options: Any) -> Any:

@@ -20,7 +20,7 @@ class Random(random.Random):
             pass
         return drawn
 
-    def randrange(self, *bounds: Any) -> int:  # type: ignore[override]
+    def randrange(self, *bounds: Any) -> int:  # type: ignore[override, unused-ignore]
         return super().randrange(*(int(b) if b is not None and b == int(b) else b for b in bounds))
 
     def randint(self, a: Any, b: Any) -> int:

@@ -28,7 +28,7 @@ class TextToo:
         raise StopIteration
 
 
-class StringIO(TextToo, io.BytesIO):
+class StringIO(TextToo, io.BytesIO):  # type: ignore[misc]
     def __init__(self, initial: Any = b"") -> None:
         super().__init__(as_bytes(initial))
 
@@ -60,12 +60,12 @@ class File:
 
 
 class _Reader(File, TextToo, io.BufferedReader):  # type: ignore[misc]
-    __new__ = io.BufferedReader.__new__
+    __new__ = io.BufferedReader.__new__  # type: ignore[assignment]
 
 
 class _Writer(File, TextToo, io.BufferedWriter):  # type: ignore[misc]
-    __new__ = io.BufferedWriter.__new__
+    __new__ = io.BufferedWriter.__new__  # type: ignore[assignment]
 
 
 class _Updater(File, TextToo, io.BufferedRandom):  # type: ignore[misc]
-    __new__ = io.BufferedRandom.__new__
+    __new__ = io.BufferedRandom.__new__  # type: ignore[assignment]

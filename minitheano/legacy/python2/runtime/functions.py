@@ -64,7 +64,7 @@ def buffer(source: Any, offset: int = 0, size: int | None = None) -> memoryview:
 
 
 def type(*arguments: Any) -> Any:
-    found = builtins.type(*arguments)
+    found: Any = builtins.type(*arguments)
     return dict if found is Dict else set if found is Set else found
 
 

@@ -7,7 +7,7 @@ It was the order of the slots in a hash table, so we fill one with the keys as t
 import collections
 import math
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sized
 from numbers import Number
 from reprlib import recursive_repr
 from typing import Any
@@ -125,7 +125,7 @@ def dict_literal(entries: dict[Any, Any]) -> Dict:
 
 class Set(set[Any]):
     def __init__(self, members: Iterable[Any] = ()) -> None:
-        self._arrivals = Dict()
+        self._arrivals: dict[Any, None] = Dict()
         self.update(members)
 
     def add(self, member: Any) -> None:
@@ -156,7 +156,7 @@ class Set(set[Any]):
         return f"set({list(self)})"
 
     @staticmethod
-    def _keeping_order(method: Callable[..., Any]) -> Any:
+    def _keeping_order(method: Any) -> Any:
         def combine(self: "Set", *others: Any) -> Any:
             others = tuple(o if isinstance(o, Sized) else list(o) for o in others)
             if (members := method(self, *others)) is NotImplemented:
@@ -179,7 +179,9 @@ class DefaultDict(_OldOrder, collections.defaultdict[Any, Any]):
     def __reduce_ex__(self, protocol: Any) -> Any:
         if type(self) is not DefaultDict:
             return super().__reduce_ex__(protocol)
-        return collections.defaultdict, (self.default_factory,), None, None, iter(self.items())
+        plain: dict[Any, Any] = {Dict: dict, Set: set}
+        factory = plain.get(self.default_factory, self.default_factory)
+        return collections.defaultdict, (factory,), None, None, iter(self.items())
 
 
 class Counter(_OldOrder, collections.Counter[Any]):

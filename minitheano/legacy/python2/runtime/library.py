@@ -31,10 +31,16 @@ def _random(random: Any) -> Names:
 def _pickle(pickle: Any) -> Names:
     from . import pickles
 
-    return {"load": pickles.load, "loads": pickles.loads, "dumps": bytewise_result(pickle.dumps)}
+    reader = functools.partial(pickle.Unpickler, encoding="latin1")
+    return {
+        "Unpickler": reader,
+        "load": pickles.load,
+        "loads": pickles.loads,
+        "dumps": _giving_text(pickle.dumps),
+    }
 
 
-def bytewise_result(function: Callable[..., Any]) -> Callable[..., Any]:
+def _giving_text(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *arguments, **options: as_text(function(*arguments, **options))
 
 
@@ -91,7 +97,7 @@ def _subprocess(subprocess: Any) -> Names:
             (subprocess.Popen,),
             {"__init__": functools.partialmethod(subprocess.Popen.__init__, **as_str)},
         ),
-        "check_output": bytewise_result(subprocess.check_output),
+        "check_output": _giving_text(subprocess.check_output),
     }
 
 
@@ -128,16 +134,6 @@ def _numpy(source: Any) -> Names:
     }
 
 
-def _scipy(scipy: Any) -> Names:
-    """It had all of NumPy's names."""
-    numpy = module("numpy")
-    return {
-        name: getattr(numpy, name)
-        for name in numpy.__all__
-        if name not in scipy.__all__ and name[0] != "_"
-    }
-
-
 def _builtins(_: Any) -> Names:
     from ..expressions import BUILTINS
     from . import names
@@ -171,11 +167,10 @@ CHANGES: dict[str, Callable[[Any], Names]] = {
         "__div__": arithmetic.div,
         "idiv": arithmetic.idiv,
     },
-    "os": lambda m: {"getcwdu": m.getcwd, "fdopen": files.File, "errno": module("errno")},
     "pickle": _pickle,
     "pylab": _numpy,
     "random": _random,
-    "scipy": _scipy,
+    "scipy": _numpy,
     "sets": lambda _: {"Set": hashing.Set, "ImmutableSet": frozenset},
     "six.moves": lambda _: {
         "cPickle": module("cPickle"),

@@ -1,7 +1,6 @@
 """Imports as Python 2 made them: a package's own modules first, and the old standard library."""
 
 import importlib
-import sys
 from contextlib import suppress
 from functools import cache
 from types import ModuleType
@@ -22,6 +21,7 @@ RENAMED = {
     "httplib": "http.client",
     "md5": "hashlib",
     "Queue": "queue",
+    "scipy": "scipy numpy",
     "sets": "builtins",
     "six.moves.cPickle": "pickle",
     "SocketServer": "socketserver",
@@ -38,8 +38,7 @@ RENAMED = {
 # These kept their names. `library.py` has a function for each, with what has changed in it.
 CHANGED = [
     "base64", "binascii", "bz2", "collections", "gzip", "hashlib", "io", "itertools", "math",
-    "matplotlib.pylab", "numpy", "operator", "os", "pickle", "pylab", "random", "scipy",
-    "six.moves", "string", "struct", "subprocess", "sys", "types", "zlib",
+    "matplotlib.pylab", "numpy", "operator", "pickle", "pylab", "random", "six.moves", "string", "struct", "subprocess", "sys", "types", "zlib",
 ]  # fmt: skip
 
 
@@ -50,7 +49,7 @@ class OldModule(ModuleType):
         vars(self).update(changes, __name__=modules[0].__name__, _modules=modules)
 
     def __getattr__(self, name: str) -> Any:
-        for module in self._modules[1:]:
+        for module in self._modules:
             if hasattr(module, name):
                 return getattr(module, name)
         return getattr(self._modules[0], name)
@@ -100,10 +99,9 @@ def import_all(space: dict[str, Any], name: str, package: str | None = None) -> 
     source = module(name, package)
     names = getattr(source, "__all__", None) or [n for n in dir(source) if not n.startswith("_")]
     if isinstance(source, OldModule):
-        names = [*names, *(n for n in vars(source) if not n.startswith("_"))]
-        if "numpy" in sys.modules and getattr(
-            source, "ndarray", None
-        ):  # it left the builtins alone
+        others = [n for other in source._modules[1:] for n in other.__all__]
+        names = [*names, *others, *(n for n in vars(source) if not n.startswith("_"))]
+        if hasattr(source, "ndarray"):  # NumPy left the builtins alone
             names = set(names) - {"abs", "bool", "max", "min", "pow", "round", "bytes"}
     for item in names:
         space[item] = import_from(name, item, package)

@@ -12,9 +12,10 @@ from builtins import str as bytes
 from builtins import str as unicode
 from functools import reduce
 from sys import intern
+from typing import Any
 
 from ... import surroundings
-from .arithmetic import div, dividing, idiv, round
+from .arithmetic import add, div, dividing, iadd, idiv, mul, round, sub, sum, truediv, whole
 from .attributes import old
 from .classes import exception, generator, old_class
 from .dynamic import eval, execfile, execute, execute_in_function, input
@@ -46,9 +47,17 @@ from .printing import end_line, interpolate, print, print_function
 from .printing import to_str as str
 from .strings import to_unicode
 
+
+def _teach_yaml(yaml: Any) -> None:
+    for dumper in (yaml.Dumper, yaml.SafeDumper):
+        dumper.add_representer(dict, dumper.represent_dict)
+        dumper.add_representer(set, dumper.represent_set)
+
+
 surroundings.install()
 # A list of NumPy's numbers printed as [0.5], not as [np.float64(0.5)].
 surroundings.when_imported("numpy", lambda numpy: numpy.set_printoptions(legacy="1.25"))
+surroundings.when_imported("yaml", _teach_yaml)
 atexit.register(end_line)
 for _stream in (sys.stdout, sys.stderr):
     if issubclass(_stream.__class__, io.TextIOWrapper):

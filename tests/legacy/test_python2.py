@@ -1,0 +1,184 @@
+"""Each python2/NAME.out is what Python 2.7.18, NumPy 1.16 and Theano 1.0.5 print for NAME.py2."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = sorted((Path(__file__).parent / "python2").glob("*.py2"))
+HALF = "def of(n): return n / 2\n"
+UTF8 = {"PYTHONIOENCODING": "utf-8"}
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(**files):
+        for name, text in files.items():
+            path = tmp_path / f"{name.replace('_in_', '/')}.py"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text if isinstance(text, bytes) else text.encode())
+
+    return write
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
+def test_a_program_and_its_converted_copy_print_what_python_2_does(command, tmp_path, program):
+    expected = program.with_suffix(".out").read_text("utf-8")
+    shutil.copy(program, tmp_path / "main.py")
+    assert command("run", "main.py", env=UTF8).stdout == expected
+    command("convert", "main.py", "new/main.py")
+    copy = command("run", "new/main.py", env=UTF8)
+    assert copy.stdout == expected and "Python 2" not in copy.stderr
+
+
+@pytest.mark.parametrize(
+    ("main", "is_old"),
+    [
+        ("", False),
+        ("xrange(1)", True),
+        ("import cPickle", True),
+        ("{}.iteritems()", True),
+        ("{1: 2}.keys()[0]", True),
+        ("import old", True),
+        ("import net.layers", True),
+        ("import sys; sys.path.append('lib'); import far", True),
+        ("from six.moves import xrange; xrange(1)", False),
+        ("from compat import *; xrange(1)", False),
+        ("try: import cPickle\nexcept ImportError: pass", False),
+        ("import sys\nif sys.version_info < (3,): unicode", False),
+        ("import old; f'{1}'", False),
+        ("def unused(x: int): return xrange(x)", False),
+    ],
+)
+def test_a_program_is_judged_as_a_whole(command, write, main, is_old):
+    write(main=f"{main}\nimport half\nprint(half.of(7))", half=HALF, old="x = 1L")
+    write(lib_in_far="x = 1L", compat="xrange = range")
+    write(net_in___init__="", net_in_sizes="", net_in_layers="import sizes")
+    done = command("run", "main.py")
+    assert done.stdout == ("3\n" if is_old else "3.5\n")
+    assert done.stderr.count("running as Python 2") == is_old
+
+
+def test_floats_serve_as_lengths_as_they_did_until_numpy_1_12(command, write):
+    write(
+        main="import numpy as np\nx = np.zeros((np.ceil(4.5), 2.))\ncut = round(0.7 * len(x))\n"
+        "print x.shape, x[:cut].shape, x[0.5 * len(x):, 0].shape, {0.5: 1}[0.5]"
+    )
+    assert command("run", "main.py").stdout == "(5, 2) (4, 2) (3,) 1\n"
+
+
+def test_the_user_can_overrule_the_judgement(command, write):
+    write(plain="print(7 / 2)", old="print(7 / 2)\ndef unused(): xrange(1)")
+    assert command("run", "--python2", "plain.py").stdout == "3\n"
+    assert command("run", "--python3", "old.py").stdout == "3.5\n"
+
+
+def test_each_module_of_a_mixed_program_keeps_its_meaning(command, write):
+    write(half=HALF, old="import half\nprint half.of(7)", new=f"x: int\n{HALF}")
+    write(main3="import old\nprint(f'{7 / 2}')", main2="import new\nprint new.of(7)")
+    done = command("run", "main3.py")
+    assert done.stdout == "3\n3.5\n" and "old.py and its own modules as Python 2" in done.stderr
+    assert command("run", "main2.py").stdout == "3.5\n"
+
+
+def test_no_bytecode_is_left_or_believed(command, python, write, tmp_path):
+    write(main="import half\nprint half.of(7)", half=HALF)
+    caching = {"PYTHONDONTWRITEBYTECODE": ""}
+    assert command("run", "main.py", env=caching).stdout == "3\n"
+    assert not list(tmp_path.rglob("*.pyc"))
+    python("-m", "py_compile", "half.py")
+    assert command("run", "main.py", env=caching).stdout == "3\n"
+
+
+def test_the_script_is_run_as_python_runs_one(command, write):
+    write(
+        code_in_main='"""Doc."""\nimport os, sys\n'
+        "print __name__, __doc__, sys.argv, os.path.basename(sys.path[0]), 'numpy' in sys.modules\n"
+        "os.environ['THEANO_FLAGS'] = 'floatX=float32'\n"
+        "import theano\nprint theano.config.floatX\nsys.exit(3)"
+    )
+    printed = command("run", "code/main.py", "-x", status=3).stdout
+    assert printed == "__main__ Doc. ['code/main.py', '-x'] code False\nfloat32\n"
+
+
+def test_a_traceback_holds_the_users_lines_and_no_others(command, write):
+    write(main="from os import (path,\n  sep)\nimport lib\nlib.f((1, 0))")
+    write(lib="def f((a, b)):\n\tprint a,\\\n a / b\n")
+    lines = command("run", "main.py", status=1).stderr.splitlines()[2:-1]
+    assert [re.sub(r"File .*[/\\]", "", line.strip()) for line in lines] == [
+        'main.py", line 4, in <module>',
+        "lib.f((1, 0))",
+        'lib.py", line 3, in f',
+        "a / b",
+    ]
+
+
+def test_a_mistake_in_python_2_is_reported_at_its_line(command, write):
+    write(main="print 'a'\nx = = 1\n")
+    error = command("run", "main.py", status=1).stderr
+    assert 'main.py", line 2' in error and "invalid syntax for Python 2" in error
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        b"\xef\xbb\xbfif 1:\r\n\tprint len('\xc3\xa9')\r\n",
+        b"# coding: latin-1 \xe9\nprint len(u'\xe9') + len('\xe9')",
+        b"# caf\xe9\nif 1:\r    print 2\r  # the end",
+        b"\x0c\ns = '''\n\t'''\nprint len(s)",
+    ],
+)
+def test_source_files_as_editors_saved_them(command, python, write, source):
+    write(main=source)
+    assert command("run", "main.py").stdout == "2\n"
+    command("convert", "main.py", "copy.py")
+    assert python("copy.py").stdout == "2\n"
+
+
+@pytest.mark.parametrize("method", ["spawn", *(["fork", "forkserver"] * (os.name == "posix"))])
+def test_child_processes_are_python_2_as_well(command, write, method):
+    write(
+        child="print(7 / 2)",
+        main=f"import multiprocessing, subprocess, sys\n{HALF}if __name__ == '__main__':\n"
+        f"    print multiprocessing.get_context({method!r}).Pool(1).map(of, [7]),\n"
+        "    print subprocess.check_output([sys.executable, 'child.py']).strip()",
+    )
+    done = command("run", "main.py")
+    assert done.stdout == "[3] 3\n" and done.stderr.count("Python 2") == 1
+
+
+def test_convert_copies_a_whole_folder(command, python, write, tmp_path):
+    write(old_in_main="from net import layers  # kept\nprint layers.N", old_in_new="x: int = 7 / 2")
+    write(old_in_net_in___init__="", old_in_net_in_sizes="N = 7 / 2")
+    write(old_in_net_in_layers="from sizes import N\nif __name__ == '__main__': print N")
+    (tmp_path / "old" / ".data").write_bytes(b"\xff")
+    command("convert", "old", "new")
+    assert python("new/main.py").stdout == python("new/net/layers.py").stdout == "3\n"
+    assert "# kept" in (tmp_path / "new" / "main.py").read_text()
+    assert (tmp_path / "new" / "new.py").read_text() == "x: int = 7 / 2"
+    assert (tmp_path / "new" / ".data").read_bytes() == b"\xff"
+
+
+def test_convert_overwrites_and_loses_nothing(command, write, tmp_path):
+    write(old_in_good="print 1", old_in_bad="print 1\nx = = 2", taken_in_good="mine")
+    for source, out in [("old", "taken"), ("old", "old"), ("old/good.py", "taken")]:
+        assert "nothing is overwritten" in command("convert", source, out, status=1).stderr
+    assert "inside" in command("convert", "old", "old/new", status=1).stderr
+    assert "does not exist" in command("convert", "absent", "new", status=1).stderr
+    assert "bad.py, line 2" in command("convert", "old", "new", status=1).stderr
+    assert (tmp_path / "new" / "bad.py").read_text() == "print 1\nx = = 2"
+    assert (tmp_path / "taken" / "good.py").read_text() == "mine"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="makes symbolic links")
+def test_convert_does_not_write_through_a_link(command, python, write, tmp_path):
+    write(outside="print 7 / 2", old_in_main="")
+    (tmp_path / "data").write_text("rows")
+    for name in ("outside.py", "data"):
+        (tmp_path / "old" / name).symlink_to(f"../{name}")
+    command("convert", "old", "deep/new")
+    assert (tmp_path / "outside.py").read_text() == "print 7 / 2"
+    assert (tmp_path / "deep/new/data").read_text() == "rows"
+    assert python("deep/new/outside.py").stdout == "3\n"
