@@ -1,4 +1,3 @@
-
 # Python 2.7's pickle.dumps(np.array([200], "uint8")).
 OLD_ARRAY = (
     b"cnumpy.core.multiarray\n_reconstruct\n(cnumpy\nndarray\n(I0\ntS'b'\ntR(I1\n(I1\ntcnumpy\n"

@@ -123,7 +123,7 @@ def whole(length: Any) -> Any:
     """A float without its fraction, in a shape too. Anything else is returned as it is."""
     if isinstance(length, (tuple, list)):
         return tuple(map(whole, length))
-    return int(length) if isinstance(length, Real) else length
+    return int(float(length)) if isinstance(length, Real) else length
 
 
 def round(number: Any, ndigits: int = 0) -> float:
