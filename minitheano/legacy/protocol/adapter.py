@@ -27,6 +27,7 @@ from minitheano.ops.elementwise.identities import untampered
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.shapes.lengths import extent_of
+from minitheano.ops.sparse.types import SparseType
 from minitheano.ops.traits import Traits
 from minitheano.pickling import protocol_record
 
@@ -38,12 +39,13 @@ class Adapter(Op, Traits):
     like it, and has its attributes.
     """
 
+    takes_sparse = True
+
     def __init__(
         self, written: Any, takes: Sequence[TensorType], gives: Sequence[TensorType]
     ) -> None:
-        # Theano's types tell no length but 1, so `x.type()` promises no other.
-        self._takes = tuple(TensorType(type.dtype, type.broadcastable) for type in takes)
-        self._gives = tuple(TensorType(type.dtype, type.broadcastable) for type in gives)
+        self._takes = tuple(_as_in_theano(type, type.dtype) for type in takes)
+        self._gives = tuple(_as_in_theano(type, type.dtype) for type in gives)
         self._nodes: dict[tuple[str, ...], Apply] = {}
         self.written = written
         self.name = str(getattr(written, "name", None) or written)
@@ -59,8 +61,7 @@ class Adapter(Op, Traits):
             with building_for(Purpose.OWN):
                 node = Apply(self, [type() for type in self._takes], types=self._gives)
                 if dtypes != tuple(type.dtype for type in self._takes):
-                    pairs = zip(dtypes, self._takes, strict=True)
-                    others = [TensorType(dtype, type.broadcastable)() for dtype, type in pairs]
+                    others = [type() for type in map(_as_in_theano, self._takes, dtypes)]
                     with suppress(TypeError, ValueError, AssertionError):
                         remade = self.written.make_node(*others)
                         node = remade if list(remade.inputs) == others else node
@@ -106,7 +107,7 @@ class Adapter(Op, Traits):
 
     def compute(self, *values: Array) -> Array:
         node = self._node_for(values)
-        copies = [np.array(value, x.dtype) for value, x in zip(values, node.inputs, strict=True)]
+        copies = list(map(_copy, values, node.inputs))
         storage = [[None] for _ in node.outputs]
         self.written.perform(node, copies, storage)
         given = dict(zip(node.inputs, values, strict=True))
@@ -210,6 +211,17 @@ class Adapter(Op, Traits):
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         return protocol_record("adapter", self.written, self._takes, self._gives)
+
+
+def _as_in_theano(type: TensorType, dtype: str) -> TensorType:
+    """Theano's types tell no length but 1, so an output made by `x.type()` promises no other."""
+    if isinstance(type, SparseType):
+        return SparseType(type.format, dtype)
+    return TensorType(dtype, type.broadcastable)
+
+
+def _copy(value: Array, x: Variable) -> Array:
+    return value.astype(x.dtype) if isinstance(x.type, SparseType) else np.array(value, x.dtype)
 
 
 def _extent(stretches: bool, length: Any) -> Extent:

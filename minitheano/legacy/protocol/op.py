@@ -28,6 +28,7 @@ from minitheano.graph.types import Array, Operand, TensorType
 from minitheano.graph.variables import Variable
 from minitheano.legacy.protocol.adapter import Adapter
 from minitheano.ops.shapes.filling import zeros_like
+from minitheano.ops.sparse.types import is_sparse
 
 
 class _SeesThroughAdapters(ABCMeta):
@@ -157,6 +158,11 @@ def _check_node(op: Op, inputs: Any, outputs: Any) -> None:
                     f"The {role} of {op} must be tensor variables, not {kind}. "
                     "Use T.as_tensor_variable(x) for an input, and x.type() for an output."
                 )
+    if any(map(is_sparse, outputs)):
+        raise NotImplementedError(
+            f"{op} has a sparse output. Give a dense one, and convert it with "
+            "theano.sparse.csr_from_dense."
+        )
     is_new = [type(y) is Variable and y.owner is None and y not in inputs for y in outputs]
     if not outputs or not all(is_new) or len(set(outputs)) < len(outputs):
         raise ValueError(f"{op} needs a new variable for each output, such as x.type().")

@@ -6,6 +6,7 @@ import pickletools
 
 import numpy as np
 import pytest
+import scipy.sparse
 from numpy.testing import assert_allclose, assert_array_equal
 
 import minitheano as theano
@@ -274,6 +275,21 @@ def test_an_op_with_only_c_code_is_refused():
 
     with pytest.raises(NotImplementedError, match=r"InC has no perform.*C code"):
         InC()(T.dvector())
+
+
+def test_an_input_may_be_sparse_but_not_an_output():
+    s, x, held = theano.sparse.csr_matrix("s"), T.dvector("x"), scipy.sparse.csr_matrix([AT])
+
+    @as_op([s.type, T.dvector], T.dvector)
+    def doubled_product(s, x):
+        s.data *= 2
+        return s @ x
+
+    wrapped = theano.OpFromGraph([s, x], [doubled_product(s, x)])
+    assert_allclose(theano.function([s, x], wrapped(s, x))(held, AT), [2 * AT @ AT])
+    assert_array_equal(held.data, AT)
+    with pytest.raises(NotImplementedError, match="sparse output"):
+        view_op(s)
 
 
 def test_gradient_reversal():
