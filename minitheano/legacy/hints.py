@@ -52,7 +52,8 @@ def hint_for(error: BaseException) -> str | None:
             )
         if os.environ.get(VARIABLE) not in ("2", "found"):
             return f"{own[-1]} looks like Python 2. Try: minitheano run --python2 SCRIPT"
-    edits = [edit for words, edit in EDITS.items() if re.search(words, str(error))]
+    message = f"{error} {error.__cause__}"
+    edits = [edit for words, edit in EDITS.items() if re.search(words, message)]
     return f"{own[-1]}: {edits[0]}" if edits else None
 
 

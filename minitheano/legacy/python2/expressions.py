@@ -16,18 +16,10 @@ BUILTINS = [
     "reload", "round", "sorted", "sum", "StandardError", "unichr", "unicode", "xrange", "zip",
 ]  # fmt: skip
 # These are replaced only where they are called: `isinstance(x, dict)` needs the real class.
-CONSTRUCTORS = ["bytearray", "dict", "set", "str", "type", "unicode"]
+CONSTRUCTORS = ["bytearray", "dict", "frozenset", "set", "str", "type", "unicode"]
 # We take it that `from module import *` brings no other meaning for these.
-NEVER_IMPORTED = {
-    *CONSTRUCTORS,
-    "range",
-    "xrange",
-    "zip",
-    "sorted",
-    "print",
-    "isinstance",
-    "hasattr",
-}
+NEVER_IMPORTED = {*CONSTRUCTORS, "range", "xrange", "zip", "sorted", "print", "int", "float"}
+NEVER_IMPORTED |= {"isinstance", "hasattr"}
 
 SCALAR_CALL = re.compile(
     r"\b(np|numpy)\.(sqrt|log\w*|exp|power|prod|mean|std|float64|linalg.norm)\("
@@ -60,24 +52,38 @@ def name(w: Writer, leaf: Tree) -> str | None:
 
 def _old_builtin(w: Writer, leaf: Tree) -> str | None:
     text, call = leaf.value, leaf.next_sibling if is_call(leaf.next_sibling) else None
-    is_mapped = word(leaf.next_sibling) == "," and plain(leaf.parent.parent.parent)[:4] == "map("
-    is_looped_over = call and not call.next_sibling and word(leaf.parent.prev_sibling) == "in"
     if text == "xrange" and "range" not in w.names.assignments:
         return "range"
-    if text == "range" and is_looped_over:
-        return None
-    is_factory = word(leaf.prev_sibling) == "(" and plain(leaf.parent.parent).endswith(
-        f"defaultdict({text})"
-    )
-    if text in CONSTRUCTORS and (
-        call or (is_mapped and text == "str") or (is_factory and text in ("dict", "set"))
+    if (
+        text == "range"
+        and call
+        and not call.next_sibling
+        and word(leaf.parent.prev_sibling) == "in"
     ):
+        return None  # a loop needs no list
+    if text in CONSTRUCTORS and (call or _is_called_later(leaf)):
         return f"{w.runtime}.{'to_unicode' if text == 'unicode' else text}"
+    if text in ("int", "float") and call and re.fullmatch(r"\([a-zA-Z_][^-+*/]*", plain(call)):
+        return None if plain(call).startswith("(len(") else f"{w.runtime}.{text}"
     if text == "print":
         return f"{w.runtime}.print_function"
     if text in ("isinstance", "hasattr") and call and re.search(r"\bint\b|__iter__", str(call)):
         return f"{w.runtime}.{text}"
     return f"{w.runtime}.{text}" if text in BUILTINS else None
+
+
+def _is_called_later(leaf: Tree) -> bool:
+    """As in `map(str, xs)`, `defaultdict(set)` and `dict.fromkeys(xs)`."""
+    call = leaf.parent.parent if kind(leaf.parent) == "arglist" else leaf.parent
+    receiver = plain(call.prev_sibling).lstrip(".") if is_call(call) else ""
+    is_passed = (receiver, leaf.value) in (
+        ("map", "str"),
+        ("defaultdict", "dict"),
+        ("defaultdict", "set"),
+    )
+    return is_passed or (
+        kind(leaf.parent) == "power" and plain(leaf.parent).startswith("dict.fromkeys")
+    )
 
 
 def number(w: Writer, leaf: Tree) -> str:
@@ -231,7 +237,7 @@ def brackets(w: Writer, node: Tree) -> str | None:
             return w.call("dict")
         if is_set:  # a list keeps the order in which the members arrive
             return w.call(
-                "set" if is_comprehension else "set_literal",
+                "set",
                 f"[{w.rest(node.children[1:-1])}{node.children[-1].prefix}]",
             )
         return w.call("dict" if is_comprehension else "dict_literal", w.join(node.children))

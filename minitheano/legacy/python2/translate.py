@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from types import CodeType
 
@@ -14,6 +15,7 @@ from .writer import Writer, without_marks
 RULES = statements.RULES | expressions.RULES
 
 
+@lru_cache(maxsize=256)  # a file is often translated to judge it, and then to run it
 def translate(source: bytes, file: Path) -> tuple[str, list[int]]:
     """A module in Python 3, and for each of its lines the number of the original line."""
     text, encoding = decode(source)

@@ -7,6 +7,7 @@ import tempfile
 import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
+from keyword import iskeyword
 from typing import Any, TypeAlias
 
 try:
@@ -114,12 +115,14 @@ def is_call(trailer: Tree) -> bool:
 
 def is_variable(leaf: Tree) -> bool:
     """Whether a name is neither an attribute's, a keyword argument's nor a module's."""
+    if kind(leaf) != "NAME" or iskeyword(leaf.value):
+        return False
     is_keyword = kind(leaf.parent) == "argument" and word(leaf.next_sibling) == "="
     is_module = kind(leaf.parent) == "dotted_name" and kind(leaf.parent.parent) != "decorator"
     is_renamed = kind(leaf.parent) in ("import_as_name", "dotted_as_name") and leaf.next_sibling
     is_source = kind(leaf.parent) == "import_from" and word(leaf.next_sibling) == "import"
     is_other = is_keyword or is_module or is_renamed or is_source
-    return kind(leaf) == "NAME" and word(leaf.prev_sibling) != "." and not is_other
+    return word(leaf.prev_sibling) != "." and not is_other
 
 
 def binder(target: Tree) -> Tree:

@@ -36,10 +36,14 @@ def idiv(a: Any, b: Any) -> Any:
     return a
 
 
+def is_symbolic(value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get("minitheano"), "Variable", ()))
+
+
 def _kind(value: Any) -> str | None:
     """Whose number this is. Others, such as pandas' and sparse matrices, always divided exactly."""
-    numpy, theano = sys.modules.get("numpy"), sys.modules.get("minitheano")
-    if theano and isinstance(value, theano.Variable):
+    numpy = sys.modules.get("numpy")
+    if is_symbolic(value):
         return "symbolic"
     if numpy and isinstance(value, (numpy.ndarray, numpy.generic)):
         return "numpy"
@@ -126,11 +130,24 @@ def whole(length: Any) -> Any:
     return int(float(length)) if isinstance(length, Real) else length
 
 
+def to_int(value: Any, *base: Any, **options: Any) -> int:
+    """NumPy took an array of one entry for a number."""
+    return int(_entry(value), *base, **options)
+
+
+def to_float(value: Any) -> float:
+    return float(_entry(value))
+
+
+def _entry(value: Any) -> Any:
+    return value.item() if _kind(value) == "numpy" and value.size == 1 else value
+
+
 def round(number: Any, ndigits: int = 0) -> float:
     """A float, with halves rounded away from zero."""
     from decimal import ROUND_HALF_UP, Context, Decimal
 
-    if not math.isfinite(value := float(number)):
+    if not math.isfinite(value := to_float(number)):
         return value
     unit = Decimal(1).scaleb(-operator.index(ndigits))
     return float(Decimal(value).quantize(unit, ROUND_HALF_UP, Context(prec=1000)))

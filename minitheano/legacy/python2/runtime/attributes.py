@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from . import strings
+from .files import File
 from .ordering import sorted
 from .printing import printable, set_softspace
 from .strings import as_text
@@ -81,6 +82,7 @@ METHODS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(["encode", "decode", "translate", "format"], _of_string),
     "write": _write,
     "sort": _sort,
+    "fdopen": lambda owner, name, *arguments: File(*arguments),
 }
 
 
@@ -96,6 +98,9 @@ class old:
         owner = self._owner
         if name in METHODS:
             return partial(METHODS[name], owner, name)
+        is_of_dict = isinstance(owner, dict) and name.startswith(("iter", "view", "has_key"))
+        if is_of_dict and not hasattr(type(owner), name):  # a `__getattr__` would seek a key
+            return ATTRIBUTES[name](owner)
         try:
             return getattr(owner, name)
         except AttributeError as missing:

@@ -7,10 +7,12 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from .hashing import Dict, Set
+from .hashing import Dict, FrozenSet, Set
 from .modules import OldModule
 from .printing import print, set_softspace
 from .strings import as_bytes, as_text
+
+_PLAIN: dict[Any, Any] = {Dict: dict, Set: set, FrozenSet: frozenset}
 
 
 def range(*bounds: int) -> list[int]:
@@ -65,7 +67,7 @@ def buffer(source: Any, offset: int = 0, size: int | None = None) -> memoryview:
 
 def type(*arguments: Any) -> Any:
     found: Any = builtins.type(*arguments)
-    return dict if found is Dict else set if found is Set else found
+    return _PLAIN.get(found, found)
 
 
 def isinstance(value: Any, classes: Any) -> bool:
@@ -80,7 +82,7 @@ def hasattr(value: Any, name: str) -> bool:
 
 
 def raw_input(prompt: Any = "") -> str:
-    print("", newline=False)
+    print("", newline=False)  # the space that a `print x,` owes
     set_softspace(sys.stdout, False)
     return as_text(as_bytes(input(prompt)))
 

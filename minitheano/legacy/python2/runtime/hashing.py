@@ -171,8 +171,20 @@ class Set(set[Any]):
     symmetric_difference, __xor__ = map(_keeping_order, (set.symmetric_difference, set.__xor__))
 
 
-def set_literal(members: list[Any]) -> Set:
-    return Set(members)
+class FrozenSet(frozenset[Any]):
+    _members: Set
+
+    def __new__(cls, members: Iterable[Any] = ()) -> "FrozenSet":
+        ordered = Set(members)
+        made = super().__new__(cls, ordered)
+        made._members = ordered
+        return made
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._members)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return frozenset, (list(self),)
 
 
 class DefaultDict(_OldOrder, collections.defaultdict[Any, Any]):

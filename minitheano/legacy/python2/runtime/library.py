@@ -31,9 +31,7 @@ def _random(random: Any) -> Names:
 def _pickle(pickle: Any) -> Names:
     from . import pickles
 
-    reader = functools.partial(pickle.Unpickler, encoding="latin1")
     return {
-        "Unpickler": reader,
         "load": pickles.load,
         "loads": pickles.loads,
         "dumps": _giving_text(pickle.dumps),

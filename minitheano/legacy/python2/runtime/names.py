@@ -16,6 +16,8 @@ from typing import Any
 
 from ... import surroundings
 from .arithmetic import add, div, dividing, iadd, idiv, mul, round, sub, sum, truediv, whole
+from .arithmetic import to_float as float
+from .arithmetic import to_int as int
 from .attributes import old
 from .classes import exception, generator, old_class
 from .dynamic import eval, execfile, execute, execute_in_function, input
@@ -38,8 +40,9 @@ from .functions import (
     zip,
 )
 from .hashing import Dict as dict
+from .hashing import FrozenSet as frozenset
 from .hashing import Set as set
-from .hashing import dict_literal, set_literal
+from .hashing import dict_literal
 from .hashing import old_hash as hash
 from .modules import import_all, import_from, module
 from .ordering import cmp, max, min, ordered, sorted

@@ -11,6 +11,7 @@ import pickle
 import weakref
 from typing import Any
 
+from .arithmetic import is_symbolic
 from .strings import as_bytes, as_text
 
 
@@ -34,7 +35,7 @@ codecs.register(lambda name: _CODEC if name == _CODEC.name else None)
 
 
 def load(file: Any, **options: Any) -> Any:
-    """`options` can only come from a branch that is meant for Python 3."""
+    """`options` come from a branch for Python 3, and ask for what Python 2 gave by itself."""
     loaded = pickle.load(getattr(file, "buffer", file), encoding=_CODEC.name)
     return _converted(loaded, {}) if _alive else loaded
 
@@ -48,7 +49,7 @@ def _converted(value: Any, seen: dict[int, Any]) -> Any:
         return as_text(value.encode("latin1"))
     if type(value) in (tuple, set, frozenset):
         return type(value)(_converted(item, seen) for item in value)
-    if isinstance(value, (str, int, float, type)) or id(value) in seen:
+    if isinstance(value, (str, int, float, type)) or is_symbolic(value) or id(value) in seen:
         return value
     seen[id(value)] = value
     if isinstance(value, list):
