@@ -47,7 +47,8 @@ class OldModule(ModuleType):
     """Today's modules, seen with some names changed. Assignments reach the real one."""
 
     def __init__(self, modules: list[ModuleType], changes: dict[str, Any]) -> None:
-        vars(self).update(changes, __name__=modules[0].__name__, _modules=modules)
+        super().__init__(modules[0].__name__, modules[0].__doc__)
+        vars(self).update(changes, _modules=modules)
 
     def __getattr__(self, name: str) -> Any:
         for module in self._modules:
