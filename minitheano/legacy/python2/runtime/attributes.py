@@ -24,7 +24,6 @@ ATTRIBUTES: dict[str, Callable[[Any], Any]] = {
     "has_key": lambda x: x.__contains__,
     "next": lambda x: x.__next__,
     "xreadlines": lambda x: x.__iter__,
-    "tostring": lambda x: lambda *order: as_text(x.tobytes(*order)),
     "message": lambda x: (
         (x.args[0] if len(x.args) == 1 else "") if isinstance(x, BaseException) else x.message
     ),
@@ -82,6 +81,7 @@ METHODS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(["encode", "decode", "translate", "format"], _of_string),
     "write": _write,
     "sort": _sort,
+    "tostring": lambda owner, name, *order: as_text(owner.tobytes(*order)),
     "fdopen": lambda owner, name, *arguments: File(*arguments),
 }
 
