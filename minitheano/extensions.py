@@ -5,6 +5,7 @@ Importing `minitheano` runs this before anything else can build a graph.
 """
 
 from minitheano import methods, pickling, previews
+from minitheano.compiler.names import pass_on_suggestion
 from minitheano.graph import seams
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.node import Apply
@@ -40,7 +41,7 @@ seams.default_float = lambda: config.floatX
 seams.origin = current_origin
 seams.on_new_node += [check_sparsity, check_statically, collect, previews.compute_test_values]
 seams.on_new_node += [lambda node: allow_renaming(type(node.op))]  # type: ignore[arg-type]
-seams.on_copy += [_on_copy]
+seams.on_copy += [_on_copy, pass_on_suggestion]
 seams.make_variable = make_variable
 seams.apply_elementwise = apply_to_any
 

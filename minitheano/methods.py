@@ -6,6 +6,7 @@ import copy
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
+from operator import attrgetter
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
@@ -283,14 +284,14 @@ class SharedMethods:
     allow_downcast: bool | None = None  # whether `set_value` may lose precision
     strict = False  # whether `set_value` refuses all but arrays of this very dtype
 
-    @property
-    def storage(self: Any) -> Array:
-        """The value itself, not a copy. Clones of a shared variable have the same `container`."""
-        return self.container.value
-
-    @storage.setter
-    def storage(self: Any, value: Array) -> None:
+    def _store(self: Any, value: Array) -> None:
         vars(self).setdefault("container", Container(value)).value = value
+
+    storage: Any = property(
+        attrgetter("container.value"),
+        _store,
+        doc="The value itself, not a copy. It lies in a `container`, which twins have in common.",
+    )
 
     def get_value(self: Any, borrow: bool = False, return_internal_type: bool = False) -> Array:
         """A copy of the value or, with `borrow`, the stored array itself. It is NumPy's."""

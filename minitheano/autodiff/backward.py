@@ -20,6 +20,7 @@ from typing import NamedTuple, TypeAlias
 from minitheano.autodiff.masks import Share, passed_back, total
 from minitheano.autodiff.shortcuts import Shortcut, find_shortcut
 from minitheano.compiler.collector import collector_paused
+from minitheano.compiler.names import suggestions
 from minitheano.compiler.rewrites.guards import failing_over, guard
 from minitheano.control.branches.code import check_nesting
 from minitheano.control.branches.gradient import Branches, When, either, total_when
@@ -236,6 +237,8 @@ def _summed(variable: Variable, shares: Shares, known: When | None) -> Share | N
     if not shares.get(variable):
         return None
     shares[variable] = [total_when(variable, shares[variable], known)]
+    if variable.name and shares[variable][0].value.origin.backward:
+        suggestions[shares[variable][0].value] = f"d_{variable.name}"
     return shares[variable][0]
 
 

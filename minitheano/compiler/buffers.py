@@ -100,6 +100,8 @@ class BufferPlan:
         # An operand and the result written over it are one array, so they are freed together.
         for node, operand in reversed(self.overwritten.items()):
             last_mention[operand] = max(last_mention[operand], last_mention[node.output])
+        for node, operand in self.overwritten.items():
+            last_mention[node.output] = last_mention[operand]
 
         computed = {out for step in steps if isinstance(step, Apply) for out in step.outputs}
         released = defaultdict(list)

@@ -10,6 +10,7 @@ from typing import Any, ParamSpec
 from minitheano.compiler.compound import free_copy
 from minitheano.compiler.function import Function
 from minitheano.compiler.mode import get_mode
+from minitheano.compiler.names import suggestions
 from minitheano.compiler.program import Program
 from minitheano.compiler.replacements import as_replacements, as_updates, chained, stand_in
 from minitheano.compiler.rewrites.guards import settled
@@ -105,6 +106,8 @@ def build_program(
     cut = {variable: free_copy(variable) for variable in inputs if variable.owner}
     givens = chained(givens)
     replacements = cut | dict(zip(givens, substitute(list(givens.values()), cut), strict=True))
+
+    suggestions.update({new: old.name for old, new in replacements.items() if old.name})
 
     updates = dict(updates)
     while True:  # a default update may read further shared variables, with defaults of their own

@@ -17,18 +17,21 @@ from minitheano.compiler.buffers import BufferPlan, keep_freed_memory
 from minitheano.compiler.compound import Compound
 from minitheano.compiler.inlining import inlined_variables
 from minitheano.compiler.mode import Mode
-from minitheano.compiler.names import Names
+from minitheano.compiler.names import Names, label, suggestions
 from minitheano.compiler.program import Program
 from minitheano.compiler.rewrites.engine import Rewrite
 from minitheano.compiler.schedule import Check, Hollow, Step, schedule, uses_in
 from minitheano.compiler.speed import sped_up
+from minitheano.compiler.speed.questions import is_small
 from minitheano.compiler.watching import Monitor, Watcher
 from minitheano.graph import codegen as plain
+from minitheano.graph.arithmetic import plus, sub, times, true_div
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.names import identifier
 from minitheano.graph.node import Apply
 from minitheano.graph.types import Array
-from minitheano.graph.variables import Variable
+from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.traits import is_trusted, traits
 
@@ -107,6 +110,9 @@ class _Body:
         program = sped_up(replace(program, rewrites=()), writer.mode)
         writer.rewrites += program.rewrites
         self.results = program.results
+        for shared, new in program.updates.items():
+            if shared.name and new.owner:
+                suggestions[new] = f"new_{shared.name}"
         self.steps = schedule(self.results, program.replaced)
         self.uses = uses_in(self.steps, self.results)
         self.buffers = BufferPlan(
@@ -118,15 +124,22 @@ class _Body:
         self.pending: dict[Variable, str] = {}  # the text of each inlined variable
 
     def lines(self) -> list[str]:
-        lines, dead = [], []
+        lines: list[str] = []
+        dead: list[Variable] = []
         for time, step in enumerate(self.steps):
+            if dead and not self.pending and self._allocates(step):
+                lines.append(f"del {', '.join(dict.fromkeys(map(self.names.of, dead)))}")
+                dead = []
             lines += self._statements(step)
             dead += [v for v in self.buffers.released[time] if v not in self.inlined]
-            if dead and not self.pending:
-                lines.append(f"del {', '.join(map(self.names.of, dead))}")
-                dead = []
         results = map(self._as_result, self.results, self.buffers.copied)
         return [*lines, f"return [{', '.join(results)}]"]
+
+    def _allocates(self, step: Step) -> bool:
+        """Whether a step may need much new memory. Dead arrays are let go of only before these."""
+        if not isinstance(step, Apply) or step in self.buffers.overwritten:
+            return False
+        return not traits(step.op).view_of and not all(map(is_small, step.outputs))
 
     def _statements(self, step: Step) -> list[str]:
         if isinstance(step, Check):
@@ -138,8 +151,11 @@ class _Body:
             ]
 
         operands = [self.pending.pop(v, "") or self.names.of(v) for v in step.inputs]
-        if traits(step.op).is_elementwise and step.output.ndim > 0:
-            self.names.prefer_arrays(step.inputs)
+        for operand in step.inputs:
+            if isinstance(operand, Constant) and all(map(_is_on_arrays, self.uses[operand])):
+                self.names.objects[self.names.of(operand)] = operand.data
+        if line := self._augmented_assignment(step, operands):
+            return [line]
         expression = self._expression(step, operands)
         if step.outputs[0] in self.inlined:
             is_infix = isinstance(step.op, Elementwise) and step.op.symbol
@@ -152,10 +168,23 @@ class _Body:
             *self.writer.watch(step, operands),
         ]
 
+    def _augmented_assignment(self, node: Apply, operands: list[str]) -> str | None:
+        """`z += b`, if the result can take over both the array and the name of an operand."""
+        target, op = self.buffers.overwritten.get(node), node.op
+        if target is None or op not in (plus, sub, times, true_div) or label(node.output):
+            return None
+        if target.name or (target is not node.inputs[0] and op not in (plus, times)):
+            return None
+        self.names.chosen[node.output] = name = self.names.of(target)
+        other = operands[1] if target is node.inputs[0] else operands[0]
+        return f"{name} {vars(op)['symbol']}= {other}"
+
     def _expression(self, node: Apply, operands: list[str]) -> str:
         op, refer = node.op, self.names.refer
         if isinstance(op, Compound):
             return op.call(node, self.writer, self.uses, operands)
+        if isinstance(op, Length) and all(map(_takes_ints, self.uses[node.output])):
+            return op.notation(*operands)
         if node in self.buffers.overwritten:
             target = self.names.of(self.buffers.overwritten[node])
             return traits(op).code_into(target, node, refer, *operands)
@@ -169,3 +198,12 @@ class _Body:
         if copy or (self.is_main and result.ndim == 0):  # Theano gives a scalar as a 0-d array
             return f"np.array({self.names.of(result)})"
         return self.names.of(result)
+
+
+def _is_on_arrays(step: Step | None) -> bool:
+    """Beside an array, a constant is quicker as a 0-d array. Beside a scalar it is slower."""
+    return isinstance(step, Apply) and traits(step.op).is_elementwise and step.output.ndim > 0
+
+
+def _takes_ints(step: Step | None) -> bool:
+    return isinstance(step, Apply) and traits(step.op).takes_ints

@@ -1,6 +1,6 @@
 """A compiled function, with Theano's ways of calling it and with updates that are safe."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, repeat, starmap
 from types import SimpleNamespace
 from typing import Any
@@ -10,14 +10,14 @@ import numpy as np
 from minitheano.compiler.codegen import Writer
 from minitheano.compiler.collector import collector_paused
 from minitheano.compiler.evaluate import FAULTS, replay
-from minitheano.compiler.locks import one_at_a_time
+from minitheano.compiler.locks import lock_for
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.patches import Patch, calls_that_apply, split_off_patches
 from minitheano.compiler.program import Program
 from minitheano.compiler.replacements import as_replacements
 from minitheano.compiler.source import constants, standalone_source
 from minitheano.compiler.specs import In, in_order
-from minitheano.compiler.watching import Profile
+from minitheano.compiler.watching import NanGuard, Profile
 from minitheano.graph import program as plain
 from minitheano.graph.traverse import substitute
 from minitheano.graph.types import Array
@@ -55,7 +55,7 @@ class Function(plain.Function):
         self._downcasts = [spec.allow_downcast for spec in inputs]
         self._stricts = [spec.strict for spec in inputs]
         self._cells_updated = [variable.container for variable in self.compiled.updates]
-        self._run_alone = one_at_a_time(Function.run, [v.container for v in program.updates])
+        self._lock = lock_for([variable.container for variable in program.updates])
         if purpose.get() is not Purpose.OWN:
             for observer in observers:
                 observer(self)
@@ -74,21 +74,21 @@ class Function(plain.Function):
         if named or len(arguments) != len(variables):
             arguments = tuple(in_order(self.inputs, arguments, named, self.name or "This function"))
         inputs = list(map(convert, arguments, variables, self._downcasts, self._stricts))
-        outputs = self._run_alone(self, inputs)
+        with self._lock:
+            if self.mode.guard:
+                self._guard_inputs(self.mode.guard, inputs)
+            try:
+                outputs = self.run(inputs)
+            except FAULTS as error:
+                raise self._explained(error, inputs) from None
         if self.packing == "one":
             return outputs[0]
         return outputs if self.packing == "list" else dict(zip(self.packing, outputs, strict=True))
 
-    def run(self, inputs: list[Array]) -> list[Array]:
-        """The work of one call, on arrays that already fit the inputs."""
-        if self.mode.guard:
-            shared = self.program.shared
-            values = [*inputs, *(variable.storage for variable in shared)]
-            self.mode.guard.check_inputs([*self.program.inputs, *shared], values)
-        try:
-            return super().run(inputs)
-        except FAULTS as error:
-            raise self._explained(error, inputs) from None
+    def _guard_inputs(self, guard: NanGuard, inputs: list[Array]) -> None:
+        shared = self.program.shared
+        values = [*inputs, *(variable.storage for variable in shared)]
+        guard.check_inputs([*self.program.inputs, *shared], values)
 
     def store(self, new_values: list[Array]) -> None:
         """Make all the updates in one call into C. Python handles Ctrl-C only before or after it.
@@ -98,12 +98,14 @@ class Function(plain.Function):
         first_whole = len(new_values) - len(self._cells_updated)
         updates = map(setattr, self._cells_updated, repeat("value"), new_values[first_whole:])
         if self._patches:
-            calls = calls_that_apply(self._patches, new_values[:first_whole])
-            writes = [starmap(write, [arguments]) for write, arguments in calls]
-            with np.errstate(all="ignore"):
-                list(chain(*writes, updates))
+            self._store_with_patches(new_values[:first_whole], updates)
         else:
             list(updates)
+
+    @np.errstate(all="ignore")
+    def _store_with_patches(self, operands: list[Array], updates: Iterable[None]) -> None:
+        calls = calls_that_apply(self._patches, operands)
+        list(chain(*[starmap(write, [arguments]) for write, arguments in calls], updates))
 
     def _explained(self, error: Exception, inputs: Sequence[Array]) -> Exception:
         """Meet the same fault again in the graph that the user wrote, where it has their names."""

@@ -1,11 +1,53 @@
 """Names in generated code, with a record of the helpers whose source `f.source` can print."""
 
 import inspect
-from collections.abc import Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from minitheano.graph import names
-from minitheano.graph.variables import Constant, Variable
+from minitheano.graph.elementwise import Cast
+from minitheano.graph.products import Dot
+from minitheano.graph.shapes import DimShuffle
+from minitheano.graph.variables import Variable
+
+# What to call the result of an op, where its own name says too little.
+NOUNS = {
+    "arange": "rows",
+    "crossentropy_gradient": "d_scores",
+    "dimshuffle": "view",
+    "logsoftmax": "log_p",
+    "softmax": "p",
+    "subtensor": "part",
+}
+
+# Names for the code alone. A variable's own `name` would also change its formula and its picture.
+suggestions: WeakKeyDictionary[Variable, str] = WeakKeyDictionary()
+
+
+def pass_on_suggestion(old: Variable, new: Variable) -> None:
+    if old in suggestions and new.owner:
+        suggestions.setdefault(new, suggestions[old])
+
+
+def label(variable: Variable) -> str | None:
+    """The name that the user gave, or else one that has been suggested."""
+    return variable.name or suggestions.get(variable)
+
+
+def _hint_for(variable: Variable) -> str | None:
+    """A name that tells more than the op's own would, such as x_dot_w."""
+    if variable.owner is None:
+        return None
+    if own := label(variable):
+        return own
+    match variable.owner.op, [label(operand) for operand in variable.owner.inputs]:
+        case Dot(), [str(a), str(b)]:
+            return f"{a} dot {b}"
+        case DimShuffle(order=(1, 0)), [str(x)]:
+            return f"{x} T"
+        case Cast(dtype=dtype), [str(x)]:
+            return f"{x} {dtype}"
+    return NOUNS.get(variable.owner.op.name)
 
 
 class Names(names.Names):
@@ -13,6 +55,11 @@ class Names(names.Names):
         super().__init__()
         self.taken.add("math")
         self.kernels: set[Any] = set()
+
+    def of(self, variable: Variable) -> str:
+        if variable not in self.chosen and (hint := _hint_for(variable)):
+            self.chosen[variable] = self.fresh(hint)
+        return super().of(variable)
 
     def refer(self, function: Any, hint: str) -> str:
         """A name for a helper of a trusted op. A top-level function keeps its own name."""
@@ -24,10 +71,6 @@ class Names(names.Names):
     def refer_to_given(self, value: Any, hint: str) -> str:
         """A name for an object that `f.source` does not print, such as a user's own function."""
         return super().refer(value, hint)
-
-    def prefer_arrays(self, operands: Sequence[Variable]) -> None:
-        """Beside an array, a 0-d array is quicker than a scalar. Beside a scalar it is slower."""
-        self.objects |= {self.of(v): v.data for v in operands if isinstance(v, Constant)}
 
 
 def is_printable(value: object) -> bool:

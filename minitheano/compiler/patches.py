@@ -9,10 +9,10 @@ to a copy, and theirs stays as it was.
 import operator
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.ops.leaves.container import Container
 from minitheano.ops.shapes.indexing import SetSubtensor
-from minitheano.ops.traits import pattern_of, value_inputs
+from minitheano.ops.traits import are_distinct, pattern_of, picks_rows, take_rows, value_inputs
 
 
 class Patch(NamedTuple):
@@ -34,6 +34,7 @@ class Patch(NamedTuple):
 
     container: Container
     writes: list[Apply]
+    adds_to_rows: bool  # whether all that it does is `table[rows] += change`
 
 
 def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
@@ -48,7 +49,9 @@ def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
         if not writes or containers[shared.container] > 1:  # clones share one array
             updates[shared] = new
             continue
-        patches.append(Patch(shared.container, writes))
+        only_adds = len(writes) == 1 and isinstance(writes[0].op, IncSubtensor)
+        to_rows = picks_rows(shared, pattern_of(writes[0]), writes[0].inputs[2:])
+        patches.append(Patch(shared.container, writes, only_adds and to_rows))
         for write in writes:
             _, change, *indices = write.inputs
             operands += [change, *indices]
@@ -67,28 +70,34 @@ def _writes_into(shared: SharedVariable, new: Variable, reads: Counter[Variable]
     return writes[::-1] if new is shared and shared.ndim > 0 else []
 
 
-def calls_that_apply(
-    patches: Sequence[Patch], operands: Sequence[Array]
-) -> Iterator[tuple[Callable[..., Any], tuple[Any, ...]]]:
-    """Each write as a function and its arguments. None of these functions runs Python code."""
+Call: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]  # a function, and its arguments
+
+
+def calls_that_apply(patches: Sequence[Patch], operands: Sequence[Array]) -> list[Call]:
+    """The calls that make all the writes. None of their functions runs Python code."""
+    calls: list[Call] = []
     remaining = iter(operands)
-    for container, writes in patches:
+    for container, writes, adds_to_rows in patches:
         table = container.value if _is_private(container) else container.value.copy()
         for write in writes:
             change, *indices = islice(remaining, len(write.inputs) - 1)
-            where = fill_slots(pattern_of(write), [index[()] for index in indices])
-            if isinstance(write.op, SetSubtensor):
-                yield operator.setitem, (table, where, change)
-            elif isinstance(view := _view(table, where), np.ndarray):
-                yield operator.iadd, (view, change)
+            if adds_to_rows and are_distinct(rows := indices[0].astype(np.intp)):
+                calls.append((operator.setitem, (table, rows, take_rows(table, rows) + change)))
             else:
-                yield np.add.at, (table, where, change)  # which counts a repeated index each time
-        yield setattr, (container, "value", table)
+                calls.append(_call_for(write, table, change, indices))
+        if table is not container.value:
+            calls.append((setattr, (container, "value", table)))
+    return calls
 
 
-def _view(table: Array, where: tuple[Any, ...]) -> Array | None:
-    """`table[where]`, unless that is a copy because `where` holds an array of indices."""
-    return None if any(isinstance(item, np.ndarray) for item in where) else table[where]
+def _call_for(write: Apply, table: Array, change: Array, indices: list[Array]) -> Call:
+    where = fill_slots(pattern_of(write), [index[()] for index in indices])
+    if isinstance(write.op, SetSubtensor):
+        return operator.setitem, (table, where, change)
+    is_a_view = not any(index.ndim for index in indices) and np.ndim(table[where]) > 0
+    if is_a_view:
+        return operator.iadd, (table[where], change)
+    return np.add.at, (table, where, change)  # which counts a repeated index each time
 
 
 def _references(container: Container) -> int:

@@ -10,10 +10,11 @@ not needed at all. Yet if `a` and `b` do not fit together, that must still be an
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from minitheano.graph.extents import Axis, Extent, static_length
+from minitheano.graph.indexing import Subtensor
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Variable
@@ -46,12 +47,13 @@ def schedule(results: Sequence[Variable], replaced: Sequence[Variable]) -> list[
     running = _nodes_to_run(nodes, results)
     lengths = _Lengths()
     hollow: set[Variable] = set()
+    indexed: set[Hashable] = set()
     steps: list[Step] = []
     for node in nodes:
         for first, second in node.equal_lengths:
             if check := lengths.equate(first, second):
                 steps.append(check)
-        if node in running:
+        if node in running and not _is_vouched_for(node, running[node], lengths, indexed):
             for operand in running[node].inputs:
                 if running.get(operand.owner) is not operand.owner and operand not in hollow:
                     hollow.add(operand)
@@ -59,6 +61,16 @@ def schedule(results: Sequence[Variable], replaced: Sequence[Variable]) -> list[
             steps.append(running[node])
         lengths.learn_outputs(node)
     return steps
+
+
+def _is_vouched_for(node: Apply, trial: Apply, lengths: "_Lengths", indexed: set[Hashable]) -> bool:
+    """Whether `trial` is a rehearsal of an index that has been tried on this very shape before."""
+    if not isinstance(trial.op, Subtensor):
+        return False
+    attempt = (trial.op, lengths.shape_of(trial.inputs[0]), trial.inputs[1:])
+    is_known = attempt in indexed
+    indexed.add(attempt)
+    return is_known and trial is not node
 
 
 def mentioned(step: Step) -> Sequence[Variable]:

@@ -1,5 +1,6 @@
 """Complete generated code with the NumPy helpers that it calls, so that it can run alone."""
 
+import dis
 import inspect
 from collections.abc import Iterator
 from types import CodeType
@@ -40,7 +41,8 @@ def _with_callees(kernel: Any) -> list[Any]:
 
 
 def _global_names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+    """The globals that `code` reads. `co_names` would also have attributes, such as `x.sum`."""
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _global_names(constant)

@@ -22,7 +22,8 @@ from minitheano.graph.reductions import Argmax, Mean, Reduction, Sum
 from minitheano.graph.shapes import DimShuffle, Fill, Shape
 from minitheano.graph.subscripts import SLOT, Pattern, subscript_text
 from minitheano.graph.types import Array
-from minitheano.graph.variables import Constant, Variable
+from minitheano.graph.values import lscalar
+from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.messages.faults import index_out_of_bounds
 
 
@@ -35,6 +36,7 @@ class Traits:
     rearranges = False  # each entry of the result is a copy of an entry of the first input
     has_effects = False  # it must run at each call, even on constants: to print, for example
     never_fails = False  # `compute` cannot raise, once the op's `equal_lengths` hold
+    takes_ints = False  # its code can take a length as a Python int, and not only as an int64
 
     def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
         return [node.inputs[k] for k in self.view_of]
@@ -121,6 +123,13 @@ class _Elementwise(Traits):
 
 class _Cast(_NeverFails):
     is_elementwise = True
+    takes_ints = True
+
+    def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
+        """The op's own code suits a Python int only if the result is a float."""
+        if node.inputs[0].type == lscalar and not node.output.type.is_float:
+            return f"np.int64({operands[0]}).astype(np.{node.output.dtype})"
+        return None
 
 
 class _Shape(_NeverFails):
@@ -150,16 +159,35 @@ class _DimShuffle(_NeverFails):
     rearranges = True
 
 
+def mean_of_vector(x: Array) -> Array:
+    """Python adds a few floats sooner than NumPy can start to. Both add in 64 bits."""
+    total = sum(x.tolist()) if 0 < len(x) < 50 else np.add.reduce(x, dtype=np.float64)
+    return x.dtype.type(total / len(x))
+
+
+def narrow_sum(x: Array, axis: Any, keepdims: bool = False) -> Array:
+    """`sum_of`, for floats of under 64 bits. A small array is quicker to widen beforehand."""
+    wide = x.astype(np.float64) if x.size < 10_000 else x
+    return np.add.reduce(wide, axis, np.float64, None, keepdims).astype(x.dtype)
+
+
 class _Total(_NeverFails):
     def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
-        """A sum or a mean that accumulates in its own dtype needs no helper."""
-        op, (x,) = node.op, operands
+        op, (x,), dtype = node.op, operands, node.inputs[0].dtype
         assert isinstance(op, Reduction)
         total = f"np.add.reduce({x}, {op.arguments()})"
         if isinstance(op, Sum):
-            return None if node.output.dtype in ("float16", "float32") else total
-        is_simple = node.inputs[0].dtype == "float64" and len(op.axes) == 1 and x.isidentifier()
+            is_narrow = dtype in ("float16", "float32")
+            return f"{refer(narrow_sum, op.name)}({x}, {op.arguments()})" if is_narrow else total
+        if "float" in dtype and node.inputs[0].ndim == 1 and node.output.ndim == 0:
+            return f"{refer(mean_of_vector, op.name)}({x})"
+        is_simple = dtype == "float64" and len(op.axes) == 1 and x.isidentifier()
         return f"({total} / {x}.shape[{op.axes[0]}])" if is_simple else None
+
+
+def take_rows(table: Array, rows: Array) -> Array:
+    """`take` is quicker than indexing, unless it would first have to copy the whole table."""
+    return table.take(rows, 0) if table.flags.c_contiguous else table[rows]
 
 
 class _Subtensor(Traits):
@@ -169,8 +197,19 @@ class _Subtensor(Traits):
     def can_fail(self, node: Apply) -> bool:
         if len(node.inputs) == 1 and None not in node.inputs[0].type.shape:
             return index_out_of_bounds(node) is not None
-        parts = [entry for entry in pattern_of(node) if entry not in (None, Ellipsis)]
-        return not all(isinstance(part, tuple) and part[2] not in (0, SLOT) for part in parts)
+        return not _only_slices(pattern_of(node))
+
+    def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
+        x, *indices = node.inputs
+        if isinstance(x, SharedVariable) and picks_rows(x, pattern_of(node), indices):
+            return f"{refer(take_rows, node.op.name)}({', '.join(operands)})"
+        return None
+
+
+def _only_slices(pattern: Pattern) -> bool:
+    """A slice is never out of bounds. It fails only if its step is 0."""
+    parts = [entry for entry in pattern if entry not in (None, Ellipsis)]
+    return all(isinstance(part, tuple) and part[2] not in (0, SLOT) for part in parts)
 
 
 def pattern_of(node: Apply) -> Pattern:
@@ -183,12 +222,38 @@ def add_at(x: Array, where: Any, y: Array) -> Array:
     return x
 
 
+def are_distinct(rows: Array) -> bool:
+    """Whether these row numbers surely differ. A negative one might stand for any other."""
+    numbers = rows.ravel().tolist()
+    return len(set(numbers)) == len(numbers) and min(numbers, default=0) >= 0
+
+
+def add_to_rows(x: Array, rows: Array, y: Array) -> Array:
+    """`+=` is several times faster than `np.add.at`, but counts a repeated row only once."""
+    if are_distinct(rows):
+        x[rows] += y
+    else:
+        np.add.at(x, rows, y)
+    return x
+
+
+def picks_rows(x: Variable, pattern: Pattern, indices: Sequence[Variable]) -> bool:
+    """Whether all that stands in the brackets of `x[...]` is one array of row numbers."""
+    is_one_array = pattern == (SLOT,) and indices[0].ndim > 0
+    return is_one_array and indices[0].dtype.startswith("int") and x.ndim > 1
+
+
 class WriteTraits(Traits):
     """For an op whose result is its first input x, with `x[...]` changed by its second."""
 
     def writer(self, node: Apply) -> Callable[[Array, Any, Array], Array]:
         """The function that makes the change in place. Only an array can repeat an index."""
+        if picks_rows(node.inputs[0], pattern_of(node), node.inputs[2:]):
+            return add_to_rows
         return indexing.add_at_each if any(index.ndim for index in node.inputs[2:]) else add_at
+
+    def can_fail(self, node: Apply) -> bool:
+        return not _only_slices(pattern_of(node))
 
     def rehearsal(self, node: Apply) -> Apply | None:
         x, _, *indices = node.inputs
@@ -212,14 +277,22 @@ def subscript_code(pattern: Pattern, fillers: Sequence[str]) -> str:
     return f"np.s_[{text}]" if any(isinstance(entry, tuple) for entry in pattern) else f"({text})"
 
 
+class _Argmax(Traits):
+    def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
+        assert isinstance(node.op, Argmax)
+        return f"{operands[0]}.argmax({node.op.arguments()})" if len(node.op.axes) == 1 else None
+
+
 class _ARange(Traits):
+    takes_ints = True
+
     def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
         start, stop, step = node.inputs
         counts_up = is_all_zero(start) and isinstance(step, Constant) and step.data == 1
         is_default = node.output.dtype == stop.dtype == "int64"
         if counts_up and is_default:
             return f"np.arange({operands[1]})"
-        bounds = ", ".join(f"{bound}.item()" for bound in operands)
+        bounds = ", ".join(f"np.array({bound}).item()" for bound in operands)
         return f"np.arange({bounds}, np.{node.output.dtype})"
 
 
@@ -231,7 +304,7 @@ _TABLE: dict[type[Op], Traits] = {
     DimShuffle: _DimShuffle(),
     Sum: _Total(),
     Mean: _Total(),
-    Argmax: Traits(),  # it fails on an empty axis
+    Argmax: _Argmax(),  # it fails on an empty axis
     Dot: _NeverFails(),
     Softmax: _NeverFails(),
     Subtensor: _Subtensor(),

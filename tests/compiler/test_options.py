@@ -120,6 +120,6 @@ def test_no_default_updates_takes_a_list():
 def test_grad_refuses_options_that_it_does_not_know():
     x, y = T.dscalars("x", "y")
     assert T.grad(x, y, disconnected_inputs="ignore", return_disconnected="None") is None
-    for option in ({"return_disconnected": "Disconnected"}, {"null_gradients": "zero"}):
+    for option in ({"return_disconnected": "nothing"}, {"null_gradients": "zero"}):
         with pytest.raises(ValueError, match=next(iter(option))):
             T.grad(x, x, **option)

@@ -13,12 +13,19 @@ from tests.helpers import compiled, run, variable_for
 rng = np.random.default_rng(0)
 A, B, W = rng.normal(size=(40, 3)), rng.normal(size=(3, 30)), rng.normal(size=(40, 30))
 ODD = rng.choice([-0.0, 1.5, -2.0, np.nan, np.inf], size=(40, 30))
+FINITE = rng.choice([0.0, -0.0, 1.5, -1.5], size=(40, 30))
 
 CASES = [
     ("cast_after_indexing", lambda xp, w: w.astype("int32")[2:5], W),
     ("squares_by_dot", lambda xp, w: (w.T[::2] ** 2).sum(), W),
     ("mask_by_bits", lambda xp, w, v: xp.where(w > 0, v, 0), W, ODD),
     ("mask_by_bits", lambda xp, w, v: xp.where(w[0] > 0, 0, v.T.T), W, ODD.astype("float32")),
+    ("widen_indices", lambda xp, w, i: w[i, i], W, np.array([2, -1, 2], "int8")),
+    ("rows_by_dot", lambda xp, w, v: (w * v).sum(axis=-1), W, W[::-1]),
+    ("cancel_signs", lambda xp, w, v: -w + v, FINITE, FINITE[::-1]),
+    ("cancel_signs", lambda xp, w: -(3 * w), FINITE),
+    ("cancel_signs", lambda xp, w, v: xp.exp(-w - v), W, FINITE),
+    ("minus_outwards", lambda xp, w, v: -w * -v, W, FINITE),
     ("scale_inside", lambda xp, a, b, w: w - 0.1 * xp.dot(a, b), A, B, W),
     ("scale_inside", lambda xp, a, b, w: 0.1 * (xp.dot(a, b) + 3 * w), A, B, ODD),
     ("scale_inside", lambda xp, a, b, c: xp.dot(b.T, a.T) * c, A, B, np.array(np.inf)),
@@ -72,3 +79,45 @@ def test_threads_may_share_a_function_without_updates():
     with ThreadPoolExecutor(4) as pool:
         for got, batch in zip(pool.map(f, batches), batches, strict=True):
             assert_allclose(got, np.tanh(batch @ W + 1) * 2)
+
+
+def test_the_sign_of_a_zero_stays_as_the_user_wrote_it():
+    assert run(lambda a, b: 1 / (-a - b), np.ones(2), -np.ones(2)).tolist() == [np.inf] * 2
+
+
+@pytest.mark.parametrize(
+    "shape, rows, labels",
+    [
+        ((3, 4), 3, [1, -1, 1]),
+        ((3, 4), 2, [0, 3]),  # the last row has no label
+        ((3, 4), 3, [2]),  # one label for all
+        ((3, 4), 1, [2, 0, 2]),  # all for the first row
+        ((300, 4), 300, [1, 2, 3] * 100),
+    ],
+)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_gradient_of_a_softmax_with_labels_is_one_step(shape, rows, labels, weighted):
+    z, n, y, v = T.dmatrix("z"), T.lscalar("n"), T.ivector("y"), T.dvector("v")
+    picked = T.log(T.nnet.softmax(z))[T.arange(n), y]
+    f = compiled([z, n, y, v], T.grad(-(picked * v if weighted else picked).sum(), z))
+    assert "softmax_with_labels" in fired(f)
+    scores, weights = rng.normal(size=shape), rng.random(max(rows, len(labels)))
+    picks = np.zeros(shape)
+    np.add.at(picks, (np.arange(rows), labels), weights if weighted else 1)
+    p = np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
+    want = p * picks.sum(axis=1, keepdims=True) - picks
+    assert_allclose(f(scores, rows, labels, weights), want, atol=1e-14)
+    with pytest.raises(IndexError):
+        f(scores, rows, np.full(len(labels), 4, "int32"), weights)
+
+
+@pytest.mark.parametrize("rows", [[2, 0, 1], [2, 0, 2], [3, -1], [[0, 1], [2, 3]], []])
+def test_rows_are_added_to_once_for_each_time_that_they_are_named(rows):
+    rows, start = np.array(rows, "int64"), rng.normal(size=(4, 3))
+    table, i = theano.shared(start), variable_for(rows)
+    new = T.inc_subtensor(table[i], table[i] + 1)
+    want = start.copy()
+    np.add.at(want, rows, start[rows] + 1)
+    assert_allclose(new.eval({i: rows}), want)
+    theano.function([i], updates={table: new})(rows)
+    assert_allclose(table.get_value(), want)

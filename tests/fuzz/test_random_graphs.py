@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 
 from minitheano.catalog import CATALOG
-from minitheano.compiler import buffers, schedule, speed
+from minitheano.compiler import buffers, schedule
 from minitheano.compiler.rewrites import guards
 from minitheano.compiler.rewrites.simplify import SIMPLIFICATION_RULES
+from minitheano.compiler.speed import masks
 from minitheano.graph import arithmetic, indexing
 from minitheano.graph.reductions import Mean, Sum
 from minitheano.graph.traverse import topological_order
@@ -58,7 +59,7 @@ SABOTAGE = {
     "repeated indices counted once": lambda patch: patch.setattr(indexing, "add_at_each", add_at),
     "x + c -> x": lambda patch: patch.setitem(SIMPLIFICATION_RULES, "signs", drop_any_addend),
     "a speed rule that forgets its mask": lambda patch: patch.setitem(
-        vars(speed._keep_where), "function", lambda mask, x: x + np.zeros_like(mask, x.dtype)
+        vars(masks._keep_where), "function", lambda mask, x: x + np.zeros_like(mask, x.dtype)
     ),
     "views taken for copies": lambda patch: patch.setattr(
         buffers.BufferPlan, "_storage", lambda self, variable: {variable}

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from minitheano.compiler.names import pass_on_suggestion
 from minitheano.graph.elementwise import cast
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order
@@ -92,4 +93,5 @@ class Rewriter:
         self.fired.append(Rewrite(rule, old, new))
         if new not in self.final:  # the rule made it, so it is ours to name
             new.name = old.name
+            pass_on_suggestion(old, new)
         return self.rewrite([new])  # which may open the way for another rule

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from minitheano.compiler.compound import Compound
+from minitheano.compiler.names import pass_on_suggestion
 from minitheano.compiler.rewrites.engine import with_equal_inputs
 from minitheano.control.branches.op import IfElse, Unchanged
 from minitheano.graph.arithmetic import and_
@@ -134,6 +135,7 @@ def _follows_from(node: Apply, decided: Container[Variable]) -> bool:
 
 def _named_like(result: Variable, old: Variable) -> Variable:
     """A name that the user gave to a gradient passes to a copy of the form that is kept."""
+    pass_on_suggestion(old, result)
     if not old.name or result.owner is None:
         return result
     node = result.owner

@@ -18,6 +18,7 @@ from minitheano.control.loops.loop import Loop
 from minitheano.graph.arithmetic import plus
 from minitheano.graph.elementwise import Cast, Elementwise
 from minitheano.graph.extents import Axis, Extent, axes_of
+from minitheano.graph.indexing import Subtensor
 from minitheano.graph.node import Apply
 from minitheano.graph.products import Dot
 from minitheano.graph.shapes import DimShuffle, dimshuffle
@@ -26,8 +27,7 @@ from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import inheriting
 from minitheano.ops.elementwise.arithmetic import add
-from minitheano.ops.shapes.lengths import traced_to_a_leaf
-from minitheano.ops.traits import can_fail, traits, value_inputs
+from minitheano.ops.traits import can_fail, pattern_of, traits, value_inputs
 
 BATCH_BYTES = 2**22
 
@@ -69,11 +69,19 @@ class Plan:
         step_axes = {Axis(batch, 0) for batch in [*self.windows.values(), *self.terms]}
         sizes = Counter[tuple[Extent, ...]]()
         for v in ancestors(results):
-            shape = tuple(map(traced_to_a_leaf, axes_of(v)))
+            shape = tuple(map(_at_most, axes_of(v)))
             is_view = v.owner and traits(v.owner.op).view_of
             if shape and shape[0] in step_axes and not is_view:
                 sizes[shape[1:]] += np.dtype(v.dtype).itemsize
         return sizes
+
+
+def _at_most(length: Extent) -> Extent:
+    """A length of an input that `length` does not exceed. A slice counts as its whole axis."""
+    while isinstance(length, Axis) and (node := length.variable.owner):
+        source = node.layouts[length.variable.index].shape[length.number]
+        length = Axis(node.inputs[0], length.number) if source is None else source
+    return length
 
 
 def hoisted(loop: Loop, body: Program) -> Plan:
@@ -110,6 +118,10 @@ def _for_all_steps(node: Apply, batches: dict[Variable, Variable]) -> Variable |
     op = node.op
     if isinstance(op, DimShuffle):
         return _shuffled(batches[node.inputs[0]], op.order)
+    is_fixed_index = isinstance(op, Subtensor) and len(node.inputs) == 1 and not can_fail(node)
+    if is_fixed_index and all(isinstance(entry, tuple) for entry in pattern_of(node)):
+        every_step = (None, None, None)  # and the same slices of each, such as an LSTM's gates
+        return Subtensor((every_step, *pattern_of(node)))(batches[node.inputs[0]])
     if isinstance(op, Dot) and op.depth == 1:
         a, b = node.inputs
         if b not in batches:
@@ -135,9 +147,11 @@ def _prepare_before(plan: Plan, loop: Loop) -> None:
     """Compute in batches whatever the step needs that does not depend on its states."""
     batches = _batched_values(plan, loop)
     step = plan.step
-    remaining = topological_order(step.results, stop=batches)
+    # A view costs a step nothing, and a row of a batch of views would keep all its base alive.
+    made = {v for v in batches if v.owner and not traits(v.owner.op).view_of}
+    remaining = topological_order(step.results, stop=made)
     read = dict.fromkeys([*step.results, *(v for node in remaining for v in value_inputs(node))])
-    ready = [v for v in read if v in batches and v.owner and not isinstance(v.owner.op, DimShuffle)]
+    ready = [v for v in read if v in made]
     if not ready:
         return
     entries = {v: v.type(v.name) for v in ready}

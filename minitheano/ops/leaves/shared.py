@@ -8,7 +8,6 @@ import numpy as np
 from minitheano.graph import values
 from minitheano.graph.types import Array, TensorType
 from minitheano.graph.variables import SharedVariable, Variable
-from minitheano.ops.leaves.inputs import lscalar
 from minitheano.ops.random.state import RandomStateVariable, packed_state
 from minitheano.ops.sparse.types import SparseType, as_matrix, is_sparse
 from minitheano.ops.sparse.variables import sparse_shared
@@ -60,8 +59,8 @@ def convert(
     if type(value) is np.ndarray and value.dtype == wanted.dtype and value.ndim == wanted.ndim:
         if wanted.shape.count(None) == wanted.ndim:  # the usual case, which each call meets
             return value
-    elif type(value) is int and wanted == lscalar and abs(value) < 2**63 and not strict:
-        return np.array(value, np.int64)
+    elif type(value) is int and wanted.dtype == "int64" and not (wanted.ndim or strict):
+        return np.array(value, np.int64)  # such as the number of a minibatch
     if strict and not (isinstance(value, np.ndarray) and value.dtype == variable.dtype):
         found = f"one of {value.dtype}" if isinstance(value, np.ndarray) else type(value).__name__
         raise TypeError(

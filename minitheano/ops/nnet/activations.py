@@ -33,6 +33,8 @@ def logistic(x: Array) -> Array:
 
 def log_one_plus_exp(x: Array) -> Array:
     """exp is only ever given a number below zero, so it cannot overflow."""
+    if x.size < 200:  # one call in place of six, although it is slower for each entry
+        return np.logaddexp(0, x)
     return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
 
 
@@ -89,6 +91,10 @@ def softsign(x: Operand) -> Variable:
 
 
 def log_probabilities(z: Array, axis: Any) -> Array:
+    if z.size < 50 and np.vdot(z, z) < 1000:  # few and small, so nothing is lost by this short way
+        return z - np.logaddexp.reduce(z, axis, keepdims=True)
+    if z.size > 500 and z.shape[-1] < 32:
+        z = np.asfortranarray(z)  # NumPy is slow along many short rows, and quick down columns
     z = z - np.maximum.reduce(z, axis, keepdims=True, initial=-np.inf)
     z -= np.log(np.add.reduce(np.exp(z), axis, keepdims=True))
     return z

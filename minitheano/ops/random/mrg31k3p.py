@@ -105,6 +105,19 @@ def advance_streams(states: Array, out: Array) -> None:
     states[...] = columns.reshape(6, -1).T
 
 
+def step_streams(states: Array, new_states: Array, out: Array) -> None:
+    """`advance_streams` for a single number from each stream, straight from the recurrence."""
+    x = states[:, 1].astype("int64") * 2**22 + states[:, 2].astype("int64") * (2**7 + 1)
+    y = (states[:, 3].astype("int64") + states[:, 5]) * 2**15 + states[:, 5]
+    x -= x // M1 * M1
+    y -= y // M2 * M2
+    new_states.reshape(-1)[1:] = states.reshape(-1)[:-1]  # each term moves one place along
+    new_states[:, 0], new_states[:, 3] = x, y
+    numbers = (x - y).astype("int32")
+    numbers += (numbers <= 0) * np.int32(M1)
+    out[...] = unit_interval(numbers, out.dtype)
+
+
 def unit_interval(numbers: Array, dtype: Array) -> Array:
     """Scale the numbers from 1 to M1, so that none rounds to 0 or to 1 in `dtype`."""
     if dtype == np.float16:
@@ -117,14 +130,16 @@ def mrg_uniform(states: Array, *lengths: Array, dtype: str) -> Array:
     shape = tuple(map(int, lengths))
     if states.shape[1] != 6 or len(states) == 0:
         raise ValueError(f"An MRG state has a row of 6 for each stream, not shape {states.shape}.")
-    values, states = np.empty(shape, dtype), states.copy()
+    values, new_states = np.empty(shape, dtype), states.copy()
     rounds, extra = divmod(math.prod(shape), len(states))
     flat, whole = values.reshape(-1), rounds * len(states)
-    if rounds:
-        advance_streams(states, flat[:whole].reshape(rounds, -1))
+    if rounds == 1:
+        step_streams(states, new_states, flat[:whole])
+    elif rounds:
+        advance_streams(new_states, flat[:whole].reshape(rounds, -1))
     if extra:
-        advance_streams(states[:extra], flat[whole:].reshape(1, -1))
-    return states, values
+        step_streams(new_states[:extra].copy(), new_states[:extra], flat[whole:])
+    return new_states, values
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -31,11 +31,14 @@ def draw(
     Making a generator costs more than a small draw, so `idle` keeps them between calls.
     """
     try:
-        rng = idle.pop()
+        rng, words = idle.pop()
     except IndexError:
-        rng = np.random.RandomState(0)
+        rng, words = new_generator()
     # Whoever runs `f.source` by hand passes `get_value()`, which is a generator.
-    restore_state(rng, state if isinstance(state, np.ndarray) else packed_state(state))
+    state = np.array(state) if isinstance(state, np.ndarray) else packed_state(state)
+    words[:] = state[:-2]
+    if distribution == "normal" and state[-2]:  # a draw in reserve, which is not among the words
+        restore_state(rng, state)
     parameters, size = [x[()] for x in operands[:count]], tuple(map(int, operands[count:]))
     if distribution in ("multinomial", "permutation"):
         values = draw_rows(rng, distribution, size, *parameters)
@@ -44,9 +47,25 @@ def draw(
         values = rng.choice(int(options), size, bool(replacing), *chances)
     else:
         values = getattr(rng, distribution)(*parameters, size=size)
-    state = packed_state(rng)
-    idle.append(rng)
+    state[:-2] = words
+    if distribution == "normal":  # NumPy makes these in pairs, so an odd count leaves one over
+        state[-2] = (state[-2] + np.size(values)) % 2
+        state.view("float64")[-1] = rng.standard_normal() if state[-2] else 0
+    idle.append((rng, words))
     return state, np.asarray(values, dtype)
+
+
+def new_generator() -> tuple[Any, Array]:
+    """A generator, and a view of its 624 words and its position. `get_state` is far slower."""
+    import ctypes
+
+    twister = np.random.MT19937(0)
+    rng = np.random.RandomState(twister)
+    memory: Any = (ctypes.c_uint32 * 625).from_address(twister.ctypes.state_address)
+    words = np.frombuffer(memory, np.uint32)
+    if not np.array_equal(words, packed_state(rng)[:-2]):
+        raise RuntimeError("This NumPy lays out its Mersenne Twister in a way that we do not know.")
+    return rng, words
 
 
 def draw_rows(rng: Any, distribution: str, size: Any, n: Array, chances: Array = None) -> Array:

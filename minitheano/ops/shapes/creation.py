@@ -22,6 +22,7 @@ class Alloc(Op, Traits):
     """A scalar, repeated to the given lengths."""
 
     name = "alloc"
+    takes_ints = True
     rearranges = True
 
     def infer(self, value: Variable, *lengths: Variable) -> Layout:

@@ -1,0 +1,72 @@
+"""Generated code is read by students: it is short, well named, and has only what it uses."""
+
+import ast
+import builtins
+import re
+
+import pytest
+
+import minitheano as theano
+import minitheano.tensor as T
+from minitheano.compiler.function import observers
+from minitheano.sandbox.rng_mrg import MRG_RandomStreams
+from tests.graph import originals
+
+
+def step_of(model):
+    compiled = []
+    observers.append(compiled.append)
+    try:
+        model(originals.library("full"))
+    finally:
+        observers.pop()
+    return compiled[0].source
+
+
+@pytest.mark.parametrize(
+    "model, names",
+    [
+        (originals.binary, "x_dot_w x_T d_w new_w new_b"),
+        (originals.softmax_classifier, "x_dot_W log_p d_scores d_W d_b new_W new_b"),
+    ],
+)
+def test_a_logistic_step_fits_on_one_screen(model, names):
+    source = step_of(model)
+    step = source[source.rindex("def ") :].splitlines()
+    assert len(step) <= 32 and max(map(len, step)) <= 100 and len(source.splitlines()) <= 56
+    assert set(names.split()) <= set(re.findall(r"\w+", "\n".join(step)))
+    assert "add.at" not in source and "np.int64(" not in source
+    assert len(re.findall(r"negative|= -", "\n".join(step))) <= 2
+
+
+def test_the_softmax_gradient_is_written_as_by_hand():
+    assert "p[rows, labels] -= 1" in step_of(originals.softmax_classifier)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda x: T.argmax(x, axis=1),
+        lambda x: [T.argmin(x), T.max(x), T.any(x), x.prod(), T.nnet.logsoftmax(x)],
+        lambda x: T.grad(T.nnet.conv2d(x[None, None], x[None, None, :2, :2]).sum(), x),
+        lambda x: T.shared_randomstreams.RandomStreams(1).normal(x.shape),
+        lambda x: MRG_RandomStreams(1).binomial(x.shape),
+        lambda x: theano.scan(lambda row: T.sort(T.gammaln(row)), x)[0],
+    ],
+)
+def test_the_source_defines_what_it_uses_and_uses_what_it_defines(build):
+    x = T.dmatrix("x")
+    f = theano.function([x], build(x), name="main")
+    nodes = list(ast.walk(ast.parse(f.source)))
+    read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    functions = {n.name for n in nodes if isinstance(n, ast.FunctionDef)}
+    bound = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    bound |= {n.arg for n in nodes if isinstance(n, ast.arg)}
+    bound |= {(n.asname or n.name).split(".")[0] for n in nodes if isinstance(n, ast.alias)}
+    assert functions - read == {"main"}
+    assert read - functions - bound - set(f.constants) - set(dir(builtins)) == set()
+
+
+def test_argmax_is_one_line():
+    x = T.dmatrix("x")
+    assert len(theano.function([x], T.argmax(x, axis=1)).source.splitlines()) <= 5
