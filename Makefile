@@ -21,6 +21,7 @@ lint: .venv/has-dev
 # Peers are optional: see docs/performance.md.
 bench: .venv/has-all
 	$(BIN)/python benchmarks/compare.py
+	$(BIN)/python benchmarks/compare.py --dtype float32
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/scaling.py
 
 GRAPHS ?= 10000

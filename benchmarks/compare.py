@@ -1,4 +1,4 @@
-"""Time the seven workloads on minitheano and on each installed peer, side by side.
+"""Time the ten workloads on minitheano and on each installed peer, side by side.
 
 Every measurement is a process of its own, with one thread, on one core. The engines take turns,
 and each keeps its best round. Exits with an error if their costs disagree.
@@ -20,11 +20,12 @@ BY_HAND = ["seg", "random784", "mnist", "mlp", "rmsprop"]
 ENGINES = {  # the script that runs each, and the workloads that it can run
     "minitheano": ("workloads.py", list(WORKLOADS)),
     "theano": ("workloads.py", list(WORKLOADS)),
-    "pytensor": ("workloads.py", [*BY_HAND, "rnn"]),
+    "pytensor": ("workloads.py", [name for name in WORKLOADS if name != "lenet"]),
     "jax": ("baselines.py", BY_HAND),
     "numpy": ("baselines.py", BY_HAND),
 }
 MEASURES = {"step_us": "Step, µs", "compile_ms": "Compile, ms", "peak_mb": "Peak memory, MB"}
+FLAGS = ["THEANO_FLAGS", "PYTENSOR_FLAGS"]
 ONE_THREAD = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
@@ -37,13 +38,14 @@ def is_installed(engine, python):
     return subprocess.call([python, "-c", probe]) == 0
 
 
-def measure(engine, python, workload):
+def measure(engine, python, workload, dtype):
     command = [python, HERE / ENGINES[engine][0], engine, workload]
-    printed = subprocess.check_output(command, env={**os.environ, **ONE_THREAD}, text=True)
+    flags = {name: f"{os.environ.get(name, '')},floatX={dtype}".lstrip(",") for name in FLAGS}
+    printed = subprocess.check_output(command, env={**os.environ, **ONE_THREAD, **flags}, text=True)
     return json.loads(printed.splitlines()[-1])[workload]
 
 
-def best_of(rounds, pythons, workloads):
+def best_of(rounds, pythons, workloads, dtype):
     """For each engine and workload, the least of each measure."""
     best = {engine: {} for engine in pythons}
     for number in range(1, rounds + 1):
@@ -51,7 +53,7 @@ def best_of(rounds, pythons, workloads):
             print(f"round {number}: {workload}", file=sys.stderr)
             for engine, python in pythons.items():
                 if workload in ENGINES[engine][1]:
-                    new = measure(engine, python, workload)
+                    new = measure(engine, python, workload, dtype)
                     old = best[engine].get(workload, new)
                     best[engine][workload] = {key: min(new[key], old[key]) for key in new}
     return best
@@ -73,13 +75,15 @@ def print_table(key, best, workloads):
             print(f"| ours / {engine} | {' | '.join(cells)} | {mean:.3g} |")
 
 
-def disagreements(best):
+def disagreements(best, tolerance):
     for engine, results in best.items():
         for workload, result in results.items():
             theirs, ours = result["cost5"], best["minitheano"][workload]["cost5"]
             if engine != "minitheano" and math.isnan(theirs):
                 print(f"\n{engine} overflows to NaN on {workload}.")
-            elif not math.isclose(ours, theirs, rel_tol=1e-7):
+            elif (engine, workload) == ("pytensor", "gibbs"):
+                print("\npytensor has another generator, so its cost on gibbs is not compared.")
+            elif not math.isclose(ours, theirs, rel_tol=tolerance):
                 yield f"{workload}: the cost is {ours} here, and {theirs} on {engine}."
 
 
@@ -87,6 +91,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", default=list(WORKLOADS))
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--dtype", choices=["float64", "float32"], default="float64")
     options = parser.parse_args()
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
@@ -94,10 +99,13 @@ def main():
     # A peer may live in an environment of its own, which THEANO_PYTHON and its like name.
     pythons = {name: os.environ.get(f"{name.upper()}_PYTHON", sys.executable) for name in ENGINES}
     pythons = {name: python for name, python in pythons.items() if is_installed(name, python)}
-    best = best_of(options.rounds, pythons, options.workloads)
+    if options.dtype == "float32":  # the baselines are written for float64
+        pythons = {name: pythons[name] for name in pythons if ENGINES[name][0] == "workloads.py"}
+    best = best_of(options.rounds, pythons, options.workloads, options.dtype)
     for key in MEASURES:
         print_table(key, best, options.workloads)
-    sys.exit("\n".join(disagreements(best)) or None)
+    tolerance = 1e-7 if options.dtype == "float64" else 1e-5
+    sys.exit("\n".join(disagreements(best, tolerance)) or None)
 
 
 if __name__ == "__main__":

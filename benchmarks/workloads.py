@@ -4,7 +4,7 @@ Usage: python workloads.py ENGINE [WORKLOAD ...]      ENGINE: theano | pytensor 
 Prints one JSON object. Per workload: compile_ms (time inside scan, grad and function, plus what the
 first call takes beyond a later one), step_us, cost5 (the cost that the fifth step returns), and
 peak_mb, the most memory that the process has held so far.
-Runs on Python 3.8 (for Theano) and later.
+For float32, add floatX=float32 to THEANO_FLAGS or PYTENSOR_FLAGS. Runs on Python 3.8 and later.
 """
 
 import importlib
@@ -36,6 +36,22 @@ class Engine:
 
         return call
 
+    def floats(self, array):
+        return np.asarray(array, self.th.config.floatX)
+
+    def shared(self, array, **options):
+        return self.th.shared(self.floats(array), **options)
+
+    def streams(self, seed):
+        if self.name == "pytensor":
+            return self.T.random.RandomStream(seed)
+        return importlib.import_module(self.name + ".sandbox.rng_mrg").MRG_RandomStreams(seed)
+
+    def coins(self, streams, p):
+        if self.name == "pytensor":
+            return streams.bernoulli(p).astype(p.dtype)
+        return streams.binomial(p.shape, p=p, dtype=p.dtype)
+
     def softmax(self, z):
         if self.name == "pytensor":
             return self.T.special.softmax(z, axis=-1)
@@ -50,8 +66,8 @@ class Engine:
 
     def minibatch_step(self, x, y, cost, updates, rows, columns, classes, batch):
         rng, T = np.random.RandomState(0), self.T
-        xs = self.th.shared(rng.rand(rows, columns), borrow=True)
-        ys = T.cast(self.th.shared(rng.randint(classes, size=rows).astype("float64")), "int32")
+        xs = self.shared(rng.rand(rows, columns), borrow=True)
+        ys = T.cast(self.shared(rng.randint(classes, size=rows).astype("float64")), "int32")
         i = T.lscalar()
         window = slice(i * batch, (i + 1) * batch)
         f = self.function([i], cost, updates=updates, givens={x: xs[window], y: ys[window]})
@@ -60,7 +76,7 @@ class Engine:
 
 def softmax_regression(e, rows, columns, classes, batch):
     x, y = e.T.matrix(), e.T.ivector()
-    W, b = e.th.shared(np.zeros((columns, classes))), e.th.shared(np.zeros(classes))
+    W, b = e.shared(np.zeros((columns, classes))), e.shared(np.zeros(classes))
     cost = e.nll(e.T.dot(x, W) + b, y)
     return e.minibatch_step(x, y, cost, e.sgd(cost, [W, b], 0.13), rows, columns, classes, batch)
 
@@ -75,9 +91,9 @@ def mnist(e):
 
 def random784(e):
     rng, T = np.random.RandomState(0), e.T
-    X, Y = rng.randn(400, 784), rng.randint(size=400, low=0, high=2)
+    X, Y = e.floats(rng.randn(400, 784)), rng.randint(size=400, low=0, high=2).astype("int8")
     x, y = T.matrix(), T.vector()
-    w, b = e.th.shared(rng.randn(784)), e.th.shared(0.0)
+    w, b = e.shared(rng.randn(784)), e.shared(0.0)
     p = 1 / (1 + T.exp(-T.dot(x, w) - b))
     xent = -y * T.log(p) - (1 - y) * T.log(1 - p)
     cost = xent.mean() + 0.01 * (w**2).sum()
@@ -88,8 +104,8 @@ def random784(e):
 def mlp(e):
     rng, T = np.random.RandomState(1), e.T
     x, y = T.matrix(), T.ivector()
-    W1, b1 = e.th.shared(rng.uniform(-0.07, 0.07, (784, 500))), e.th.shared(np.zeros(500))
-    W2, b2 = e.th.shared(np.zeros((500, 10))), e.th.shared(np.zeros(10))
+    W1, b1 = e.shared(rng.uniform(-0.07, 0.07, (784, 500))), e.shared(np.zeros(500))
+    W2, b2 = e.shared(np.zeros((500, 10))), e.shared(np.zeros(10))
     cost = e.nll(T.dot(T.tanh(T.dot(x, W1) + b1), W2) + b2, y)
     cost += 1e-4 * ((W1**2).sum() + (W2**2).sum())
     return e.minibatch_step(x, y, cost, e.sgd(cost, [W1, b1, W2, b2], 0.01), 10000, 784, 10, 20)
@@ -98,11 +114,11 @@ def mlp(e):
 def rmsprop(e):
     rng, T = np.random.RandomState(1), e.T
     x, y = T.matrix(), T.ivector()
-    params = [e.th.shared(0.01 * rng.randn(*s)) for s in [(784, 625), (625, 625), (625, 10)]]
+    params = [e.shared(0.01 * rng.randn(*s)) for s in [(784, 625), (625, 625), (625, 10)]]
     h = T.maximum(T.dot(T.maximum(T.dot(x, params[0]), 0.0), params[1]), 0.0)
     cost, updates = e.nll(T.dot(h, params[2]), y), []
     for p, g in zip(params, e.grad(cost, params)):
-        acc = e.th.shared(p.get_value() * 0.0)
+        acc = e.shared(p.get_value() * 0.0)
         new = 0.9 * acc + 0.1 * g**2
         updates += [(acc, new), (p, p - 0.001 * g / T.sqrt(new + 1e-6))]
     return e.minibatch_step(x, y, cost, updates, 10240, 784, 10, 128)
@@ -113,8 +129,8 @@ def lenet(e):
     pool_2d = importlib.import_module(e.name + ".tensor.signal.pool").pool_2d
     x, y = T.matrix(), T.ivector()
     shapes = [(20, 1, 5, 5), (50, 20, 5, 5), (800, 500), (500, 10)]
-    W = [e.th.shared(rng.uniform(-0.05, 0.05, s)) for s in shapes]
-    b = [e.th.shared(np.zeros(n)) for n in (20, 50, 500, 10)]
+    W = [e.shared(rng.uniform(-0.05, 0.05, s)) for s in shapes]
+    b = [e.shared(np.zeros(n)) for n in (20, 50, 500, 10)]
     h = x.reshape((500, 1, 28, 28))
     for k in (0, 1):
         h = pool_2d(T.nnet.conv2d(h, W[k]), (2, 2), ignore_border=True)
@@ -125,9 +141,9 @@ def lenet(e):
 
 def rnn(e):
     rng, T = np.random.RandomState(1), e.T
-    X, Y = rng.randn(50, 16, 32), rng.randint(10, size=16).astype("int32")
+    X, Y = e.floats(rng.randn(50, 16, 32)), rng.randint(10, size=16).astype("int32")
     x, y = T.tensor3(), T.ivector()
-    U, W, V = [e.th.shared(0.1 * rng.randn(*s)) for s in [(32, 64), (64, 64), (64, 10)]]
+    U, W, V = [e.shared(0.1 * rng.randn(*s)) for s in [(32, 64), (64, 64), (64, 10)]]
     hs, _ = e.scan(
         lambda x_t, h: T.tanh(T.dot(x_t, U) + T.dot(h, W)),
         sequences=x,
@@ -138,7 +154,58 @@ def rnn(e):
     return lambda k: f(X, Y)
 
 
-WORKLOADS = {f.__name__: f for f in (seg, random784, mnist, mlp, rmsprop, lenet, rnn)}
+def embedding(e):
+    """Word vectors: a step reads and writes 64 rows of a table of 200,000."""
+    rng, T = np.random.RandomState(1), e.T
+    table, words = e.shared(0.1 * rng.randn(200000, 64)), T.ivector()
+    rows = table[words]
+    cost = -T.log(1 / (1 + T.exp(-(rows[:32] * rows[32:]).sum(axis=1)))).mean()
+    f = e.function(
+        [words], cost, updates=[(table, T.inc_subtensor(rows, -0.1 * e.grad(cost, rows)))]
+    )
+    batches = rng.randint(200000, size=(100, 64)).astype("int32")
+    return lambda k: f(batches[k % 100])
+
+
+def gibbs(e):
+    """A restricted Boltzmann machine: five steps of sampling in a loop."""
+    rng, T, streams = np.random.RandomState(1), e.T, e.streams(1)
+    W, data = e.shared(0.1 * rng.randn(784, 100)), e.shared(rng.rand(20, 784) > 0.5)
+
+    def sigmoid(z):
+        return 1 / (1 + T.exp(-z))
+
+    def step(v):
+        return e.coins(streams, sigmoid(T.dot(e.coins(streams, sigmoid(T.dot(v, W))), W.T)))
+
+    chain, updates = e.scan(step, outputs_info=data, n_steps=5)
+    real, dreamt = [-T.log1p(T.exp(T.dot(v, W))).sum(axis=1).mean() for v in (data, chain[-1])]
+    updates[W] = W - 0.01 * e.grad(real - dreamt, W, consider_constant=[chain])
+    f = e.function([], real, updates=updates)
+    return lambda k: f()
+
+
+def lstm(e):
+    rng, T = np.random.RandomState(1), e.T
+    X, Y = e.floats(rng.randn(40, 16, 32)), rng.randint(10, size=16).astype("int32")
+    x, y = T.tensor3(), T.ivector()
+    U, W, V = [e.shared(0.1 * rng.randn(*s)) for s in [(32, 256), (64, 256), (64, 10)]]
+
+    def step(x_t, h, c):
+        z = x_t + T.dot(h, W)
+        i, f, o = [1 / (1 + T.exp(-z[:, 64 * k : 64 * (k + 1)])) for k in range(3)]
+        c = f * c + i * T.tanh(z[:, 192:])
+        return o * T.tanh(c), c
+
+    zeros = T.zeros((x.shape[1], 64))
+    (hs, _), _ = e.scan(step, sequences=T.dot(x, U), outputs_info=[zeros, zeros])
+    cost = e.nll(T.dot(hs.mean(axis=0), V), y)
+    f = e.function([x, y], cost, updates=e.sgd(cost, [U, W, V], 0.01))
+    return lambda k: f(X, Y)
+
+
+STEPS = seg, random784, mnist, mlp, rmsprop, lenet, rnn, lstm, gibbs, embedding
+WORKLOADS = {f.__name__: f for f in STEPS}
 
 
 def microseconds(step, seconds=1.0):

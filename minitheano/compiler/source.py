@@ -1,5 +1,6 @@
 """Complete generated code with the NumPy helpers that it calls, so that it can run alone."""
 
+import ast
 import dis
 import inspect
 from collections.abc import Iterator
@@ -50,8 +51,6 @@ def _global_names(code: CodeType) -> Iterator[str]:
 
 def _plain_source(kernel: Any) -> str:
     """The source without its annotations and docstring, and after the numbers that it uses."""
-    import ast  # here, to keep `import minitheano` quick
-
     tree = ast.parse(inspect.getsource(kernel))
     for part in ast.walk(tree):
         if isinstance(part, ast.arg):
@@ -59,8 +58,17 @@ def _plain_source(kernel: Any) -> str:
         elif isinstance(part, ast.FunctionDef):
             part.returns = None
             part.body = part.body[1:] if ast.get_docstring(part) else part.body
+        if isinstance(body := getattr(part, "body", None), list):
+            body[:] = [_without_annotation(statement) for statement in body]
     used = {name: kernel.__globals__.get(name) for name in _global_names(kernel.__code__)}
     numbers = [
         f"{name} = {value!r}\n" for name, value in used.items() if type(value) in (int, float)
     ]
     return "".join(numbers) + ast.unparse(tree)
+
+
+def _without_annotation(statement: ast.stmt) -> ast.stmt:
+    """`x: Any = 1` becomes `x = 1`."""
+    if isinstance(statement, ast.AnnAssign) and statement.value:
+        return ast.copy_location(ast.Assign([statement.target], statement.value), statement)
+    return statement
