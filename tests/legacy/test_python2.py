@@ -83,6 +83,19 @@ def test_each_module_of_a_mixed_program_keeps_its_meaning(command, write):
     assert command("run", "main2.py").stdout == "3.5\n"
 
 
+@pytest.mark.parametrize(("needs", "half"), [(">=3.8", "3.5"), (">=2.7, !=3.0.*", "3")])
+def test_a_package_that_needs_python_3_is_left_alone_in_any_folder(
+    command, write, tmp_path, needs, half
+):
+    write(
+        main="import sys; sys.path.append('lib')\nimport half\nprint half.of(7)", lib_in_half=HALF
+    )
+    (about := tmp_path / "lib/half-1.dist-info").mkdir()
+    (about / "METADATA").write_text(f"Name: half\nRequires-Python: {needs}\n")
+    (about / "RECORD").write_text("half.py,,\n")
+    assert command("run", "main.py").stdout == f"{half}\n"
+
+
 def test_no_bytecode_is_left_or_believed(command, python, write, tmp_path):
     write(main="import half\nprint half.of(7)", half=HALF)
     caching = {"PYTHONDONTWRITEBYTECODE": ""}

@@ -54,7 +54,24 @@ def is_users(file: Path) -> bool:
     file = file.resolve()
     libraries = (Path(os.__file__).resolve().parent, Path(sys.prefix, "bin").resolve(), PACKAGE)
     is_installed = {"site-packages", "dist-packages"} & set(file.parts)
-    return not is_installed and not any(map(file.is_relative_to, libraries))
+    if is_installed or any(map(file.is_relative_to, libraries)):
+        return False
+    return not any(file in _installed_for_python_3(folder) for folder in file.parents)
+
+
+@cache
+def _installed_for_python_3(folder: Path) -> set[Path]:
+    """The files that `pip install --target folder` wrote, for packages that need Python 3."""
+    if not any(folder.glob("*.dist-info")):
+        return set()
+    from importlib.metadata import distributions
+
+    return {
+        folder / file
+        for package in distributions(path=[str(folder)])
+        if re.search(r"[>~]=? *3", package.metadata.get("Requires-Python", ""))
+        for file in package.files or []
+    }
 
 
 def reason_for_python_2(script: Path) -> str | None:

@@ -133,7 +133,7 @@ def arithmetic(w: Writer, node: Tree) -> str:
 def _old_operator(w: Writer, left: list[Tree], symbol: str, right: Tree) -> str | None:
     """The runtime's function for this operator, if Python 3's might give something else."""
     if symbol == "%":
-        return "interpolate" if re.search(r"%[-\d]*(\(\w+\))?s", plain(left[-1])) else None
+        return "interpolate" if re.search(r"%(\(\w+\))?[-\d.]*[sf]", plain(left[-1])) else None
     if symbol == "/" and "division" not in w.features:
         return None if _is_float(right) or (len(left) == 1 and _is_float(left[0])) else "div"
     has_literal = kind(right) == "NUMBER" or [kind(node) for node in left] == ["NUMBER"]

@@ -132,14 +132,14 @@ def whole(length: Any) -> Any:
 
 def to_int(value: Any, *base: Any, **options: Any) -> int:
     """NumPy took an array of one entry for a number."""
-    return int(_entry(value), *base, **options)
+    return int(entry(value), *base, **options)
 
 
 def to_float(value: Any) -> float:
-    return float(_entry(value))
+    return float(entry(value))
 
 
-def _entry(value: Any) -> Any:
+def entry(value: Any) -> Any:
     return value.item() if _kind(value) == "numpy" and value.size == 1 else value
 
 

@@ -12,6 +12,8 @@ from .strings import as_bytes
 __all__ = [
     "array", "asarray", "asanyarray", "divide", "frombuffer", "fromstring", "hstack", "save",
     "savez", "savez_compressed", "stack", "vstack", "zeros", "ones", "empty",
+    "argsort", "argpartition", "partition", "floor", "ceil", "trunc", "linspace", "reshape",
+    "unique",
 ]  # fmt: skip
 
 
@@ -67,6 +69,62 @@ zeros, ones, empty = map(_taking_floats, (np.zeros, np.ones, np.empty))
 array, asarray, asanyarray = map(_taking_ragged, (np.array, np.asarray, np.asanyarray))
 save, savez, savez_compressed = map(_saving_ragged, (np.save, np.savez, np.savez_compressed))
 stack, hstack, vstack = map(_taking_generators, (np.stack, np.hstack, np.vstack))
+
+
+def _ordering_as_before(order: Any) -> Callable[..., Any]:
+    """Where equal entries end up decides, for one, which word of a vocabulary gets which index.
+
+    NumPy now sorts with vector instructions, which leave them elsewhere. It has none for long
+    doubles, and so still moves those in the old way.
+    """
+
+    def ordered(a: Any, *others: Any, **options: Any) -> Any:
+        a = np.asarray(a) if isinstance(a, (list, tuple)) else a
+        if isinstance(a, np.ndarray) and a.dtype.kind in "iuf":
+            wide = a.astype(np.longdouble)
+            if np.array_equal(wide.astype(a.dtype), a, equal_nan=True):
+                result = order(wide, *others, **options)
+                return result.astype(a.dtype) if order is np.partition else result
+        return order(a, *others, **options)
+
+    return ordered
+
+
+def _giving_floats(rounding: Any) -> Callable[..., Any]:
+    """`np.ceil(7) / 2` was 3.5."""
+
+    def rounded(*arguments: Any, **options: Any) -> Any:
+        result = rounding(*arguments, **options)
+        if isinstance(result, (np.ndarray, np.generic)) and result.dtype.kind in "biu":
+            return result.astype(np.result_type(result, np.float16))
+        return result
+
+    return rounded
+
+
+argsort, argpartition, partition = map(
+    _ordering_as_before, (np.argsort, np.argpartition, np.partition)
+)
+floor, ceil, trunc = map(_giving_floats, (np.floor, np.ceil, np.trunc))
+
+
+def linspace(start: Any, stop: Any, num: Any = 50, *others: Any, **options: Any) -> Any:
+    return np.linspace(start, stop, whole(num), *others, **options)
+
+
+def reshape(a: Any, newshape: Any, order: Any = "C") -> Any:
+    return np.reshape(a, whole(newshape), order)
+
+
+def unique(ar: Any, *others: Any, **options: Any) -> Any:
+    """Without an axis, every result was flat."""
+    if (
+        isinstance(ar, np.ndarray | list | tuple)
+        and len(others) < 4
+        and options.get("axis") is None
+    ):
+        ar = np.ravel(_ragged(ar))
+    return np.unique(ar, *others, **options)
 
 
 def divide(a: Any, b: Any, *others: Any, **options: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import sys
 from collections.abc import Callable, ItemsView, KeysView, ValuesView
 from functools import partial
 from operator import attrgetter
@@ -24,6 +25,7 @@ ATTRIBUTES: dict[str, Callable[[Any], Any]] = {
     "has_key": lambda x: x.__contains__,
     "next": lambda x: x.__next__,
     "xreadlines": lambda x: x.__iter__,
+    "ptp": lambda x: partial(sys.modules["numpy"].ptp, x),
     "message": lambda x: (
         (x.args[0] if len(x.args) == 1 else "") if isinstance(x, BaseException) else x.message
     ),
@@ -62,6 +64,14 @@ def _sort(owner: Any, name: str, /, *arguments: Any, **options: Any) -> Any:
     owner[:] = sorted(owner, *arguments, **options)
 
 
+def _of_array(owner: Any, name: str, /, *arguments: Any, **options: Any) -> Any:
+    if not isinstance(owner, getattr(sys.modules.get("numpy"), "ndarray", ())):
+        return getattr(owner, name)(*arguments, **options)
+    from . import arrays
+
+    return getattr(arrays, name)(owner, *arguments, **options)
+
+
 def _of_string(owner: Any, name: str, /, *arguments: Any, **options: Any) -> Any:
     if not isinstance(owner, str):
         return getattr(owner, name)(*arguments, **options)
@@ -79,6 +89,7 @@ METHODS: dict[str, Callable[..., Any]] = {
         ["read", "readline", "readlines", "getvalue", "tobytes", "digest", "recv"], _read
     ),
     **dict.fromkeys(["encode", "decode", "translate", "format"], _of_string),
+    **dict.fromkeys(["argsort", "argpartition"], _of_array),
     "write": _write,
     "sort": _sort,
     "tostring": lambda owner, name, *order: as_text(owner.tobytes(*order)),

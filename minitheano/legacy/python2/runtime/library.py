@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from ... import surroundings
-from . import arithmetic, files, hashing, strings
+from . import arithmetic, files, hashing, patterns, strings
 from .modules import module
 from .strings import as_bytes, as_text, bytewise
 
@@ -35,6 +35,32 @@ def _pickle(pickle: Any) -> Names:
         "load": pickles.load,
         "loads": pickles.loads,
         "dumps": _giving_text(pickle.dumps),
+    }
+
+
+def _json(json: Any) -> Names:
+    """A `str` stood for the text that it encodes, and an object was read into a dict."""
+
+    def decoded(value: Any, encoding: str) -> Any:
+        if isinstance(value, dict):
+            return dict(decoded(list(value.items()), encoding))
+        if isinstance(value, (list, tuple)):
+            return [decoded(item, encoding) for item in value]
+        return strings.decode(value, encoding) if isinstance(value, str) else value
+
+    def dumps(obj: Any, encoding: str = "utf-8", **options: Any) -> str:
+        return json.dumps(decoded(obj, encoding), **options)
+
+    def loads(s: Any, encoding: str = "utf-8", **options: Any) -> Any:
+        if not options.keys() & {"object_hook", "cls"}:
+            options.setdefault("object_pairs_hook", hashing.Dict)
+        return json.loads(strings.decode(as_text(s), encoding), **options)
+
+    return {
+        "dumps": dumps,
+        "loads": loads,
+        "dump": lambda obj, fp, **options: fp.write(dumps(obj, **options)),
+        "load": lambda fp, *encoding, **options: loads(fp.read(), *encoding, **options),
     }
 
 
@@ -156,6 +182,7 @@ CHANGES: dict[str, Callable[[Any], Names]] = {
         "izip_longest": m.zip_longest,
         "ifilterfalse": m.filterfalse,
     },
+    "json": _json,
     "math": _math,
     "matplotlib.pylab": _numpy,
     "md5": lambda m: dict.fromkeys(["new", "md5"], _hashlib(m)["md5"]),
@@ -168,6 +195,10 @@ CHANGES: dict[str, Callable[[Any], Names]] = {
     "pickle": _pickle,
     "pylab": _numpy,
     "random": _random,
+    "re": lambda _: {
+        "compile": patterns.compile,
+        **{name: patterns.function(name) for name in patterns.FUNCTIONS},
+    },
     "scipy": _numpy,
     "sets": lambda _: {"Set": hashing.Set, "ImmutableSet": frozenset},
     "six.moves": lambda _: {

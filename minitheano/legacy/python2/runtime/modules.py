@@ -37,9 +37,9 @@ RENAMED = {
 }
 # These kept their names. `library.py` has a function for each, with what has changed in it.
 CHANGED = [
-    "base64", "binascii", "bz2", "collections", "gzip", "hashlib", "io", "itertools", "math",
-    "matplotlib.pylab", "numpy", "operator", "pickle", "pylab", "random", "six.moves",
-    "string", "struct", "subprocess", "sys", "types", "zlib",
+    "base64", "binascii", "bz2", "collections", "gzip", "hashlib", "io", "itertools", "json",
+    "math", "matplotlib.pylab", "numpy", "operator", "pickle", "pylab", "random", "re",
+    "six.moves", "string", "struct", "subprocess", "sys", "types", "zlib",
 ]  # fmt: skip
 
 

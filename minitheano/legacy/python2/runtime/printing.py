@@ -2,9 +2,11 @@
 
 import builtins
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from .arithmetic import entry
 from .strings import as_bytes, as_text
 
 
@@ -35,11 +37,18 @@ def printable(value: Any) -> Any:
 
 def interpolate(template: Any, values: Any) -> Any:
     """`template % values`."""
+    try:
+        return template % _each(printable, template, values)
+    except TypeError:
+        return template % _each(lambda value: printable(entry(value)), template, values)
+
+
+def _each(convert: Callable[[Any], Any], template: Any, values: Any) -> Any:
     if isinstance(values, tuple):
-        return template % tuple(map(printable, values))
+        return tuple(map(convert, values))
     if isinstance(values, dict) and "%(" in template:
-        return template % {key: printable(value) for key, value in values.items()}
-    return template % printable(values)
+        return {key: convert(value) for key, value in values.items()}
+    return convert(values)
 
 
 def print(*items: Any, file: Any = None, newline: bool = True) -> None:
