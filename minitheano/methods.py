@@ -56,6 +56,8 @@ class Methods:
     """For every variable. `sum`, `mean` and indexing take the place of the plain versions."""
 
     weak = False  # whether Python numbers alone decided its dtype: see `ops/elementwise/dtypes.py`
+    # The (cost, wrt) for which `grad` or `jacobian` returned this very variable. A copy has none.
+    derivative_of: tuple[Variable, Variable] | None = None
 
     @cached_property
     def tag(self) -> SimpleNamespace:
@@ -197,6 +199,12 @@ class Methods:
             with building_for(Purpose.OWN):
                 compiled[tuple(given)] = function(list(given), self)
         return compiled[tuple(given)](*given.values())
+
+    def _repr_latex_(self: Any) -> str | None:
+        """A notebook shows a variable as its formula."""
+        from minitheano.study.formula import displayed  # here, to keep `import minitheano` quick
+
+        return displayed(self)
 
     def __getitem__(self, subscript: Any) -> Variable:
         return indexing.bracketed(self, subscript)

@@ -200,7 +200,7 @@ class Config:
     if not TYPE_CHECKING:
 
         def __getattr__(self, name):
-            raise missing_name("minitheano.config", name, vars(self))
+            raise missing_name("minitheano.config", name, vars(self), look_around=False)
 
 
 def _read_flags(flags: str) -> dict[str, str]:

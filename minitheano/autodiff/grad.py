@@ -15,7 +15,7 @@ from minitheano.graph.types import Operand
 from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import current_origin, inheriting
 from minitheano.messages.purpose import collecting_nodes
-from minitheano.ops.elementwise.identities import ZeroGrad
+from minitheano.ops.elementwise.identities import ZeroGrad, identity
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.sparse.ops import stored_as
@@ -86,6 +86,8 @@ def grad(
                 gradient = fill(cost, gradient)  # like any gradient, it takes the cost's inputs
                 if disconnected_inputs != "ignore":
                     _warn_if_flat(cost, target)
+            if cost is not None and not known_grads:
+                gradient = _noted(gradient, cost, target)
             gradient = stored_as(gradient, format_of(target))
             if may_be_undefined and (reason := why_undefined(gradient)):
                 if null_gradients == "raise":
@@ -97,6 +99,14 @@ def grad(
     if isinstance(wrt, Variable):
         return gradients[0]
     return tuple(gradients) if isinstance(wrt, tuple) else gradients
+
+
+def _noted(gradient: Variable, cost: Variable, target: Variable) -> Variable:
+    """`gradient`, with a note of what it is, from which `formula` writes a left-hand side."""
+    if gradient.derivative_of or not gradient.origin.backward:
+        gradient = identity(gradient)  # it is something else too, as when a and b share in a + b
+    gradient.derivative_of = cost, target
+    return gradient
 
 
 def _passes(

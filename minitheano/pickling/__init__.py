@@ -81,6 +81,7 @@ def _notes(variable: Variable) -> dict[str, Any]:
         "origin",
         "_compiled",
         "auto_name",
+        "derivative_of",
     )
     notes = {key: value for key, value in vars(variable).items() if key not in structure}
     notes["scope"] = variable.scope

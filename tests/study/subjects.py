@@ -109,7 +109,7 @@ def diamonds(count):
     return Model(y, [x], {x: 0.5})
 
 
-def _softmax(z, axis=1):
+def _softmax(z, axis=-1):
     return np.exp(z) / np.exp(z).sum(axis, keepdims=True)
 
 
@@ -119,14 +119,36 @@ def _added_at(whole, where, amount):
     return result
 
 
+def _scan(step, states, steps, until=None):
+    rows = []
+    for t in range(steps):
+        items = step(t, *states)
+        rows.append(items[-1])
+        if until and until(t, *states):
+            break
+        states = items[: len(states)]
+    return np.array(rows)
+
+
 FUNCTIONS = vars(np) | {
     "switch": np.where,
     "sigmoid": lambda z: 1 / (1 + np.exp(-z)),
     "softplus": lambda z: np.log(1 + np.exp(z)),
     "softmax": _softmax,
-    "logsoftmax": lambda z, axis=1: np.log(_softmax(z, axis)),
+    "logsoftmax": lambda z, axis=-1: np.log(_softmax(z, axis)),
     "one_hot": lambda labels, classes: np.eye(classes)[labels],
     "rebroadcast": lambda x: x,
+    "sgn": np.sign,
+    "relu": lambda z: np.maximum(z, 0),
+    "logsumexp": lambda z, **where: np.log(np.sum(np.exp(z), **where)),
+    "norm": lambda x, order=None: np.linalg.norm(x, order),
+    "root": lambda x, degree: x ** (1 / degree),
+    "det": np.linalg.det,
+    "slogdet": np.linalg.slogdet,
+    "matrix_inverse": np.linalg.inv,
+    "scan": _scan,
+    "fold": lambda *arguments, **until: _scan(*arguments, **until)[-1],
+    "range": range,
 }
 
 
@@ -144,6 +166,10 @@ def read(text, values):
                 return ast.Call(ast.Name("added_at", ast.Load()), [part.value, where, amount], [])
             if getattr(call.func, "attr", "") == "dimshuffle":
                 return ast.Call(ast.Name("shuffled", ast.Load()), [call.func.value, *call.args], [])
+            if getattr(call.func, "attr", "") == "flatten":
+                return ast.Call(
+                    ast.Name("flattened", ast.Load()), [call.func.value, *call.args], []
+                )
             return call
 
     def shuffled(x, *order):
@@ -153,13 +179,15 @@ def read(text, values):
 
     def value(source):
         tree = ast.fix_missing_locations(Writes().visit(ast.parse(source, mode="eval")))
-        return np.asarray(eval(compile(tree, "formula", "eval"), names))
+        found = eval(compile(tree, "formula", "eval"), names)
+        return found if callable(found) else np.asarray(found)
 
     names = FUNCTIONS | {"added_at": _added_at, "shuffled": shuffled} | values
+    names["flattened"] = lambda x, ndim: x.reshape(*x.shape[: ndim - 1], -1)
     first, *definitions = text.splitlines()
     for line in reversed(definitions):
-        name, source = re.fullmatch(r" +where (\w+) = (.*)", line).groups()
-        names[name] = value(source)
+        name, bound, source = re.fullmatch(r" +where (\w+)(?:\((.*?)\))? = (.*)", line).groups()
+        names[name] = value(f"lambda {bound}: {source}" if bound else source)
     return value(first)
 
 

@@ -1,9 +1,12 @@
+import pickle
+
 import numpy as np
 import pytest
 
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano import formula
+from minitheano.sandbox.rng_mrg import MRG_RandomStreams
 from tests.helpers import compiled
 from tests.study import subjects
 
@@ -48,7 +51,7 @@ def test_derivatives_read_as_in_a_textbook(cost, derivative):
     [
         (v.mean(), "1 / len(v)"),
         (v.dot(v), "2 * v"),
-        (v.dot(A).dot(v), "dot(A, v) + dot(v, A)"),
+        (v.dot(A).dot(v), "dot(A + A.T, v)"),
         (((A.dot(v) - 1) ** 2).mean(), "2 * dot(A.T, dot(A, v) - 1) / len(A)"),
         ((A.dot(v) * x).sum(), "x * dot(A.T, ones([len(A)]))"),
     ],
@@ -133,7 +136,11 @@ def test_a_guard_that_the_user_wrote_stays():
 def test_latex():
     cost, (w, _), _ = subjects.binary_logistic()
     written = formula(T.grad(cost, w))
-    assert written.latex == r"\frac{1}{\text{len}(y)}\,x^{\top} (\sigma(x w + b) - y) + 0.02\,w"
+    assert written.latex == (
+        r"\begin{aligned} & \frac{\partial {\text{cost}}}{\partial w} = "
+        r"\frac{1}{N}\,x^{\top} (\sigma(x w + b) - y) + 0.02\,w \\ "
+        r"& \quad \text{where } N\text{ is the length of } y \end{aligned}"
+    )
     assert written.latex in written._repr_latex_()
     theta, W1 = T.dvectors("theta", "W1")
     assert formula(theta * W1 / x**2).latex == r"\frac{1}{x^{2}}\,{\theta} \odot W_{1}"
@@ -142,3 +149,70 @@ def test_latex():
 def test_latex_escapes_names():
     latex = formula(T.dscalar(r"$\input{a}_%")).latex
     assert latex == r"{\$\backslash \text{input}\{\text{a}\}\_\%}"
+
+
+def named(variable, name):
+    variable.name = name
+    return variable
+
+
+LATEX = {
+    r"A^{\odot 2} + \exp_{\odot}(A)": lambda: A**2 + T.exp(A),
+    r"A \oslash (A + 1)": lambda: A / (A + 1),
+    r"\frac{1}{N}\sum_{i=1}^{N} (v_{i} - x)^{2}": lambda: ((v - x) ** 2).mean(),
+    r"\partial v} = \frac{v}{\left\|v\right\|}": lambda: T.grad(v.norm(2), v),
+    r"\partial v} = \mathbf{1}\left[v > 0\right]": lambda: T.grad(T.nnet.relu(v).sum(), v),
+    r"\partial A} = A^{-\top}": lambda: T.grad(T.log(T.nlinalg.det(A)), A),
+    r"\frac{\partial f}{\partial v} = A": lambda: T.jacobian(A.dot(v), v),
+    r"\frac{\partial^{2} L}{\partial {x}^{2}} = 6\,x": lambda: T.grad(
+        T.grad(named(x**3, "L"), x), x
+    ),
+    r"\partial v\,\partial {v}^{\top}} = A + A^{\top}": lambda: T.hessian(v.dot(A).dot(v), v),
+    r"h = \tanh(x)": lambda: named(T.tanh(x), "h"),
+}
+
+
+@pytest.mark.parametrize("text", LATEX)
+def test_latex_reads_as_a_textbook(text):
+    assert text in formula(LATEX[text]()).latex
+
+
+def test_each_gradient_has_its_own_left_hand_side():
+    by_x, by_p = T.grad(named(T.sin(x + p), "c"), [x, p])
+    assert formula(by_x).latex == r"\frac{\partial c}{\partial x} = \cos(x + p)"
+    assert formula(by_p).latex == r"\frac{\partial c}{\partial p} = \cos(x + p)"
+
+
+def test_a_copy_of_a_gradient_claims_no_left_hand_side():
+    g = T.grad(T.sin(x), x)
+    copies = [theano.clone(g, {x: 2 * x}), theano.function([p], g, givens={x: p})]
+    for other in [*copies, pickle.loads(pickle.dumps(g)), 2 * g]:
+        assert "partial" not in formula(other).latex
+
+
+def test_things_that_differ_are_not_printed_alike():
+    images, filters = T.dtensor4("images"), T.dtensor4("filters")
+    streams = T.shared_randomstreams.RandomStreams(0)
+    apart = [
+        *(theano.scan(step, v, x)[0] for step in (T.add, T.mul)),
+        *(T.nnet.conv2d(images, filters, subsample=(k, k)) for k in (1, 2)),
+        T.nnet.conv2d(images, filters, filter_flip=False),
+        *(T.signal.pool.pool_2d(images, (2, 2), True, (k, k)) for k in (1, 2)),
+        *(a.sum(0, keepdims=keepdims) for a in (v, A) for keepdims in (True, False)),
+        *(x * number for number in (1, 1 - 1e-15, 0.12345671, 0.12345672)),
+        *(1 / a.shape[k] for a, k in ((v, 0), (A, 0), (A, 1))),
+        *(streams.normal((2,), avg) for avg in (0, 1)),
+    ]
+    written = [*map(formula, apart)]
+    assert len({f.text for f in written}) == len({f.latex for f in written}) == len(apart)
+    for other in (streams.normal, MRG_RandomStreams(1).uniform):
+        assert len(set(str(formula([other((2,)), other((2,))])).splitlines())) == 2
+
+
+def test_a_notebook_shows_a_variable_as_its_formula_unless_it_is_huge():
+    assert (x**2)._repr_latex_() == r"$\displaystyle x^{2}$"
+    assert subjects.chain(5000).cost._repr_latex_() is None
+    assert (
+        theano.scan(lambda h: subjects.chain(400).cost + h, None, x, n_steps=2)[0]._repr_latex_()
+        is None
+    )

@@ -41,6 +41,8 @@ def jacobian(
         reshape(block, lengths_of(expression) + lengths_of(x))
         for block, x in zip(rows, inputs, strict=True)
     ]
+    for block, x in zip(blocks, inputs, strict=True):
+        block.derivative_of = expression, x
     return type(wrt)(blocks) if isinstance(wrt, list | tuple) else blocks[0]
 
 

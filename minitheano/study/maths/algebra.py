@@ -10,6 +10,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from minitheano.graph.op import Op
+from minitheano.graph.shapes import DimShuffle
 from minitheano.graph.variables import Variable
 from minitheano.study.maths.terms import (
     Call,
@@ -19,6 +20,8 @@ from minitheano.study.maths.terms import (
     Symbol,
     Term,
     is_negative,
+    is_ones,
+    operands_of,
     split,
     summands,
 )
@@ -32,12 +35,23 @@ class Algebra:
         self._made: dict[Hashable, Term] = {}
         self._ages: dict[Term, int] = {}
         self.names: dict[Term, Term] = {}  # the symbol for each term that the user has named
+        self.roots: dict[Term, tuple[Term, Fraction]] = {}  # what each norm is a root of, and which
+        self.counters: set[Term] = set()  # those of loops, which are never negative
         self.zero, self.one = self.number(0), self.number(1)
 
     def _unique(self, key: Hashable, term: Term) -> Term:
         term = self._made.setdefault(key, term)
         self._ages.setdefault(term, len(self._ages))
         return term
+
+    def register(self, term: Term) -> Term:
+        """Take in a term that is like no other."""
+        return self._unique(term, term)
+
+    def made(self, op: Op | str, parts: Sequence[Term], pattern: Pattern) -> Term | None:
+        """This call, if it has been made before."""
+        is_made = (op, *parts, pattern, None) in self._made
+        return self.call(op, parts, pattern) if is_made else None
 
     def symbol(self, variable: Variable, cost: Variable | None = None) -> Term:
         return self._unique((Symbol, variable, cost), Symbol(variable, cost))
@@ -52,7 +66,17 @@ class Algebra:
         return self.product(Fraction(value), {})
 
     def product(self, coefficient: Fraction, powers: Mapping[Term, Fraction]) -> Term:
+        powers = dict(powers)
+        for base in list(powers):
+            if base in self.roots and self.roots[base][0] in powers:  # sum(x ** 2) is norm(x) ** 2
+                radicand, degree = self.roots[base]
+                powers[base] += degree * powers.pop(radicand)
         powers = {base: exponent for base, exponent in powers.items() if exponent and coefficient}
+        for ones in list(filter(is_ones, powers)):  # needed only for axes that no other factor has
+            if Term(base for base in powers if base is not ones).pattern == Term(powers).pattern:
+                del powers[ones]
+            else:
+                powers[ones] = Fraction(1)
         if list(powers.values()) == [1]:
             (base,) = powers
             if coefficient == 1:
@@ -116,6 +140,8 @@ class Algebra:
         parts = [self.product(total, split(unit)[1]) for unit, total in totals.items() if total]
         if len(parts) < 2:
             return parts[0] if parts else self.zero
+        if operands_of(parts[0], DimShuffle) == (parts[1],):  # A + A.T
+            parts[:2] = parts[1::-1]
         return self._unique((Sum, frozenset(parts)), Sum(parts))
 
     def _multiplied_out(self, term: Term) -> list[Term]:

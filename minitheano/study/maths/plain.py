@@ -1,6 +1,7 @@
 """How each kind of term is written as plain text, which is also Python."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -9,11 +10,23 @@ from typing import NamedTuple
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.indexing import ARange
 from minitheano.graph.op import Op
+from minitheano.graph.probabilities import Softmax
 from minitheano.graph.reductions import Reduction
-from minitheano.graph.shapes import DimShuffle
-from minitheano.messages.describe import as_typed, notation
-from minitheano.ops.shapes.broadcasting import Length
-from minitheano.study.maths.terms import Call, Product, Symbol, Term, value_of
+from minitheano.messages.describe import as_typed
+from minitheano.ops.nnet.activations import LogSoftmax
+from minitheano.ops.random.sampling import Draw
+from minitheano.study.maths.calls import template
+from minitheano.study.maths.terms import (
+    Bound,
+    Call,
+    Product,
+    Repetition,
+    Symbol,
+    Term,
+    is_truth,
+    split,
+    value_of,
+)
 from minitheano.study.names import Names, printable
 
 # How tightly each form binds. Comparisons and bit operations are loosest, and always bracketed.
@@ -28,8 +41,13 @@ class Text(NamedTuple):
 
 
 class Plain:
+    ONE_BEFORE_A_TRUTH: tuple[str, ...] = ("1",)
+
     def __init__(self, names: Names) -> None:
         self.names = names
+        self.texts: dict[Term, Text] = {}  # of the terms that have been written so far
+        self.abbreviated: set[Term] = set()  # those among them that go by a made-up name
+        self._namesakes: dict[str, list[Op | str]] = defaultdict(list)
 
     def name(self, name: str) -> str:
         return name if name.isidentifier() else f"`{name}`"
@@ -60,13 +78,52 @@ class Plain:
     def digits(self, number: Fraction) -> str:
         return str(number) if number.denominator == 1 and number < 10**20 else repr(float(number))
 
-    def sum(self, parts: Sequence[Text]) -> Text:
+    def write(self, term: Term, parts: Sequence[Text]) -> Text:
+        """`term`, given the text of each of its parts."""
+        if isinstance(term, Symbol):
+            return self.symbol(term)
+        if isinstance(term, Call):
+            return self.call(term, parts)
+        if isinstance(term, Repetition):
+            return self.repetition(term)
+        return self.product(term, parts) if isinstance(term, Product) else self.sum(term, parts)
+
+    def defined(self, name: str, bound: Sequence[Bound]) -> Text:
+        """The name of a part. Inside a loop, it is a function of the loop's own names."""
+        arguments = ", ".join(self.symbol(symbol).text for symbol in bound)
+        return Text(self.name(name) + (f"({arguments})" if bound else ""))
+
+    def repetition(self, term: Repetition) -> Text:
+        """The step of a scan lists the new states. Its last item is what scan stacks."""
+        counter, steps, row = (self.texts[t].text for t in (term.counter, term.steps, term.row))
+        if term.is_stack and not term.states and not term.stop:
+            return Text(f"stack([{row} for {counter} in range({steps})])")
+        earlier, firsts, items = (
+            [self.texts[state[k]].text for state in term.states] for k in range(3)
+        )
+        items += [] if term.states and term.states[-1].new is term.row else [row]
+        step = f"lambda {', '.join([counter, *earlier])}:"
+        until = f", until={step} {self.texts[term.stop].text}" if term.stop else ""
+        arguments = f"{step} [{', '.join(items)}], [{', '.join(firsts)}], {steps}{until}"
+        return Text(f"{'scan' if term.is_stack else 'fold'}({arguments})")
+
+    def counted(self, term: Term, part: Text) -> Text:
+        """A truth as a number, where NumPy would otherwise take + for or, and refuse a minus."""
+        return Text(f"1 * {self.at(PRODUCT, part)}", PRODUCT) if is_truth(term) else part
+
+    def sum(self, term: Term, parts: Sequence[Text]) -> Text:
         parts = list(parts)
         first = next((k for k, part in enumerate(parts) if not part.text.startswith("-")), 0)
-        text = self.at(SUM, parts.pop(first))
+        start = parts.pop(first)
+        second = term.parts[0 if first else 1]
+        if all(map(is_truth, split(second)[1])) and split(second)[1] and abs(split(second)[0]) == 1:
+            start = self.counted(term.parts[first], start)
+        text = self.at(SUM, start)
         for part in parts:
-            is_subtracted = part.text.startswith("-") and part.level >= PRODUCT
-            text += f" - {part.text[1:]}" if is_subtracted else f" + {self.at(PRODUCT, part)}"
+            if part.text.startswith("-") and part.level >= PRODUCT:
+                text += f" - {part.text[1:].removeprefix('1 * ')}"
+            else:
+                text += f" + {self.at(PRODUCT, part)}"
         return Text(text, SUM)
 
     def product(self, term: Product, parts: Sequence[Text]) -> Text:
@@ -76,7 +133,9 @@ class Plain:
         pairs = zip(term.powers.items(), parts, strict=True)
         for (base, exponent), part in sorted(pairs, key=lambda pair: _place(pair[0][0])):
             if abs(exponent) != 1:
-                part = self.power(part, Text(self.digits(abs(exponent))))
+                part = self.raised(base, part, Text(self.digits(abs(exponent))))
+            elif term.coefficient < 0 and not above and exponent > 0 and is_truth(base):
+                above += [(Text(one), True) for one in self.ONE_BEFORE_A_TRUTH]
             (above if exponent > 0 else below).append((part, base.is_scalar))
         result = self.quotient(above or [(Text("1"), True)], below)
         if term.coefficient < 0:
@@ -98,6 +157,10 @@ class Plain:
     def power(self, base: Text, exponent: Text) -> Text:
         return Text(f"{self.at(ATOM, base)} ** {self.at(ATOM, exponent)}", POWER)
 
+    def raised(self, term: Term, base: Text, exponent: Text) -> Text:
+        """Each entry of `term` to a power."""
+        return self.power(base, exponent)
+
     def operator(self, symbol: str, parts: Sequence[Text]) -> Text:
         if len(parts) == 1:
             return Text(self.verbatim(symbol) + self.at(POWER, parts[0]), SIGNED)
@@ -115,8 +178,9 @@ class Plain:
         # The op writes itself around placeholders. arange sees its numbers, to omit the defaults.
         numbers = [value_of(part) if isinstance(op, ARange) else None for part in term.parts]
         places = [str(n) if n in (0, 1) else f"\0{k}\0" for k, n in enumerate(numbers)]
-        template = _template(op, term, places) + ("" if term.output is None else f"[{term.output}]")
-        pieces = _PLACE.split(template)
+        spelling = self._numbered(op, template(term, places))
+        is_only = term.output is None or (isinstance(op, Draw) and term.output == 1)
+        pieces = _PLACE.split(spelling if is_only else f"{spelling}[{term.output}]")
         text = self.verbatim(pieces[0])
         for k in range(1, len(pieces), 2):
             before, part, after = pieces[k - 1], parts[int(pieces[k])], pieces[k + 1]
@@ -125,6 +189,15 @@ class Plain:
                 part = Text(part.text, LOOSE)  # as 2.T would be a typing error
             text += self.at(LOOSE if is_enclosed else ATOM, part) + self.verbatim(after)
         return Text(text)
+
+    def _numbered(self, op: Op | str, spelling: str) -> str:
+        """A second op that would be spelled like another is `f_2`."""
+        ops = self._namesakes[spelling]
+        if isinstance(op, str | Reduction | Softmax | LogSoftmax | ARange | Draw):
+            return spelling
+        ops += [] if op in ops else [op]
+        number = ops.index(op) + 1
+        return re.sub(r"^\w+(?=\()", rf"\g<0>_{number}", spelling) if number > 1 else spelling
 
 
 class Partial(Plain):
@@ -138,27 +211,9 @@ class Partial(Plain):
         return Text(f"∂{cost}/∂{variable}")
 
 
-def _place(factor: Term) -> tuple[bool, bool]:
-    """Scalars go first in a product, and so do plain symbols: 2 * x * exp(x)."""
-    return not factor.is_scalar, not isinstance(factor, Symbol)
-
-
-def _template(op: Op | str, term: Call, places: list[str]) -> str:
-    if op in ("ones", "zeros"):
-        return f"{op}([{', '.join(places)}])"
-    if isinstance(op, str):
-        return f"{op}({', '.join(places)})"
-    if op == Length(0):
-        return f"len({places[0]})"
-    if isinstance(op, Reduction) and term.is_scalar:
-        return f"{op.name}({places[0]})"
-    if isinstance(op, DimShuffle) and op.order:
-        kept = [axis for axis in op.order if axis != "x"]
-        if kept == list(range(len(term.parts[0].pattern))):
-            return f"{places[0]}[{', '.join('None' if k == 'x' else ':' for k in op.order)}]"
-    template = notation(op, *places)
-    is_abridged = template == f"{op.name}(...)"
-    return f"{op.name}({', '.join(places)})" if is_abridged else template
+def _place(factor: Term) -> tuple[bool, ...]:
+    """Scalars go first in a product, and so do plain symbols: 2 * x * exp(x). A test goes last."""
+    return not factor.is_scalar, is_truth(factor), not isinstance(factor, Symbol)
 
 
 def _as_written(number: Fraction, is_alone: bool) -> tuple[Fraction, Fraction]:

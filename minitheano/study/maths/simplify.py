@@ -10,11 +10,16 @@ from minitheano.graph.arithmetic import (
     and_,
     eq,
     exp,
+    ge,
+    gt,
+    le,
+    lt,
     neg,
     neq,
     or_,
     plus,
     power,
+    sgn,
     sub,
     switch,
     times,
@@ -22,33 +27,42 @@ from minitheano.graph.arithmetic import (
 )
 from minitheano.graph.elementwise import Cast, Elementwise
 from minitheano.graph.extents import Axis
-from minitheano.graph.indexing import ARange, IncSubtensor, Subtensor
+from minitheano.graph.indexing import Subtensor
 from minitheano.graph.node import Apply
 from minitheano.graph.probabilities import Softmax
-from minitheano.graph.products import Dot
-from minitheano.graph.reductions import Mean, Sum
-from minitheano.graph.shapes import DimShuffle, Fill
-from minitheano.graph.subscripts import SLOT
-from minitheano.graph.variables import Variable
-from minitheano.ops.elementwise.arithmetic import inv, sqr
+from minitheano.graph.shapes import Fill
+from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.elementwise.arithmetic import inv, root, sqr
+from minitheano.ops.elementwise.functions import sqrt
 from minitheano.ops.elementwise.identities import Identity
-from minitheano.ops.linalg.products import MatMul
+from minitheano.ops.elementwise.logic import maximum, minimum
 from minitheano.ops.nnet.activations import LogSoftmax, sigmoid
+from minitheano.ops.reductions.kinds import LogSumExp
 from minitheano.ops.shapes.broadcasting import Length, Rebroadcast
 from minitheano.ops.shapes.creation import Alloc
 from minitheano.ops.shapes.lengths import extent_of
 from minitheano.ops.shapes.reshaping import SpecifyShape
 from minitheano.ops.traits import traits
-from minitheano.study.maths.terms import Call, Term, operands_of, split, summands, value_of
-from minitheano.study.maths.translate import ShapedTranslation
+from minitheano.study.maths.arrays import Arrays
+from minitheano.study.maths.terms import (
+    Call,
+    Term,
+    is_negative,
+    is_truth,
+    operands_of,
+    split,
+    summands,
+    value_of,
+)
 
 
-class Simplification(ShapedTranslation):
+class Simplification(Arrays):
     def meaning(self, output: Variable, node: Apply) -> Term:
         if len(node.outputs) == 1:
-            rules = (self._plumbing, self._arithmetic, self._identity, self._one_hot, self._linear)
+            rules = (self._plumbing, self._corner, self._arithmetic, self._identity)
+            on_arrays = (self.matrix_function, self.indexing, self.linear)
             with suppress(ArithmeticError):  # 1 / 0, or a number past all floats: leave it written
-                for rule in rules:
+                for rule in rules + on_arrays if node.inputs else ():
                     if (term := rule(node)) is not None:
                         return term
         if traits(node.op).is_elementwise:
@@ -63,8 +77,6 @@ class Simplification(ShapedTranslation):
             return self.term(node.inputs[1])
         if isinstance(op, Length | Subtensor) and isinstance(axis := extent_of(output), Axis):
             return self.length(axis)
-        if not node.inputs:
-            return None
         first = self.term(node.inputs[0])
         if isinstance(op, Identity | SpecifyShape):
             return first
@@ -72,13 +84,29 @@ class Simplification(ShapedTranslation):
             keeps_values = output.type.is_float or np.can_cast(node.inputs[0].dtype, op.dtype)
             return first if keeps_values else None
         if isinstance(op, Alloc):
-            return first if None not in node.layouts[0].shape else None
-        if isinstance(op, DimShuffle | Rebroadcast) and first.is_scalar:
             return first
-        if isinstance(op, DimShuffle):
-            ndim = node.inputs[0].ndim
-            return first if op.order == ("x",) * (output.ndim - ndim) + (*range(ndim),) else None
-        return None
+        return (
+            first if isinstance(op, Rebroadcast) and first.is_scalar else self.rearrangement(node)
+        )
+
+    def _corner(self, node: Apply) -> Term | None:
+        """A textbook does not ask for the slope of relu at 0, or of a norm at the origin."""
+        algebra = self.algebra
+        if not node.origin.backward or node.op not in (plus, eq):
+            return None
+        first, second = map(self.term, node.inputs)
+        if node.op is eq:
+            return (
+                algebra.zero
+                if second is algebra.zero and node.inputs[0] in self.lengths.radicands
+                else None
+            )
+        is_step = operands_of(first, sgn) and isinstance(node.inputs[1], Constant)
+        if not is_step or second is not algebra.one:  # the rule of relu has sgn(z) + 1
+            return None
+        (z,) = first.parts
+        test, z = (lt, algebra.negate(z)) if is_negative(z) else (gt, z)
+        return algebra.multiply(algebra.number(2), algebra.call(test, [z, algebra.zero], z.pattern))
 
     def _arithmetic(self, node: Apply) -> Term | None:
         op, algebra = node.op, self.algebra
@@ -92,9 +120,9 @@ class Simplification(ShapedTranslation):
         if op is plus:
             # The backward walk meets a variable's uses last first. Restore the user's order.
             are_shares = node.origin.backward and all(value_of(part) is None for part in parts)
-            return algebra.add(*(parts[::-1] if are_shares else parts))
+            return self.add(*(parts[::-1] if are_shares else parts))
         if op is sub:
-            return algebra.add(parts[0], algebra.negate(parts[1]))
+            return self.add(parts[0], algebra.negate(parts[1]))
         if op is neg:
             return algebra.negate(parts[0])
         if op is times:
@@ -104,7 +132,17 @@ class Simplification(ShapedTranslation):
         if op is sqr:
             return algebra.power(parts[0], Fraction(2))
         if op is power and (exponent := value_of(parts[1])) is not None:
-            return algebra.power(parts[0], exponent)
+            norm = self.root(parts[0], Fraction(2)) if exponent == 0.5 else None
+            return norm or algebra.power(parts[0], exponent)
+        if op is sqrt:
+            return self.root(parts[0], Fraction(2))
+        if op is root and (degree := value_of(parts[1])):
+            term = parts[0] if degree == 1 else self.root(parts[0], degree)
+            if term is None:
+                function, operands = (sqrt, parts[:1]) if degree == 2 else (root, parts)
+                term = algebra.call(function, operands, parts[0].pattern)
+                algebra.roots[term] = parts[0], degree
+            return term
         return None
 
     def _joined_branches(self, first: Term, second: Term) -> Term | None:
@@ -144,8 +182,24 @@ class Simplification(ShapedTranslation):
             return self._sigmoid(parts[0])
         if op is exp and isinstance(inner := parts[0], Call) and isinstance(inner.op, LogSoftmax):
             return self.algebra.call(Softmax(inner.op.axes), inner.parts, inner.pattern)
+        for part in summands(parts[0]) if op is exp else ():  # exp(z - logsumexp(z))
+            total = self.algebra.negate(part)
+            if isinstance(total, Call) and isinstance(total.op, LogSumExp):
+                (z,), is_aligned = total.parts, total.is_scalar or total.op.keepdims
+                if is_aligned and self.algebra.add(z, part) is parts[0]:
+                    return self.algebra.call(Softmax(total.op.axes), [z], z.pattern)
         if op is switch:
             return self._switch(node, *parts)
+        if op in (maximum, minimum) and parts[0] is parts[1]:
+            return parts[0]
+        for extreme, tests in (
+            (maximum, (ge, le)),
+            (minimum, (le, ge)),
+        ):  # maximum(a, b) == a: a >= b
+            if op is eq and operands_of(parts[0], extreme)[:1] == (parts[1],):
+                is_turned = value_of(parts[1]) is not None  # a number goes on the right
+                compared = parts[0].parts[:: -1 if is_turned else 1]
+                return self.algebra.call(tests[is_turned], compared, parts[0].pattern)
         numbers = [value_of(part) for part in parts]
         if None not in numbers:  # log(1) is 0, but log(2) reads better than its digits
             values = [np.array(n, v.dtype) for n, v in zip(numbers, node.inputs, strict=True)]
@@ -180,70 +234,14 @@ class Simplification(ShapedTranslation):
         coefficient, powers = split(chosen)
         factors = [algebra.number(coefficient)]
         for base, exponent in powers.items():
+            if base is condition and is_truth(base):
+                continue
             asked = operands_of(base, switch)
             factors.append(algebra.power(asked[1] if asked[:1] == (condition,) else base, exponent))
-        parts = [condition, algebra.multiply(*factors), other]
-        return algebra.call(switch, parts, Term(parts).pattern)
+        return self.switch(condition, algebra.multiply(*factors), other)
 
-    def _one_hot(self, node: Apply) -> Term | None:
-        """Zeros, with g added at [arange(len(y)), y]: the gradient of picking one label per row."""
-        if node.op != IncSubtensor((SLOT, SLOT)):
-            return None
-        table, amounts, rows, labels = node.inputs
-        if (table.ndim, labels.ndim) != (2, 1) or not labels.type.is_integer:
-            return None
-        algebra, count = self.algebra, self.length(Axis(labels, 0))
-        counting = operands_of(self.term(rows), ARange) == (algebra.zero, count, algebra.one)
-        if self.term(table) is not algebra.zero or not counting or value_of(count) is not None:
-            return None
-        parts = [self.whole(labels), self.length(Axis(table, 1))]
-        scale, varying = self._apart(self.term(amounts))
-        if varying is not algebra.one:
-            varying = algebra.call(DimShuffle((0, "x")), [varying], (*varying.pattern, True))
-        return algebra.multiply(scale, varying, algebra.call("one_hot", parts, table.broadcastable))
-
-    def _linear(self, node: Apply) -> Term | None:
-        """Scalar factors move out of sums, products and rearrangements."""
-        op, algebra = node.op, self.algebra
-        if isinstance(op, Sum):
-            return self._sum(node, op)
-        if op == Dot(0) and any(operand.ndim == 0 for operand in node.inputs):
-            return algebra.multiply(*map(self.term, node.inputs))
-        is_linear = traits(op).rearranges or isinstance(op, Mean)
-        count = 2 if isinstance(op, Dot | MatMul) else int(is_linear and not isinstance(op, Alloc))
-        if not count:
-            return None
-        parts = [self.whole(operand) for operand in node.inputs]
-        scales = []
-        for position in range(count):
-            if not parts[position].is_scalar:
-                scale, parts[position] = self._apart(parts[position])
-                scales.append(scale)
-        if op == DimShuffle((1, 0)) and (transposed := operands_of(parts[0], op)):
-            return algebra.multiply(*scales, *transposed)
-        is_row_times = op == Dot(1) and node.inputs[0].ndim == 1
-        if is_row_times and (matrix := operands_of(parts[1], DimShuffle((1, 0)))):
-            parts = [*matrix, parts[0]]  # dot(v, A.T) is dot(A, v)
-        return algebra.multiply(*scales, self.called(node.output, node, parts))
-
-    def _sum(self, node: Apply, op: Sum) -> Term:
-        algebra, (x,) = self.algebra, node.inputs
-        if self.term(x).is_scalar:
-            return algebra.multiply(self.term(x), *(self.length(Axis(x, k)) for k in op.axes))
-        scale, rest = self._apart(self.whole(x))
-        if op.axes == (1,) and op.keepdims:  # each row of one_hot adds up to 1
-            powers = split(rest)[1]
-            varying = [base for base in powers if not base.pattern[-1]]
-            if len(varying) == 1 and operands_of(varying[0], "one_hot") and powers[varying[0]] == 1:
-                return algebra.multiply(scale, rest, algebra.power(varying[0], Fraction(-1)))
-        return algebra.multiply(scale, self.called(node.output, node, [rest]))
-
-    def _apart(self, term: Term) -> tuple[Term, Term]:
-        """The scalar factors of `term`, and the others."""
-        coefficient, powers = split(term)
-        scalars = {base: exponent for base, exponent in powers.items() if base.is_scalar}
-        others = {base: exponent for base, exponent in powers.items() if not base.is_scalar}
-        rest = self.algebra.product(Fraction(1), others)
-        if coefficient < 0 and len({split(part)[0] < 0 for part in summands(rest)}) == 2:
-            coefficient, rest = -coefficient, self.algebra.negate(rest)  # -(y - p) is p - y
-        return self.algebra.product(coefficient, scalars), rest
+    def switch(self, condition: Term, chosen: Term, other: Term) -> Term:
+        if is_truth(condition) and value_of(chosen) is not None and other is self.algebra.zero:
+            return self.algebra.multiply(chosen, condition)
+        parts = [condition, chosen, other]
+        return self.algebra.call(switch, parts, Term(parts).pattern)

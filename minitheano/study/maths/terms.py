@@ -8,12 +8,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import zip_longest
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
+from minitheano.graph.elementwise import Elementwise
+from minitheano.graph.indexing import Subtensor
 from minitheano.graph.op import Op
+from minitheano.graph.shapes import DimShuffle
 from minitheano.graph.variables import Variable
 
 Pattern: TypeAlias = tuple[bool, ...]  # for each axis, whether it broadcasts
+TRUTHS = {"<", "<=", ">", ">=", "==", "!=", "&", "|", "~"}
 
 
 class Term:
@@ -21,6 +25,8 @@ class Term:
         self.parts = tuple(parts)
         self.pattern: Pattern = _broadcast(self.parts) if pattern is None else pattern
         self.size: int = 1 + sum(part.size for part in self.parts)  # when written out in full
+        # The counters and states in it, of the loops around it.
+        self.free: frozenset[Bound] = frozenset().union(*(part.free for part in self.parts))
 
     @property
     def is_scalar(self) -> bool:
@@ -36,6 +42,41 @@ class Symbol(Term):
         self.cost = cost
 
 
+class Bound(Symbol):
+    """A name that means something only inside a loop: its counter, or a state that has one."""
+
+    def __init__(self, variable: Variable, stem: str, counter: Bound | None = None) -> None:
+        super().__init__(variable)
+        self.stem, self.counter = stem, counter
+        self.free = frozenset([self])
+
+
+class State(NamedTuple):
+    earlier: Bound  # as a step finds it
+    first: Term
+    new: Term
+
+
+class Repetition(Term):
+    """The `row` of each step, stacked, or that of the last step alone."""
+
+    def __init__(
+        self,
+        counter: Bound,
+        steps: Term,
+        states: Sequence[State],
+        row: Term,
+        stop: Term | None = None,
+        is_stack: bool = True,
+    ) -> None:
+        parts = [counter, steps, *(part for state in states for part in state)]
+        parts += [] if states and states[-1].new is row else [row]
+        super().__init__([*parts, *([stop] if stop else [])], (False,) * is_stack + row.pattern)
+        self.counter, self.steps, self.states = counter, steps, states
+        self.row, self.stop, self.is_stack = row, stop, is_stack
+        self.free -= {counter, *(state.earlier for state in states)}
+
+
 class Call(Term):
     """An op on its operands. A string is a function that only formulas have, such as one_hot."""
 
@@ -45,6 +86,7 @@ class Call(Term):
         super().__init__(parts, pattern)
         self.op = op
         self.output = output  # which one, if the op has several
+        self.lengths: tuple[Term, ...] = ()  # of the axes that a sum or a mean runs over, if known
 
 
 class Sum(Term):
@@ -86,6 +128,48 @@ def operands_of(term: Term, op: Op | str | type[Op]) -> tuple[Term, ...]:
     if isinstance(term, Call) and (term.op == op or type(term.op) is op):
         return term.parts
     return ()
+
+
+def is_entrywise(term: Term) -> bool:
+    """Whether each of its entries comes from the same entry of its parts."""
+    return (
+        isinstance(term.op, Elementwise)
+        if isinstance(term, Call)
+        else isinstance(term, Sum | Product)
+    )
+
+
+def as_scalars(term: Term) -> Term:
+    """An entrywise `term` as it applies to one entry: the same form, with scalars for its parts."""
+    parts = [Term((), ()) for _ in term.parts]
+    for scalar, part in zip(parts, term.parts, strict=True):
+        scalar.size = part.size
+    if isinstance(term, Product):
+        return Product(term.coefficient, dict(zip(parts, term.powers.values(), strict=True)))
+    return Call(term.op, parts, ()) if isinstance(term, Call) else Sum(parts)
+
+
+def is_matrix(term: Term) -> bool:
+    return len(term.pattern) > 1
+
+
+def is_ones(term: Term) -> bool:
+    return isinstance(term, Call) and term.op in ("ones", "ones_like")
+
+
+def is_zeros(term: Term) -> bool:
+    return isinstance(term, Call) and term.op in ("zeros", "zeros_like")
+
+
+def is_truth(term: Term) -> bool:
+    """Whether NumPy would hold it as booleans, which a formula counts as 0 and 1."""
+    while isinstance(term, Call) and (
+        term.op == "diag" or isinstance(term.op, DimShuffle | Subtensor)
+    ):
+        term = term.parts[0]
+    if isinstance(term, Product) and term.coefficient == 1 and set(term.powers.values()) == {1}:
+        return all(map(is_truth, term.parts))
+    return isinstance(term, Call) and getattr(term.op, "symbol", None) in TRUTHS
 
 
 def _broadcast(parts: Sequence[Term]) -> Pattern:

@@ -7,6 +7,7 @@ asks for the `whole` term, which has them all.
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from minitheano.graph.shapes import DimShuffle
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.shapes.broadcasting import Length
+from minitheano.ops.shapes.creation import Alloc
 from minitheano.study.maths.algebra import Algebra
 from minitheano.study.maths.lengths import Lengths
 from minitheano.study.maths.terms import Term
@@ -36,9 +38,16 @@ class Translation:
 
     def visit(self, node: Apply) -> list[Term]:
         """The term for each output of `node`, whose inputs have been visited."""
-        terms = [self.meaning(output, node) for output in node.outputs]
+        terms = self.meanings(node)
         self._terms.update(zip(node.outputs, terms, strict=True))
         return terms
+
+    def knows(self, node: Apply) -> bool:
+        """Whether `node` has been visited, and does not hide behind a name."""
+        return all(v in self._terms and v not in self.symbols for v in node.outputs)
+
+    def meanings(self, node: Apply) -> list[Term]:
+        return [self.meaning(output, node) for output in node.outputs]
 
     def meaning(self, output: Variable, node: Apply) -> Term:
         return self.called(output, node, [self.term(operand) for operand in node.inputs])
@@ -55,9 +64,21 @@ class Translation:
         is_number = isinstance(variable, Constant) and all(variable.broadcastable)
         if isinstance(variable, Constant) and is_number and not variable.name:
             number = variable.data.flat[0]
-            if np.isfinite(number):  # its shortest decimal, so that 2 * 0.01 is 0.02
-                return self.algebra.number(Fraction(str(number + 0)))
+            if np.isfinite(number):
+                return self.algebra.number(_as_meant(number + 0))
         return self.algebra.symbol(variable)
+
+
+def _as_meant(number: Any) -> Fraction:
+    """The number that a float stands for: 0.2 for the result of 1 - 0.8, and a third for 1 / 3.
+
+    One that is nearly whole keeps its digits, since 1 - 1e-15 is there in order not to be 1.
+    """
+    written, rounded = Fraction(str(number)), Fraction(f"{number:.12g}")
+    if rounded.denominator > 1 and rounded == Fraction(f"{number:.6g}"):
+        return rounded
+    simple = written.limit_denominator(100)
+    return simple if type(number)(simple) == number else written
 
 
 class ShapedTranslation(Translation):
@@ -87,14 +108,17 @@ class ShapedTranslation(Translation):
         source = self._source(axis)
         if isinstance(source, int):
             return self.algebra.number(source)
+        node = source.variable.owner
+        if node and isinstance(node.op, Alloc) and not self._is_symbol(source.variable):
+            return self._model(node.inputs[1 + source.number])
         return self.algebra.call(Length(source.number), [self._model(source.variable)], ())
 
     def _filled(self, kind: str, variable: Variable) -> Term:
         sources = [self._source(axis) for axis in axes_of(variable)]
         models = [source.variable for source in sources if isinstance(source, Axis)]
         if variable.owner:
-            models += filter(self._is_symbol, variable.owner.inputs)
-        for model in models:
+            models += variable.owner.inputs
+        for model in filter(self._is_symbol, models):
             is_alike = model.broadcastable == variable.broadcastable
             if is_alike and sources == [self._source(axis) for axis in axes_of(model)]:
                 return self.algebra.call(
@@ -106,10 +130,13 @@ class ShapedTranslation(Translation):
     def _source(self, axis: Axis) -> Axis | int:
         """The plainest axis that is as long as `axis`, among those that can be written."""
         plainest = self.lengths.plainest(axis)
-        if isinstance(plainest, int) or self._is_symbol(plainest.variable):
+        if isinstance(plainest, int):
+            return plainest
+        if self._is_symbol(plainest.variable) and not self.term(plainest.variable).free:
             return plainest
         while (node := axis.variable.owner) and not self._is_symbol(axis.variable):
             earlier = node.layouts[axis.variable.index].shape[axis.number]
+            earlier = self.lengths.implied(node) if earlier is None else earlier
             if not isinstance(earlier, Axis):
                 break
             axis = earlier
