@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -58,38 +59,53 @@ def missing_name(
     """The error for `owner.name`: where that name does live, or else the nearest name."""
     if name.startswith("_"):  # Python or NumPy, asking after a protocol
         return AttributeError(name)
-    import difflib  # here, to keep `import minitheano` quick
-
-    elsewhere = _public_homes() if look_around and not _is_submodule(owner, name) else {}
-    if name in elsewhere:  # with `name` set, Python adds no guess of its own
-        return AttributeError(f"{owner} has no {name!r}. Use {elsewhere[name]}.", name=name)
-    public = [candidate for candidate in known if not candidate.startswith("_")]
-    spelled = elsewhere | {candidate: candidate for candidate in public}
-    nearest = difflib.get_close_matches(name, spelled, n=1, cutoff=0.8)
-    nearest = nearest or difflib.get_close_matches(name, public, n=1, cutoff=0.5)
-    hint = f" The nearest name is {spelled[nearest[0]]!r}." if nearest else ""
+    public = tuple(candidate for candidate in known if not candidate.startswith("_"))
+    homes = _homes_for(owner, name) if look_around else ()
+    if home := _full_names(homes).get(name):  # with `name` set, Python adds no guess of its own
+        return AttributeError(f"{owner} has no {name!r}. Use {home}.", name=name)
+    nearest = _nearest(name, public, homes)
+    hint = f" The nearest name is {nearest!r}." if nearest else ""
     return AttributeError(
         f"{owner} has no {name!r}. If Theano has it, minitheano does not implement it.{hint}"
     )
 
 
-def _is_submodule(owner: str, name: str) -> bool:
-    """`from package import module` asks for the attribute first. That must load nothing else."""
-    from importlib.util import find_spec
+def _homes_for(owner: str, name: str) -> tuple[str, ...]:
+    """Those of `HOMES` to look in. Only a true mistake in a module's name may load any.
 
-    is_package = "__path__" in getattr(sys.modules.get(owner), "__dict__", ())
-    return is_package and name.isidentifier() and find_spec(f"{owner}.{name}") is not None
+    Programs call `hasattr` on variables, and `from package import module` tries the attribute.
+    """
+    if owner not in sys.modules:
+        return tuple(home for home in HOMES if _module_name(home) in sys.modules)
+    import pkgutil  # here, like difflib, to keep `import minitheano` quick
+
+    folders = vars(sys.modules[owner]).get("__path__", [])
+    return () if any(module.name == name for module in pkgutil.iter_modules(folders)) else HOMES
 
 
-def _public_homes() -> dict[str, str]:
-    """Each public name in full, as in "T.nnet.relu"."""
-    found: dict[str, str] = {}
-    for home in HOMES:
-        first, dot, rest = home.partition(".")
-        module = import_module(("minitheano.tensor" if first == "T" else "minitheano") + dot + rest)
-        for name in public_names(dir(module)):
-            found.setdefault(name, f"{home}.{name}")
-    return found
+def _module_name(home: str) -> str:
+    first, dot, rest = home.partition(".")
+    return ("minitheano.tensor" if first == "T" else "minitheano") + dot + rest
+
+
+@cache
+def _full_names(homes: tuple[str, ...]) -> dict[str, str]:
+    """Each public name in full, as in "T.nnet.relu". The first home that has it counts."""
+    return {
+        name: f"{home}.{name}"
+        for home in reversed(homes)
+        for name in public_names(dir(import_module(_module_name(home))))
+    }
+
+
+@lru_cache
+def _nearest(name: str, own: tuple[str, ...], homes: tuple[str, ...]) -> str | None:
+    import difflib
+
+    spelled = _full_names(homes) | dict(zip(own, own, strict=True))
+    found = difflib.get_close_matches(name, spelled, n=1, cutoff=0.8)
+    found = found or difflib.get_close_matches(name, own, n=1, cutoff=0.5)
+    return spelled[found[0]] if found else None
 
 
 def missing_names(module: dict[str, Any]) -> Callable[[str], NoReturn]:
