@@ -89,6 +89,7 @@ def test_the_sign_of_a_zero_stays_as_the_user_wrote_it():
     "shape, rows, labels",
     [
         ((3, 4), 3, [1, -1, 1]),
+        ((1, 4), 1, [-2]),
         ((3, 4), 2, [0, 3]),  # the last row has no label
         ((3, 4), 3, [2]),  # one label for all
         ((3, 4), 1, [2, 0, 2]),  # all for the first row
@@ -121,3 +122,8 @@ def test_rows_are_added_to_once_for_each_time_that_they_are_named(rows):
     assert_allclose(new.eval({i: rows}), want)
     theano.function([i], updates={table: new})(rows)
     assert_allclose(table.get_value(), want)
+
+
+@pytest.mark.parametrize("level", [0, 25, -1e4, 1e300])
+def test_the_log_softmax_of_one_row_loses_no_digits(level):
+    assert_allclose(run(T.nnet.logsoftmax, np.full((1, 4), float(level))), -np.log(4), rtol=1e-14)

@@ -69,6 +69,8 @@ def crossentropy_gradient(log_p: Array, rows: Array, labels: Array, weights: Arr
     """The gradient of the sum of -weights * log_p[rows, labels], by the scores behind `log_p`."""
     p = np.exp(log_p)
     if len(p) == len(rows) == len(labels):  # each row has one label
+        if len(p) == 1:  # as in online learning. Two numbers index far sooner than two arrays
+            rows, labels = 0, labels[0]
         p[rows, labels] -= 1.0
         p *= weights
         return p

@@ -91,8 +91,10 @@ def softsign(x: Operand) -> Variable:
 
 
 def log_probabilities(z: Array, axis: Any) -> Array:
-    if z.size < 50 and np.vdot(z, z) < 1000:  # few and small, so nothing is lost by this short way
-        return z - np.logaddexp.reduce(z, axis, keepdims=True)
+    # For a single example, NumPy's time goes on its calls. A small total loses no digits this way.
+    is_one_row = axis == 1 and 0 < z.size == z.shape[1] < 50
+    if is_one_row and abs(total := np.logaddexp.reduce(z, None)) < 30:
+        return z - total
     if z.size > 500 and z.shape[-1] < 32:
         z = np.asfortranarray(z)  # NumPy is slow along many short rows, and quick down columns
     z = z - np.maximum.reduce(z, axis, keepdims=True, initial=-np.inf)
