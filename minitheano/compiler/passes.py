@@ -27,17 +27,14 @@ COUNTERPARTS = {
 APPROXIMATIONS = ("local_ultra_fast_sigmoid", "local_hard_sigmoid")
 
 # Its several hundred others are known by their form, and have no counterpart to switch.
-OTHERS_OF_THEANO = re.compile(
-    r"""
+OTHERS_OF_THEANO = r"""(?x)
       (local|scan|gpu|cudnn|conv|magma|blas|c_blas|inplace|random|remove|crossentropy)(_\w+)?
     | scan[Oo]p_\w+ | gpua\w+ | conv[23]d\w* | merge[\d.]+ | \w+_(opts?|optimizer|fusion|db)
     | \w*constant_folding\w* | \w+_(blas|blas_destructive) | ([A-Z][a-z]+){2,}\w*
     | specialize | specialize_device | uncanonicalize | useless | unsafe | stable | fusion | xent
     | fast_compile_gpu | cxx_only | more_mem | last | add_destroy_handler | alloc_empty_to_zeros
     | inline_ofg_expansion | log1p_neg_sigmoid,? | (pre_local|graph_merge)_\w+ | Canonizer | \w+DB
-    """,
-    re.VERBOSE,
-)
+"""
 
 
 def rules_by_pass() -> dict[str, set[str]]:
@@ -60,7 +57,7 @@ def our_names(names: Iterable[str]) -> list[str]:
             raise TypeError(f"Give the name of each pass as an argument of its own, not {name!r}.")
         if name in known or name in COUNTERPARTS:
             ours += COUNTERPARTS.get(name, [name])
-        elif not OTHERS_OF_THEANO.fullmatch(name):
+        elif not re.fullmatch(OTHERS_OF_THEANO, name):
             import difflib  # here, to keep `import minitheano` quick
 
             (nearest,) = difflib.get_close_matches(name, [*known, *COUNTERPARTS], n=1, cutoff=0)
