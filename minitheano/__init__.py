@@ -52,6 +52,7 @@ if TYPE_CHECKING:
         sparse,
         tensor,
         tests,
+        updates,
     )
     from minitheano.autodiff.check import check_grad
     from minitheano.autodiff.forward import Lop, Rop
@@ -75,6 +76,7 @@ else:
             for name in [*_MODULES.split(), "gpuarray", "sparse", "misc", "scan_module", "tensor"]
         },
         "tests": "tests",
+        "updates": "updates",
         **dict.fromkeys(["Lop", "Rop"], "autodiff.forward"),
         **dict.fromkeys(["foldl", "foldr", "map", "reduce"], "control.loops.folds"),
         **dict.fromkeys(["pp", "pprint"], "printing"),

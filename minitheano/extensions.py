@@ -41,6 +41,8 @@ seams.default_float = lambda: config.floatX
 seams.origin = current_origin
 seams.on_new_node += [check_sparsity, check_statically, collect, previews.compute_test_values]
 seams.on_new_node += [lambda node: allow_renaming(type(node.op))]  # type: ignore[arg-type]
+for ready_made in (Elementwise, TrustedElementwise):  # `T.tanh` is at hand before any node is
+    allow_renaming(ready_made)
 seams.on_copy += [_on_copy, pass_on_suggestion]
 seams.make_variable = make_variable
 seams.apply_elementwise = apply_to_any

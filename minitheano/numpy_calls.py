@@ -7,6 +7,7 @@ import numpy as np
 
 from minitheano.graph import arithmetic as basic
 from minitheano.graph.elementwise import Elementwise
+from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise import arithmetic, functions, logic
 from minitheano.ops.linalg import products
 from minitheano.ops.reductions import running, sorting, statistics
@@ -62,6 +63,18 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.ones_like: filling.ones_like,
 }
 
+# These only put things side by side. Given scalar variables, they make an array of those variables.
+COLLECTING = {
+    np.hstack,
+    np.vstack,
+    np.column_stack,
+    np.append,
+    np.insert,
+    np.atleast_1d,
+    np.atleast_2d,
+    np.ravel,
+}
+
 
 def on_ufunc(variable: Any, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
     """`array += v` passes `out=array`. No array can hold a graph, so the name is just rebound."""
@@ -72,9 +85,17 @@ def on_ufunc(variable: Any, ufunc: np.ufunc, method: str, *operands: Any, **opti
 
 def on_function(variable: Any, function: Any, types: Any, arguments: Any, options: Any) -> Any:
     """Left alone, NumPy would take a variable for one opaque object, and np.dot would multiply."""
+    if function in COLLECTING and _has_only_scalars([*arguments, *options.values()]):
+        return function.__wrapped__(*arguments, **options)  # NumPy's own code
     if function not in FUNCTIONS:
         raise _unsupported(function.__name__, variable)
     return FUNCTIONS[function](*arguments, **options)
+
+
+def _has_only_scalars(x: Any) -> bool:
+    if isinstance(x, list | tuple):
+        return all(map(_has_only_scalars, x))
+    return not isinstance(x, Variable) or x.ndim == 0
 
 
 def _unsupported(name: str, variable: Any) -> TypeError:

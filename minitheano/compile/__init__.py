@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from minitheano.compile import (
     builders,
+    debugmode,
     function_module,
     io,
     mode,
@@ -14,7 +15,14 @@ from minitheano.compile import (
 )
 from minitheano.compiler.build import function
 from minitheano.compiler.function import Function
-from minitheano.compiler.mode import Mode, MonitorMode, NanGuardMode, get_default_mode, get_mode
+from minitheano.compiler.mode import (
+    DebugMode,
+    Mode,
+    MonitorMode,
+    NanGuardMode,
+    get_default_mode,
+    get_mode,
+)
 from minitheano.compiler.specs import In, Out, Param
 from minitheano.errors import UnusedInputError, missing_names
 from minitheano.graph.variables import SharedVariable

@@ -82,6 +82,28 @@ class NanGuardMode(Mode):
         )
 
 
+class DebugMode(Mode):
+    """Stop at a NaN or an infinity, if `check_isfinite` or else `config.DebugMode` says so.
+
+    The other switches choose how Theano checks its own optimiser and C code, and change nothing.
+    """
+
+    def __init__(
+        self,
+        optimizer: str | None = "fast_run",
+        stability_patience: int | None = None,
+        check_c_code: bool | None = None,
+        check_py_code: bool | None = None,
+        check_isfinite: bool | None = None,
+        check_preallocated_output: Any = None,
+        require_matching_strides: int | None = None,
+        linker: Any = None,
+    ) -> None:
+        super().__init__(linker, optimizer)
+        if config.DebugMode.check_finite if check_isfinite is None else check_isfinite:
+            self.guard = NanGuard(True, True, False)
+
+
 class MonitorMode(Mode):
     """Call `pre_func(i, node, fn)` before each operation, and `post_func` likewise after it.
 
@@ -114,9 +136,9 @@ def get_mode(orig_string: Mode | str | None) -> Mode:
             return Mode(optimizer=orig_string.lower())
         case "NanGuardMode":
             return NanGuardMode()
-        case "DebugMode" | "DEBUG_MODE" if config.DebugMode.check_finite:
-            return NanGuardMode(True, True, False)  # its other checks are of Theano itself
-        case "Mode" | "DebugMode" | "DEBUG_MODE":
+        case "DebugMode" | "DEBUG_MODE":
+            return DebugMode("default")
+        case "Mode":
             return Mode()
     raise ValueError(f"mode is a Mode or one of {CHOICES['mode']}, not {orig_string!r}.")
 

@@ -47,4 +47,7 @@ class _Alias:
         return None
 
     def exec_module(self, placeholder: ModuleType) -> None:
-        sys.modules[placeholder.__name__] = sys.modules[f"mini{placeholder.__name__}"]
+        """Loaded submodules come along. Importing one anew would hide the function `T.var`."""
+        for name, module in list(sys.modules.items()):
+            if f"{name}.".startswith(f"mini{placeholder.__name__}."):
+                sys.modules[name.removeprefix("mini")] = module

@@ -6,6 +6,7 @@ own, the compiler assumes the worst: its result may be one of its operands, and 
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,7 @@ class Traits:
         raise NotImplementedError
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class TrustedElementwise(Elementwise):
     """Its function, like a NumPy ufunc, returns a new array. `f.source` prints that function."""
 

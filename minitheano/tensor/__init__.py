@@ -5,15 +5,18 @@ from typing import TYPE_CHECKING
 from minitheano.errors import missing_names, public_names
 from minitheano.tensor import (
     basic,
+    elemwise,
     extra_ops,
     fft,
     nlinalg,
     nnet,
+    opt,
     shared_randomstreams,
     sharedvar,
     signal,
     slinalg,
     subtensor,
+    var,  # loaded first, so that the function below takes this name for good
     xlogx,
 )
 from minitheano.tensor.basic import *

@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -73,6 +74,84 @@ assert pickle.loads(before).owner.op is pickle.loads(pickle.dumps(y)).owner.op i
 print(y.eval({z: [[3, 0], [0, 0]]})[0, 1])
 """
     assert_allclose(float(python("-c", script).stdout), 1 - np.exp(9))
+
+
+def test_a_library_may_hang_notes_on_an_op_before_it_builds_anything(python):
+    script = """
+import pickle, minitheano.tensor as T
+for op in (T.nnet.sigmoid, T.tanh):
+    op.params = []
+    op.name = "activation"
+    op.params = [1]
+z = T.dscalar("z")
+y = T.log(T.nnet.sigmoid(z)) + T.tanh(z)
+assert T.tanh.params == [1] and b"params" not in pickle.dumps(y)
+print(y.eval({z: -1000}))
+"""
+    assert float(python("-c", script).stdout) == -1001
+
+
+def test_what_an_op_computes_cannot_be_changed():
+    with pytest.raises(AttributeError, match="function"):
+        T.tanh.function = np.exp
+
+
+def test_numpy_collects_scalar_variables():
+    a, b, i = T.dscalars("a", "b", "i")
+    assert np.hstack([[a, b], [], i]).tolist() == [a, b, i]
+    assert np.append([a], values=b).tolist() == [a, b]
+    assert np.vstack([a, b]).tolist() == [[a], [b]]
+    assert np.column_stack([a, b]).tolist() == [[a, b]]
+    assert np.insert([a, b], 1, i).tolist() == [a, i, b]
+    assert np.atleast_1d(a).tolist() == [a]
+    with pytest.raises(TypeError, match="hstack needs values"):
+        np.hstack([a, T.dvector("v")])
+
+
+def test_an_assert_passes_value_and_gradient_on_or_raises():
+    x = T.dvector("x")
+    y = T.opt.Assert("all positive")(x, T.all(x > 0), x.sum() < 9)
+    f = theano.function([x], [y, T.grad((y**2).sum(), x)])
+    assert_allclose(f(AT), [AT, 2 * AT])
+    for bad in (-AT, 9 * AT):
+        with pytest.raises(AssertionError, match="all positive"):
+            f(bad)
+    with pytest.raises(TypeError, match="scalar"):
+        T.opt.assert_op(x, x > 0)
+    theano.gradient.verify_grad(lambda v: T.opt.assert_op(v, v[0]), [AT], rng=np.random)
+
+
+def test_debug_mode_as_a_class():
+    x, mode = T.dscalar("x"), theano.compile.debugmode.DebugMode
+    with pytest.raises(AssertionError, match="NaN"):
+        theano.function([x], T.log(x), mode=mode())(-1)
+    assert np.isnan(theano.function([x], T.log(x), mode=mode(check_isfinite=False))(-1))
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "same"),
+    [
+        ("updates", "OrderedUpdates", theano.OrderedUpdates),
+        ("tensor.var", "TensorVariable", T.TensorVariable),
+        ("tensor.type", "TensorType", T.TensorType),
+        ("tensor.elemwise", "Elemwise", T.Elemwise),
+        ("sandbox.linalg", "cholesky", T.slinalg.cholesky),
+        ("sandbox.linalg.ops", "matrix_inverse", T.nlinalg.matrix_inverse),
+    ],
+)
+def test_longer_paths_to_a_name(path, name, same):
+    assert getattr(import_module(f"minitheano.{path}"), name) is same
+
+
+def test_the_module_var_does_not_hide_the_function(python):
+    script = """
+import minitheano
+minitheano.install_as_theano()
+from theano.tensor.var import TensorVariable
+import theano.tensor as T
+print(T.var([1.0, 3.0]).eval())
+"""
+    assert float(python("-c", script).stdout) == 1
 
 
 def test_a_backward_pass_in_two_stages():

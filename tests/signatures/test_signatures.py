@@ -29,6 +29,8 @@ DELIBERATE = {
         "AbstractConv3d_gradInputs": "subsample=(1,1,1) filter_dilation=(1,1,1)",
         "AbstractConv3d_gradWeights": "subsample=(1,1,1) filter_dilation=(1,1,1)",
         "variable:flatten": "ndim=1",
+        "Assert": "msg='TheanoAssertfailed!'",
+        "DebugMode": "linker=...",
         "Print": "global_fn=...",
         "theano.clone": "copy_inputs=...",
         "theano.scan_module.clone": "copy_inputs=...",

@@ -1,10 +1,11 @@
-"""Two ops that Theano supplies to build others from: a NumPy function, and the identity."""
+"""Ops that Theano supplies in its own style: a NumPy function, the identity, and a check."""
 
 import sys
 from collections.abc import Callable, Sequence
 from functools import update_wrapper
 from typing import Any
 
+from minitheano.autodiff.undefined import DisconnectedType
 from minitheano.graph import node as ours
 from minitheano.graph.types import Array, Operand, TensorType
 from minitheano.graph.variables import Variable, as_variable
@@ -94,4 +95,40 @@ class ViewOp(Op):
         return protocol_record("view_op") if is_plain else super().__reduce_ex__(protocol)
 
 
+class Assert(Op):
+    """`Assert(msg)(value, *conditions)` is `value`, but raises if a condition is false.
+
+    >>> x = T.dscalar("x")
+    >>> T.opt.Assert("x must be positive")(x, x > 0).eval({x: 2})
+    array(2.)
+    """
+
+    __props__ = ("msg",)
+
+    def __init__(self, msg: str = "An Assert failed.") -> None:
+        self.msg = msg
+
+    def make_node(self, value: Operand, *conditions: Operand) -> Any:  # type: ignore[override]
+        """The output has the type of `value`."""
+        value, *tests = map(as_variable, (value, *conditions))
+        if any(test.ndim for test in tests):
+            raise TypeError("Each condition of an Assert is a scalar. Use T.all on an array.")
+        return Apply(self, [value, *tests], [value.type()])
+
+    def perform(self, node: ours.Apply, inputs: list[Array], output_storage: list[Any]) -> None:
+        """Pass the value on, if every condition holds."""
+        if not all(inputs[1:]):
+            raise AssertionError(self.msg)
+        output_storage[0][0] = inputs[0]
+
+    def connection_pattern(self, node: ours.Apply) -> list[list[bool]]:
+        """The output depends on the value alone."""
+        return [[k == 0] for k in range(len(node.inputs))]
+
+    def grad(self, inputs: list[Variable], output_grads: list[Variable]) -> Any:
+        """The value gets the whole adjoint."""
+        return [*output_grads, *(DisconnectedType()() for _ in inputs[1:])]
+
+
 view_op = ViewOp()
+assert_op = Assert()

@@ -1,0 +1,9 @@
+"""Theano's `tensor.elemwise` module."""
+
+from typing import TYPE_CHECKING
+
+from minitheano.errors import missing_names
+from minitheano.graph.elementwise import Elementwise as Elemwise
+
+if not TYPE_CHECKING:
+    __getattr__ = missing_names(globals())
