@@ -174,6 +174,17 @@ def test_convert_copies_a_whole_folder(command, python, write, tmp_path):
     assert (tmp_path / "new" / ".data").read_bytes() == b"\xff"
 
 
+def test_a_file_that_the_program_executes_is_translated_once(command, write):
+    write(old_in_sizes="N = 7 / 2\nprint N,")
+    write(
+        old_in_main="import imp, os\nfile = os.path.join(os.path.dirname(__file__), 'sizes.py')\n"
+        "execfile(file)\nexec open(file).read()\nprint imp.load_source('settings', file).N + N"
+    )
+    command("convert", "old", "new")
+    for folder in ("old", "new"):
+        assert command("run", f"{folder}/main.py").stdout == "3 3 3 6\n"
+
+
 def test_convert_overwrites_and_loses_nothing(command, write, tmp_path):
     write(old_in_good="print 1", old_in_bad="print 1\nx = = 2", taken_in_good="mine")
     for source, out in [("old", "taken"), ("old", "old"), ("old/good.py", "taken")]:

@@ -69,7 +69,7 @@ def _installed_for_python_3(folder: Path) -> set[Path]:
     return {
         folder / file
         for package in distributions(path=[str(folder)])
-        if re.search(r"[>~]=? *3", package.metadata.get("Requires-Python", ""))
+        if re.search(r"[>~]=? *3", "".join(package.metadata.get_all("Requires-Python", "")))
         for file in package.files or []
     }
 

@@ -2,9 +2,11 @@
 
 import builtins
 import os
+import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from .functions import raw_input
@@ -36,6 +38,8 @@ def _compiled(
 ) -> Any:
     from ..translate import compile_text, decode
 
+    if b"import _py2" in source.splitlines():  # a file that `convert` wrote
+        return compile(source, filename, mode, dont_inherit=True)
     return compile_text(decode(source)[0], filename, mode, future, taken)
 
 
@@ -55,6 +59,14 @@ def execfile(
     exec(
         _code(Path(path).read_bytes(), os.fspath(path), "exec", future, outer, inner), outer, inner
     )
+
+
+def load_source(name: str, pathname: Any, file: Any = None) -> ModuleType:
+    """`imp.load_source`, with which programs read their settings from a Python file."""
+    loaded = sys.modules.setdefault(name, ModuleType(name))
+    loaded.__file__ = os.fspath(pathname)
+    execfile(pathname, vars(loaded))
+    return loaded
 
 
 def execute_in_function(

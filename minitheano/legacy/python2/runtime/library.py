@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from ... import surroundings
-from . import arithmetic, files, hashing, patterns, strings
+from . import arithmetic, dynamic, files, hashing, patterns, strings
 from .modules import module
 from .strings import as_bytes, as_text, bytewise
 
@@ -174,6 +174,7 @@ CHANGES: dict[str, Callable[[Any], Names]] = {
     "cStringIO": lambda _: {"StringIO": files.StringIO},
     "gzip": _gzip,
     "hashlib": _hashlib,
+    "imp": lambda _: {"load_source": dynamic.load_source},
     "io": lambda _: {"BytesIO": files.StringIO},
     "itertools": lambda m: {
         "izip": zip,

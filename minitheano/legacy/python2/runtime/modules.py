@@ -1,6 +1,7 @@
 """Imports as Python 2 made them: a package's own modules first, and the old standard library."""
 
 import importlib
+import sys
 from contextlib import suppress
 from functools import cache
 from types import ModuleType
@@ -19,6 +20,7 @@ RENAMED = {
     "HTMLParser": "html.parser",
     "htmlentitydefs": "html.entities",
     "httplib": "http.client",
+    "imp": "imp" if sys.version_info < (3, 12) else "importlib",
     "md5": "hashlib",
     "Queue": "queue",
     "scipy": "scipy numpy",
