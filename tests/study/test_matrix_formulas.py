@@ -1,5 +1,8 @@
 """Matrix calculus: formulas as a cheat sheet has them, and equal to what the graph computes."""
 
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 
@@ -36,6 +39,8 @@ CHEAT_SHEET = {
     "2 * x": lambda: grad(x.norm(2) ** 2, x),
     "eye(len(x)) / norm(x) - outer(x, x) / norm(x) ** 3": lambda: hessian(x.norm(2), x),
     "B.T": lambda: grad(trace(dot(A, B)), A),
+    "3 * dot(A.T, A.T)": lambda: grad(trace(A.dot(A).dot(A)), A),
+    "one_hot(0, 2) + 2 * s * one_hot(1, 2)": lambda: jacobian(T.stack([s, s**2]), s),
     "B": lambda: grad(trace(dot(A.T, B)), A),
     "2 * A.T": lambda: grad(trace(dot(A, A)), A),
     "dot(A + A.T, B)": lambda: grad(trace(B.T.dot(A).dot(B)), B),
@@ -108,6 +113,7 @@ def random_expression(rng):
                 *(lambda: T.diag(other(*first, *first)), lambda: other(n, *first).sum(0)),
                 *(lambda: T.slinalg.solve(regular(*first), same()), lambda: same()[::-1]),
                 *(lambda: other(n, *first)[1], lambda: T.cumsum(same())),
+                lambda: T.stack([other() for _ in range(*first)]),
                 lambda: other(3)[3 - shape[0] :],
             ],
             2: lambda: [
@@ -161,6 +167,13 @@ def test_a_matrix_that_is_known_not_to_be_square_is_not_taken_for_one():
     assert_prints_what_it_computes(T.eye(y.shape[0], x.shape[0]).dot(x), random_values(0))
 
 
+def test_a_long_chain_of_products_and_transposes_is_written():
+    chain = A
+    for _ in range(150):
+        chain = chain.dot(B).T
+    assert_prints_what_it_computes(chain, {A: np.arange(9.0).reshape(3, 3), B: np.eye(3)[::-1]})
+
+
 def recurrences():
     states, _ = theano.scan(lambda row, h: T.tanh(A.dot(h) + row), B, x)
     (pairs, _), _ = theano.scan(lambda p, q: (p + q * s, p), None, [x, v], n_steps=4)
@@ -175,3 +188,18 @@ def recurrences():
 @pytest.mark.parametrize("expression", recurrences(), ids=range(8))
 def test_a_loop_is_written_as_its_recurrence(expression):
     assert_prints_what_it_computes(expression, random_values(0))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_typesets(tmp_path):
+    of = random_expression(np.random.default_rng(0))
+    expressions = [build() for build in CHEAT_SHEET.values()] + recurrences()
+    expressions += [jacobian(of((3,), 2), x, disconnected_inputs="ignore") for _ in range(20)]
+    odd = [T.dvector(name) for name in subjects.ODD_NAMES if name.isascii()]
+    expressions += [hessian((vector**3).mean(), vector) for vector in odd]
+    body = "\n\n".join(rf"\[ {formula(expression).latex} \]" for expression in expressions)
+    start = r"\documentclass{article} \usepackage{amsmath} \begin{document}"
+    (tmp_path / "sheet.tex").write_text(start + body + r"\end{document}")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "sheet.tex"]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stdout[-1000:]

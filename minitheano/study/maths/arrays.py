@@ -160,6 +160,10 @@ class Arrays(Matrices):
                 for k in entry
             ]
             start, stop, step = bounds
+            rows = self.rows_of(self.called(node.output, node, [self.whole(x), *places]))
+            if node.origin.backward and x.ndim == 1 and rows and len(rows) == 1:  # of a stack
+                parts = [self.whole(x), self.algebra.number(rows[0])]
+                return self.entry(*parts) or self.algebra.call(Subtensor((SLOT,)), parts, ())
             is_all = (
                 start in (None, self.algebra.zero)
                 and stop in (None, self.length(Axis(x, 0)))

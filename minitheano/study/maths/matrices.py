@@ -14,11 +14,13 @@ from minitheano.graph.probabilities import Softmax
 from minitheano.graph.products import Dot
 from minitheano.graph.reductions import Sum as Total
 from minitheano.graph.shapes import DimShuffle
+from minitheano.graph.subscripts import SLOT
 from minitheano.ops.elementwise.logic import minimum
 from minitheano.ops.linalg.matrices import matrix_inverse
 from minitheano.ops.nnet.activations import LogSoftmax
 from minitheano.ops.reductions.running import CumSum
 from minitheano.ops.shapes.broadcasting import Length
+from minitheano.ops.shapes.joining import Concatenate
 from minitheano.ops.shapes.reshaping import Flatten
 from minitheano.study.maths.terms import (
     Call,
@@ -33,6 +35,7 @@ from minitheano.study.maths.terms import (
     operands_of,
     split,
     summands,
+    value_of,
 )
 from minitheano.study.maths.translate import ShapedTranslation
 
@@ -43,6 +46,11 @@ LARGEST_REARRANGED = 120  # symbols and operations: a larger term is not taken a
 
 
 class Matrices(ShapedTranslation):
+    @cached_property
+    def _known(self) -> dict[tuple[Term, ...], Term]:
+        """The transposes and products so far. Each calls the other, and would do so over again."""
+        return {}
+
     @cached_property
     def identities(self) -> set[Term]:
         """The terms eye(n, m) for which n is m, or is taken to be because of a trace."""
@@ -93,6 +101,10 @@ class Matrices(ShapedTranslation):
             if operands_of(term, "diagonal"):
                 sides = [self.measure(term.parts[0], k) for k in (-2, -1)]
                 return sides[0] if sides[0] is sides[1] else self.algebra.call(minimum, sides, ())
+            if isinstance(term, Call) and term.op == Concatenate(0) and -axis == len(term.pattern):
+                return self.algebra.add(*(self.measure(part, axis) for part in term.parts))
+            if -axis == len(term.pattern) and (rows := self.rows_of(term)) is not None:
+                return self.algebra.number(len(rows))
             if operands_of(term, Flatten(1)):
                 (array,) = term.parts
                 return self.algebra.multiply(
@@ -119,6 +131,21 @@ class Matrices(ShapedTranslation):
             else:
                 return self.algebra.call(Length(len(term.pattern) + axis), [term], ())
         return self.length(Axis(term.variable, term.variable.ndim + axis))
+
+    def rows_of(self, term: Term) -> range | None:
+        """The rows that `term` takes, if it is a slice in which all is a known number."""
+        if not isinstance(term, Call) or not isinstance(term.op, Subtensor):
+            return None
+        if [type(entry) for entry in term.op.pattern] != [tuple]:
+            return None
+        array, *slots = term.parts
+        numbers = [value_of(n) for n in (self.measure(array, -len(array.pattern)), *slots)]
+        known = [int(n) for n in numbers if n is not None]
+        if len(known) < len(numbers):
+            return None
+        length, *bounds = known
+        start, stop, step = (bounds.pop(0) if k == SLOT else k for k in term.op.pattern[0])
+        return None if step == 0 else range(length)[start:stop:step]
 
     def counted(self, term: Term) -> Term | None:
         """n, if `term` is arange(n)."""
@@ -149,11 +176,18 @@ class Matrices(ShapedTranslation):
         return self.algebra.multiply(first, second, product)
 
     def transposed(self, a: Term) -> Term:
+        if (a,) not in self._known:
+            self._known[a,] = self._transposed(a)
+        return self._known[a,]
+
+    def _transposed(self, a: Term) -> Term:
         scale, a = self.apart(a)
         written = self.algebra.call(TRANSPOSE, [a], a.pattern[::-1])
         inside = self._transposed_inside(a) if a.size <= LARGEST_REARRANGED else None
-        is_better = inside and inside.pattern == written.pattern and inside.size <= written.size
-        return self.algebra.multiply(scale, inside if inside and is_better else written)
+        if inside is None or inside.pattern != written.pattern:
+            return self.algebra.multiply(scale, written)
+        is_standard = inside.size <= written.size or operands_of(a, DOT)
+        return self.algebra.multiply(scale, inside if is_standard else written)
 
     def _transposed_inside(self, a: Term) -> Term | None:
         algebra = self.algebra
@@ -188,6 +222,11 @@ class Matrices(ShapedTranslation):
         return self.algebra.call(matrix_inverse, [a], a.pattern)
 
     def dot(self, a: Term, b: Term) -> Term:
+        if (a, b) not in self._known:
+            self._known[a, b] = self._dot(a, b)
+        return self._known[a, b]
+
+    def _dot(self, a: Term, b: Term) -> Term:
         (first, a), (second, b) = self.apart(a), self.apart(b)
         if (a.pattern, b.pattern) == (VECTOR, MATRIX):
             return self.algebra.multiply(first, second, self.dot(self.transposed(b), a))
