@@ -63,6 +63,18 @@ def _numpy(np: Any) -> None:
         ).copy()
 
     np.fromstring = fromstring
+    decompose = np.linalg.svd
+
+    @functools.wraps(decompose)
+    def svd(
+        a: Any, full_matrices: Any = True, compute_uv: Any = True, hermitian: Any = False
+    ) -> Any:
+        result = decompose(a, full_matrices, compute_uv, hermitian)
+        if not compute_uv or hermitian or not isinstance(result[0], np.ndarray):
+            return result
+        return import_module(f"{__package__}.singular_signs").with_old_signs(decompose, a, result)
+
+    np.linalg.svd = svd
 
 
 def _pickle(pickle: Any) -> None:

@@ -49,3 +49,34 @@ def test_scipys_image_functions(command, tmp_path):
         "print(imread('a.png').tolist(), imresize(imread('a.png'), 2., 'nearest')[3].tolist())"
     )
     assert command("run", "main.py").stdout == "[[0, 64], [128, 255]] [128, 128, 255, 255]\n"
+
+
+# The signs along the first row of u, from NumPy 1.16.6.
+OLD_SIGNS = {
+    (3, 3): "---",
+    (8, 8): "-+--+---",
+    (17, 17): "+++-+-++--+---+--",
+    (25, 25): "-+----+---++--++-++-+-+--",
+    (9, 7): "-++--++",
+    (20, 4): "-+--",
+    (6, 8): "+++-++",
+    (4, 16): "--++",
+    (32, 32): "-+++--+++--+-+-+--++-++-++-+----",
+}
+SIGNS = f"""
+import numpy as np
+for shape in {list(OLD_SIGNS)}:
+    a = np.random.RandomState(1).randn(*shape)
+    u, s, vh = np.linalg.svd(a, full_matrices=False)
+    assert np.allclose(u * s @ vh, a) and np.allclose(np.linalg.svd(a)[0][:, : len(s)], u)
+    print("".join("+" if x > 0 else "-" for x in u[0]))
+for a in [np.zeros((3, 3)), np.eye(4), np.ones((5, 3), int), np.ones((2, 3, 3)), 1e200 * np.tri(4)]:
+    u, s, vh = np.linalg.svd(a, full_matrices=False)
+    assert np.allclose(u * s[..., None, :] @ vh, a, atol=1e-9 * abs(a).max())
+"""
+
+
+def test_singular_vectors_have_their_old_signs(command, tmp_path):
+    (tmp_path / "main.py").write_text(SIGNS)
+    done = command("run", "main.py")
+    assert (done.stdout.split(), done.stderr) == (list(OLD_SIGNS.values()), "")
