@@ -81,8 +81,11 @@ class Writer(plain.Writer):
 
     def define_inner(self, hint: str, program: Program, donated: Sequence[Variable] = ()) -> str:
         """Write a function for a part of the work. What it returns may be views of its inputs."""
+        outer, self.names.taken_over = self.names.taken_over, {}
         arguments = [self.names.of(variable) for variable in program.inputs]
-        return self.define(hint, arguments, _Body(self, program, False, donated).lines())
+        lines = _Body(self, program, False, donated).lines()
+        self.names.taken_over = outer
+        return self.define(hint, arguments, lines)
 
     def announce(self, node: Apply, operands: list[str]) -> list[str]:
         """Lines that show a node's operands to any monitor, before the node runs."""
@@ -175,7 +178,7 @@ class _Body:
             return None
         if target.name or (target is not node.inputs[0] and op not in (plus, times)):
             return None
-        self.names.chosen[node.output] = name = self.names.of(target)
+        self.names.taken_over[node.output] = name = self.names.of(target)
         other = operands[1] if target is node.inputs[0] else operands[0]
         return f"{name} {vars(op)['symbol']}= {other}"
 

@@ -55,8 +55,12 @@ class Names(names.Names):
         super().__init__()
         self.taken.add("math")
         self.kernels: set[Any] = set()
+        # After `z += b` the result is called z, but only in the function that is being written.
+        self.taken_over: dict[Variable, str] = {}
 
     def of(self, variable: Variable) -> str:
+        if variable in self.taken_over:
+            return self.taken_over[variable]
         if variable not in self.chosen and (hint := _hint_for(variable)):
             self.chosen[variable] = self.fresh(hint)
         return super().of(variable)

@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 
+import numpy as np
 import pytest
 
 import minitheano as theano
@@ -70,3 +71,20 @@ def test_the_source_defines_what_it_uses_and_uses_what_it_defines(build):
 def test_argmax_is_one_line():
     x = T.dmatrix("x")
     assert len(theano.function([x], T.argmax(x, axis=1)).source.splitlines()) <= 5
+
+
+def test_a_name_that_one_function_takes_over_stays_apart_in_another():
+    """The forward step writes `gate *= ...`, and the backward step needs the gate afterwards."""
+    xs, w, u = T.dmatrix("xs"), T.dmatrix("w"), T.dmatrix("u")
+
+    def step(x, h):
+        gate = T.nnet.sigmoid(T.dot(w, h))
+        return x * T.tanh(T.dot(w, x + h) + gate * T.dot(u, h))
+
+    values = list(np.random.default_rng(0).normal(size=(3, 4, 4)))
+    total = theano.scan(step, xs, T.ones_like(xs[0]))[0][-1].sum()
+    mode = theano.Mode().excluding("hoist")  # so that both steps compute the very same gate
+    f = theano.function([xs, w, u], [total, T.grad(total, w)], mode=mode)
+    nudge = 1e-6 * np.eye(4)
+    above, below = (f(values[0], values[1] + change, values[2])[0] for change in (nudge, -nudge))
+    assert np.trace(f(*values)[1]) == pytest.approx((above - below) / 2e-6, rel=1e-5)
