@@ -22,6 +22,7 @@ from minitheano.compiler.mode import (
     NanGuardMode,
     get_default_mode,
     get_mode,
+    predefined_optimizers,
 )
 from minitheano.compiler.specs import In, Out, Param
 from minitheano.errors import UnusedInputError, missing_names

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, repeat, starmap
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,13 @@ from minitheano.ops.leaves.shared import convert
 from minitheano.settings import config
 
 observers: list[Callable[["Function"], None]] = []  # each is told of every new function
+
+
+class Stored(NamedTuple):
+    """An entry of `Function.input_storage`, which is for reading only."""
+
+    name: str | None
+    data: Array | None
 
 
 class Function(plain.Function):
@@ -164,6 +171,12 @@ class Function(plain.Function):
     def get_shared(self) -> list[SharedVariable]:
         """The shared variables that a call reads, in the order in which `source` takes them."""
         return list(self.program.shared)
+
+    @property
+    def input_storage(self) -> list[Stored]:
+        """Each input, which holds nothing between calls, and each shared variable as it is now."""
+        inputs = [Stored(variable.name, None) for variable in self.program.inputs]
+        return inputs + [Stored(v.name, v.get_value()) for v in self.program.shared]
 
     @property
     def maker(self) -> SimpleNamespace:

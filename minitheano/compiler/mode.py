@@ -13,17 +13,18 @@ from minitheano.settings import CHOICES, config
 class Mode:
     """`Mode(optimizer=None)` turns every pass off. `excluding` turns off passes or single rules.
 
-    The default optimiser is `config.optimizer`. Theano's `linker` chooses between its C code and
-    its Python code, which compute the same thing.
+    The default optimiser is `config.optimizer`, and another mode stands for its passes. Theano's
+    `linker` chooses between its C code and its Python code, which compute the same thing.
 
     >>> x = T.dscalar("x")
     >>> list(theano.function([x], 1 * x, mode=theano.Mode(optimizer=None)).rewrites)
     []
     """
 
-    def __init__(self, linker: Any = None, optimizer: str | None = "default") -> None:
+    def __init__(self, linker: Any = None, optimizer: Mode | str | None = "default") -> None:
         chosen = config.optimizer if optimizer == "default" else optimizer
-        self.excluded = frozenset(left_out_by(chosen))
+        left_out = chosen.excluded if isinstance(chosen, Mode) else left_out_by(chosen)
+        self.excluded: frozenset[str] = frozenset(left_out)
         self.guard: NanGuard | None = None
 
     def excluding(self, *tags: str) -> Mode:
@@ -70,7 +71,7 @@ class NanGuardMode(Mode):
         nan_is_error: bool | None = None,
         inf_is_error: bool | None = None,
         big_is_error: bool | None = None,
-        optimizer: str | None = "default",
+        optimizer: Mode | str | None = "default",
         linker: Any = None,
     ) -> None:
         super().__init__(linker, optimizer)
@@ -90,7 +91,7 @@ class DebugMode(Mode):
 
     def __init__(
         self,
-        optimizer: str | None = "fast_run",
+        optimizer: Mode | str | None = "fast_run",
         stability_patience: int | None = None,
         check_c_code: bool | None = None,
         check_py_code: bool | None = None,
@@ -114,7 +115,7 @@ class MonitorMode(Mode):
         self,
         pre_func: Hook | None = None,
         post_func: Hook | None = None,
-        optimizer: str | None = "default",
+        optimizer: Mode | str | None = "default",
         linker: Any = None,
     ) -> None:
         super().__init__(linker, optimizer)
@@ -123,6 +124,9 @@ class MonitorMode(Mode):
     def watchers(self) -> list[Watcher]:
         """The hooks, as a watcher of each function's own."""
         return [Monitor(self.pre_func, self.post_func)]
+
+
+predefined_optimizers = {name: Mode(optimizer=name) for name in (None, *CHOICES["optimizer"])}
 
 
 def get_mode(orig_string: Mode | str | None) -> Mode:

@@ -12,6 +12,7 @@ from minitheano.graph.types import dtype_name
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import Length
+from minitheano.ops.shapes.reshaping import as_tensor_variable
 
 
 def ancestors(
@@ -88,6 +89,20 @@ def clone(
 def shape_i(var: Variable, i: int, fgraph: Any = None) -> Variable:
     """The length of axis `i`. `fgraph` is a part of Theano's optimiser, and changes nothing."""
     return Length(known_axis(i, var.ndim, var))(var)
+
+
+def as_index_variable(idx: Any) -> Any:
+    """Integers as a variable to index with. None and a slice serve as they are.
+
+    >>> T.arange(5, 9)[T.as_index_variable([3, 0])].eval()
+    array([8, 5])
+    """
+    if idx is None or isinstance(idx, slice):
+        return idx
+    index = as_tensor_variable(idx)
+    if index.dtype.startswith("float"):
+        raise TypeError(f"An index holds integers or booleans, but {index} is {index.dtype}.")
+    return index
 
 
 def equal_computations(xs: Sequence[Variable], ys: Sequence[Variable]) -> bool:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names
 from minitheano.ops.sparse.variables import sparse_shared as shared
-from minitheano.sparse import basic
+from minitheano.sparse import basic, sharedvar
 from minitheano.sparse.basic import *
 
 if not TYPE_CHECKING:

@@ -35,6 +35,7 @@ from minitheano.ops.sparse.functions import (
 from minitheano.ops.sparse.functions import as_sparse_variable as as_sparse
 from minitheano.ops.sparse.types import SparseType
 from minitheano.ops.sparse.variables import (
+    SparseConstant,
     SparseVariable,
     csc_dmatrix,
     csc_fmatrix,

@@ -46,7 +46,7 @@ from minitheano.graph.variables import Constant as TensorConstant
 from minitheano.graph.variables import Variable as TensorVariable
 from minitheano.legacy.constants import get_scalar_constant_value
 from minitheano.legacy.protocol.op import Apply, Op
-from minitheano.legacy.queries import get_vector_length
+from minitheano.legacy.queries import as_index_variable, get_vector_length
 from minitheano.ops.elementwise.arithmetic import (
     add,
     ceil,

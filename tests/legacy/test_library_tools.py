@@ -6,6 +6,7 @@ from importlib import import_module
 
 import numpy as np
 import pytest
+import scipy.sparse
 from numpy.testing import assert_allclose
 
 import minitheano as theano
@@ -152,6 +153,33 @@ import theano.tensor as T
 print(T.var([1.0, 3.0]).eval())
 """
     assert float(python("-c", script).stdout) == 1
+
+
+def test_a_predefined_optimiser_can_be_narrowed_and_given_to_a_mode():
+    z = T.dscalar("z")
+    y = T.log(T.nnet.sigmoid(z))
+    whole = theano.compile.predefined_optimizers[theano.config.optimizer]
+    narrow = whole.excluding("stabilize", "scanOp_pushout_output")
+    assert theano.function([z], y, mode=theano.Mode(optimizer=whole))(-1000) == -1000
+    assert theano.function([z], y, mode=theano.Mode(optimizer=narrow))(-1000) == -np.inf
+
+
+def test_input_storage_tells_inputs_from_shared_variables():
+    x, w = T.dscalar("x"), theano.shared(2.0, "w")
+    storage = theano.function([x], x * w).input_storage
+    assert [(cell.name, cell.data) for cell in storage] == [("x", None), ("w", 2)]
+    with pytest.raises(AttributeError):
+        storage[1].data = 3
+
+
+def test_the_three_kinds_of_sparse_variable():
+    S, matrix = theano.sparse, scipy.sparse.csr_matrix(np.eye(2))
+    variables = [S.csr_matrix("x"), S.as_sparse(matrix), theano.shared(matrix), T.constant(1)]
+    kinds = [S.SparseConstant, S.sharedvar.SparseTensorSharedVariable]
+    assert [[isinstance(v, kind) for v in variables] for kind in kinds] == [
+        [False, True, False, False],
+        [False, False, True, False],
+    ]
 
 
 def test_a_backward_pass_in_two_stages():

@@ -69,6 +69,11 @@ def test_floats_serve_as_lengths_as_they_did_until_numpy_1_12(command, write):
     assert command("run", "main.py").stdout == "(5, 2) (4, 2) (3,) 1\n"
 
 
+def test_a_changed_module_lists_its_classes(command, write):
+    write(main="import numpy as np\nprint np.__dict__['float32'] is np.float32")
+    assert command("run", "main.py").stdout == "True\n"
+
+
 def test_the_user_can_overrule_the_judgement(command, write):
     write(plain="print(7 / 2)", old="print(7 / 2)\ndef unused(): xrange(1)")
     assert command("run", "--python2", "plain.py").stdout == "3\n"

@@ -48,6 +48,7 @@ DELIBERATE = {
         "SparseVariable": "owner=None index=None name=None",
         "TensorVariable": "owner=None index=None name=None",
         "Constant": "type data name=None",
+        "SparseConstant": "type data name=None",
         "TensorConstant": "type data name=None",
         "SharedVariable": "name type value strict allow_downcast=None container=None",
         "RandomStateSharedVariable": "name type value strict allow_downcast=None container=None",

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.graph.traverse import ancestors
+from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.ops.leaves.container import Container
 from minitheano.ops.sparse import functions
 from minitheano.ops.sparse.types import Matrix, SparseType, as_matrix
@@ -33,6 +34,17 @@ class SparseVariable(Variable):
     def size(self) -> Variable:
         """The number of stored entries."""
         return functions.csm_data(self).size
+
+
+class _ByItsInputs(type):
+    def __instancecheck__(cls, x: Any) -> bool:
+        return isinstance(x, SparseVariable) and all(
+            isinstance(v, Constant) for v in ancestors([x]) if v.owner is None
+        )
+
+
+class SparseConstant(metaclass=_ByItsInputs):
+    """For `isinstance`. A constant matrix is a node that assembles it from constant arrays."""
 
 
 class SparseContainer(Container):

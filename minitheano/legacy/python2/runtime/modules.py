@@ -50,7 +50,9 @@ class OldModule(ModuleType):
 
     def __init__(self, modules: list[ModuleType], changes: dict[str, Any]) -> None:
         super().__init__(modules[0].__name__, modules[0].__doc__)
-        vars(self).update(changes, _modules=modules)
+        # Programs look classes up by name, as in `np.__dict__["float32"]`.
+        types = {k: v for k, v in vars(modules[0]).items() if isinstance(v, type)}
+        vars(self).update(types | changes, _modules=modules)
 
     def __getattr__(self, name: str) -> Any:
         for module in self._modules:
