@@ -25,15 +25,17 @@ class Canvas(Digraph):  # type: ignore[misc]
         return {"image/svg+xml": svg.decode()} if svg else {"text/plain": NO_GRAPHVIZ}
 
 
-def blank_canvas(boxes: int) -> Canvas:
+def blank_canvas(boxes: int, is_roomy: bool = False) -> Canvas:
     hurry = {"nslimit": "2", "nslimit1": "20", "mclimit": "0.2", "splines": "line"}
     spacing = {"nodesep": "0.3", "ranksep": "0.25", "pad": "0.15"}
+    if is_roomy:
+        spacing |= {"nodesep": "0.5", "ranksep": "0.5"}
     return Canvas(
         graph_attr={"fontname": FONT, "fontsize": "16"}
         | spacing
         | (hurry if boxes > MANY_BOXES else {}),
         node_attr={"fontname": FONT, "fontsize": "16", "style": "filled", "margin": "0.02,0.015"},
-        edge_attr={"fontname": FONT, "fontsize": "13", "color": "#5b6470", "arrowsize": "0.7"},
+        edge_attr={"fontname": FONT, "fontsize": "14", "color": "#5b6470", "arrowsize": "0.7"},
     )
 
 

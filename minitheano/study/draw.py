@@ -9,16 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minitheano.graph.variables import Variable
+from minitheano.study.board import Board
 from minitheano.study.subject import as_program, with_targets
+from minitheano.study.trace import MOST_OPERATIONS, Trace
+from minitheano.study.unroll import TooLargeError
 
 if TYPE_CHECKING:
     from graphviz import Digraph
-
-MOST_BOXES = 1_000  # Graphviz can take many minutes over more
-
-
-class TooLargeError(ValueError):
-    pass
 
 
 def draw(
@@ -30,6 +27,11 @@ def draw(
     rewritten: bool = False,
     stabilize: bool = True,
     collapse: bool | str | Collection[str] = (),
+    mode: str = "reverse",
+    direction: Mapping[Variable, Any] | None = None,
+    unroll: bool | None = None,
+    fold: bool | None = None,
+    plumbing: bool = False,
 ) -> Digraph:
     """A picture of variables, or of a compiled function with its givens and updates.
 
@@ -39,28 +41,36 @@ def draw(
     `rewritten` shows the graph as it runs, and not as it was written.
     `stabilize=False` takes no stable shortcut, in the values or in the backward pass.
     `collapse` shrinks the name scopes that it lists, or all of them, to one box each.
+    `mode`, `direction` and `unroll` are those of `explain`.
+    `fold` puts a run of unnamed operations in one box. By default only a large picture does so.
+    `plumbing` adds the dtypes, and a box for each length, arange and cast.
     """
-    # These are imported here so that `import minitheano` stays quick, and needs only NumPy.
+    # These are imported here, so that only drawing needs the graphviz package.
     from minitheano.study.canvas import blank_canvas, save
-    from minitheano.study.picture import Picture, operations_in
-    from minitheano.study.trace import Trace
+    from minitheano.study.picture import Picture, is_crowded, operations_in
 
-    outputs, wrt = with_targets(outputs, wrt)
+    outputs, wrt, direction = with_targets(outputs, wrt, direction)
     program = as_program(outputs, rewritten, stabilize)
+    format = "" if path is None else Path(path).suffix[1:].lower()
     nodes = operations_in(program.results)
     closed = _chosen_scopes(collapse, {name for node in nodes for name in node.origin.scope})
     boxes = sum(closed.isdisjoint(node.origin.scope) for node in nodes)
-    format = "" if path is None else Path(path).suffix[1:].lower()
-    if boxes > MOST_BOXES and format != "dot":
+    if boxes > MOST_OPERATIONS and format != "dot":
         raise TooLargeError(
-            f"This graph has {boxes:,} operations, and a picture takes at most {MOST_BOXES:,}. "
-            "Draw a part of it, collapse its name scopes, or save it as .dot."
+            f"This graph has {boxes:,} operations, and a picture takes at most "
+            f"{MOST_OPERATIONS:,}. Draw a part of it, collapse its name scopes, or save it as .dot."
         )
 
-    graph = blank_canvas(boxes)
-    Picture(
-        graph, program, Trace(program.results, wrt, values, stabilize, for_picture=True), closed
+    unroll = False if rewritten and unroll is None else unroll  # a loop runs as a loop
+    trace = Trace(
+        program.results, wrt, values, stabilize, mode, direction, unroll, for_picture=True
     )
+    if collapse is True:
+        closed |= {name for frame in trace.graph.frames for name in frame}
+    if fold is None:  # one who asks how the graph runs wants to see each operation
+        fold = not (rewritten or plumbing) and is_crowded(trace)
+    graph = blank_canvas(max(boxes, len(trace.nodes) if trace.graph.frames else 0), is_roomy=fold)
+    Picture(graph, Board(trace, plumbing, fold), program, closed)
     if path is not None:
         save(graph, Path(path), format)
     return graph

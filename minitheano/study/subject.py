@@ -1,5 +1,6 @@
 """What the tools accept: a variable, a list of variables, or a compiled function."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from minitheano.compiler.function import Function
@@ -31,13 +32,16 @@ def as_program(subject: Any, rewritten: bool, stabilize: bool = True) -> Program
 
 
 @building_for(Purpose.OWN)
-def with_targets(subject: Any, wrt: Any) -> tuple[Any, Any]:
-    """`subject` and `wrt`, with each gradient in them in the one form that `wrt` calls for."""
-    if wrt is None or isinstance(subject, Function):
-        return subject, wrt
+def with_targets(subject: Any, wrt: Any, direction: Any = None) -> tuple[Any, Any, Any]:
+    """The same three, with each gradient in them in the one form that `wrt` calls for."""
+    if wrt is None:
+        return subject, wrt, direction
     targets: list[Any] = [wrt] if isinstance(wrt, Variable | str) else list(wrt)
     outputs = list(subject) if isinstance(subject, list | tuple) else [subject]
     if not all(isinstance(v, Variable) for v in [*outputs, *targets]):
-        return subject, targets  # `grad` will say what is wrong
+        return subject, targets, direction  # a function, or a mistake that `grad` will name
     both = settled([*outputs, *targets], named=targets)
-    return both[: len(outputs)], both[len(outputs) :]
+    new = dict(zip(targets, both[len(outputs) :], strict=True))
+    if isinstance(direction, Mapping):
+        direction = {new.get(v, v): tangent for v, tangent in direction.items()}
+    return both[: len(outputs)], list(new.values()), direction

@@ -1,60 +1,56 @@
-"""The forward and backward passes of a graph as a list of steps, for `explain` and `draw`.
+"""The passes through a graph as a list of moves, with their numbers, for `explain` and `draw`.
 
-The backward steps are those that `BackwardPass` recorded. Here they only get names, formulas and
-numbers: there is no derivative rule in this package.
+The backward moves are those that `BackwardPass` recorded, and `board.py` only writes them down:
+there is no derivative rule in this package.
 """
 
-from collections import ChainMap
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from minitheano.autodiff.backward import BackwardPass
-from minitheano.autodiff.grad import grad
-from minitheano.graph.gradient import first_adjoint
+from minitheano.autodiff.grad import grad, target_groups
+from minitheano.errors import DisconnectedInputError
+from minitheano.graph.gradient import adjoint_dtype, first_adjoint
 from minitheano.graph.node import Apply
-from minitheano.graph.traverse import ancestors, topological_order
+from minitheano.graph.traverse import ancestors
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for
-from minitheano.study.maths.algebra import Algebra
-from minitheano.study.maths.lengths import Lengths
-from minitheano.study.maths.simplify import Simplification
-from minitheano.study.maths.terms import Term
-from minitheano.study.maths.translate import Translation
-from minitheano.study.maths.writer import Formula
+from minitheano.ops.shapes.filling import zeros_like
 from minitheano.study.names import Names
+from minitheano.study.tangents import carried_forward, seeds_for
+from minitheano.study.unroll import TooLargeError, Unrolled
 from minitheano.study.values import checked_inputs, not_computed, values_of
 
+FEW_STEPS = 8  # a longer loop stays whole, unless it is asked for
+MOST_OPERATIONS = 1_000  # Graphviz can take many minutes over more
 
-@dataclass(frozen=True)
-class Step:
-    """One line on the board: `target = formula`, or `target += formula` if it `adds`.
 
-    A forward step computes `variable`. A shortcut gives the stable form that is differentiated
-    in its place. A backward step gives `variable` a share of its adjoint, by the rule of `node`.
+@dataclass(frozen=True, kw_only=True)
+class Move:
+    """A forward move computes `variable`, and a tangent move its rate of change.
+
+    A shortcut gives the stable form that is differentiated in its place. A backward move gives
+    `variable` a share of its adjoint, by the rule of `node`.
     """
 
-    kind: Literal["forward", "shortcut", "backward"]
+    kind: Literal["forward", "tangent", "shortcut", "backward"]
     variable: Variable
-    target: Formula
-    formula: Formula
-    expression: Variable  # the part of the real graph that `formula` writes
+    expression: Variable  # the part of the real graph that the move computes
     node: Apply | None = None
     rule: str = ""
+    is_stable: bool = False  # whether it goes through a stable form
     adds: bool = False
-    value: Array | None = None  # of the target after this step, if that has been computed
-
-    @property
-    def sign(self) -> str:
-        return "+=" if self.adds else "="
-
-    def __str__(self) -> str:
-        return f"{self.target} {self.sign} {self.formula}"
+    sweep: int = 0  # which backward pass it is part of, where `grad` takes several
+    adjoints: Mapping[Variable, Variable] = field(default_factory=dict)  # of the node's outputs
+    share: Array | None = None  # the value of `expression`, if that has been computed
+    value: Array | None = None  # the same, but for a backward move the sum of the shares so far
 
 
 class Trace:
-    """The steps that compute `outputs` and, with `wrt`, differentiate the first of them.
+    """The moves that compute `outputs` and, with `wrt`, their derivatives.
 
     For a graph inside an op, `outer` has the names of the graph around it.
     """
@@ -63,108 +59,184 @@ class Trace:
     def __init__(
         self,
         outputs: Sequence[Variable],
-        wrt: Any = None,
+        wrt: Sequence[Any] | None = None,
         values: Mapping[Variable, Any] | None = None,
         stabilize: bool = True,
+        mode: str = "reverse",
+        direction: Mapping[Variable, Any] | None = None,
+        unroll: bool | None = None,
         outer: Names | None = None,
         for_picture: bool = False,
     ) -> None:
-        if wrt is not None:
-            wrt = [wrt] if isinstance(wrt, Variable | str) else list(wrt)
-            grad(outputs[0] if outputs else None, wrt)  # for its objections to a bad cost or wrt
-        self.nodes = topological_order(outputs)
-        self.variables = ancestors(outputs)
+        _check_arguments(outputs, wrt, mode, direction)
+        self.stabilize, self.is_forward = stabilize, mode == "forward"
+        self.inputs = None if values is None else checked_inputs(outputs, values)
+        self.graph = self._unrolled(outputs, wrt or (), unroll)
+        self.outputs, self.wrt, self.nodes = self.graph.outputs, self.graph.wrt, self.graph.nodes
+        self.variables = ancestors(self.outputs)
         self.names = Names(self.variables, outer)
         if for_picture:  # where each input has a box of its own to show its name in
             self.names.number_namesakes(self.variables)
-        self.shortcuts: dict[Apply, Variable] = {}  # the stable form of each node that has one
+        self.groups: list[list[Variable]] = []  # the targets of each backward pass
+        self.ends: set[Variable] = set()  # the variables at which stable forms begin
+        self.seeds: dict[Variable, Variable] = {}  # the tangents that forward mode starts from
+        self.tangents: dict[Variable, Variable] = {}
         self.values: dict[Variable, Array] = {}
-        self._algebra = Algebra()
-        self._meanings: dict[Variable, Term] = {}
-        self._symbols = {v: self._algebra.symbol(v) for v in self.variables if v.owner}
 
-        if wrt is not None and outputs[0].owner and not outputs[0].name:
-            self.names[outputs[0]] = self.names.fresh("cost")
-        self.steps = list(self._forward())
-        if wrt is not None:
-            self.steps += self._backward(outputs[0], wrt, stabilize)
-        if values is not None:
-            self._add_values(outputs, checked_inputs(outputs, values), stabilize)
+        used = set(self.variables)  # an op may have outputs that nothing uses
+        self.moves = [
+            Move(kind="forward", variable=v, expression=v, node=node)
+            for node in self.nodes
+            for v in node.outputs
+            if v in used
+        ]
+        self._name_results(is_cost=wrt is not None and not self.is_forward)
+        if wrt is not None and self.is_forward:
+            given = direction and {self.wrt[list(wrt).index(v)]: d for v, d in direction.items()}
+            self.seeds = dict(zip(self.wrt, seeds_for(self.wrt, given), strict=True))
+            self._add_tangents(is_one_scalar=direction is None and self.wrt[0].ndim == 0)
+        elif wrt is not None:
+            seeds = {self.outputs[0]: first_adjoint(self.outputs[0])}
+            self.groups = target_groups(seeds, self.wrt, self.graph.cut)
+            for sweep, group in enumerate(self.groups):
+                self.moves += self._backward(seeds, group, sweep)
+        if self.inputs is not None:
+            self._add_values(self.inputs)
 
-    def _forward(self) -> Iterator[Step]:
-        translation = Translation(self._algebra, self._symbols)
-        for node in self.nodes:
-            for output, term in zip(node.outputs, translation.visit(node), strict=True):
-                if output in self._symbols:  # an op may have outputs that nothing uses
-                    self._meanings[output] = term
-                    written = Formula([term], self.names)
-                    yield Step("forward", output, self._target(output), written, output, node)
+    def name_of(self, variable: Variable) -> str:
+        """The name of a variable of the user's graph, which unrolling may have copied."""
+        return self.names[self.graph.new.get(variable, variable)]
 
-    def _backward(self, cost: Variable, wrt: list[Variable], stabilize: bool) -> Iterator[Step]:
-        seed = first_adjoint(cost)
-        backward = BackwardPass({cost: seed}, wrt, stabilize=stabilize)
-        stable_forms = {node: shortcut.stable for node, shortcut in backward.shortcuts.items()}
-        received = {step.node: step.adjoints for step in backward.steps}
-        shares = [step.share for step in backward.steps]
-        lengths = Lengths(topological_order([cost, *shares, *stable_forms.values()]))
-        # Counting and indexing read better written out, and a value found again goes by its name.
-        known = {
-            v: symbol for v, symbol in self._symbols.items() if v.name or not v.type.is_integer
-        }
-        self._algebra.names |= {self._meanings[v]: symbol for v, symbol in known.items()}
+    def _unrolled(
+        self, outputs: Sequence[Variable], wrt: Sequence[Variable], unroll: bool | None
+    ) -> Unrolled:
+        if unroll and self.inputs is None:
+            raise ValueError("unroll=True needs values, which tell how many steps a loop takes.")
+        if self.inputs is not None and unroll is not False:
+            steps, truncates = math.inf if unroll else FEW_STEPS, bool(wrt) and not self.is_forward
+            try:
+                return Unrolled(
+                    outputs, wrt, self.inputs, steps, MOST_OPERATIONS, self.stabilize, truncates
+                )
+            except TooLargeError:
+                if unroll:
+                    raise
+        return Unrolled(outputs, wrt)
 
-        def written(expression: Variable, node: Apply | None) -> Formula:
-            """In terms of the forward variables, and of the adjoints of the outputs of `node`."""
-            pairs = zip(node.outputs, received[node], strict=True) if node else ()
-            adjoints = {
-                adjoint.value: self._algebra.symbol(output, cost)
-                for output, adjoint in pairs
-                if adjoint and output is not cost
-            }
-            symbols = ChainMap(adjoints, known)
-            term = Simplification(self._algebra, symbols, lengths).translate(expression)
-            return Formula([term], self.names)
+    def _name_results(self, is_cost: bool) -> None:
+        """Number them in order, so that each has one name however many of them a view shows."""
+        if is_cost and self.outputs[0].owner and not self.outputs[0].name:
+            self.names[self.outputs[0]] = self.names.fresh("cost")
+        for move in self.moves:
+            self.names[move.variable]
 
-        yield Step("backward", cost, self._target(cost, cost), written(seed, None), seed)
-        started = set()
-        for (node, _, operand, _), share in zip(backward.steps, shares, strict=True):
-            rule = node.op.name
-            if node in backward.shortcuts:
-                rule += ", stable"
-                if node not in self.shortcuts:
-                    self.shortcuts[node] = stable = stable_forms[node]
-                    target = self._target(node.output)
-                    yield Step(
-                        "shortcut",
-                        node.output,
-                        target,
-                        written(stable, None),
-                        stable,
-                        node,
-                        "stable form",
+    def _add_tangents(self, is_one_scalar: bool) -> None:
+        # A tangent is a derivative by the scalar that moves, or else by the distance r moved.
+        self.mover = self.names[self.wrt[0]] if is_one_scalar else self.names.fresh("r")
+        moves: dict[Variable | None, list[Move]] = {None: []}
+        moves |= {move.variable: [move] for move in self.moves}
+        for v, expression, handle, stable, sources in carried_forward(
+            self.nodes, self.seeds, self.stabilize
+        ):
+            self.tangents[v], node = handle, v.owner
+            if node is None or v in moves:
+                own = moves[v if node else None]
+                if stable:
+                    self.ends.update(sources)
+                    own.append(_shortcut(v, stable, 0))
+                rule = _rule(node, bool(stable)) if node else "seed"
+                own.append(
+                    Move(
+                        kind="tangent",
+                        variable=v,
+                        expression=expression,
+                        node=node,
+                        rule=rule,
+                        is_stable=bool(stable),
                     )
-            target, adds = self._target(operand, cost), operand in started
-            yield Step("backward", operand, target, written(share, node), share, node, rule, adds)
-            started.add(operand)
+                )
+        self.moves = [move for own in moves.values() for move in own]
 
-    def _target(self, variable: Variable, cost: Variable | None = None) -> Formula:
-        return Formula([self._algebra.symbol(variable, cost)], self.names)
+    def _backward(
+        self, seeds: dict[Variable, Variable], targets: list[Variable], sweep: int
+    ) -> Iterator[Move]:
+        # An adjoint arrives at a state that truncate_gradient cuts off, but goes no further.
+        cut = self.graph.cut
+        backward = BackwardPass(seeds, [*targets, *cut], cut, self.stabilize)
+        ((cost, seed),) = seeds.items()
+        yield Move(kind="backward", variable=cost, expression=seed, sweep=sweep)
 
-    def _add_values(
-        self, outputs: Sequence[Variable], inputs: Mapping[Variable, Array], stabilize: bool
-    ) -> None:
-        skipped = not_computed(outputs, inputs)
+        started, shown = {cost}, set()
+        time = {node: position for position, node in enumerate(self.nodes)}
+        for step in sorted(backward.steps, key=lambda step: -time[step.node]):
+            node, shortcut = step.node, backward.shortcuts.get(step.node)
+            if shortcut and node not in shown:
+                shown.add(node)
+                self.ends |= shortcut.ends
+                yield _shortcut(node.output, shortcut.stable, sweep)
+            pairs = zip(node.outputs, step.adjoints, strict=True)
+            yield Move(
+                kind="backward",
+                variable=step.operand,
+                expression=step.share,
+                node=node,
+                rule=_rule(node, bool(shortcut)) + "; cut off here" * (step.operand in cut),
+                is_stable=bool(shortcut),
+                adds=step.operand in started,
+                sweep=sweep,
+                adjoints={output: adjoint.value for output, adjoint in pairs if adjoint},
+            )
+            started.add(step.operand)
+        for v in targets:
+            if v not in started and v in self.variables:
+                zeros = zeros_like(v, adjoint_dtype(v))
+                yield Move(
+                    kind="backward", variable=v, expression=zeros, rule="no share", sweep=sweep
+                )
+
+    def _add_values(self, inputs: Mapping[Variable, Array]) -> None:
+        skipped = not_computed(self.outputs, inputs)
         taken = {
-            position: step
-            for position, step in enumerate(self.steps)
-            if skipped.isdisjoint([step.variable, *(step.node.outputs if step.node else ())])
+            position: move
+            for position, move in enumerate(self.moves)
+            if skipped.isdisjoint([move.variable, *(move.node.outputs if move.node else ())])
         }
         wanted = [v for v in self.variables if v not in skipped]
-        wanted += [step.expression for step in taken.values()]
-        self.values = values_of(list(dict.fromkeys(wanted)), inputs, stabilize)
-        totals: dict[Variable, Array] = {}
-        for position, step in taken.items():
-            value = self.values[step.expression]
-            if step.kind == "backward":
-                totals[step.variable] = value = value + totals.get(step.variable, 0)
-            self.steps[position] = replace(step, value=value)
+        wanted += [move.expression for move in taken.values()]
+        self.values = values_of(list(dict.fromkeys(wanted)), inputs, self.stabilize)
+        totals: dict[tuple[int, Variable], Array] = {}
+        for position, move in taken.items():
+            share = value = self.values[move.expression]
+            if move.kind == "backward":
+                key = move.sweep, move.variable
+                totals[key] = value = share + totals.get(key, 0)
+            self.moves[position] = replace(move, share=share, value=value)
+
+
+def _check_arguments(
+    outputs: Sequence[Variable], wrt: Sequence[Any] | None, mode: str, direction: Any
+) -> None:
+    if mode not in ("reverse", "forward"):
+        raise ValueError(f"mode is 'reverse' or 'forward', not {mode!r}.")
+    if mode == "reverse":
+        if direction is not None:
+            raise ValueError("A direction is for mode='forward'.")
+        if wrt is not None:  # `grad` has the objections to a bad cost or wrt
+            grad(outputs[0] if outputs else None, wrt)
+        return
+    if not wrt:
+        raise ValueError("Forward mode needs wrt, the variables to differentiate by.")
+    seeds_for(wrt, direction)
+    if unused := [v for v in wrt if v not in set(ancestors(outputs))]:
+        raise DisconnectedInputError(f"The outputs do not depend on {unused[0]}.")
+
+
+def _shortcut(variable: Variable, stable: Variable, sweep: int) -> Move:
+    node, rule = variable.owner, "stable form"
+    return Move(
+        kind="shortcut", variable=variable, expression=stable, node=node, rule=rule, sweep=sweep
+    )
+
+
+def _rule(node: Apply, is_stable: bool) -> str:
+    return node.op.name + ", stable" * is_stable

@@ -16,7 +16,8 @@ from minitheano.ops.leaves.shared import convert
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.study.names import role_of
 
-MOST_ENTRIES = 6  # a larger array is shown by its range
+MOST_ENTRIES = 6  # a larger array is shown by its range,
+SIDE = 4  # unless it is a matrix with no longer side than this
 
 
 def checked_inputs(
@@ -53,6 +54,27 @@ def values_of(
         list(inputs), list(variables), mode=mode, on_unused_input="ignore", no_default_updates=True
     )
     return dict(zip(variables, compiled(*inputs.values()), strict=True))
+
+
+def is_whole(value: Array) -> bool:
+    """Whether an array is small enough to be shown with all its entries."""
+    is_small = value.size <= MOST_ENTRIES or (value.ndim == 2 and max(value.shape) <= SIDE)
+    return bool(is_small and value.size) and not is_sparse(value)
+
+
+def entries_of(value: Array) -> list[list[str]] | None:
+    """The rows of a matrix that is shown whole, and otherwise None."""
+    if value.ndim != 2 or not is_whole(value):
+        return None
+    return [[_entries(entry) for entry in row] for row in value]
+
+
+def lines_of(value: Array) -> list[str]:
+    """As `summary`, but a small matrix is shown whole, with a row to a line."""
+    if (rows := entries_of(value)) is None:
+        return [summary(value)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [f"[{'  '.join(map(str.rjust, row, widths))}]" for row in rows]
 
 
 def summary(value: Array, with_shape: bool = True) -> str:

@@ -9,7 +9,7 @@ import pytest
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano.printing import pydotprint
-from tests.study import subjects
+from tests.study import networks, subjects
 from tests.study.subjects import texts_in
 
 
@@ -29,7 +29,7 @@ def test_each_role_has_its_own_outline():
 def test_small_constants_sit_in_the_box_and_order_shows(tmp_path):
     x = T.dscalar("x")
     y = (1 - x) / T.exp(x)
-    theano.draw(y, tmp_path / "y.svg")
+    theano.draw(y, tmp_path / "y.svg", plumbing=True)
     for text in ("v1 = 1 - x", "v2 = exp(x)", "v3 = v1 / v2", "float64 scalar"):
         assert text in texts_in(tmp_path / "y.svg")
     assert len(parsed(y).nodes()) == 4
@@ -39,7 +39,7 @@ def test_each_adjoint_is_beside_its_value_and_flows_back():
     cost, wrt, values = subjects.small()
     graph = parsed(cost, wrt=wrt[0], values=values)
     boxes = {re.search("<b>(.*?)</b>", n.attr["label"])[1]: n for n in graph.nodes()}
-    assert all(text in boxes["u"].attr["label"] for text in ("x * y", " 6<", "∂c/∂u", "0.1667"))
+    assert all(text in boxes["u"].attr["label"] for text in ("x * y", ">6<", "∂c/∂u", "0.1667"))
     assert ">1.5<" in boxes["x"].attr["label"] and "∂" not in boxes["y"].attr["label"]
     back = {tuple(edge) for edge in graph.edges() if edge.attr["dir"] == "back"}
     pairs = [("v1", "c"), ("x", "c"), ("u", "v1"), ("x", "u")]
@@ -60,10 +60,54 @@ def test_shortcuts_are_drawn_and_values_are_those_of_a_function():
 def test_both_passes_are_legible_on_a_slide(build, tmp_path):
     cost, wrt, _ = build()
     theano.draw(cost, tmp_path / "g.svg", wrt=wrt)
-    svg = ElementTree.parse(tmp_path / "g.svg")
+    assert smallest_text_on_a_slide(tmp_path / "g.svg") >= 14
+
+
+@pytest.mark.parametrize(
+    "build", [networks.rnn, networks.lstm_cell, lambda: networks.lstm_cell(False), networks.mlp]
+)
+@pytest.mark.parametrize("with_values", [True, False])
+@pytest.mark.usefixtures("renderer")
+def test_a_network_is_legible_on_a_slide(build, with_values, tmp_path):
+    cost, wrt, values = build()
+    theano.draw(cost, tmp_path / "g.svg", wrt=wrt, values=values if with_values else None)
+    assert smallest_text_on_a_slide(tmp_path / "g.svg") >= 14
+
+
+def smallest_text_on_a_slide(path):
+    """In pixels."""
+    svg = ElementTree.parse(path)
     width, height = map(float, svg.getroot().get("viewBox").split()[2:])
     smallest = min(float(text.get("font-size")) for text in svg.iterfind(".//{*}text"))
-    assert smallest * min(1920 / width, 1080 / height) >= 14  # pixels
+    return smallest * min(1920 / width, 1080 / height)
+
+
+def test_a_folded_box_has_a_whole_gate_and_its_weights_gradients():
+    cost, wrt, _ = networks.lstm_cell()
+    source = theano.draw(cost, wrt=wrt).source
+    assert "sigmoid(dot(x, W_f)" in source and "∂cost/∂f = ∂cost/∂c * c0" in source
+    assert not re.search(r"\bv\d", source)
+    assert len(parsed(cost, fold=False).nodes()) == 26 + 15
+
+
+def test_plumbing_appears_only_on_request():
+    x, y = T.dmatrix("x"), T.ivector("y")
+    cost = x[T.arange(y.shape[0]), y].sum() + T.cast(y, "float64").sum()
+    plain, full = parsed(cost), parsed(cost, plumbing=True)
+    assert (len(plain.nodes()), len(full.nodes())) == (6, 10)
+    assert "float64" not in plain.string() and "int32" in full.string()
+
+
+@pytest.mark.usefixtures("renderer")
+def test_a_small_matrix_has_a_row_to_a_line(tmp_path):
+    x = T.dmatrix("x")
+    theano.draw(x, tmp_path / "x.svg", values={x: np.arange(16).reshape(4, 4)})
+    heights = {
+        t.text: t.get("y") for t in ElementTree.parse(tmp_path / "x.svg").iterfind(".//{*}text")
+    }
+    rows = [{heights[str(4 * row + k)] for k in range(4)} for row in range(4)]
+    assert list(map(len, rows)) == [1] * 4 and len(set.union(*rows)) == 4
+    assert "0 to 24" in theano.draw(x, values={x: np.arange(25).reshape(5, 5)}).source
 
 
 def test_a_collapsed_scope_is_one_box_with_what_leaves_it():
@@ -92,7 +136,7 @@ def test_the_longest_arrows_of_a_tangle_are_left_out_with_a_note():
     y = x = T.dscalar("x")
     for _ in range(200):
         y = y * x
-    graph = parsed(y)
+    graph = parsed(y, fold=False)
     left_out = int(re.search(r"The (\d+) longest arrows", graph.string())[1])
     assert len(graph.edges()) + left_out == 399 and 0 < left_out < 200
 

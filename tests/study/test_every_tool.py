@@ -33,6 +33,8 @@ def test_every_op_can_be_written_and_explained(name, data):
     pairs = zip(wrt, T.grad(cost, wrt, None, "ignore", return_disconnected="none"), strict=True)
     wrt = [v for v, gradient in pairs if gradient is not None]
     assert "∂cost/∂scale" in theano.draw(cost, wrt=wrt, values=values | {scale: 1}).source
+    folded = theano.draw(cost, wrt=wrt, values=values | {scale: 1}, mode="forward", fold=True)
+    assert "∂scale/∂scale" in folded.source
 
 
 @pytest.mark.usefixtures("renderer")
@@ -69,9 +71,27 @@ def test_names_stay_text(name, tmp_path):
         assert "<script" not in latex and "$" not in latex
     assert f(1) == pytest.approx(np.sin(np.log(2)))
 
+    assert "<script" not in explanation.latex and "$" not in explanation.latex.replace(r"\$", "")
+
     explanation.save(tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert html.escape(f"of {name}") in page and page.count("<script") == 1
+
+
+@pytest.mark.parametrize("name", subjects.ODD_NAMES)
+@pytest.mark.parametrize("mode", ["reverse", "forward"])
+@pytest.mark.usefixtures("renderer")
+def test_names_stay_text_in_a_loop(name, mode, tmp_path):
+    x, first = T.dmatrix(f"x {name}"), T.dvector(f"h {name}")
+    w = theano.shared(np.eye(2), f"w {name}")
+    cost = theano.scan(lambda x_t, h: T.dot(h, w) + x_t, x, first)[0][-1].sum()
+    values = {x: np.ones((2, 2)), first: [1, 2]}
+    theano.draw(cost, tmp_path / "g.svg", wrt=w, values=values, mode=mode)
+    assert f"h {name}_2" in subjects.texts_in(tmp_path / "g.svg")
+    explain(cost, w, values, mode=mode).save(tmp_path / "page.html")
+    assert (tmp_path / "page.html").read_text(encoding="utf-8").count("<script") == 1
+    explain(cost, w, values).adjoint_norms().save(tmp_path / "plot.svg")
+    assert f"h {name}" in subjects.texts_in(tmp_path / "plot.svg")
 
 
 TOOLS = {

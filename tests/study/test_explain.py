@@ -22,7 +22,7 @@ def test_the_board():
         "dc/dv1 = 1 (add) = 1",
         "dc/dx = 1 (add) = 1",
         "dc/du = dc/dv1 / u (log) = 0.1667",
-        "dc/dx += dc/du * y (mul) = 1.5",
+        "dc/dx += dc/du * y (mul) = 0.5, total 1.5",
         "dc/dy = dc/du * x (mul) = 0.3333",
     ]
     assert board[9].startswith("check ok x") and board[10].startswith("ok y")
@@ -75,6 +75,30 @@ def test_each_stable_shortcut_is_a_line():
     assert np.isnan(literal[-1].value) and not literal.check
 
 
+def test_a_target_inside_a_stable_form_gets_a_pass_of_its_own():
+    w = T.dscalar("w")
+    p = T.nnet.sigmoid(2 * w)
+    cost, p.name = T.log(p), "p"
+    explanation = explain(cost, [w, p], {w: -400})
+    last = {step.variable: step for step in explanation if step.kind == "backward"}
+    assert (last[w].value, last[w].sweep, last[p].sweep) == (2, 0, 1)
+    assert str(last[p]) == "dcost/dp = 1 / p" and "pass of its own" in str(explanation)
+    assert "nan" not in theano.draw(cost, wrt=[w, p], values={w: -400}).source
+
+    explanation = explain(cost + p, [w, p], {w: 0})  # no share is counted in both passes
+    totals = {step.variable: step.value for step in explanation if step.kind == "backward"}
+    assert (totals[w], totals[p]) == (1.5, 3)
+
+
+def test_latex_is_an_align_block():
+    a = T.dmatrix("A")
+    first, *rows, last = explain((a * a).sum(), a, {a: [[1, 2], [3, 4e-9]]}).latex.splitlines()
+    assert (first, last) == (r"\begin{align*}", r"\end{align*}")
+    assert len(rows) == 6 and all(row.endswith(r"\\") for row in rows[:-1])
+    assert r"\mathrel{+}=" in rows[-1]
+    assert r"total } \begin{bmatrix} 2 & 4 \\ 6 & 8 \cdot 10^{-9} \end{bmatrix}" in rows[-1]
+
+
 def test_it_shows_the_rule_that_grad_really_uses():
     wrong = Elementwise("wrong", np.sin, lambda g, out, x: g * 7 * x)
     x = T.dscalar("x")
@@ -102,7 +126,7 @@ def test_a_branch_that_is_computed_but_not_taken_has_a_zero_adjoint():
 def test_a_loop_is_one_step_with_the_values_of_a_compiled_function():
     x = T.dvector("x")
     logs, _ = theano.scan(lambda z: T.log(T.nnet.sigmoid(z)), sequences=x)
-    explanation = explain(logs.sum(), x, {x: [-800, 0]})
+    explanation = explain(logs.sum(), x, {x: [-800, 0]}, unroll=False)
     assert sum("scan" in str(step) for step in explanation if step.kind == "forward") == 1
     assert explanation[-1].rule == "scan" and explanation[-1].value.tolist() == [1, 0.5]
     assert explanation.check

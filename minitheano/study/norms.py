@@ -1,0 +1,135 @@
+"""The norm of a state's adjoint against the step: the picture of a vanishing gradient."""
+
+import math
+import os
+from collections.abc import Iterator, Mapping
+from html import escape
+from pathlib import Path
+
+import numpy as np
+
+from minitheano.autodiff.backward import BackwardPass
+from minitheano.graph.gradient import first_adjoint
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.messages.purpose import Purpose, building_for
+from minitheano.study.names import shortened
+from minitheano.study.unroll import Unrolled
+from minitheano.study.values import values_of
+
+MOST_OPERATIONS = 20_000
+MOST_TICKS = 8
+LEFT, RIGHT, TOP, BOTTOM = 90, 680, 50, 340  # the edges of the plot, in pixels
+COLOURS = ("#b91c1c", "#1d4ed8", "#15803d", "#6d28d9", "#c2410c")
+DASHES = ("none", "8 4", "2 4")  # so that the lines also differ in black and white
+
+
+class AdjointNorms(dict[str, Array]):
+    """For each state, such as "h", the norms of dcost/dh_1, dcost/dh_2, and so on.
+
+    It prints as a table, and is a plot in Jupyter or once it is saved.
+    """
+
+    @building_for(Purpose.OWN)
+    def __init__(self, cost: Variable, inputs: Mapping[Variable, Array], stabilize: bool) -> None:
+        graph = Unrolled([cost], (), inputs, math.inf, MOST_OPERATIONS, stabilize, jumps=False)
+        if not graph.states:
+            raise ValueError("This cost has no scan that feeds a float back, and takes a step.")
+        (cost,), states = graph.outputs, [v for series in graph.states.values() for v in series]
+        backward = BackwardPass({cost: first_adjoint(cost)}, states, graph.cut, stabilize)
+        adjoints = {v: share.value for v in states if (share := backward.adjoint(v))}
+        values = values_of(list(dict.fromkeys(adjoints.values())), inputs, stabilize)
+        # hypot squares nothing, so a norm of 1e-200 does not round to 0.
+        norms = {
+            v: np.hypot.reduce(values[g].ravel(), initial=0.0, dtype="float64")
+            for v, g in adjoints.items()
+        }
+        for name, series in graph.states.items():
+            self[shortened(name)] = np.array([norms.get(v, 0.0) for v in series])
+        self.steps = max(map(len, self.values()))
+        # The last step that truncate_gradient cuts off, or else 0.
+        self.cut = max(sum(v in graph.cut for v in series) for series in graph.states.values())
+
+    def __repr__(self) -> str:
+        rows = [["step", *(f"|dcost/d{name}|" for name in self)]]
+        for t in sorted({1, *_ticks(1, self.steps), self.steps}):
+            norms = [f"{norms[t - 1]:.3g}" if t <= len(norms) else "" for norms in self.values()]
+            rows.append([str(t), *norms])
+        return "\n".join("  ".join(map(str.rjust, row, map(len, rows[0]))) for row in rows)
+
+    def _repr_pretty_(self, printer: object, cycle: bool) -> None:
+        printer.text(repr(self))  # type: ignore[attr-defined]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the plot as an SVG file."""
+        from minitheano.study.canvas import write_whole
+
+        file = Path(path)
+        if file.suffix.lower() != ".svg":
+            raise ValueError(f"The plot is saved as .svg, not as {file.name!r}.")
+        write_whole(file, self._repr_svg_().encode())
+
+    def _repr_svg_(self) -> str:
+        width = RIGHT + 70 + 10 * max(map(len, self))
+        height = max(BOTTOM + 60, TOP + 24 * len(self))
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+            f'viewBox="0 0 {width} {height}" font-family="DejaVu Sans,Verdana,sans-serif" '
+            'font-size="16">\n<rect width="100%" height="100%" fill="white"/>\n'
+            + "\n".join(self._marks())
+            + "\n</svg>"
+        )
+
+    def _marks(self) -> Iterator[str]:
+        """The scale is logarithmic, so a steady factor per step is a straight line."""
+        powers = {
+            name: {t: math.log10(n) for t, n in enumerate(norms, 1) if 0 < n < math.inf}
+            for name, norms in self.items()
+        }
+        found = [power for series in powers.values() for power in series.values()] or [0]
+        low = math.floor(min(found))
+        high = max(math.ceil(max(found)), low + 1)
+
+        def x(t: float) -> float:
+            return round(LEFT + (RIGHT - LEFT) * (t - 0.5) / self.steps, 1)
+
+        def y(power: float) -> float:
+            return round(BOTTOM - (BOTTOM - TOP) * (power - low) / (high - low), 1)
+
+        yield _text(LEFT, TOP - 20, "The norm of each state's adjoint", "start")
+        if self.cut:
+            area = f"M{LEFT} {TOP}H{x(self.cut + 0.5)}V{BOTTOM}H{LEFT}"
+            yield f'<path d="{area}" fill="#f3f4f6"/>'
+            yield _text(LEFT + 8, TOP + 22, "cut off by truncate_gradient", "start")
+        for power in _ticks(low, high):
+            yield f'<path d="M{LEFT} {y(power)}H{RIGHT}" stroke="#d1d5db"/>'
+            yield _text(LEFT - 8, y(power) + 5, f"1e{power}" if power else "1", "end")
+        for t in _ticks(1, self.steps):
+            yield _text(x(t), BOTTOM + 24, str(t))
+        yield f'<path d="M{LEFT} {TOP}V{BOTTOM}H{RIGHT}" stroke="#111827" fill="none"/>'
+        has_gaps = any(len(powers[name]) < len(norms) for name, norms in self.items())
+        gaps = " (no mark where the norm is 0, or not finite)" * has_gaps
+        yield _text((LEFT + RIGHT) / 2, BOTTOM + 50, "step" + gaps)
+
+        for k, (name, series) in enumerate(powers.items()):
+            colour, row = COLOURS[k % len(COLOURS)], TOP + 24 * k
+            line = "".join(f"{'ML'[t - 1 in series]}{x(t)} {y(p)}" for t, p in series.items())
+            yield (
+                f'<path d="{line}M{RIGHT + 16} {row}h30" fill="none" stroke="{colour}" '
+                f'stroke-width="2" stroke-dasharray="{DASHES[k % len(DASHES)]}"/>'
+            )
+            yield _text(RIGHT + 52, row + 5, name, "start")
+            radius = 3 if self.steps <= 60 else 1.5
+            for t, height in series.items():
+                yield f'<circle cx="{x(t)}" cy="{y(height)}" r="{radius}" fill="{colour}"/>'
+
+
+def _ticks(low: int, high: int) -> range:
+    """A few round numbers between the two."""
+    strides = (digit * 10**power for power in range(9) for digit in (1, 2, 5))
+    stride = next(stride for stride in strides if (high - low) / stride <= MOST_TICKS)
+    return range(-(-low // stride) * stride, high + 1, stride)
+
+
+def _text(x: float, y: float, words: str, anchor: str = "middle") -> str:
+    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(words)}</text>'

@@ -1,0 +1,197 @@
+"""The stepping page, in the system's Chromium. It may load nothing but its own file."""
+
+import os
+import shutil
+
+import graphviz
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+
+import minitheano as theano
+import minitheano.tensor as T
+from minitheano import explain
+from minitheano.study.canvas import rendered
+from tests.study import networks, subjects
+
+LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
+EXPLANATIONS = {
+    "scalar": lambda: explain(*subjects.small()),
+    "mlp": lambda: explain(*networks.mlp()),
+    "rnn": lambda: explain(*networks.rnn()),
+    "forward": lambda: explain(*subjects.small(), mode="forward"),
+}
+# The count, and whether the current line and its part of the picture are wholly on the screen.
+STATE = """() => {
+  const inside = (part, pane) => {
+    const a = part.getBoundingClientRect();
+    const b = document.getElementById(pane).getBoundingClientRect();
+    return a.width > 0 && a.left >= Math.max(b.left, 0) - 1 && a.top >= Math.max(b.top, 0) - 1
+      && a.right <= Math.min(b.right, innerWidth) + 1
+      && a.bottom <= Math.min(b.bottom, innerHeight) + 1;
+  };
+  const line = document.querySelector("li.now"), id = line.dataset.lights.split(" ")[0];
+  const part = document.getElementById(id);
+  return [
+    document.getElementById("count").textContent,
+    inside(line, "steps"),
+    line.matches(".check") || (part.matches(".now") && inside(part, "picture")),
+  ];
+}"""
+SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("text, li, li *, #note")].map(
+  (text) => parseFloat(getComputedStyle(text).fontSize) * (text.getScreenCTM?.().a ?? 1)))"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        if os.environ.get("MINITHEANO_NEEDS_BROWSER"):
+            pytest.fail("Chromium is not installed")
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Opens an explanation's page. The test fails on any script error, and on any request."""
+    file, faults, contexts = tmp_path / "page.html", [], []
+
+    def only_the_page(route):
+        if route.request.url == file.as_uri():
+            route.continue_()
+        else:
+            faults.append(route.request.url)
+            route.abort()
+
+    def open_page(explanation, screen=LAPTOP, touch=False):
+        explanation.save(file)
+        contexts.append(browser.new_context(viewport=screen, has_touch=touch, is_mobile=touch))
+        page = contexts[-1].new_page()
+        page.route("**/*", only_the_page)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.goto(file.as_uri())
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def middle(page, selector):
+    box = page.locator(selector).bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+@pytest.mark.parametrize("touch", [False, True], ids=["keyboard", "touch"])
+@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
+@pytest.mark.parametrize("name", EXPLANATIONS)
+def test_every_step_is_in_view(opened, name, screen, touch):
+    page = opened(EXPLANATIONS[name](), screen, touch)
+    assert page.evaluate(SMALLEST_TEXT) >= 13.99
+    assert page.evaluate("document.documentElement.scrollWidth") == screen["width"]
+    count = page.locator(".step").count()
+    buttons = {name: middle(page, f"#{name}") for name in ("next", "back", "start")}
+
+    def press(button, key):
+        page.touchscreen.tap(*buttons[button]) if touch else page.keyboard.press(key)
+
+    for step in range(1, count + 1):
+        assert page.evaluate(STATE) == [f"{step} / {count}", True, True]
+        press("next", "ArrowRight")
+    for step in range(count, count - 5, -1):
+        assert page.evaluate(STATE) == [f"{step} / {count}", True, True]
+        press("back", "ArrowLeft")
+    press("start", "Home")
+    assert page.evaluate(STATE) == [f"1 / {count}", True, True]
+
+
+@pytest.mark.usefixtures("renderer")
+def test_shares_add_up_in_the_line_and_in_the_picture(opened):
+    a = T.dmatrix("A")
+    page = opened(explain((a * a).sum(), a, {a: [[1, 2], [3, 4]]}))
+    first, second = page.locator(".backward").all()[-2:]
+    assert " ".join(second.inner_text().split()).endswith("share [1 2] [3 4] total [2 4] [6 8]")
+    for line, total in [(first, "1234"), (second, "2468"), (first, "1234")]:
+        line.locator("span").first.click()
+        assert "".join(page.locator("g.now text[fill='#1d4ed8']").all_text_contents()) == total
+    assert "The gradient for A agrees with the slope" in page.locator(".check").inner_text()
+
+
+def test_it_zooms_and_pans(opened):
+    page = opened(EXPLANATIONS["rnn"]())
+    picture, (x, y) = page.locator("svg"), middle(page, "#picture")
+    page.click("#fit")
+    whole = picture.bounding_box()
+    assert whole["width"] <= page.locator("#picture").bounding_box()["width"] + 1
+    page.click("#in")
+    for _ in range(3):
+        page.keyboard.press("+")
+    before = picture.bounding_box()
+    assert before["width"] == pytest.approx(whole["width"] * 1.25**4, abs=1)
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x - 50, y)
+    page.mouse.up()
+    assert picture.bounding_box()["x"] == pytest.approx(before["x"] - 50, abs=1)
+
+
+def test_fingers_drag_and_pinch(opened):
+    page = opened(EXPLANATIONS["rnn"](), PHONE, touch=True)
+    picture, (x, y) = page.locator("svg"), middle(page, "#picture")
+    screen = page.context.new_cdp_session(page)
+
+    def gesture(start, end):
+        for kind, offsets in [("touchStart", start), ("touchMove", end), ("touchEnd", [])]:
+            points = [{"x": x + offset, "y": y, "id": k} for k, offset in enumerate(offsets)]
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        return picture.bounding_box()
+
+    before = picture.bounding_box()
+    assert gesture([0], [-60])["x"] == pytest.approx(before["x"] - 60, abs=1)
+    assert gesture([-40, 40], [-80, 80])["width"] == pytest.approx(2 * before["width"], rel=0.01)
+
+
+def test_any_array_opens(opened):
+    x = T.dtensor3("x")
+    page = opened(explain((2 * x).sum(), x, {x: np.arange(9000).reshape(3, 50, 60)}), PHONE, True)
+    page.locator(".step button").first.tap()
+    assert page.inner_text("#name") == "v1, of shape (3, 50, 60)"
+    assert page.locator("td").count() == 100 * 50
+    page.fill("#top", "149")
+    page.fill("#left", "58")
+    assert page.inner_text("#entries").split() == ["58", "59", "2,", "49", "17996", "17998"]
+    page.tap("#close")
+    assert not page.is_visible("dialog")
+
+
+def test_names_stay_text(opened):
+    xs = [T.dvector(name) for name in [*subjects.ODD_NAMES, '"><img src=x onerror=alert(1)>']]
+    page = opened(explain(sum(xs).sum(), xs, dict.fromkeys(xs, [1, 2])))
+    for x, button in zip(xs, page.locator("#given button").all(), strict=True):
+        button.click()
+        assert page.text_content("#name") == f"{x.name}, of shape (2)"
+        page.keyboard.press("Escape")
+    page.keyboard.press("End")
+    assert xs[-1].name in page.inner_text("#note")
+
+
+def test_the_steps_work_without_a_picture(opened, monkeypatch):
+    monkeypatch.setattr("minitheano.study.page.rendered", lambda graph, format: None)
+    with pytest.warns(UserWarning, match="no picture"):
+        page = opened(EXPLANATIONS["scalar"]())
+    page.keyboard.press("End")
+    page.click("#in")
+    assert page.inner_text("#count") == "11 / 11"
+
+
+def test_the_picture_can_be_rendered_elsewhere(tmp_path):
+    explanation = theano.explain(*subjects.small())
+    explanation.save(tmp_path / "page.html")
+    page = explanation.page()
+    svg = rendered(graphviz.Source(page.dot), "svg").decode()
+    assert page.html(svg) == (tmp_path / "page.html").read_text(encoding="utf-8")
