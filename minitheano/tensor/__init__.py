@@ -16,12 +16,15 @@ from minitheano.tensor import (
     signal,
     slinalg,
     subtensor,
-    var,  # loaded first, so that the function below takes this name for good
     xlogx,
 )
 from minitheano.tensor.basic import *
 
 if not TYPE_CHECKING:
+    # `var` names a module too. Loading it takes the name, once, and the function takes it back.
+    from minitheano.tensor.var import TensorVariable
+
+    var = basic.var
     __getattr__ = missing_names(globals())
     __all__ = public_names(globals())
     __dir__ = __all__.copy

@@ -108,7 +108,7 @@ class Assert(Op):
     def __init__(self, msg: str = "An Assert failed.") -> None:
         self.msg = msg
 
-    def make_node(self, value: Operand, *conditions: Operand) -> Any:  # type: ignore[override]
+    def make_node(self, value: Operand, *conditions: Operand) -> Any:
         """The output has the type of `value`."""
         value, *tests = map(as_variable, (value, *conditions))
         if any(test.ndim for test in tests):

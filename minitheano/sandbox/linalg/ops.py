@@ -3,21 +3,20 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names
-from minitheano.tensor.nlinalg import (
+from minitheano.ops.linalg.decompositions import eig, eigh
+from minitheano.ops.linalg.equations import Cholesky, Solve, eigvalsh, kron, pinv
+from minitheano.ops.linalg.matrices import (
     Det,
     MatrixInverse,
-    alloc_diag,
+    cholesky,
     det,
-    diag,
-    eig,
-    eigh,
-    extract_diag,
     matrix_dot,
     matrix_inverse,
-    pinv,
-    trace,
+    solve,
 )
-from minitheano.tensor.slinalg import Cholesky, Solve, cholesky, eigvalsh, kron, solve
+from minitheano.ops.shapes.diagonals import diag, trace
+from minitheano.ops.shapes.diagonals import diag as alloc_diag
+from minitheano.ops.shapes.diagonals import diagonal as extract_diag
 
 if not TYPE_CHECKING:
     __getattr__ = missing_names(globals())
