@@ -186,8 +186,9 @@ class _Body:
         op, refer = node.op, self.names.refer
         if isinstance(op, Compound):
             return op.call(node, self.writer, self.uses, operands)
-        if isinstance(op, Length) and all(map(_takes_ints, self.uses[node.output])):
-            return op.notation(*operands)
+        may_be_int = isinstance(op, Length) and self.writer.mode.includes("inline")
+        if may_be_int and all(map(_takes_ints, self.uses[node.output])):
+            return f"{operands[0]}.shape[{vars(op)['axis']}]"
         if node in self.buffers.overwritten:
             target = self.names.of(self.buffers.overwritten[node])
             return traits(op).code_into(target, node, refer, *operands)

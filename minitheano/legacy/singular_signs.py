@@ -47,7 +47,7 @@ def _old_left_vectors(svd: Svd, a: Array) -> Array:
         q, r = np.linalg.qr(a)
         return q @ _old_left_vectors(svd, r)
     if columns >= rows * 11 // 6:
-        return _old_left_vectors(svd, np.linalg.qr(a.T, "r").T)
+        return _old_left_vectors(svd, np.linalg.qr(a.T).R.T)
     if rows >= columns:
         u, d, e, _ = _bidiagonal(a)
     else:  # the second diagonal comes out below the main one, and rotations move it above

@@ -181,6 +181,15 @@ def imaging(b):
     return f"T.nnet.conv2d({images}, {filters}, border_mode={mode!r}, subsample={stride})"
 
 
+def arithmetic_on(b, names, depth):
+    """A random formula. A step and its gradient share its parts, and both work on them in place."""
+    if depth == 0:
+        return b.choice(names)
+    left, right = (arithmetic_on(b, names, b.integer(0, depth - 1)) for _ in range(2))
+    forms = ["({} + {})", "({} - {})", "({} * {})", "(T.sin({}) * {})", "(-{} * 0.5 - {})"]
+    return b.choice(forms).format(left, right)
+
+
 def looping(b):
     xs = b.pick("f", min_ndim=1)
     row, dtype = b.shape(xs)[1:], b.dtype(xs)
@@ -192,6 +201,7 @@ def looping(b):
     if row:
         w = b.leaf((row[-1], row[-1]), dtype, b.stretches(xs)[-1:] * 2)
         steps += [f"T.tanh(T.dot(x, {w}) + T.dot(h, {w}.T))", f"h + T.dot(T.sin(x), {w})"] * 2
+    steps += [f"(lambda z: T.tanh({arithmetic_on(b, 'xhz', 3)}))({arithmetic_on(b, 'xh', 2)})"] * 6
     loop = f"scan(lambda x, h: {b.choice(steps)}, {xs}, {first}, go_backwards={b.chance(0.3)})"
     return b.choice([loop, loop, f"{loop}[-1]", f"scan(lambda x: T.cos(x) * {scale}, {xs})"])
 
