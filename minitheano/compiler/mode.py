@@ -6,6 +6,7 @@ import copy
 from typing import Any
 
 from minitheano.compiler.passes import APPROXIMATIONS, left_out_by, our_names, rules_by_pass
+from minitheano.compiler.rewrites.engine import Rule
 from minitheano.compiler.watching import Hook, Monitor, NanGuard, Watcher
 from minitheano.settings import CHOICES, config
 
@@ -25,6 +26,7 @@ class Mode:
         chosen = config.optimizer if optimizer == "default" else optimizer
         left_out = chosen.excluded if isinstance(chosen, Mode) else left_out_by(chosen)
         self.excluded: frozenset[str] = frozenset(left_out)
+        self.rules: dict[str, Rule] = chosen.rules if isinstance(chosen, Mode) else {}  # a user's
         self.guard: NanGuard | None = None
 
     def excluding(self, *tags: str) -> Mode:
@@ -45,6 +47,23 @@ class Mode:
             elif group in excluded and wanted & rules:  # the pass runs, for those rules alone
                 excluded = (excluded - {group}) | rules
         return self._without(frozenset(excluded - wanted))
+
+    def with_rules(self, *rules: Rule) -> Mode:
+        """A copy of this mode that applies your own rewrite rules first, before any pass.
+
+        A rule takes a node, and returns an equal expression, or None to leave the node alone.
+        `f.rewrites` shows it under its function's name.
+        """
+        named = dict(self.rules)
+        for rule in rules:
+            if not callable(rule):
+                raise TypeError(f"A rule is a function of a node, not {rule!r}.")
+            name = getattr(rule, "__name__", type(rule).__name__)
+            if named.setdefault(name, rule) != rule:
+                raise ValueError(f"Two rules are called {name}. Give each a name of its own.")
+        mode = copy.copy(self)
+        mode.rules = named
+        return mode
 
     def includes(self, *names: str) -> bool:
         """Whether none of these passes is left out."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.rewrites.engine import Rewrite, Rewriter, Rule
+from minitheano.compiler.rewrites.own_rules import CheckedRewriter
 from minitheano.compiler.rewrites.simplify import SIMPLIFICATION_RULES
 from minitheano.compiler.rewrites.stability import STABILITY_RULES, for_values
 from minitheano.control.branches.op import has_ifelse
@@ -30,6 +31,8 @@ class Program(plain.Program):
     def rewritten(self, mode: Mode) -> "Program":
         """Stabilise first, while the formulas are still as the user wrote them. Then simplify."""
         program = self
+        if mode.rules:
+            program = program.through(CheckedRewriter(mode.rules, merge=mode.includes("merge")))
         for group, rules in RULE_GROUPS.items():
             chosen = {name: rule for name, rule in rules.items() if mode.includes(group, name)}
             program = program.through(Rewriter(chosen, merge=mode.includes("merge")))

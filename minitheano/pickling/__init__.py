@@ -239,18 +239,28 @@ def _restore_function(
 
 
 def _store_mode(mode: Mode) -> tuple[Any, ...]:
-    return _record("mode", sorted(mode.excluded), mode.guard and dataclasses.astuple(mode.guard))
+    guard = mode.guard and dataclasses.astuple(mode.guard)
+    return _record("mode", sorted(mode.excluded), guard, mode.rules)
 
 
-def _restore_mode(excluded: list[str], guard: tuple[bool, bool, bool] | None) -> Mode:
+def _store_monitor_mode(mode: MonitorMode) -> tuple[Any, ...]:
+    hooks = mode.pre_func, mode.post_func
+    return _record("monitor_mode", sorted(mode.excluded), *hooks, mode.rules)
+
+
+def _restore_mode(
+    excluded: list[str], guard: tuple[bool, bool, bool] | None, rules: Any = ()
+) -> Mode:
     mode = Mode() if guard is None else NanGuardMode(*guard)
-    mode.excluded = frozenset(excluded)
+    mode.excluded, mode.rules = frozenset(excluded), dict(rules)
     return mode
 
 
-def _restore_monitor_mode(excluded: list[str], pre_func: Any, post_func: Any) -> Mode:
+def _restore_monitor_mode(
+    excluded: list[str], pre_func: Any, post_func: Any, rules: Any = ()
+) -> Mode:
     mode = MonitorMode(pre_func, post_func)
-    mode.excluded = frozenset(excluded)
+    mode.excluded, mode.rules = frozenset(excluded), dict(rules)
     return mode
 
 
@@ -299,7 +309,7 @@ _STORERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     Apply: _store_node,
     Mode: _store_mode,
     NanGuardMode: _store_mode,
-    MonitorMode: lambda m: _record("monitor_mode", sorted(m.excluded), m.pre_func, m.post_func),
+    MonitorMode: _store_monitor_mode,
     Function: _store_function,
 }
 
