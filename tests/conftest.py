@@ -1,7 +1,10 @@
 import os
 import shutil
+import site
 import subprocess
 import sys
+import sysconfig
+import venv
 from pathlib import Path
 
 import pytest
@@ -64,3 +67,18 @@ def python(tmp_path):
 def command(python):
     """Runs the `minitheano` command in an empty folder."""
     return lambda *arguments, **options: python("-m", "minitheano", *arguments, **options)
+
+
+@pytest.fixture(scope="session")
+def interpreter(tmp_path_factory):
+    """A new environment with the wheel. It borrows our dependencies, but not the clone."""
+    home = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", home]
+    subprocess.run(build, cwd=Path(__file__).parents[1], check=True)
+    venv.create(home / "env")
+    paths = sysconfig.get_paths("nt" if os.name == "nt" else "posix_prefix", {"base": home / "env"})
+    python = Path(paths["scripts"], "python")
+    install = "install", "--no-index", "--no-deps", *home.glob("*.whl")
+    subprocess.run([sys.executable, "-m", "pip", "--python", python, *install], check=True)
+    Path(paths["purelib"], "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    return python

@@ -12,9 +12,17 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from minitheano.study.course.skeleton import write_folder
+from minitheano.study.course.stages import STAGES
+
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```(?:python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+COURSE = {ROOT / "minitheano/study/course" / stage.page: stage for stage in STAGES}
+PAGES = [
+    ROOT / "README.md",
+    *sorted((ROOT / "docs").rglob("*.md")),
+    *sorted((ROOT / "minitheano/study/course/pages").glob("*.md")),
+]
 RUNNER = """
 import doctest, sys
 flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -36,6 +44,8 @@ def test_the_code_runs(page, python, tmp_path):
     session = "\n".join(map(as_session, BLOCK.findall(page.read_text())))
     assert doctest.DocTestParser().get_examples(session)
     (tmp_path / "page.txt").write_text(session)
+    if page in COURSE:  # it runs in the folder of a student who has just done its task
+        write_folder(tmp_path, from_stage=COURSE[page].number + 1)
     python("-c", RUNNER)
 
     # A picture that a page draws and also shows must be the one that its code gives today.
@@ -45,17 +55,6 @@ def test_the_code_runs(page, python, tmp_path):
             if os.environ.get("MINITHEANO_REDRAW"):
                 shutil.copy(drawn, shown)
             assert words_in(shown) == words_in(drawn), "Run again with MINITHEANO_REDRAW=1."
-
-
-@pytest.mark.parametrize("chapter", ["1-graph", "2-grad", "3-function", "4-code"])
-def test_the_first_chapters_need_only_the_small_library(chapter, python, tmp_path):
-    """Python looks in the current folder first, and there `minitheano` is `graph/` alone."""
-    shutil.copytree(ROOT / "minitheano/graph", tmp_path / "minitheano/graph")
-    (tmp_path / "minitheano/__init__.py").touch()
-    text = (ROOT / f"docs/guide/{chapter}.md").read_text().partition("## In the full library")[0]
-    is_alone = ">>> import minitheano; hasattr(minitheano, 'config')\nFalse\n"
-    (tmp_path / "page.txt").write_text("\n".join([is_alone, *BLOCK.findall(text)]))
-    python("-c", RUNNER)
 
 
 def words_in(svg):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from minitheano import __version__
+from minitheano.cli import course
 from minitheano.cli.examples import copy_examples, example_scripts, summary
 from minitheano.legacy.scripts import run_script
 
@@ -56,11 +57,21 @@ def main(argv: Sequence[str] | None = None) -> None:
     example.add_argument("--copy", type=Path, metavar="DIR", help="write examples and models there")
     example.add_argument("words", nargs=argparse.REMAINDER, metavar="NAME [FLAGS]")
 
+    course.add_arguments(
+        commands.add_parser(
+            "course",
+            help="build the library's core yourself, in ten stages",
+            description="Fill the gaps in a copy of minitheano/graph, and have your work checked.",
+        )
+    )
+
     options = parser.parse_args(argv)
     if options.command == "run":
         if not options.words:
             run.error("give the script to run")
         _run(options.words[0], options.words[1:], options.draw, options.python)
+    elif options.command == "course":
+        course.run_course(options)
     elif options.command == "convert":
         _convert(options.source, options.out)
     elif options.copy and options.words:

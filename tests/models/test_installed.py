@@ -1,12 +1,7 @@
 """The models as a user of the wheel has them. The files in saved/ are from version 0.1.0."""
 
 import csv
-import os
-import site
 import subprocess
-import sys
-import sysconfig
-import venv
 from pathlib import Path
 
 import pytest
@@ -16,7 +11,7 @@ from models import LrSegEngine
 from models.files import load_model
 from models.tables.model import TableModel
 
-ROOT, SAVED = Path(__file__).parents[2], Path(__file__).parent / "saved"
+SAVED = Path(__file__).parent / "saved"
 LABEL = """
 from minitheano.models import LrSegEngine
 LrSegEngine(model_path={!r}).run([[2, 2], [1.5, 7]])
@@ -27,20 +22,6 @@ def run(*command, cwd):
     done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
-
-
-@pytest.fixture(scope="module")
-def interpreter(tmp_path_factory):
-    """A new environment with the wheel. It borrows our dependencies, but not the clone."""
-    home = tmp_path_factory.mktemp("wheel")
-    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", home, cwd=ROOT)
-    venv.create(home / "env")
-    paths = sysconfig.get_paths("nt" if os.name == "nt" else "posix_prefix", {"base": home / "env"})
-    python = Path(paths["scripts"], "python")
-    install = "install", "--no-index", "--no-deps", *home.glob("*.whl")
-    run(sys.executable, "-m", "pip", "--python", python, *install, cwd=home)
-    Path(paths["purelib"], "borrowed.pth").write_text("\n".join(site.getsitepackages()))
-    return python
 
 
 @pytest.fixture

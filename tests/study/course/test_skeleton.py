@@ -1,0 +1,53 @@
+"""The student's folder is the real source with gaps, and the pages say how to fill each."""
+
+import ast
+import re
+
+import pytest
+
+from minitheano.study.course.skeleton import find, originals, skeleton, with_gap
+from minitheano.study.course.stages import STAGES, Gap
+
+BLANK, SOLVED = skeleton(), skeleton(len(STAGES) + 1)
+GAPS = {gap.name: (stage, gap) for stage in STAGES for gap in stage.gaps}
+
+
+def test_a_solved_folder_has_the_real_source():
+    import minitheano.graph.gradient as real
+
+    assert originals()["graph/gradient.py"].samefile(real.__file__)
+    assert {name: path.read_text("utf-8") for name, path in originals().items()} == SOLVED
+
+
+@pytest.mark.parametrize("name", GAPS)
+def test_a_gap_changes_only_what_it_names_and_its_page_sets_the_task(name):
+    stage, gap = GAPS[name]
+    before, after = (ast.parse(s) for s in (SOLVED[gap.file], with_gap(SOLVED[gap.file], gap, "")))
+    found = find(before, gap)
+    kept, blank = SOLVED[gap.file].splitlines(), with_gap(SOLVED[gap.file], gap, "").splitlines()
+    assert ast.dump(before) != ast.dump(after)
+    assert blank[: found.lineno - 1] == kept[: found.lineno - 1]
+    assert blank[::-1][: len(kept) - found.end_lineno] == kept[found.end_lineno :][::-1]
+    task = BLANK[stage.page].partition("## Your task")[2]
+    assert name.split(".")[-1] in task and gap.file in task
+
+
+@pytest.mark.parametrize("name", GAPS)
+def test_no_line_of_an_answer_is_on_its_page(name):
+    stage, gap = GAPS[name]
+    source = SOLVED[gap.file]
+    answer = set(source.splitlines()) - set(with_gap(source, gap, "").splitlines())
+    assert not [line for line in answer if len(line) > 30 and line.strip() in BLANK[stage.page]]
+
+
+def test_a_name_that_has_left_the_source_is_an_error():
+    with pytest.raises(LookupError, match="Op.apply"):
+        with_gap(SOLVED["graph/op.py"], Gap("graph/op.py", "Op.apply"), "")
+
+
+def test_every_stage_has_a_picture_and_no_link_leaves_the_folder():
+    for stage in STAGES:
+        assert stage.checks in BLANK and "](images/" in BLANK[stage.page]
+        assert BLANK[stage.page].startswith(f"# {stage.number}. {stage.title}\n")
+    pages = "".join(text for name, text in BLANK.items() if name.endswith(".md"))
+    assert {f"pages/{target}" for target in re.findall(r"\]\((.*?)\)", pages)} <= set(BLANK)
