@@ -9,10 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minitheano.graph.variables import Variable
-from minitheano.study.board import Board
-from minitheano.study.subject import as_program, with_targets
-from minitheano.study.trace import MOST_OPERATIONS, Trace
-from minitheano.study.unroll import TooLargeError
+from minitheano.study.subject import TooLargeError, as_program, with_targets
 
 if TYPE_CHECKING:
     from graphviz import Digraph
@@ -45,9 +42,11 @@ def draw(
     `fold` puts a run of unnamed operations in one box. By default only a large picture does so.
     `plumbing` adds the dtypes, and a box for each length, arange and cast.
     """
-    # These are imported here, so that only drawing needs the graphviz package.
+    # These are imported here so that `import minitheano` stays quick, and needs only NumPy.
+    from minitheano.study.board import Board
     from minitheano.study.canvas import blank_canvas, save
     from minitheano.study.picture import Picture, is_crowded, operations_in
+    from minitheano.study.trace import MOST_OPERATIONS, Trace
 
     outputs, wrt, direction = with_targets(outputs, wrt, direction)
     program = as_program(outputs, rewritten, stabilize)

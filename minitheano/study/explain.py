@@ -71,15 +71,21 @@ class Explanation:
         self.page(plumbing=plumbing).save(file)
 
     def __repr__(self) -> str:
-        rows = []
-        for heading, step in self._board.with_headings():
-            first, *others = _numbers(step)
-            formula = f"{step.sign:>2} {' '.join(str(step.formula).splitlines())}"
-            rule = step.rule and f"({printable(step.rule)})"
-            rows.append([heading, str(step.target), formula, rule, first])
-            rows += [["", "", "", "", line] for line in others]
+        rows = [
+            [
+                heading,
+                str(step.target),
+                f"{step.sign:>2} {' '.join(str(step.formula).splitlines())}",
+                step.rule and f"({printable(step.rule)})",
+            ]
+            for heading, step in self._board.with_headings()
+        ]
         widths = [min(max(map(len, column)), WIDEST_COLUMN) for column in zip(*rows, strict=True)]
-        lines = ["{}  {} {}  {}  {}".format(*map(str.ljust, row, widths)).rstrip() for row in rows]
+        lines = []
+        for row, step in zip(rows, self.steps, strict=True):
+            start = "{}  {} {}  {}  ".format(*map(str.ljust, row, widths))
+            first, *others = _numbers(step)
+            lines += [(start + first).rstrip(), *(" " * len(start) + line for line in others)]
         for heading, texts in [("check", self._check_lines()), ("note", self.notes)]:
             for number, text in enumerate(texts):
                 lines.append(f"{'' if number else heading:{widths[0]}}  {printable(text)}")

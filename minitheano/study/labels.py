@@ -56,6 +56,7 @@ class Labels:
     def box(self, box_id: str, variables: Sequence[Variable], heading: str = "") -> str:
         """A row for each variable. Under a `heading`, their formulas are left out."""
         rows = [f'<td colspan="2">{heading}</td>'] if heading else []
+        is_tall = any(map(self._is_tall, variables))
         for number, variable in enumerate(variables):
             cells = [f"<td>{self._value(variable, with_formula=not heading)}</td>"]
             if variable in self.derivatives:
@@ -65,11 +66,23 @@ class Labels:
                     f'<td id="{self.cells[variable]}" href="" tooltip="derivative" '
                     f'bgcolor="{self.paper}" style="rounded">{self._derivative(variable)}</td>'
                 )
-            # Long formulas go one above the other, so that several boxes fit side by side.
-            is_tall = self.board.fold and not self._shows_numbers(variable)
             rows += cells if is_tall else ["".join(cells)]
         table = "".join(f"<tr>{row}</tr>" for row in rows)
         return f'<<table border="0" cellspacing="1" cellpadding="2">{table}</table>>'
+
+    def _is_tall(self, variable: Variable) -> bool:
+        """Whether a derivative goes under its value, so that several boxes fit side by side."""
+        if not self._shows_numbers(variable):
+            return self.board.fold
+        value = self.trace.values[variable]
+        is_wide = is_whole(value) and value.shape[-1] > 2
+        return is_wide and not self._is_summed_over_steps(variable)
+
+    def _is_summed_over_steps(self, variable: Variable) -> bool:
+        steps = self.derivatives.get(variable, [])
+        frames = {self.board.frame(step) for step in steps} - {""}
+        is_known = all(step.share is not None for step in steps)
+        return not variable.owner and is_known and len(frames) > 1 and len(steps) <= MOST_SHARES
 
     def _value(self, variable: Variable, with_formula: bool) -> str:
         is_literal = not variable.name and as_typed(variable) is not None
@@ -102,8 +115,7 @@ class Labels:
         mentioned = {v for step in steps for v in step.formula.symbols.values()}
         if self._shows_numbers(variable):
             lines = [self._inked(target)]
-            frames = {self.board.frame(step) for step in steps} - {""}
-            if not variable.owner and len(frames) > 1 and len(totals) == len(steps) <= MOST_SHARES:
+            if self._is_summed_over_steps(variable):
                 return self._sum_over_steps(target, steps)
         elif self.brief or not mentioned.isdisjoint(self.unseen):
             lines = [self._inked(target)]
@@ -131,7 +143,7 @@ class Labels:
         titles = [f"{'+= ' * step.adds}{self.board.frame(step) or 'outside'}" for step in steps]
         arrays = [*(step.share for step in steps), steps[-1].value]
         columns = [
-            _stacked([self._inked(title), _array(array)])
+            _stacked([self._inked(title), _array(array, wraps=True)])
             for title, array in zip([*map(escaped, titles), f"= {target}"], arrays, strict=True)
         ]
         cells = "".join(f"<td>{column}</td>" for column in columns)
@@ -159,10 +171,13 @@ class Labels:
         return lengths
 
 
-def _array(value: Array, prefix: str = "") -> str:
+def _array(value: Array, prefix: str = "", wraps: bool = False) -> str:
     """A small matrix between brackets, with a row to a line. Anything else in a line of text."""
     if (rows := entries_of(value)) is None:
-        return small(prefix + summary(value, with_shape=False), BLUE)
+        text = prefix + summary(value, with_shape=False)
+        if wraps and len(lines := _wrapped(text, FOLDED_WIDTH)) > 1:
+            return _stacked([small(line, BLUE) for line in lines])
+        return small(text, BLUE)
     cells = [[f"<td>{small(entry, BLUE)}</td>" for entry in row] for row in rows]
     size = f'rowspan="{len(rows)}" fixedsize="true" width="5" height="{18 * len(rows)}"'
     bracket = f'<td {size} border="1" color="{BLUE}" sides="{{}}"></td>'

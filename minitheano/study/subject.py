@@ -12,6 +12,10 @@ from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for
 
 
+class TooLargeError(ValueError):
+    """The graph has more operations than a tool can show."""
+
+
 @building_for(Purpose.OWN)
 def as_program(subject: Any, rewritten: bool, stabilize: bool = True) -> Program:
     """The graph of `subject`, as it was written or as the compiler leaves it."""

@@ -20,8 +20,9 @@ from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.study.names import Names
+from minitheano.study.subject import TooLargeError
 from minitheano.study.tangents import carried_forward, seeds_for
-from minitheano.study.unroll import TooLargeError, Unrolled
+from minitheano.study.unroll import Unrolled
 from minitheano.study.values import checked_inputs, not_computed, values_of
 
 FEW_STEPS = 8  # a longer loop stays whole, unless it is asked for

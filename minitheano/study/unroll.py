@@ -23,14 +23,11 @@ from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import inheriting
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.identities import identity
+from minitheano.study.subject import TooLargeError
 from minitheano.study.values import not_computed, values_of
 
 Scope = tuple[str, ...]
 CUT_OFF = ", cut off by truncate_gradient"
-
-
-class TooLargeError(ValueError):
-    pass
 
 
 class Stack(Op):

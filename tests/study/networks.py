@@ -37,13 +37,14 @@ def rnn(steps=3, by_hand=False, **options):
     return Model(((h - y) ** 2).sum(), [W, U, b], values)
 
 
-def lstm_cell(named=True):
+def lstm_cell(named=True, size=2):
     rng = np.random.default_rng(0)
     x, h0, c0 = T.dvectors("x", "h0", "c0")
     params = []
 
     def gate(name, squash):
-        W, U, b = weights(rng, **{f"W_{name}": (2, 2), f"U_{name}": (2, 2), f"b_{name}": 2})
+        shapes = {f"W_{name}": (size, size), f"U_{name}": (size, size), f"b_{name}": size}
+        W, U, b = weights(rng, **shapes)
         params.extend([W, U, b])
         result = squash(T.dot(x, W) + T.dot(h0, U) + b)
         result.name = name if named else None
@@ -54,7 +55,7 @@ def lstm_cell(named=True):
     h = o * T.tanh(c)
     if named:
         c.name, h.name = "c", "h"
-    return Model(h.sum(), params, {x: [1, 2], h0: [0.5, -0.5], c0: [0.2, 0.4]})
+    return Model(h.sum(), params, {v: rng.normal(size=size) for v in (x, h0, c0)})
 
 
 def mlp():

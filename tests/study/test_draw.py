@@ -64,7 +64,7 @@ def test_both_passes_are_legible_on_a_slide(build, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "build", [networks.rnn, networks.lstm_cell, lambda: networks.lstm_cell(False), networks.mlp]
+    "build", [networks.rnn, networks.lstm_cell, lambda: networks.lstm_cell(False, 4), networks.mlp]
 )
 @pytest.mark.parametrize("with_values", [True, False])
 @pytest.mark.usefixtures("renderer")

@@ -155,7 +155,8 @@ def test_the_lines_add_up_to_what_grad_gives(loop, truncate_gradient):
 def test_every_loop_can_be_drawn(loop, tmp_path):
     cost, wrt, values = model_of(loop)
     theano.draw(cost, tmp_path / "g.svg", wrt=wrt, values=values)
-    assert "step 2" in (tmp_path / "g.svg").read_text(encoding="utf-8")
+    theano.draw(cost, tmp_path / "unfolded.svg", wrt=wrt, values=values, fold=False)
+    assert all("step 2" in file.read_text(encoding="utf-8") for file in tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("unroll", [True, False])
