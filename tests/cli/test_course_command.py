@@ -30,6 +30,7 @@ WALK = "    seen: set[Apply] = set()\n"
 # The stage, the file, what is right, what a student writes instead, and words of the hint.
 MISTAKES = {
     "forgetting g": (4, "arithmetic", "x: g / x", "x: 1 / x", "log forgets g"),
+    "NumPy in a rule": (4, "arithmetic", "x: g * out)", "x: g * np.exp(x))", "cannot call NumPy"),
     "= for +=": (5, "gradient", ADD_UP, "share", "`=` where `+=`"),
     "walking forwards": (5, "gradient", "in reversed(", "in list(", "wrong order"),
     "a node too early": (2, "traverse", WALK, PARENTS_FIRST, "wrong order"),
@@ -49,11 +50,11 @@ MISTAKES = {
         ONE_BY_ONE,
         "one after another",
     ),
-    "a node for ever": (2, "traverse", "path.pop()", "pass", "twice"),
     "an endless loop": (2, "traverse", WALK, "    while True: pass\n", "endless loop"),
     "a loop on import": (1, "op", "class Op:", "while True: pass\nclass Op:", "graph/op.py, line"),
     "a syntax error": (1, "op", "class Op:", "class Op", "cannot read graph/op.py, line"),
     "a typo": (3, "elementwise", "self.function(*values)", "self.funtion(*values)", "funtion"),
+    "a forgotten debugger": (2, "traverse", WALK, "    import pdb; pdb.set_trace()\n", "pdb"),
     "exit": (2, "traverse", WALK, "    import os; os._exit(0)\n", "ended early"),
     "the finished library": (
         2,

@@ -55,7 +55,7 @@ def _run_checks(folder: Path) -> tuple[list[Record], str]:
     """What checks/conftest.py has recorded, and the reason to give if some stage has no result."""
     # The user's settings must not choose the checks, or turn `assert` off.
     env = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "PYTHONOPTIMIZE"))}
-    env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    env |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONBREAKPOINT": "0"}
     with tempfile.TemporaryDirectory() as scratch:
         results = Path(scratch, "results.jsonl")
         results.touch()
@@ -63,10 +63,10 @@ def _run_checks(folder: Path) -> tuple[list[Record], str]:
         command = [sys.executable, "-B", "-m", "pytest", *options.split(), f"--results={results}"]
         try:
             done = subprocess.run(
-                command, cwd=folder, env=env, capture_output=True, timeout=MOST_SECONDS
+                command, cwd=folder, env=env, input=b"", capture_output=True, timeout=MOST_SECONDS
             )
             said = done.stderr.decode(errors="replace").strip()[-500:]
-            trouble = f"The checks ended early. Does your code call exit()?\n{said}".strip()
+            trouble = f"The checks ended early. {said or 'Does your code call exit(), or pdb?'}"
         except subprocess.TimeoutExpired:
             trouble = f"The checks took over {MOST_SECONDS} seconds. Is there an endless loop?"
         return list(map(json.loads, results.read_text("utf-8").splitlines())), trouble

@@ -24,6 +24,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the time of every thread would count
 import_module("numpy")  # now, before any clock runs
 sys.path.insert(0, str(FOLDER))
 sys.modules["minitheano"] = None  # importing the finished library is now an error
+failed = set()  # the files in which a check has failed
 
 
 class Endless(BaseException):
@@ -73,9 +74,10 @@ def hint_for(error):
     if isinstance(error, SyntaxError) and error.text:
         return f"This line is not Python ({error.msg}): {error.text.strip()}"
 
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if is_yours(f.filename)]
+    stack = traceback.extract_tb(error.__traceback__)
+    frames = [frame for frame in stack if is_yours(frame.filename)]
     where = f"\n  at {place(frames[-1].filename, frames[-1].lineno)}" if frames else ""
-    if isinstance(error, AssertionError) and str(error) and not frames:
+    if isinstance(error, AssertionError) and str(error) and not is_yours(stack[-1].filename):
         return str(error).partition("\nassert ")[0]
     if isinstance(error, NotImplementedError) and str(error).startswith("TODO"):
         return f"{str(error).partition(': ')[2]} is not written yet.{where}"
@@ -101,7 +103,13 @@ def pytest_addoption(parser):
     parser.addoption("--results", help="a file for `minitheano course check` to read")
 
 
+def pytest_runtest_protocol(item):
+    """`course check` wants one hint for a stage, so it leaves out the checks after a failure."""
+    return True if item.path in failed and item.config.getoption("results") else None
+
+
 def pytest_exception_interact(node, call, report):
+    failed.add(node.path)
     hint = hint_for(call.excinfo.value)
     report.sections.append(("Hint", hint))
     is_endless = call.excinfo.errisinstance(Endless)

@@ -21,7 +21,9 @@ def check_rule(label, op, formula, arrays, advice="", mistakes=lambda g, *arrays
     try:
         shares = op.grad(g, op(*inputs), *inputs)
     except (TypeError, ValueError) as error:
-        error.args = (f"{rule} fails: {error} {advice}".strip(),)
+        if "__array_" in str(error):
+            advice = "A rule works on variables, so it cannot call NumPy."
+        error.args = (f"{rule} fails: {str(error).rstrip('.')}. {advice}".strip(),)
         raise
     assert shares is not ..., f"{rule} is not written yet."
     shares = list(shares) if isinstance(shares, list | tuple) else [shares]
