@@ -25,6 +25,9 @@ EDITS = {
     "version 2. Convert the value first, with `int(...)` or `.astype(int)`.",
     "only 0-dimensional arrays can be converted": "NumPy took an array of one entry for a "
     "number. Add `.item()` to it.",
+    "unexpected keyword argument 'normed'": "Histograms now call it `density`. Rename it.",
+    r"bad escape \\[a-zA-Z]": "`re` let an unknown escape pass until Python 3.7. Drop the "
+    "backslash in a pattern, or double it in a replacement.",
 }
 OLD_WORDS = (
     r"\b(xrange|unicode|basestring|raw_input|execfile|unichr|iter(items|keys|values)|has_key"

@@ -23,6 +23,11 @@ def test_python_2_in_a_python_3_program_is_named(command, tmp_path, line):
         ("np.zeros(2)[1.0]", "int(...)"),
         ("x = np.arange(2); x *= 0.5", "x[...] = x * y"),
         ("np.uint8(1) * 256", "astype(int)"),
+        ("np.ones(2, 'uint8') + 300", "astype(int)"),
+        ("np.zeros(2)[[slice(1)]]", "tuple(...)"),
+        ("np.zeros(2)[0] = np.ones(1)", ".item()"),
+        ("np.histogram([1], normed=True)", "density"),
+        (r"import re; re.compile('a').sub(r'\d', 'a')", "double it"),
     ],
 )
 def test_what_numpy_no_longer_takes_is_named_with_its_edit(command, tmp_path, line, edit):

@@ -25,6 +25,7 @@ SCALAR_CALL = re.compile(
     r"\b(np|numpy)\.(sqrt|log\w*|exp|power|prod|mean|std|float64|linalg.norm)\("
 )
 FLOAT_SOURCE = re.compile(r"\d\.|\.\d|\b(round|ceil|floor|sqrt|float)\(")
+SLICE_SOURCE = re.compile(r"\bslice\(")
 
 
 def name(w: Writer, leaf: Tree) -> str | None:
@@ -158,6 +159,16 @@ def bounds(w: Writer, node: Tree) -> str:
     return _wrapping(
         w, node, "whole", lambda w, c: _comes_from(w, c, FLOAT_SOURCE) and kind(c) != "sliceop"
     )
+
+
+def index(w: Writer, node: Tree) -> str | None:
+    """Until version 1.23, NumPy took `x[where]` after `where = [slice(None)] * x.ndim`."""
+    inside = node.children[1]
+    if word(node.children[0]) != "[" or kind(inside) in ("subscript", "subscriptlist"):
+        return None
+    if not ("slice" in w.names.reads and _comes_from(w, inside, SLICE_SOURCE)):
+        return None
+    return _wrapping(w, node, "subscript", lambda w, child: child is inside)
 
 
 def _wrapping(w: Writer, node: Tree, function: str, applies: Callable[[Writer, Tree], bool]) -> str:
@@ -302,6 +313,7 @@ RULES: dict[str, Rule] = {
     "arith_expr": arithmetic,
     "comparison": comparison,
     "subscript": bounds,
+    "trailer": index,
     "power": chain,
     "atom": brackets,
     "comp_for": comprehension_loop,

@@ -130,6 +130,12 @@ def whole(length: Any) -> Any:
     return int(float(length)) if isinstance(length, Real) else length
 
 
+def subscript(index: Any) -> Any:
+    """A list with a slice in it indexed an array as a tuple does."""
+    has_slice = isinstance(index, list) and any(isinstance(item, slice) for item in index)
+    return tuple(index) if has_slice else index
+
+
 def to_int(value: Any, *base: Any, **options: Any) -> int:
     """NumPy took an array of one entry for a number."""
     return int(entry(value), *base, **options)

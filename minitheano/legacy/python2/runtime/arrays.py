@@ -1,5 +1,6 @@
 """NumPy's functions as a Python 2 program knew them. Other code keeps today's."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -13,7 +14,7 @@ __all__ = [
     "array", "asarray", "asanyarray", "divide", "frombuffer", "fromstring", "hstack", "save",
     "savez", "savez_compressed", "stack", "vstack", "zeros", "ones", "empty",
     "argsort", "argpartition", "partition", "floor", "ceil", "trunc", "linspace", "reshape",
-    "unique",
+    "unique", "histogram", "histogram2d", "histogramdd", "loadtxt", "genfromtxt",
 ]  # fmt: skip
 
 
@@ -106,6 +107,46 @@ argsort, argpartition, partition = map(
     _ordering_as_before, (np.argsort, np.argpartition, np.partition)
 )
 floor, ceil, trunc = map(_giving_floats, (np.floor, np.ceil, np.trunc))
+
+
+def _taking_normed(count: Any) -> Callable[..., Any]:
+    """`normed` is the old name of `density`, which outranked it."""
+
+    def counted(*arguments: Any, normed: Any = None, **options: Any) -> Any:
+        if normed and options.get("density") is None:
+            options["density"] = True
+        return count(*arguments, **options)
+
+    return counted
+
+
+def _reading_text(read: Any) -> Callable[..., Any]:
+    """A column of dtype "S10" held `str`. Today it would hold bytes, which equal no string."""
+
+    def table(fname: Any, dtype: Any = float, *others: Any, **options: Any) -> Any:
+        if isinstance(dtype, str):
+            dtype = re.sub(r"\|?S(?=\d|$)|^string$", "U", dtype)
+        return read(fname, dtype, *others, **options)
+
+    return table
+
+
+histogram2d, histogramdd = map(_taking_normed, (np.histogram2d, np.histogramdd))
+loadtxt, genfromtxt = map(_reading_text, (np.loadtxt, np.genfromtxt))
+
+
+def histogram(
+    a: Any,
+    bins: Any = 10,
+    range: Any = None,
+    normed: Any = None,
+    weights: Any = None,
+    density: Any = None,
+) -> Any:
+    """`normed` divided all counts by the area under them, unlike `density` if bins are unequal."""
+    counts, edges = np.histogram(a, bins, range, density, weights)
+    is_normed = normed and density is None
+    return counts / (counts * np.diff(edges)).sum() if is_normed else counts, edges
 
 
 def linspace(start: Any, stop: Any, num: Any = 50, *others: Any, **options: Any) -> Any:

@@ -18,7 +18,22 @@ def _math(math: Any) -> Names:
     def as_float(function: Callable[[float], int]) -> Callable[[Any], float]:
         return lambda x: math.copysign(function(x), x) if math.isfinite(x) else float(x)
 
-    return {"floor": as_float(math.floor), "ceil": as_float(math.ceil)}
+    functions = {name: f for name, f in vars(math).items() if callable(f) and name[0] != "_"}
+    functions |= {"floor": as_float(math.floor), "ceil": as_float(math.ceil)}
+    return {
+        name: functools.update_wrapper(functools.partial(_on_entries, f), getattr(math, name))
+        for name, f in functions.items()
+    }
+
+
+def _on_entries(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """NumPy took an array of one entry for a number."""
+    try:
+        return function(*arguments, **options)
+    except TypeError:
+        if all(arithmetic.entry(x) is x for x in arguments):
+            raise
+        return function(*map(arithmetic.entry, arguments), **options)
 
 
 def _random(random: Any) -> Names:

@@ -15,7 +15,20 @@ from sys import intern
 from typing import Any
 
 from ... import surroundings
-from .arithmetic import add, div, dividing, iadd, idiv, mul, round, sub, sum, truediv, whole
+from .arithmetic import (
+    add,
+    div,
+    dividing,
+    iadd,
+    idiv,
+    mul,
+    round,
+    sub,
+    subscript,
+    sum,
+    truediv,
+    whole,
+)
 from .arithmetic import to_float as float
 from .arithmetic import to_int as int
 from .attributes import old

@@ -8,10 +8,20 @@ from typing import Any
 FUNCTIONS = ["match", "search", "findall", "finditer", "split", "sub", "subn"]
 INLINE_FLAGS = re.compile(r"(?<!\\)\(\?([iLmsux]+)\)")
 
+ESCAPE = re.compile(r"\\\\|\\([a-zA-Z])")  # two backslashes, or one before a letter
+
+
+def _without_unknown_escapes(text: str, known: str, kept: str) -> str:
+    """Python 3 refuses a backslash before any other letter. `kept` takes that backslash's place."""
+    return ESCAPE.sub(
+        lambda found: kept + found[1] if found[1] and found[1] not in known else found[0], text
+    )
+
 
 def compile(pattern: Any, flags: int = 0) -> Any:
     r"""`\w` and its kin were ASCII without `re.U`, and `(?i)` could stand anywhere."""
     if isinstance(pattern, str):
+        pattern = _without_unknown_escapes(pattern, "AbBdDsSwWZafnrtvx", "")
         for letter in "".join(INLINE_FLAGS.findall(pattern)):
             flags |= re.RegexFlag[letter.upper()]
         flags = flags & ~re.LOCALE | (0 if flags & re.UNICODE else re.ASCII)
@@ -68,6 +78,9 @@ def function(name: str) -> Callable[..., Any]:
 
     def call(pattern: Any, *arguments: Any, flags: int = 0, **options: Any) -> Any:
         compiled = compile(pattern, *arguments[before_flags:] or [flags])
+        if name.startswith("sub") and arguments and isinstance(arguments[0], str):
+            replacement = _without_unknown_escapes(arguments[0], "abfgnrtv", r"\\")
+            arguments = (replacement, *arguments[1:])
         return getattr(compiled, name)(*arguments[:before_flags], **options)
 
     return call
