@@ -53,6 +53,7 @@ if TYPE_CHECKING:
         tensor,
         tests,
         updates,
+        version,
     )
     from minitheano.autodiff.check import check_grad
     from minitheano.autodiff.forward import Lop, Rop
@@ -77,6 +78,7 @@ else:
         },
         "tests": "tests",
         "updates": "updates",
+        "version": "version",
         **dict.fromkeys(["Lop", "Rop"], "autodiff.forward"),
         **dict.fromkeys(["foldl", "foldr", "map", "reduce"], "control.loops.folds"),
         **dict.fromkeys(["pp", "pprint"], "printing"),

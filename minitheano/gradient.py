@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np  # editors used to complete `np` to `from theano.gradient import np`
+
 from minitheano.autodiff.forward import Lop, Rop
 from minitheano.autodiff.grad import grad
 from minitheano.autodiff.undefined import (

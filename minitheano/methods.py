@@ -186,6 +186,10 @@ class Methods:
         duplicate.name = name
         return duplicate
 
+    def transfer(self: Any, target: str | None) -> Variable:
+        """The variable itself: `target` names one of Theano's devices, and all are the CPU here."""
+        return self
+
     def eval(self: Any, inputs_to_values: Mapping[Variable, Any] | None = None) -> Array:
         """The value of this expression. The function that it compiles is kept for next time.
 
@@ -288,7 +292,8 @@ _plain_get_value, _plain_set_value = SharedVariable.get_value, SharedVariable.se
 
 
 class SharedMethods:
-    default_update: Variable | None = None  # the update of a function that is given no other
+    # The update of a function that is given no other. As in Theano, it is absent until it is set.
+    default_update: Variable | None
     allow_downcast: bool | None = None  # whether `set_value` may lose precision
     strict = False  # whether `set_value` refuses all but arrays of this very dtype
 

@@ -51,6 +51,7 @@ def test_what_is_called_absent_is(name):
 
 def test_every_path_imports_as_theano_and_is_an_attribute_too(python):
     longer = ["compile.nanguardmode", "compile.io", "scan_module.scan_utils", "tensor.nnet.nnet"]
+    longer += ["scalar.basic"]
     lines = ["import minitheano", "minitheano.install_as_theano()"]
     for path in [*SUPPORTED, *(f"theano.{path}" for path in longer)]:
         lines += [f"module = mini{path}", f"import {path}", f"assert {path} is module"]

@@ -118,7 +118,7 @@ def build_program(
             leaf: stand_in(drawn.get(leaf, leaf.default_update), leaf, "default update of")
             for leaf in [*leaves(results), *updates]
             if isinstance(leaf, SharedVariable)
-            and leaf.default_update is not None
+            and vars(leaf).get("default_update") is not None
             and leaf not in updates
             and no_default_updates is not True
             and leaf not in (no_default_updates or ())

@@ -141,5 +141,6 @@ def clone(
 def twin(variable: SharedVariable) -> SharedVariable:
     """Another variable that always has the same value, but has no default update as yet."""
     other = copy.copy(variable)  # a shallow copy has the same container
-    other.tag, other.default_update = copy.copy(variable.tag), None
+    other.tag = copy.copy(variable.tag)
+    vars(other).pop("default_update", None)
     return other

@@ -83,7 +83,7 @@ class MissingAncestors:
         updates = []
         for node in topological_order(self.variables, stop=_ledger().stored):
             for v in node.inputs:
-                if isinstance(v, SharedVariable) and v.default_update is not None:
+                if isinstance(v, SharedVariable) and vars(v).get("default_update") is not None:
                     entries += [NextIsBare(v), v, NextIsBare(None)]
                     updates.append(DefaultUpdateOf(v))
                 elif v.owner is None:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names, public_names
+from minitheano.ops.leaves.shared import shared as _shared
 from minitheano.tensor import (
     basic,
     elemwise,
@@ -21,10 +22,11 @@ from minitheano.tensor import (
 from minitheano.tensor.basic import *
 
 if not TYPE_CHECKING:
-    # `var` names a module too. Loading it takes the name, once, and the function takes it back.
+    # These name modules too. Loading one takes the name, once, and the function takes it back.
+    from minitheano.tensor.sort import argsort
     from minitheano.tensor.var import TensorVariable
 
-    var = basic.var
+    sort, var = basic.sort, basic.var
     __getattr__ = missing_names(globals())
     __all__ = public_names(globals())
     __dir__ = __all__.copy

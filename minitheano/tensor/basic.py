@@ -47,6 +47,22 @@ from minitheano.graph.variables import Variable as TensorVariable
 from minitheano.legacy.constants import get_scalar_constant_value
 from minitheano.legacy.protocol.op import Apply, Op
 from minitheano.legacy.queries import as_index_variable, get_vector_length
+from minitheano.legacy.spellings import (
+    DimShuffle,
+    Rebroadcast,
+    all_dtypes,
+    complex_dtypes,
+    continuous_dtypes,
+    discrete_dtypes,
+    float_dtypes,
+    int_dtypes,
+    integer_dtypes,
+    inverse_permutation,
+    largest,
+    permute_row_elements,
+    smallest,
+    uint_dtypes,
+)
 from minitheano.ops.elementwise.arithmetic import (
     add,
     ceil,
@@ -83,6 +99,7 @@ from minitheano.ops.elementwise.functions import (
     sqrt,
     tan,
 )
+from minitheano.ops.elementwise.identities import identity as tensor_copy
 from minitheano.ops.elementwise.identities import zero_grad as consider_constant
 from minitheano.ops.elementwise.logic import clip, isclose, isinf, isnan, maximum, minimum, xor
 from minitheano.ops.elementwise.logic import xor as bitwise_xor

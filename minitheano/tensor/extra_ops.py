@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names
+from minitheano.ops.elementwise.identities import identity as cpu_contiguous
 from minitheano.ops.reductions.running import cumprod, cumsum, diff
 from minitheano.ops.reductions.sorting import bincount, compress, searchsorted, to_one_hot
 from minitheano.ops.shapes.diagonals import fill_diagonal

@@ -68,7 +68,6 @@ DELIBERATE = {
     },
     "There is no GPU and no complex tensor, and the gradient of a tensor is dense": {
         "TensorType": "sparse_grad=False",
-        "variable:transfer": "absent",
         "function:sync_shared": "absent",
         "variable:conj": "absent",
         "variable:conjugate": "absent",

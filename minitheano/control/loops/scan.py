@@ -241,7 +241,9 @@ def _add_default_updates(
         found = [
             v
             for v in ancestors([*computed, *updates.values()], stop=outside)
-            if isinstance(v, SharedVariable) and v.default_update is not None and v not in updates
+            if isinstance(v, SharedVariable)
+            and vars(v).get("default_update") is not None
+            and v not in updates
         ]
         if not found:
             return added

@@ -77,7 +77,7 @@ def next_states(nodes: Iterable[Apply]) -> dict[Variable, Variable]:
     found: dict[Variable, Variable] = {}
     for node in nodes:
         for state in node.inputs:
-            update = state.default_update if _is_random_state(state) else None
+            update = vars(state).get("default_update") if _is_random_state(state) else None
             if update is None or update.owner is None:
                 continue
             original = update.owner

@@ -3,6 +3,10 @@
 from typing import TYPE_CHECKING
 
 from minitheano.errors import missing_names, public_names
+from minitheano.legacy.spellings import (
+    crossentropy_softmax_1hot,
+    crossentropy_softmax_1hot_with_bias,
+)
 from minitheano.ops.nnet.activations import (
     binary_crossentropy,
     categorical_crossentropy,
