@@ -170,7 +170,7 @@ def mean_of_vector(x: Array) -> Array:
 def narrow_sum(x: Array, axis: Any, keepdims: Any = False) -> Array:
     """`sum_of`, for floats of under 64 bits. A small array is quicker to widen beforehand."""
     wide = x.astype(np.float64) if x.size < 10_000 else x
-    return np.add.reduce(wide, axis, np.float64, None, keepdims).astype(x.dtype)
+    return np.add.reduce(wide, axis, np.float64, keepdims=keepdims).astype(x.dtype)
 
 
 class _Total(_NeverFails):
