@@ -1,6 +1,7 @@
 """The `minitheano` command."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +13,17 @@ from minitheano.legacy.scripts import run_script
 
 
 def main(argv: Sequence[str] | None = None) -> None:
+    try:
+        try:
+            _obey(argv)
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # a reader such as `head` has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it at exit
+        sys.exit(1)
+
+
+def _obey(argv: Sequence[str] | None) -> None:
     parser = argparse.ArgumentParser("minitheano", description="Theano's tutorials, on NumPy.")
     parser.add_argument("--version", action="version", version=f"minitheano {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -7,6 +10,14 @@ ROOT = Path(__file__).parents[2]
 def test_the_examples_are_listed(command):
     listed = {line.split()[0] for line in command("example").stdout.splitlines() if line}
     assert {"lr_train", "lr_run", "random_data", "mnist_sgd"} <= listed and "_path" not in listed
+
+
+def test_a_reader_that_has_gone_causes_no_traceback():
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        words = [sys.executable, "-m", "minitheano", "example"]
+        assert subprocess.run(words, stdout=pipe, stderr=subprocess.PIPE).stderr == b""
 
 
 def test_an_unknown_example_names_the_known_ones(command):
