@@ -17,14 +17,19 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from minitheano.compiler.program import Program
+from minitheano.compiler.rewrites.engine import Rewriter
+from minitheano.graph.extents import axes_of
 from minitheano.graph.indexing import IncSubtensor, Subtensor
 from minitheano.graph.node import Apply
+from minitheano.graph.op import Layout
 from minitheano.graph.shapes import fill
-from minitheano.graph.subscripts import fill_slots
+from minitheano.graph.subscripts import SLOT, fill_slots
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.ops.kernels import KernelOp
 from minitheano.ops.leaves.container import Container
+from minitheano.ops.shapes.broadcasting import Length, patternbroadcast
 from minitheano.ops.shapes.indexing import SetSubtensor
 from minitheano.ops.traits import are_distinct, pattern_of, picks_rows, take_rows, value_inputs
 
@@ -39,14 +44,16 @@ class Patch(NamedTuple):
 
 def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
     """The program without the updates that are patches. What they write joins its outputs."""
+    program = _without_reading_back(program)
     running = topological_order(program.results, inputs_of=value_inputs)
     reads = Counter(v for node in running for v in value_inputs(node))
     reads.update(program.results)
     containers = Counter(shared.container for shared in program.updates)
     patches, updates, operands, checked = [], {}, [], []
     for shared, new in program.updates.items():
-        writes = _writes_into(shared, new, reads)
-        if not writes or containers[shared.container] > 1:  # clones share one array
+        writes = _writes_into(shared, new)
+        is_read = any(reads[write.output] > 1 for write in writes)
+        if not writes or is_read or containers[shared.container] > 1:  # clones share one array
             updates[shared] = new
             continue
         only_adds = len(writes) == 1 and isinstance(writes[0].op, IncSubtensor)
@@ -56,18 +63,60 @@ def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
             _, change, *indices = write.inputs
             operands += [change, *indices]
             # Reading the same entries raises whatever writing them would, and does so in time.
-            checked.append(fill(Subtensor(pattern_of(write))(shared, *indices), change))
+            part = Subtensor(pattern_of(write))(shared, *indices)
+            checked.append(patternbroadcast(fill(part, change), part.broadcastable))
     outputs, replaced = [*program.outputs, *operands], [*program.replaced, *checked]
     return replace(program, outputs=outputs, updates=updates, replaced=replaced), patches
 
 
-def _writes_into(shared: SharedVariable, new: Variable, reads: Counter[Variable]) -> list[Apply]:
-    """The writes that make `new` from `shared`, if it is made so and nothing else reads them."""
+def _writes_into(shared: SharedVariable, new: Variable) -> list[Apply]:
+    """The writes that make `new` from `shared`, if it is made so."""
     writes = []
-    while new.owner and isinstance(new.owner.op, IncSubtensor | SetSubtensor) and reads[new] == 1:
+    while new.owner and isinstance(new.owner.op, IncSubtensor | SetSubtensor):
         writes.append(new.owner)
         new = new.owner.inputs[0]
     return writes[::-1] if new is shared and shared.ndim > 0 else []
+
+
+def _without_reading_back(program: Program) -> Program:
+    """Where the entries just written are read back, as in Adagrad, compute those entries alone.
+
+    inc_subtensor(table[i], change)[i] -> table[i] + change
+    """
+    tables = {shared for shared, new in program.updates.items() if _writes_into(shared, new)}
+
+    def read_back(node: Apply) -> Variable | None:
+        write = node.inputs[0].owner if isinstance(node.op, Subtensor) else None
+        if write is None or not any(_writes_into(table, node.inputs[0]) for table in tables):
+            return None
+        before, change, *indices = write.inputs
+        if (pattern_of(write), *indices) != (pattern_of(node), *node.inputs[1:]):
+            return None
+        part = node.op(before, *indices)
+        if not any(index.ndim for index in indices):
+            return part + change if isinstance(write.op, IncSubtensor) else fill(part, change)
+        if pattern_of(node) != (SLOT,) or indices[0].ndim > 1 or "int" not in indices[0].dtype:
+            return None
+        # A row may be listed twice. So all its changes are made at its first place in `part`.
+        places = _FirstPlaces()(indices[0], Length(0)(before))
+        return node.op(write.op(part, change, places), places)
+
+    return program.through(Rewriter({"read_back": read_back}, merge=False)) if tables else program
+
+
+def first_places(rows: Array, length: Array) -> Array:
+    """For each of `rows`, where that row is first listed. Row -1 is row `length - 1`."""
+    _, first, which = np.unique(rows % length, return_index=True, return_inverse=True)
+    return first[which]
+
+
+class _FirstPlaces(KernelOp):
+    name = "first_places"
+    kernel = first_places
+    never_fails = True
+
+    def infer(self, *inputs: Variable) -> Layout:
+        return Layout("int64", axes_of(inputs[0]))
 
 
 Call: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]  # a function, and its arguments

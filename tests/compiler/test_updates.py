@@ -126,3 +126,42 @@ def test_explaining_an_error_keeps_only_the_rows_of_a_loop_that_are_read():
             f([100])
 
     assert peak_bytes(fail) < 2_000_000  # all the rows take 16 MB
+
+
+@pytest.mark.parametrize("write", [T.inc_subtensor, T.set_subtensor])
+@pytest.mark.parametrize("place", [lambda w: w[np.array([1])], lambda w: w[None, 0]])
+def test_too_many_rows_for_a_single_row_patch_nothing(place, write):
+    first, second, change = theano.shared(START), theano.shared(START), T.dmatrix()
+    updates = {first: write(first[0], 7), second: write(place(second), change)}
+    with pytest.raises(ValueError):
+        theano.function([change], updates=updates)(np.ones((2, 3)))
+    assert_array_equal([first.get_value(), second.get_value()], [START, START])
+
+
+@pytest.mark.parametrize("write", [T.inc_subtensor, T.set_subtensor])
+@pytest.mark.parametrize("where", [2, slice(1, 3), np.array([1, 3, 1]), np.int8([-1, 0, -1])])
+def test_reading_back_what_was_written_does_not_copy_the_table(where, write):
+    start = np.arange(60_000.0).reshape(-1, 3)
+    table, change = theano.shared(start), np.random.RandomState(0).rand(*start[where].shape)
+    new = write(table[where], change)
+    f = theano.function([], new[where], updates={table: write(new[where], new[where] / 2)})
+
+    def written(x, y):
+        np.add.at(x, where, y) if write is T.inc_subtensor else x.__setitem__(where, y)
+        return x[where].copy()
+
+    expected = start.copy()
+    rows = written(expected, change)
+    written(expected, rows / 2)
+    assert_array_equal(f(), rows)
+    assert_array_equal(table.get_value(), expected)
+    assert peak_bytes(f) < start.nbytes / 10
+
+
+def test_a_row_read_back_by_two_names_has_both_changes():
+    table, rows = theano.shared(START), T.lvector()
+    new = T.inc_subtensor(table[rows], 1)
+    f = theano.function([rows], new[rows], updates={table: new})
+    assert_array_equal(f([3, -1]), START[[3, 3]] + 2)
+    with pytest.raises(IndexError):
+        f([4])
