@@ -281,6 +281,7 @@ class NodeMethods:
 
 class ConstantMethods:
     is_settled = False  # its value has become part of an op, as an axis does, and cannot change
+    narrowed_to: tuple[str, ...] = ()  # the integer dtypes that it has taken from its neighbours
 
     @property
     def value(self: Any) -> Array:

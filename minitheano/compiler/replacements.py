@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from minitheano.compiler.compound import free_copy
-from minitheano.graph.elementwise import cast, is_python_number
+from minitheano.graph.elementwise import Cast, cast, is_python_number
 from minitheano.graph.traverse import ancestors, leaves, substitute
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Constant, SharedVariable, Variable, as_variable
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.dtypes import is_mask
+from minitheano.ops.leaves.constants import fits, note_narrowing
 from minitheano.ops.leaves.shared import convert
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.sparse.seams import sparse_stand_in
@@ -43,6 +44,7 @@ def stand_in(new: Operand, old: Variable, role: str) -> Variable:
         return sparse_stand_in(new, old, role)
     if isinstance(new, Constant) and new.weak:
         convert(new.data.item(), free_copy(old))  # which refuses a number that `old` cannot hold
+        note_narrowing(new, [old.dtype])
         new = cast(new, old.dtype)  # it stays in the graph, for `givens` to find
     if is_python_number(new) or isinstance(new, np.ndarray | np.generic):
         new = Constant(convert(new, free_copy(old)))
@@ -90,7 +92,24 @@ def as_replacements(given: Any, argument: str, strict: bool = True) -> dict[Vari
                 "or the like, which is fixed while the graph is built. Build the expression again."
             )
     fit = stand_in if strict else loose_stand_in
-    return {old: fit(new, old, "replacement for") for old, new in pairs}
+    replacements = {old: fit(new, old, "replacement for") for old, new in pairs}
+    for old, new in replacements.items():
+        if isinstance(old, Constant) and old.narrowed_to:
+            _check_range(new, old)
+    return replacements
+
+
+def _check_range(new: Variable, old: Constant) -> None:
+    """In `int8s + T.constant(3)` the constant is cast to int8, and so is whatever replaces it."""
+    sources = [new, *new.owner.inputs] if new.owner and isinstance(new.owner.op, Cast) else [new]
+    for dtype in old.narrowed_to:
+        if isinstance(new, Constant) and fits(new.data.item(), dtype):
+            note_narrowing(new, [dtype])
+        elif not any(np.can_cast(v.dtype, dtype) for v in sources):
+            raise TypeError(
+                f"The constant {old} has taken the dtype {dtype} from its neighbour, and {new} may "
+                "not fit that. Make the constant with T.constant(..., dtype='int64')."
+            )
 
 
 def chained(givens: dict[Variable, Variable]) -> dict[Variable, Variable]:

@@ -257,3 +257,14 @@ def test_givens_refuse_a_constant_that_became_part_of_an_op(build):
     x, c = T.dtensor4("x"), T.constant(1)
     with pytest.raises(ValueError, match="cannot replace the constant 1"):
         theano.function([x], build(x, c), givens={c: 2})
+
+
+def test_givens_for_a_constant_do_not_wrap_beside_narrow_integers():
+    x, n, three, hundred = T.bvector("x"), T.lscalar("n"), T.constant(3), T.constant(100)
+    total = theano.clone(x + three, {three: hundred})
+    assert total.eval({x: [1]}).tolist() == [101]
+    for old, new in [(three, 300), (three, T.constant(-300)), (three, n), (hundred, 300)]:
+        with pytest.raises(TypeError, match="int8"):
+            theano.clone([x + three, total], {old: new})
+    wide = T.constant(3, dtype="int64")
+    assert theano.function([x, n], x + wide, givens={wide: n})([1], 300).tolist() == [301]

@@ -21,7 +21,7 @@ from minitheano.graph.elementwise import Elementwise, cast, is_python_number, li
 from minitheano.graph.node import Apply
 from minitheano.graph.types import Operand, dtype_name
 from minitheano.graph.variables import Constant, Variable, as_variable
-from minitheano.ops.leaves.constants import fits
+from minitheano.ops.leaves.constants import fits, note_narrowing
 from minitheano.ops.traits import traits
 from minitheano.settings import config
 
@@ -75,6 +75,8 @@ def promote(
 def _as_operand(x: Operand, dtype: str | None = None) -> Variable:
     if dtype is not None and is_python_number(x):
         return literal(x, dtype)
+    if isinstance(x, Constant) and dtype is not None:
+        note_narrowing(x, [dtype])
     variable = as_variable(x) if dtype is None else cast(x, dtype)
     if variable is not x and isinstance(variable, Constant):
         variable.is_literal = True

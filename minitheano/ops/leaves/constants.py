@@ -1,5 +1,6 @@
 """Make constants out of values."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -76,6 +77,13 @@ def settled(x: Any) -> Any:
         return x
     x.is_settled = True
     return x.data.tolist()
+
+
+def note_narrowing(x: Constant, dtypes: Iterable[str]) -> None:
+    """Record that `x` is cast to these dtypes, so that `givens` refuses a value that would wrap."""
+    narrower = {dtype for dtype in dtypes if "int" in dtype and not np.can_cast(x.dtype, dtype)}
+    if narrower:
+        x.narrowed_to = tuple(sorted({*x.narrowed_to, *narrower}))
 
 
 def _holds_variables(x: object) -> bool:
