@@ -13,6 +13,7 @@ from minitheano.graph.op import Op
 from minitheano.graph.shapes import Fill
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.elementwise.identities import Identity
+from minitheano.ops.elementwise.probes import PartlyRead
 from minitheano.ops.shapes.creation import Alloc
 from minitheano.ops.traits import traits
 
@@ -34,6 +35,8 @@ class Matcher:
         self.seen.add(variable)
         if variable in self.opaque or variable.owner is None:
             return None
+        if isinstance(variable.owner.op, PartlyRead):  # a stable form has no pole to avoid
+            return self.owner(variable.owner.inputs[0])
         if isinstance(variable.owner.op, Compound):
             variable = variable.owner.op.equal_form(variable) or variable
         return variable.owner

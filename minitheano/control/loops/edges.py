@@ -6,10 +6,12 @@ Outwards: the step returns p = sigmoid(z), and log(ps) is taken outside. The loo
 stack of z, so a rule can read ps as sigmoid(zs). A stack that nobody reads is never built.
 
 Inwards: the step takes the log of an entry of ps = sigmoid(zs). The loop is given log(ps) as one
-more operand, so that the whole formula is outside.
+more operand, so that the whole formula is outside. From a loop within a loop, the log moves out
+one loop at a time.
 """
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 from minitheano.compiler.compound import free_copy
 from minitheano.compiler.rewrites import stability
@@ -20,6 +22,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
 from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.functions import log1p
+from minitheano.ops.elementwise.probes import PartlyRead
 from minitheano.ops.nnet.activations import sigmoid
 
 # These apply only to the log of something positive, which is then the exp of their result.
@@ -29,6 +32,9 @@ _LOG_RULES = (
     stability.log_of_sum_of_exp,
     stability.log_of_exp_over_sum,
 )
+
+# For the entry x[t] that a step is given, the sequence x. A loop within that step asks for it.
+sequence_of: WeakKeyDictionary[Variable, Variable] = WeakKeyDictionary()
 
 
 def squashed_form(p: Variable) -> tuple[Op, Variable] | None:
@@ -64,15 +70,23 @@ def with_logs_outside(
         if q is None and node.op is log1p:
             return None
         source, moved = match.behind_moves(q or node.inputs[0])
+        if source.owner and isinstance(source.owner.op, PartlyRead):
+            (source,) = source.owner.inputs
         for outer in operands:
-            form = squashed_form(outer[source]) if source in outer else None
+            form = _form_outside(outer[source]) if source in outer else None
             if form and (q is None or form[0] is sigmoid):
-                inner = free_copy(source)
-                outer[inner] = log1p(-outer[source]) if q else log(outer[source])
+                inner, p = free_copy(source), outer[source]
+                outer[inner] = log1p(PartlyRead(-1)(-p)) if q else log(PartlyRead(0)(p))
                 return moved(inner)
         return None
 
     return Rewriter({"log_outside": lifted}, merge=False).rewrite(body)
+
+
+def _form_outside(p: Variable) -> tuple[Op, Variable] | None:
+    """The `squashed_form` of `p`, or of the sequence of an enclosing loop that it comes from."""
+    source, _ = Matcher().behind_moves(p)
+    return _form_outside(sequence_of[source]) if source in sequence_of else squashed_form(p)
 
 
 def _taken_from_one(logarithm: Apply, match: Matcher) -> Variable | None:

@@ -25,7 +25,7 @@ from minitheano.control.loops.arguments import (
     state_taps,
     until,
 )
-from minitheano.control.loops.edges import squashed_form, with_logs_outside
+from minitheano.control.loops.edges import sequence_of, squashed_form, with_logs_outside
 from minitheano.control.loops.op import Scan, State, build_loop
 from minitheano.errors import MissingInputError
 from minitheano.graph.arithmetic import switch
@@ -121,6 +121,7 @@ def lower(
         whole for given in as_list(sequences) for whole in sequence_taps(given, go_backwards)
     ]
     entries = {_entry_of(whole): whole for whole in shifted}
+    sequence_of.update(entries)
     steps = _count_steps(n_steps, shifted)
     recurrences = [taps and _Recurrence(*taps) for taps in map(state_taps, as_list(outputs_info))]
     past = [value for recurrence in recurrences if recurrence for value in recurrence.arguments]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from minitheano.graph.arithmetic import eq, switch
 from minitheano.graph.extents import axes_of
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
@@ -14,7 +15,7 @@ from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.arithmetic import mul
 from minitheano.ops.elementwise.identities import Identity, untampered
-from minitheano.ops.elementwise.logic import clip
+from minitheano.ops.elementwise.logic import clip, isnan
 from minitheano.ops.traits import Traits
 
 
@@ -39,6 +40,22 @@ class GradScale(Identity):
 
     def grad(self, g: Variable, out: Variable, x: Variable, *factors: Variable) -> Gradients:
         return [g if untampered.get() else mul(g, self.factor, *factors), *[None] * len(factors)]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PartlyRead(Identity):
+    """The operand of a log that is taken of all entries, although a loop may read only some.
+
+    An unread entry has the adjoint 0. If it lies at the log's `pole`, the log gives it the share
+    0 / 0, which this turns back into 0. Forward mode never looks at such an entry.
+    """
+
+    pole: int
+
+    name = "partly_read"
+
+    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
+        return g if untampered.get() else switch(eq(x, self.pole) & isnan(g), 0, g)
 
 
 def grad_clip(x: Operand, lower_bound: float, upper_bound: float) -> Variable:

@@ -38,6 +38,9 @@ PLACES = {
     "a non-sequence": lambda squash, take_log, z: theano.map(
         lambda i, p: take_log(p[i]), T.arange(z.shape[0]), squash(z)
     )[0],
+    "two loops in": lambda squash, take_log, z: mapped(
+        lambda rows: mapped(take_log, rows), squash(z)[None]
+    )[0],
     "loop to loop": lambda squash, take_log, z: mapped(take_log, mapped(squash, z)),
 }
 
@@ -117,3 +120,25 @@ def test_a_stable_form_leaves_one_backward_loop_that_clips_the_whole_adjoint():
     f = theano.function([z], T.grad(0.75 * hs.sum() + T.log(ps).sum(), z))
     assert f([0]) == 1
     assert f.source.count("def scan") == 2
+
+
+@pytest.mark.parametrize(
+    "step", [lambda f, row: f(row[1]), lambda f, row: T.switch([0, 1, 0], f(row), 0).sum()]
+)
+@pytest.mark.parametrize("take_log, sign", [(T.log, 1), (lambda p: T.log(1 - p), -1)])
+def test_an_entry_that_no_step_reads_may_be_exactly_0_or_1(take_log, sign, step):
+    z, other = T.dmatrices("z", "other")
+    p = T.nnet.sigmoid(z)
+    cost = mapped(lambda row: step(take_log, row), p).sum()
+    by_p, by_z = T.grad(cost, p), T.grad(cost, z)
+    slopes = [by_p, T.grad(cost, z, stabilize=False), T.grad(by_p.sum(), p)]
+    slopes.append(theano.clone(by_z, {p: other}))
+    with np.errstate(all="ignore"):
+        found = theano.function([z, other], slopes)([[-1000, 0, 1000]], [[0, 0.5, 1]])
+    assert_allclose(found, [[[0, slope, 0]] for slope in (2 * sign, sign / 2, -4, sign / 2)])
+
+
+def test_forward_mode_is_stable_into_a_loop():
+    z = T.dvector("z")
+    logs = mapped(T.log, T.nnet.sigmoid(z))
+    assert_allclose(T.Rop(logs, z, T.ones_like(z)).eval({z: [-1000, 0]}), [1, 0.5])

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import minitheano.tensor as T
 from minitheano.gradient import disconnected_grad, zero_grad
+from minitheano.ops.elementwise.probes import PartlyRead
 from tests.ops.cases import Case, elementwise, floats, shapes
 
 ANY, POSITIVE, UNIT, ABOVE_ONE = (-2, 2), (0.3, 3), (-0.9, 0.9), (1.2, 3)
@@ -79,6 +80,7 @@ def blocking(block):
 CASES["cast"] = shapes().flatmap(floats).map(casting)
 CASES["zero_grad"] = shapes().flatmap(floats).map(blocking(zero_grad))
 CASES["disconnected_grad"] = shapes().flatmap(floats).map(blocking(disconnected_grad))
+CASES["partly_read"] = elementwise(lambda x: T.log(PartlyRead(0)(x)), np.log, POSITIVE)
 CASES["arange"] = st.builds(
     lambda start, step: Case(
         lambda a, h: T.arange(a, a + 3.5 * h, h), lambda a, h: a + np.arange(4) * h, [start, step]
