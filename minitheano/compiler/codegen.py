@@ -59,6 +59,11 @@ class Writer(plain.Writer):
         self.rewrites += rewritten.rewrites
         return rewritten
 
+    def speed_up(self, program: Program) -> Program:
+        quicker = sped_up(replace(program, rewrites=()), self.mode)
+        self.rewrites += quicker.rewrites
+        return quicker
+
     def compile(self, program: Any, parameters: list[Variable]) -> Callable[..., list[Array]]:
         if self.mode.includes("keep_memory"):
             keep_freed_memory()
@@ -71,7 +76,8 @@ class Writer(plain.Writer):
     def body(self, program: Any) -> list[str]:
         # Arithmetic on a NumPy scalar is many times faster than on a 0-d array.
         lines = [f"{name} = {name}[()]" for name in map(self.names.of, self._scalars)]
-        return [*lines, *self.watch(None, []), *_Body(self, program, is_main=True).lines()]
+        body = _Body(self, self.speed_up(program), is_main=True)
+        return [*lines, *self.watch(None, []), *body.lines()]
 
     def expression(self, node: Apply, operands: Sequence[str]) -> str:
         if not is_trusted(node.op):
@@ -79,8 +85,12 @@ class Writer(plain.Writer):
         tuned = traits(node.op).tuned_code(node, self.names.refer, *operands)
         return tuned or super().expression(node, operands)
 
-    def define_inner(self, hint: str, program: Program, donated: Sequence[Variable] = ()) -> str:
+    def define_inner(self, hint: str, program: Program) -> str:
         """Write a function for a part of the work. What it returns may be views of its inputs."""
+        return self.define_as_is(hint, self.speed_up(program))
+
+    def define_as_is(self, hint: str, program: Program, donated: Sequence[Variable] = ()) -> str:
+        """The same with no more rewriting, for a caller that must know which results are one."""
         outer, self.names.taken_over = self.names.taken_over, {}
         arguments = [self.names.of(variable) for variable in program.inputs]
         lines = _Body(self, program, False, donated).lines()
@@ -110,8 +120,6 @@ class _Body:
         self, writer: Writer, program: Program, is_main: bool, donated: Sequence[Variable] = ()
     ) -> None:
         self.writer, self.names, self.is_main = writer, writer.names, is_main
-        program = sped_up(replace(program, rewrites=()), writer.mode)
-        writer.rewrites += program.rewrites
         self.results = program.results
         for shared, new in program.updates.items():
             if shared.name and new.owner:

@@ -73,6 +73,7 @@ class _LoopWriter:
         body = writer.rewrite(Program(loop.inner_inputs, outputs, {}, replaced=written))
         may_hoist = writer.mode.includes("hoist") and loop.stop is None
         self.plan = hoisted(loop, body) if may_hoist else Plan(body, loop.entries, loop.states)
+        self.plan.step = writer.speed_up(self.plan.step)  # which may make two results one array
         self.owned = _owned_states(self.plan)
 
     def define(self) -> str:
@@ -96,7 +97,7 @@ class _LoopWriter:
         stop = [] if self.loop.stop is None else [self.names.fresh("stop")]
         targets = [*map(of, plan.states), *rows.values(), *stop, *terms.values()]
 
-        step = self.writer.define_inner("step", plan.step, self.owned)
+        step = self.writer.define_as_is("step", plan.step, self.owned)
         body = [f"[{', '.join(targets)}] = {step}({', '.join(arguments)})"]
         made = dict(zip(targets, plan.step.results, strict=True))
         for stack, row in rows.items():

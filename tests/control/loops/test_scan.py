@@ -345,3 +345,16 @@ def test_a_gradient_through_a_shared_variable_that_changes_shape_is_right_or_ref
     _, updates = theano.map(lambda v: {log: T.stack([v, v])}, x)
     assert T.grad(updates[log].sum(), x).eval({x: [2, 5]}).tolist() == [0, 2]
     assert T.grad(updates[log].sum(), log).eval({x: [2, 5]}).tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    "step, rows",
+    [
+        (lambda h: [-h + 5, 5 - h], [[3], [2], [3]]),
+        (lambda h: [-h * -h, h * h], [[4], [16], [256]]),
+    ],
+)
+def test_a_row_that_turns_out_to_equal_a_state_is_not_overwritten_with_it(step, rows):
+    h = T.dvector("h")
+    (_, stack), _ = theano.scan(step, outputs_info=[h, None], n_steps=3)
+    assert stack.eval({h: [2]}).tolist() == rows
