@@ -100,3 +100,13 @@ def test_depth_and_diamonds(setting):
         return x
 
     assert gradient(lambda x: setting(chain, x), np.ones(2)).tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "squares",
+    [lambda x: x.dot(x), lambda x: x[0] ** 2 + x[1] ** 2, lambda x: ((x - 0) * (x - 0)).sum()],
+)
+def test_a_norm_is_flat_at_zero_however_its_squares_are_added(squares):
+    x = T.dvector("x")
+    slope = theano.function([x], T.grad(T.sqrt(squares(x)), x))
+    np.testing.assert_allclose([slope([0, 0]), slope([3, 4])], [[0, 0], [0.6, 0.8]])

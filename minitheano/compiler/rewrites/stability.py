@@ -16,6 +16,7 @@ from minitheano.graph.arithmetic import abs_, exp, log, neg, plus, power, sub, t
 from minitheano.graph.extents import Axis, Extent, axes_of, static_length
 from minitheano.graph.node import Apply
 from minitheano.graph.probabilities import Softmax
+from minitheano.graph.products import Dot
 from minitheano.graph.reductions import Mean, Sum
 from minitheano.graph.shapes import DimShuffle
 from minitheano.graph.variables import Variable
@@ -193,11 +194,25 @@ def norm_by_hand(node: Apply, match: Matcher) -> Variable | None:
     """sqrt(sum(x ** 2)) -> root(sum(x ** 2), 2), whose gradient at zero is 0 and not NaN."""
     if node.op is not sqrt and not (node.op is power and match.is_number(node.inputs[1], 0.5)):
         return None
-    summing = match.owner(node.inputs[0])
-    if summing is None or not isinstance(summing.op, Sum | Mean):
-        return None
-    squaring = match.owner(summing.inputs[0])
-    return root(node.inputs[0], 2) if squaring and _base_of_square(squaring, match) else None
+    return root(node.inputs[0], 2) if _adds_up_squares(node.inputs[0], match) else None
+
+
+def _adds_up_squares(total: Variable, match: Matcher) -> bool:
+    """Whether `total` is sum(x ** 2), dot(x, x), x ** 2 + y ** 2 or the like."""
+    terms, seen = [total], set()
+    while terms:
+        node = match.owner(terms.pop())
+        if node is None:
+            return False
+        if node.op is plus or isinstance(node.op, Sum | Mean):
+            terms += [] if node in seen else node.inputs
+            seen.add(node)
+        elif node.op is times or (node.op == Dot(1) and node.output.ndim == 0):
+            if not match.same(*node.inputs):
+                return False
+        elif not _base_of_square(node, match):
+            return False
+    return True
 
 
 @stability_rule
