@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench fuzz
+.PHONY: demo test lint bench fuzz site serve test-site
 
 demo: .venv/has-all
 	$(BIN)/minitheano example lr_train
@@ -27,6 +27,30 @@ bench: .venv/has-all
 GRAPHS ?= 10000
 fuzz: .venv/has-dev
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.fuzz --graphs $(GRAPHS)
+
+# See docs/site.md. Only these three need npm.
+site: .venv/has-site build/site/node_modules build/site/wheels
+	$(BIN)/python -m docs.site
+
+PORT ?= 8000
+serve: $(if $(wildcard site/playground/contents.js),,site)
+	$(PYTHON) -m http.server $(PORT) --bind 127.0.0.1 --directory site
+
+test-site: .venv/has-dev site
+	$(BIN)/pytest -m site tests/site
+
+build/site/node_modules: docs/site/package.json docs/site/package-lock.json
+	mkdir -p build/site
+	cp $^ build/site
+	cd build/site && npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
+
+# The platform and the version of Python are those of the Pyodide in package.json.
+build/site/wheels: docs/site/wheels.txt | .venv/has-site
+	rm -rf $@ $@.partial
+	$(BIN)/pip download --quiet --requirement $< --dest $@.partial --no-deps --only-binary :all: \
+		--platform pyemscripten_2026_0_wasm32 --python-version 3.14
+	mv $@.partial $@
 
 # .venv/has-NAME records that the extra NAME is installed.
 .venv/has-%: pyproject.toml

@@ -37,6 +37,20 @@ def renderer(request, monkeypatch):
         pytest.skip("Graphviz's dot is not installed")
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """The system's Chromium."""
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        if os.environ.get("MINITHEANO_NEEDS_BROWSER"):
+            pytest.fail("Chromium is not installed")
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real data that MINITHEANO_DATA names."""

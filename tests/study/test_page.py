@@ -1,12 +1,8 @@
 """The stepping page, in the system's Chromium. It may load nothing but its own file."""
 
-import os
-import shutil
-
 import graphviz
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 import minitheano as theano
 import minitheano.tensor as T
@@ -40,17 +36,6 @@ STATE = """() => {
 }"""
 SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("text, li, li *, #note")].map(
   (text) => parseFloat(getComputedStyle(text).fontSize) * (text.getScreenCTM?.().a ?? 1)))"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        if os.environ.get("MINITHEANO_NEEDS_BROWSER"):
-            pytest.fail("Chromium is not installed")
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

@@ -1,0 +1,238 @@
+// The controls and the views. A program can make the worker say anything, so nothing from it
+// becomes HTML here: it is text, an image, typeset by KaTeX, or in a sandboxed frame.
+import katex from "./vendor/katex/katex.mjs";
+import { editor, link, markLine, openAddress } from "./editor.js";
+import { plotCosts, plotPlane } from "./plots.js";
+import { Python } from "./python.js";
+
+const FRAMES = 60, STEPS_PER_FRAME = 5, FRAME_TIME = 40; // milliseconds, at least
+const byId = (id) => document.getElementById(id);
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const tabs = [...document.querySelectorAll("[role=tab]")];
+
+let tab = "picture";
+let state = null; // what session.py says of the program that has run, or null if none has
+let fresh = new Set(); // the views that show the present numbers
+let costs = [], isTraining = false, activities = 0;
+
+const python = new Python(({ loaded, bytes, printed, stopped }) => {
+  if (printed !== undefined) return byId("printed").append(String(printed));
+  if (stopped) forget("Press Run to start again.");
+  if (stopped?.text) showError(stopped);
+  if (loaded) {
+    const megabytes = (count) => (count / 1e6).toFixed(1);
+    byId("progress").value = loaded / bytes;
+    byId("stage").textContent =
+      loaded < bytes ? `Loading Python: ${megabytes(loaded)} of ${megabytes(bytes)} MB` : "Starting Python";
+  }
+  byId("loading").hidden = python.isReady || Boolean(stopped);
+  showStatus();
+});
+
+function showStatus() {
+  const work = isTraining ? "Training" : activities ? "Running" : "Ready";
+  byId("status").textContent = byId("loading").hidden ? work : "Loading";
+  byId("stop").disabled = !activities || isTraining || !python.isReady;
+  byId("train").textContent = isTraining ? "Pause" : "Train";
+  byId("train").hidden = byId("tab-training").hidden = !state?.trains;
+}
+
+function showError({ text = "", line = null }) {
+  byId("error").textContent = (line ? `Line ${line}: ` : "") + text;
+  if (text && document.body.matches(".wide")) byId("wide").click();
+  markLine(line);
+}
+
+// Whatever the reader starts goes through here, so that it can be stopped, and its error is shown.
+async function activity(work) {
+  activities++;
+  showStatus();
+  try {
+    await work();
+  } catch (error) {
+    if (!error.isStop) showError(error instanceof Error ? { text: String(error) } : error);
+  } finally {
+    activities--;
+    showStatus();
+  }
+}
+
+const painters = {
+  async picture(svg) {
+    const image = byId("graph");
+    image.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
+    await image.decode().catch(() => {}); // a newer picture has taken its place
+    image.style.setProperty("--natural", `${image.naturalWidth}px`);
+    image.style.setProperty("--ratio", image.naturalWidth / image.naturalHeight);
+  },
+  formulas(groups) {
+    const options = { displayMode: true, fleqn: true, throwOnError: false, strict: false };
+    groups.forEach((latex, k) => katex.render(latex, byId(k ? "gradients" : "results"), options));
+  },
+  steps(html) {
+    const frame = element("iframe", { title: "The steps", sandbox: "allow-scripts", srcdoc: html });
+    byId("steps").replaceChildren(frame);
+  },
+  code: (source) => CodeMirror.runMode(source, "python", byId("numpy")),
+  training({ costs: more, plane }) {
+    costs.push(...more);
+    plotCosts(byId("costs"), costs);
+    const last = costs.at(-1)?.toPrecision(4) ?? "not finite";
+    byId("count").textContent = costs.length ? `Cost ${last} at step ${costs.length}` : "Cost";
+    byId("boundary").hidden = !plane;
+    if (plane) plotPlane(byId("plane"), plane);
+  },
+};
+
+// Only what can be seen is computed. Until then, a view that is out of date is dimmed.
+async function refresh() {
+  const mine = fresh;
+  for (const name of tab === "picture" ? ["picture", "formulas"] : [tab]) {
+    if (!state || mine !== fresh || mine.has(name)) continue;
+    const result = await python.ask(name);
+    if (mine !== fresh) return;
+    await painters[name](result);
+    mine.add(name);
+    byId(name).classList.remove("stale");
+  }
+}
+
+function outdate() {
+  fresh = new Set();
+  for (const name in painters) byId(name).classList.add("stale");
+}
+
+function forget(notice = "") {
+  [state, isTraining, costs] = [null, false, []];
+  byId("notice").textContent = notice;
+  byId("fields").inert = true;
+  outdate();
+}
+
+function choose(name) {
+  tab = name;
+  for (const button of tabs) {
+    button.ariaSelected = button.id === `tab-${name}`;
+    byId(button.getAttribute("aria-controls")).hidden = button.ariaSelected === "false";
+  }
+}
+
+function showFields() {
+  const groups = (state?.fields ?? []).map(({ number, name, rows }) => {
+    const grid = element("div");
+    grid.style.gridTemplateColumns = `repeat(${rows[0].length}, auto)`;
+    rows.flat().forEach((value, position, all) => {
+      const ariaLabel = all.length > 1 ? `${name}, entry ${position}` : name;
+      const field = element("input", { type: "number", step: "any", value, ariaLabel });
+      field.onchange = () => activity(async () => {
+        showError({});
+        await python.ask("change", number, position, field.value);
+        outdate();
+        await refresh();
+      });
+      grid.append(field);
+    });
+    const group = element("div", { className: "array" });
+    group.append(element("span", { textContent: name }), grid);
+    return group;
+  });
+  byId("fields").replaceChildren(...groups);
+  byId("fields").inert = false;
+}
+
+// The program before may be in an endless loop, so one that is slow to finish is stopped.
+let latest = 0;
+async function clear(notice) {
+  const mine = ++latest;
+  forget();
+  for (let wait = 0; wait < 20 && python.isBusy && python.isReady; wait++) await pause(50);
+  if (mine !== latest) return false;
+  if (python.isBusy && python.isReady) stop();
+  forget(notice);
+  showError({});
+  byId("printed").replaceChildren();
+  return true;
+}
+
+const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
+
+const run = () => activity(async () => {
+  const source = editor.getValue();
+  if (!(await clear())) return;
+  const mine = latest;
+  await python.ask("ready");
+  if (mine !== latest) return;
+  const result = await python.ask("run", source);
+  if (mine !== latest) return;
+  state = result;
+  showFields();
+  if (!state) return forget("Name a scalar variable cost, and its graph appears here.");
+  if (tab === "training" && !state.trains) choose("picture");
+  await refresh();
+});
+
+const train = () => activity(async () => {
+  isTraining = !isTraining;
+  if (!isTraining) return;
+  const mine = state;
+  choose("training");
+  showStatus();
+  try {
+    for (let frame = 0; frame < FRAMES && isTraining; frame++) {
+      const [result] = await Promise.all([python.ask("training", STEPS_PER_FRAME), pause(FRAME_TIME)]);
+      if (state !== mine) return;
+      painters.training(result);
+      byId("training").classList.remove("stale");
+    }
+  } finally {
+    isTraining = false;
+  }
+  const { fields } = await python.ask("state");
+  if (state !== mine) return;
+  state.fields = fields;
+  showFields();
+  outdate();
+  await refresh();
+});
+
+function stop() {
+  python.stop({ isStop: true });
+  python.start();
+}
+
+async function open() {
+  if (openAddress().mayRun) return run();
+  await clear("This program has not run. Read it, and then press Run.");
+  byId("fields").replaceChildren();
+  showStatus();
+}
+
+byId("run").onclick = run;
+byId("train").onclick = train;
+byId("stop").onclick = stop;
+byId("share").onclick = () => {
+  byId("link").value = link();
+  byId("sharing").showModal();
+  byId("link").select();
+};
+byId("copy").hidden = !navigator.clipboard;
+byId("copy").onclick = () => navigator.clipboard.writeText(byId("link").value);
+byId("graph").onclick = () => byId("zoom").click();
+byId("zoom").onclick = () => {
+  byId("zoom").textContent = byId("picture").classList.toggle("whole") ? "Enlarge" : "Show all";
+};
+byId("wide").onclick = () => {
+  const isWide = document.body.classList.toggle("wide");
+  byId("wide").textContent = `${isWide ? "Show" : "Hide"} the program`;
+};
+for (const button of tabs) {
+  button.onclick = () => (choose(button.id.replace("tab-", "")), activity(refresh));
+}
+addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  run();
+});
+addEventListener("hashchange", open);
+python.start();
+open();

@@ -1,0 +1,206 @@
+"""The Python side of the playground: run a program, and hand what it defines to the study tools.
+
+`worker.js` passes each of the page's requests to `Session.answer`.
+"""
+
+import contextlib
+import io
+import json
+import linecache
+import re
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import minitheano as theano
+from minitheano.graph.traverse import ancestors, leaves, topological_order
+from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.settings import HONOURED
+from minitheano.study.canvas import FONT
+from minitheano.study.names import Names, role_of
+from minitheano.study.values import checked_inputs
+
+FILE = "program.py"
+MOST_PRINTED = 20_000  # characters
+MOST_FIELDS = 16  # a larger array cannot be changed on the page
+MOST_BOXES = 10  # a larger picture is folded, to fit beside the program
+MOST_POINTS = 2_000
+GRID = 41  # points along each side of the plane, at which the model is asked for its prediction
+
+
+class Printer(io.TextIOBase):
+    """Sends text on as it comes, so that it is on the page even if the program never ends."""
+
+    def __init__(self, send: Callable[[str], None]) -> None:
+        self.send, self.room = send, MOST_PRINTED
+
+    def write(self, text: str) -> int:
+        if self.room >= 0:
+            self.send(text[: self.room] + "\n[The rest is not shown.]" * (len(text) > self.room))
+            self.room -= len(text)
+        return len(text)
+
+
+class Session:
+    """`render` makes SVG of DOT, and `send` shows printed text."""
+
+    def __init__(self, render: Callable[[str], str], send: Callable[[str], None]) -> None:
+        self.render, self.send = render, send
+        self.settings = contextlib.ExitStack()
+        theano.install_as_theano()
+
+    def answer(self, request: str) -> str:
+        """Call the method that `[name, *arguments]` names. Both it and the reply are JSON."""
+        name, *arguments = json.loads(request)
+        try:
+            return json.dumps({"result": getattr(self, name)(*arguments)}, allow_nan=False)
+        except BaseException as error:  # a program may raise anything, even SystemExit
+            return json.dumps({"error": described(error)})
+
+    def ready(self) -> None:
+        """The page waits for this, so that a program which is left during loading never runs."""
+
+    def run(self, source: str) -> dict[str, Any] | None:
+        self.settings.close()  # what the last program did to `config` ends here
+        self.settings.enter_context(theano.change_flags(HONOURED))
+        linecache.cache[FILE] = (len(source), None, source.splitlines(keepends=True), FILE)
+        names: dict[str, Any] = {"__name__": "__main__"}
+        printer = Printer(self.send)
+        with contextlib.redirect_stdout(printer), contextlib.redirect_stderr(printer):
+            exec(compile(source, FILE, "exec"), names)
+        if "cost" not in names:
+            return None
+        self.read(names)
+        return self.state()
+
+    def read(self, names: dict[str, Any]) -> None:
+        self.cost = names["cost"]
+        if not isinstance(self.cost, Variable):
+            raise TypeError(f"cost must be a symbolic variable, not {type(self.cost).__name__}.")
+        for name, value in names.items():  # `z = w * x` is shown as z
+            if isinstance(value, Variable) and role_of(value) != "constant" and not value.name:
+                value.name = name
+        self.leaves = [v for v in leaves([self.cost]) if role_of(v) != "constant"]
+        floats = [v for v in self.leaves if v.dtype.startswith("float")]
+        wrt = names.get("wrt", [v for v in floats if role_of(v) == "shared"] or floats)
+        self.wrt = [wrt] if isinstance(wrt, Variable) else list(wrt)
+        self.values = checked_inputs([self.cost], names.get("values", {}))
+        self.updates, self.prediction = names.get("updates"), names.get("prediction")
+        self.stabilize = bool(names.get("stabilize", True))
+        self.step: theano.Function | None = None
+
+    def value_of(self, variable: Variable) -> Any:
+        is_shared = isinstance(variable, SharedVariable)
+        return np.array(variable.get_value() if is_shared else self.values[variable])
+
+    def state(self) -> dict[str, Any]:
+        """Whether there is anything to train, and the small arrays, with a text for each entry."""
+        names, fields = Names(self.leaves), []
+        for number, variable in enumerate(self.leaves):
+            value = self.value_of(variable)
+            if 0 < value.size <= MOST_FIELDS and value.ndim <= 2 and value.dtype.kind in "fiu":
+                style = "{:.4g}" if value.dtype.kind == "f" else "{}"
+                rows = [list(map(style.format, row)) for row in np.atleast_2d(value)]
+                fields.append({"number": number, "name": names[variable], "rows": rows})
+        return {"fields": fields, "trains": bool(self.updates)}
+
+    def change(self, number: int, position: int, text: str) -> None:
+        variable = self.leaves[number]
+        value = self.value_of(variable)
+        try:
+            value.flat[position] = value.dtype.type(text.replace("−", "-"))
+        except (ValueError, OverflowError):
+            raise ValueError(f"{variable} holds {value.dtype}, which {text!r} is not.") from None
+        if isinstance(variable, SharedVariable):
+            variable.set_value(value)
+        else:
+            self.values[variable] = value
+
+    def picture(self) -> str:
+        fold = len(topological_order([self.cost])) > MOST_BOXES or None
+        options = {"wrt": self.wrt, "values": self.values, "stabilize": self.stabilize}
+        return self.svg(theano.draw(self.cost, fold=fold, **options).source)
+
+    def steps(self) -> str:
+        page = theano.explain(self.cost, self.wrt, self.values, stabilize=self.stabilize).page()
+        return page.html(self.svg(page.dot))
+
+    def svg(self, dot: str) -> str:
+        """Graphviz has no fonts here. It knows the widths of some, but only by their one name."""
+        first = FONT.partition(",")[0]
+        svg = self.render(dot.replace(f'fontname="{FONT}"', f'fontname="{first}"'))
+        return svg.replace(f'font-family="{first}"', f'font-family="{FONT}"')
+
+    def formulas(self) -> list[str]:
+        """LaTeX for the named results, and then for the gradients."""
+        results = [v for v in ancestors([self.cost]) if v.name and v.owner] or [self.cost]
+        return [theano.formula(group).latex for group in (results, self.gradients())]
+
+    def code(self) -> str:
+        """The code of a training step or, without updates, of the cost and its gradients."""
+        if self.updates:
+            return self.compiled(self.cost, self.updates).source
+        return self.compiled([self.cost, *self.gradients()]).source
+
+    def gradients(self) -> list[Variable]:
+        return theano.grad(self.cost, self.wrt)
+
+    def compiled(self, outputs: Any, updates: Any = None) -> theano.Function:
+        mode = theano.compile.get_default_mode()
+        mode = mode if self.stabilize else mode.excluding("stabilize")
+        inputs = list(self.values)
+        return theano.function(inputs, outputs, mode, updates, on_unused_input="ignore")
+
+    def training(self, steps: int = 0) -> dict[str, Any]:
+        """Apply the updates `steps` times. Gives the cost before each, and the plane after all."""
+        if self.step is None:
+            self.step = self.compiled(self.cost, self.updates)
+        costs = [self.step(*self.values.values()) for _ in range(steps)]
+        return {"costs": as_json(costs), "plane": self.plane()}
+
+    def plane(self) -> dict[str, Any] | None:
+        """If `prediction` is a function of points in two dimensions, each class's score on a grid.
+
+        Both the points and the grid are scaled to the unit square.
+        """
+        if not isinstance(self.prediction, Variable):
+            return None
+        inputs = [v for v in leaves([self.prediction]) if role_of(v) == "input"]
+        if len(inputs) != 1 or np.shape(self.values.get(inputs[0]))[1:] != (2,):
+            return None
+        points = self.values[inputs[0]]
+        count = len(points)
+        margin = 0.08 * np.ptp(points, axis=0) + 0.1
+        low, high = points.min(axis=0) - margin, points.max(axis=0) + margin
+        grid = np.stack(np.meshgrid(*np.linspace(low, high, GRID).T), axis=-1).reshape(-1, 2)
+        scores = self.prediction.eval({inputs[0]: grid.astype(points.dtype)}).reshape(GRID**2, -1)
+        if scores.shape[1] == 1:  # the probability of class 1
+            scores = np.hstack([1.0 - scores, scores])
+        targets = [a for a in self.values.values() if a is not points and a.shape[:1] == (count,)]
+        labels = targets[0].reshape(count, -1) if targets else np.zeros((count, 1))
+        labels = labels.argmax(axis=1) if labels.shape[1] > 1 else labels[:, 0].clip(0).astype(int)
+        return {
+            "scores": as_json(scores.reshape(GRID, GRID, -1)),
+            "points": as_json((points[:MOST_POINTS] - low) / (high - low)),
+            "labels": labels[:MOST_POINTS].tolist(),
+            "low": as_json(low),
+            "high": as_json(high),
+        }
+
+
+def as_json(numbers: Any) -> Any:
+    """Nested lists, with None for what JSON cannot hold: NaN and infinity."""
+    return np.where(np.isfinite(numbers), np.array(numbers, float).astype(object), None).tolist()
+
+
+def described(error: BaseException) -> dict[str, Any]:
+    """The message, and the line of the program that is at fault, if one is."""
+    if isinstance(error, SyntaxError) and error.filename == FILE:
+        return {"text": f"{type(error).__name__}: {error.msg}", "line": error.lineno}
+    text = "".join(traceback.format_exception_only(error)).strip()[:MOST_PRINTED]
+    running = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == FILE]
+    # A graph fails long after it was built, and its message then names the line that built it.
+    lines = [int(line) for line in re.findall(rf"{FILE}, line (\d+)", text)] or running[::-1]
+    return {"text": text, "line": lines[0] if lines else None}

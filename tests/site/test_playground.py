@@ -1,0 +1,320 @@
+"""The built playground, in Chromium. Python is slow to start, so most tests share one page."""
+
+import re
+import runpy
+from pathlib import Path
+from urllib.parse import unquote, urlencode
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import minitheano as theano
+from minitheano.study.canvas import rendered
+
+pytestmark = pytest.mark.site
+FOLDER = Path(__file__).parents[2] / "docs/site/playground/samples"
+SAMPLES = {file.stem[2:]: file for file in sorted(FOLDER.glob("*.py"))}
+IMPORTS = "import numpy as np, theano, theano.tensor as T\n"
+CUBE = IMPORTS + "x = T.dscalar()\ncost = x ** 3\nvalues = {x: 5}\n"
+EDITOR = "document.querySelector('.CodeMirror').CodeMirror"
+
+
+@pytest.fixture(scope="module")
+def shared_page(visit):
+    page = visit("playground/")
+    yield settled(page)
+    page.context.close()
+
+
+@pytest.fixture
+def page(shared_page):
+    shared_page.click("#tab-picture")
+    yield settled(shared_page)
+    faults, shared_page.faults[:] = shared_page.faults[:], []
+    assert faults == []
+
+
+def settled(page):
+    page.wait_for_selector("#status:text-is('Ready')")
+    return page
+
+
+def go(page, **address):
+    page.evaluate(
+        """(hash) => new Promise((resolve) => {
+          history.replaceState(null, "", "#");
+          addEventListener("hashchange", () => resolve(), { once: true });
+          location.hash = hash;
+        })""",
+        urlencode(address),
+    )
+    return settled(page)
+
+
+def start(page, source):
+    go(page, program="")
+    page.evaluate(f"(source) => {EDITOR}.setValue(source)", source)
+    page.click("#run")
+    return page
+
+
+def run(page, source):
+    return settled(start(page, source))
+
+
+def show(page, tab):
+    page.click(f"#tab-{tab}")
+    return settled(page)
+
+
+def program(page):
+    return page.evaluate(f"{EDITOR}.getValue()")
+
+
+def words(svg):
+    texts = ElementTree.fromstring(svg).iterfind(".//{*}text")
+    return sorted(word for text in texts for word in (text.text or "").split())
+
+
+def picture(page):
+    assert page.locator("#picture:not(.stale)").count() == 1, page.text_content("#error")
+    assert page.evaluate("document.getElementById('graph').naturalWidth") > 0
+    return words(unquote(page.get_attribute("#graph", "src").partition(",")[2]))
+
+
+def formulas(page):
+    assert page.locator("#formulas:not(.stale)").count() == 1
+    assert page.locator(".katex-error").count() == 0
+    return page.locator("#formulas annotation").all_text_contents()
+
+
+def field(page, label):
+    return page.get_by_label(label, exact=True)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_sample_runs_and_gives_the_numbers_that_it_gives_here(page, name, capsys):
+    """The browser's NumPy has 32-bit integers by default."""
+    names = runpy.run_path(str(SAMPLES[name]))
+    go(page, sample=name)
+    assert page.text_content("#error") == ""
+    assert page.text_content("#printed") == capsys.readouterr().out != ""
+
+    cost, values, stabilize = names["cost"], names["values"], names.get("stabilize", True)
+    variables = theano.gof.graph.inputs([cost])
+    wrt = [v for v in variables if isinstance(v, theano.compile.SharedVariable)] or list(values)
+    for word, variable in names.items():
+        if isinstance(variable, theano.Variable) and variable.owner:
+            variable.name = word
+    numbers = {word for word in picture(page) if re.fullmatch(r"-?\d+\.\d+|nan|inf", word)}
+    drawn = [
+        theano.draw(cost, wrt=wrt, values=values, stabilize=stabilize, fold=fold)
+        for fold in (True, False)
+    ]
+    assert numbers and numbers <= {w for graph in drawn for w in words(rendered(graph, "svg"))}
+    assert formulas(page)[1].count(r"\frac{\partial") == len(wrt)
+
+    assert "def function(" in show(page, "code").text_content("#numpy")
+    steps = show(page, "steps").frame_locator("iframe")
+    steps.locator("#next").click()
+    assert steps.locator("#count").text_content().startswith("2 / ")
+    assert steps.locator("svg g.now").count() > 0
+
+    if "updates" in names:
+        step = theano.function(
+            list(values), cost, updates=names["updates"], allow_input_downcast=True
+        )
+        last = [step(*values.values()) for _ in range(300)][-1]
+        page.click("#train")
+        shown = re.fullmatch(r"Cost (.*) at step 300", settled(page).text_content("#count"))
+        assert float(shown[1]) == pytest.approx(last, rel=1e-3)
+
+
+def test_the_list_offers_each_sample(page):
+    go(page, sample="scalar")
+    page.select_option("#samples", label="A recurrent network")
+    page.wait_for_selector("#printed:has-text('h =')")
+    assert program(settled(page)) == SAMPLES["rnn"].read_text()
+
+
+def test_an_edit_changes_the_picture_and_the_formulas(page):
+    run(page, CUBE)
+    assert {"125", "75"} <= set(picture(page)) and "x^{2}" in formulas(page)[1]
+    page.evaluate(f"{EDITOR}.focus(), {EDITOR}.setCursor(2, 99)")
+    page.keyboard.press("Backspace")
+    page.keyboard.type("4")
+    page.keyboard.press("Control+Enter")
+    settled(page)
+    assert {"625", "500"} <= set(picture(page)) and "x^{3}" in formulas(page)[1]
+
+
+def test_the_picture_and_the_steps_follow_a_changed_value(page):
+    run(page, CUBE)
+    field(page, "x").fill("7")
+    page.keyboard.press("Enter")
+    assert {"343", "147"} <= set(picture(settled(page)))
+    assert "147" in show(page, "steps").frame_locator("iframe").locator("ol").text_content()
+
+
+def test_a_value_that_does_not_fit_is_refused(page):
+    run(page, IMPORTS + "x, n = T.dscalar(), T.lscalar()\ncost = x * n\nvalues = {x: 2, n: 3}")
+    field(page, "n").fill("1.5")
+    page.keyboard.press("Enter")
+    assert "n holds int64" in settled(page).text_content("#error")
+    assert "6" in picture(page)
+
+
+def test_logistic_regression_trains_and_its_boundary_moves(page):
+    # Whether the plane is blue, for class 0, near its lower left and its upper right corner.
+    corners = """() => [[140, 660], [750, 50]].map((at) => {
+      const [red, , blue] = plane.getContext("2d").getImageData(...at, 1, 1).data;
+      return blue > red;
+    })"""
+    show(go(page, sample="logistic"), "training")
+    assert page.evaluate(corners) == [False, True]
+    curve = page.evaluate("costs.toDataURL()")
+    page.click("#train")
+    assert settled(page).evaluate(corners) == [True, False]
+    assert page.evaluate("costs.toDataURL()") != curve
+    assert float(field(page, "w, entry 0").input_value()) > 0  # it was -1
+
+
+def test_a_softmax_trains_on_integer_labels(page):
+    source = """X, y = T.dmatrix(), T.lvector()
+W = theano.shared(np.zeros((2, 3)))
+prediction = T.nnet.softmax(T.dot(X, W))
+cost = -T.log(prediction)[T.arange(y.shape[0]), y].mean()
+values = {X: [[1, 0], [0, 1], [-1, -1]], y: np.arange(3)}
+updates = [(W, W - T.grad(cost, W))]"""
+    assert f"{np.log(3):.4g}" in picture(run(page, IMPORTS + source))
+    page.click("#train")
+    assert float(settled(page).text_content("#count").split()[1]) < 0.02
+    assert page.is_visible("#plane")
+
+
+def test_training_that_diverges_says_so(page):
+    run(page, IMPORTS + "w = theano.shared(2.0)\ncost = w**2\nupdates = {w: w * w}")
+    page.click("#train")
+    assert settled(page).text_content("#count") == "Cost not finite at step 300"
+    assert page.text_content("#error") == "" and not page.is_visible("#plane")
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "message"),
+    [
+        ("x = 1\ny = (x +\n", 2, "SyntaxError"),
+        ("def f():\n    return 1 / 0\nf()", 2, "ZeroDivisionError"),
+        ("print(1)\nraise SystemExit(3)", 2, "SystemExit"),
+        ("def f(): f()\nf()", 1, "RecursionError"),
+        (
+            IMPORTS + "a, b = T.dvectors(2)\nc = a + b\ncost = c.sum()\n"
+            "values = {a: [1, 2], b: [1, 2, 3]}",
+            3,
+            "c = a + b",
+        ),
+        (IMPORTS + "x = T.dscalar()\ncost = x * x", None, "values has nothing"),
+        ("cost = 3", None, "cost must be a symbolic variable"),
+    ],
+)
+def test_a_mistake_shows_its_line_and_loses_no_text(page, source, line, message):
+    error = run(page, source).text_content("#error")
+    assert message in error and program(page) == source
+    assert error.startswith(f"Line {line}: ") if line else not error.startswith("Line")
+    marked = page.locator("div:has(> .faulty) .CodeMirror-linenumber").all_text_contents()
+    assert marked == ([str(line)] if line else [])
+    assert "125" in picture(run(page, CUBE))
+    assert page.text_content("#error") == "" and page.locator(".faulty").count() == 0
+
+
+def test_an_endless_loop_can_be_stopped(page):
+    source = "while True:\n    print('again' * 100)"
+    start(page, source).wait_for_selector("#printed:has-text('The rest is not shown')")
+    page.click("#stop")
+    assert program(page) == source and len(page.text_content("#printed")) < 21_000
+    assert "125" in picture(run(page, CUBE))
+
+
+def test_a_setting_lasts_for_one_run(page):
+    run(page, IMPORTS + "theano.config.floatX = 'float32'")
+    assert run(page, IMPORTS + "print(T.scalar().dtype)").text_content("#printed") == "float64\n"
+
+
+def test_names_and_printed_text_stay_text(page):
+    name = "<script>alert(1)</script>"
+    source = f"""x, w = T.dscalar({name!r}), theano.shared(2.0, "<script>")
+cost, values = x * w, {{x: 3}}
+print("<img src=x onerror=alert(2)>")"""
+    run(page, IMPORTS + source)
+    assert {name, "<script>"} <= set(picture(page))
+    assert "<script>" in page.text_content("#results .katex-html")
+    assert sorted(page.locator("#fields span").all_text_contents()) == ["<script>", name]
+    assert page.text_content("#printed") == "<img src=x onerror=alert(2)>\n"
+    show(page, "code")
+    steps = show(page, "steps").frame_locator("iframe")
+    assert name in steps.locator("ol").text_content() and steps.locator("script").count() == 1
+    assert name in run(page, f"raise ValueError({name!r})").text_content("#error")
+    assert page.locator("main script, main img:not(#graph)").count() == 0
+
+
+def test_a_shared_link_restores_the_program_without_running_it(page, visit, address):
+    source = CUBE + "print('∂ + 100% & #1')\n"
+    run(page, source).click("#share")
+    link = page.input_value("#link")
+    page.click("#sharing >> text=Close")
+
+    reader = settled(visit(link.removeprefix(address)))
+    assert program(reader) == source and "has not run" in reader.text_content("#notice")
+    assert reader.text_content("#printed") == "" and reader.get_attribute("#graph", "src") is None
+    reader.click("#run")
+    assert settled(reader).text_content("#printed") == "∂ + 100% & #1\n"
+    assert "125" in picture(reader) and reader.faults == []
+    reader.context.close()
+
+
+def test_a_link_opened_over_the_page_does_not_run_either(page):
+    go(run(page, CUBE), program="print('ran')")
+    for tab in ("steps", "code", "picture"):
+        show(page, tab)
+    assert program(page) == "print('ran')" and page.text_content("#printed") == ""
+
+
+def test_edits_outlast_another_sample_and_a_reload(page):
+    go(page, sample="scalar").evaluate(f"{EDITOR}.setValue('# mine')")
+    assert program(go(page, sample="rnn")) == SAMPLES["rnn"].read_text()
+    assert program(go(page, sample="scalar")) == "# mine"
+    page.reload()
+    assert program(page) == "# mine"
+    page.click("#reset")
+    assert program(page) == SAMPLES["scalar"].read_text()
+
+
+def test_a_program_reaches_no_other_server(page, other_server):
+    source = f"""import js
+request = js.XMLHttpRequest.new()
+request.open("GET", {other_server.url!r}, False)
+request.send()"""
+    assert "Line 4" in run(page, source).text_content("#error")
+    assert other_server.requests == []  # and `faults` shows that it was the page that refused
+
+
+def test_on_a_phone_it_shows_its_progress_and_fits(visit):
+    screen = {"width": 390, "height": 844}
+    page = visit("playground/#sample=logistic", viewport=screen, has_touch=True, is_mobile=True)
+    page.wait_for_function("document.getElementById('progress').value > 0")
+    assert picture(settled(page)) and not page.is_visible("#loading")
+    assert page.evaluate("document.getElementById('progress').value") == 1
+    for control in ("#tab-steps", "#tab-code", "#train"):
+        page.tap(control)
+        assert settled(page).evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.is_visible("#plane") and page.faults == []
+    page.context.close()
+
+
+def test_a_file_that_does_not_load_is_named(visit):
+    page = visit("index.html")
+    page.context.route("**/numpy-*.whl", lambda route: route.fulfill(status=503))
+    page.click("a.playground")
+    page.wait_for_selector("#error:has-text('.whl gave status 503')")
+    assert program(page) == SAMPLES["scalar"].read_text()
+    page.context.close()
