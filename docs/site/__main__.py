@@ -9,13 +9,18 @@ from docs.site import bundle, manual
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only-playground", action="store_true", help="keep the other pages")
-site = bundle.ROOT / "site"
 only_playground = parser.parse_args().only_playground
+site = bundle.ROOT / "site"
 
+# Sphinx leaves files beside its output, and a build that fails should leave the old site whole.
 with tempfile.TemporaryDirectory() as scratch:
-    if not only_playground:
-        shutil.rmtree(site, ignore_errors=True)
-        manual.build(Path(scratch), site)
-    shutil.rmtree(site / "playground", ignore_errors=True)
-    bundle.build(site / "playground")
+    new, old = Path(scratch, "site"), site
+    if only_playground:
+        old = site / "playground"
+        bundle.build(new)
+    else:
+        manual.build(Path(scratch, "source"), new)
+        bundle.build(new / "playground")
+    shutil.rmtree(old, ignore_errors=True)
+    shutil.copytree(new, old)
 print(f"The site is in {site}. `make serve` serves it.")
