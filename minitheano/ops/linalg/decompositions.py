@@ -55,7 +55,8 @@ def _or_zeros(adjoint: Variable | None, result: Variable) -> Variable:
 
 
 def real_eig(a: Array) -> Array:
-    return [np.array(part, a.dtype) for part in np.linalg.eig(a)]
+    """Newer NumPy gives complex arrays even for real results, which deserve no warning."""
+    return [np.array(x if x.imag.any() else x.real, a.dtype) for x in np.linalg.eig(a)]
 
 
 class Eig(OnMatrix):
