@@ -107,7 +107,7 @@ def _without_reading_back(program: Program) -> Program:
 def first_places(rows: Array, length: Array) -> Array:
     """For each of `rows`, where that row is first listed. Row -1 is row `length - 1`."""
     _, first, which = np.unique(rows % length, return_index=True, return_inverse=True)
-    return first[which]
+    return np.int64(first[which])
 
 
 class _FirstPlaces(KernelOp):

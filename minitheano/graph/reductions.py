@@ -62,10 +62,10 @@ class Reduction(Op):
 
 
 def sum_of(x: Array, axis: Any, keepdims: Any = False) -> Array:
-    """Floats are added in 64 bits, because a float32 total would stop growing at 2 ** 24."""
-    if x.dtype.kind != "f":
-        return np.add.reduce(x, axis, keepdims=keepdims)
-    return np.add.reduce(x, axis, np.float64, keepdims=keepdims).astype(x.dtype)
+    """Numbers are added in 64 bits: a float32 total, for one, would stop growing at 2 ** 24."""
+    wide = {"f": np.float64, "u": np.uint64}.get(x.dtype.kind, np.int64)
+    total = np.add.reduce(x, axis, wide, keepdims=keepdims)
+    return total.astype(x.dtype) if x.dtype.kind == "f" else total
 
 
 class Sum(Reduction):
@@ -107,7 +107,7 @@ def argmax_of(x: Array, axis: Any, keepdims: bool = False, find: Any = np.argmax
     axes = np.atleast_1d(axis).astype(int).tolist()
     kept = [k for k in range(x.ndim) if k not in axes]
     shape = [x.shape[k] for k in kept] + [math.prod(x.shape[k] for k in axes)]
-    found = find(x.transpose(kept + axes).reshape(shape), axis=-1)
+    found = find(x.transpose(kept + axes).reshape(shape), axis=-1).astype(np.int64)
     return np.expand_dims(found, axes) if keepdims else found
 
 

@@ -27,6 +27,9 @@ from minitheano.graph.values import lscalar
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.messages.faults import index_out_of_bounds
 
+# NumPy's default integer has 32 bits on some platforms, such as Pyodide. Ours always has 64.
+HAS_WIDE_INTEGERS = np.dtype(int) == "int64"
+
 
 class Traits:
     """By deriving from this, an op promises that its result is a new array, but for `view_of`."""
@@ -179,6 +182,8 @@ class _Total(_NeverFails):
         assert isinstance(op, Reduction)
         total = f"np.add.reduce({x}, {op.arguments()})"
         if isinstance(op, Sum):
+            if "float" not in dtype and not HAS_WIDE_INTEGERS:
+                return None
             is_narrow = dtype in ("float16", "float32")
             return f"{refer(narrow_sum, op.name)}({x}, {op.arguments()})" if is_narrow else total
         if "float" in dtype and node.inputs[0].ndim == 1 and node.output.ndim == 0:
@@ -282,7 +287,8 @@ def subscript_code(pattern: Pattern, fillers: Sequence[str]) -> str:
 class _Argmax(Traits):
     def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
         assert isinstance(node.op, Argmax)
-        return f"{operands[0]}.argmax({node.op.arguments()})" if len(node.op.axes) == 1 else None
+        is_direct = len(node.op.axes) == 1 and HAS_WIDE_INTEGERS
+        return f"{operands[0]}.argmax({node.op.arguments()})" if is_direct else None
 
 
 class _ARange(Traits):
@@ -291,7 +297,7 @@ class _ARange(Traits):
     def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
         start, stop, step = node.inputs
         counts_up = is_all_zero(start) and isinstance(step, Constant) and step.data == 1
-        is_default = node.output.dtype == stop.dtype == "int64"
+        is_default = node.output.dtype == stop.dtype == "int64" and HAS_WIDE_INTEGERS
         if counts_up and is_default:
             return f"np.arange({operands[1]})"
         bounds = ", ".join(f"np.array({bound}).item()" for bound in operands)

@@ -131,6 +131,29 @@ def test_a_sample_runs_and_gives_the_numbers_that_it_gives_here(page, name, caps
         assert float(shown[1]) == pytest.approx(last, rel=1e-3)
 
 
+def test_integers_have_64_bits_as_they_do_here(page, capsys):
+    source = """
+import minitheano as theano, minitheano.tensor as T
+x, n, u, m = T.ivector(), T.lscalar(), T.vector(dtype="uint32"), T.dmatrix()
+values = {x: [2**30, 2**30, 3], n: 3, u: [2**31, 2**31], m: [[2, 1], [0, 3]]}
+for result in [
+    x.sum(), x.prod(), x.cumsum(), x.cumprod(), u.sum(), u.cumsum(), (x > 3).sum(),
+    T.arange(n) * 2**30, x.argmin() * 2**30, x.argmax(), x.argsort(), x.nonzero()[0],
+    T.extra_ops.searchsorted(x[::-1], x), *T.extra_ops.Unique(True, True, True)(x),
+    T.constant([1, 2]), theano.shared(2**30) * 4, 2 * (x > 3) - 1,
+    T.switch(x > 3, 1, -1) * x.astype("float32"), T.nlinalg.eig(m)[0],
+]:
+    for mode in ["FAST_RUN", theano.Mode(optimizer=None)]:
+        f = theano.function(list(values), result, mode, on_unused_input="ignore")
+        got = f(*values.values())
+        print(result.dtype, got.dtype, got.tolist())
+"""
+    exec(source, {})
+    printed = capsys.readouterr().out
+    assert printed.startswith(f"int64 int64 {2**31 + 3}\n")
+    assert run(page, source).text_content("#printed") == printed
+
+
 def test_the_list_offers_each_sample(page):
     go(page, sample="scalar")
     page.select_option("#samples", label="A recurrent network")

@@ -56,6 +56,8 @@ def promote(
     dtypes = [x.dtype for x in operands if _weak_value(x) is None]
 
     dtype = dtype_name(np.result_type(*dtypes, *(type(number)() for number in literals)))
+    if "int" in dtype and set(dtypes) <= {"bool"}:  # NumPy's default, which may have 32 bits
+        dtype = "int64"
     if to_float and not dtype.startswith("float"):
         dtype = config.floatX
     if narrow and dtype == "float64" and "float64" not in dtypes:

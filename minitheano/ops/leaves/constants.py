@@ -7,7 +7,7 @@ import numpy as np
 
 from minitheano.graph.elementwise import is_python_number
 from minitheano.graph.shapes import normalise_axis
-from minitheano.graph.types import dtype_name
+from minitheano.graph.types import Array, dtype_name
 from minitheano.graph.values import as_numbers
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.sparse.types import is_sparse
@@ -25,6 +25,13 @@ def fits(number: float, dtype: str) -> bool:
     return is_special or float(limits.smallest_subnormal) <= abs(number) <= float(limits.max)
 
 
+def as_wide_numbers(value: Any, purpose: str) -> Array:
+    """As `as_numbers`, but Python's integers are int64 even where NumPy's default has 32 bits."""
+    array = as_numbers(value, purpose)
+    is_default = array.dtype == int and not hasattr(value, "dtype")
+    return array.astype("int64", copy=False) if is_default else array
+
+
 def constant(
     x: Any, name: str | None = None, ndim: int | None = None, dtype: Any = None
 ) -> Constant:
@@ -37,7 +44,7 @@ def constant(
     if weak:
         kind = "bool" if isinstance(x, bool) else "int64" if isinstance(x, int) else config.floatX
         dtype = kind if fits(x, kind) else "float64"
-    data = as_numbers(x if dtype is None else np.asarray(x, dtype_name(dtype)), "a constant")
+    data = as_wide_numbers(x if dtype is None else np.asarray(x, dtype_name(dtype)), "a constant")
     if ndim is not None and data.ndim > ndim:
         raise TypeError(f"A value of shape {data.shape} cannot be a {ndim}-d constant.")
     data = np.array(data, dtype_name(data.dtype), ndmin=ndim or 0, copy=None)

@@ -8,6 +8,7 @@ import numpy as np
 from minitheano.graph import values
 from minitheano.graph.types import Array, TensorType
 from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.ops.leaves.constants import as_wide_numbers
 from minitheano.ops.random.state import RandomStateVariable, packed_state
 from minitheano.ops.sparse.types import SparseType, as_matrix, is_sparse
 from minitheano.ops.sparse.variables import sparse_shared
@@ -41,7 +42,7 @@ def shared(
         return state
     if is_sparse(value) and not isinstance(value, Variable):
         return sparse_shared(value, name, strict, allow_downcast, borrow)
-    variable = values.shared(value, name, borrow)
+    variable = values.shared(as_wide_numbers(value, name or "a shared variable"), name, borrow)
     if broadcastable is not None:
         variable.type = TensorType(variable.dtype, broadcastable)
         convert(variable.storage, variable)  # which refuses a value that does not fit the pattern

@@ -31,7 +31,7 @@ def patch_places(pixels: Array, size: Array, step: Array, mode: str) -> Array:
             f"Patches of length {size}, {step} apart, do not fit {pixels} pixels exactly. "
             "To drop the rest, use mode='ignore_borders'."
         )
-    places = np.arange(-pad, room - pad + 1, step)[:, None] + np.arange(size)
+    places = np.arange(-pad, room - pad + 1, step)[:, None] + np.arange(size, dtype=np.int64)
     if mode == "wrap_centered":
         return places % pixels
     return np.where((places >= 0) & (places < pixels), places, -1)

@@ -20,10 +20,10 @@ from minitheano.ops.traits import Traits
 
 
 def product_of(x: Array, axis: Any, keepdims: Any = False) -> Array:
-    """Floats are multiplied in 64 bits, as they are added."""
-    if x.dtype.kind != "f":
-        return np.multiply.reduce(x, axis, keepdims=keepdims)
-    return np.multiply.reduce(x, axis, np.float64, keepdims=keepdims).astype(x.dtype)
+    """Numbers are multiplied in 64 bits, as they are added."""
+    wide = {"f": np.float64, "u": np.uint64}.get(x.dtype.kind, np.int64)
+    total = np.multiply.reduce(x, axis, wide, keepdims=keepdims)
+    return total.astype(x.dtype) if x.dtype.kind == "f" else total
 
 
 class Prod(Reduction, Traits):

@@ -1,6 +1,7 @@
 """Running sums and products along an axis, and differences, which undo a running sum."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -27,22 +28,29 @@ def on_one_axis(x: Operand, axis: int | None) -> tuple[Variable, int]:
     return (x.flatten(), 0) if axis is None else (x, known_axis(axis, x.ndim, x))
 
 
+def _running_dtype(dtype: Any) -> str:
+    """Integers are widened to 64 bits, even where NumPy's default integer has 32."""
+    return {"f": dtype_name(dtype), "u": "uint64"}.get(np.dtype(dtype).kind, "int64")
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class _Running(Op, Traits):
     axis: int
     never_fails = True
 
     def infer(self, x: Variable) -> Layout:
-        return Layout(dtype_name(np.ones(1, x.dtype).cumsum().dtype), axes_of(x))
+        return Layout(_running_dtype(x.dtype), axes_of(x))
 
     def compute(self, x: Array) -> Array:
-        return getattr(x, self.name)(self.axis)
+        return getattr(x, self.name)(self.axis, _running_dtype(x.dtype))
 
     def notation(self, x: str) -> str:
         return f"{self.name}({x}, axis={self.axis})"
 
     def code(self, node: Apply, refer: Refer, x: str) -> str:
-        return f"np.{self.notation(x)}"
+        if node.output.type.is_float:
+            return f"np.{self.notation(x)}"
+        return f"np.{self.name}({x}, axis={self.axis}, dtype=np.{node.output.dtype})"
 
 
 class CumSum(_Running):

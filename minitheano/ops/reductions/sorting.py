@@ -33,10 +33,10 @@ class Argsort(Op, Traits):
         return Layout("int64", axes_of(x))
 
     def compute(self, x: Array) -> Array:
-        return x.argsort(self.axis, kind="stable")
+        return np.int64(x.argsort(self.axis, kind="stable"))
 
     def code(self, node: Apply, refer: Refer, x: str) -> str:
-        return f"{x}.argsort({self.axis}, kind='stable')"
+        return f"np.int64({x}.argsort({self.axis}, kind='stable'))"
 
 
 def argsort(
@@ -85,10 +85,10 @@ class Nonzero(Op, Traits):
         return Layout("int64", (x.ndim, None))
 
     def compute(self, x: Array) -> Array:
-        return np.array(x.nonzero())
+        return np.array(x.nonzero(), np.int64)
 
     def code(self, node: Apply, refer: Refer, x: str) -> str:
-        return f"np.array({x}.nonzero())"
+        return f"np.array({x}.nonzero(), np.int64)"
 
 
 def nonzero(a: Operand, return_matrix: bool = False) -> Any:
@@ -149,10 +149,10 @@ class SearchSorted(Op, Traits):
         return Layout("int64", axes_of(values))
 
     def compute(self, x: Array, values: Array) -> Array:
-        return x.searchsorted(values, self.side)
+        return np.int64(x.searchsorted(values, self.side))
 
     def code(self, node: Apply, refer: Refer, x: str, values: str) -> str:
-        return f"{x}.searchsorted({values}, {self.side!r})"
+        return f"np.int64({x}.searchsorted({values}, {self.side!r}))"
 
 
 def searchsorted(x: Operand, v: Operand, side: str = "left", sorter: Operand = None) -> Variable:

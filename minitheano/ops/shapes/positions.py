@@ -125,7 +125,7 @@ def bartlett(M: Operand) -> Variable:
 
 def occurrences(x: Array, axis: int) -> Array:
     _, first, inverse, counts = np.unique(x, True, True, True, axis if x.ndim > 1 else None)
-    return first, inverse, counts
+    return np.int64(first), np.int64(inverse), np.int64(counts)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
