@@ -330,7 +330,8 @@ def test_on_a_phone_it_shows_its_progress_and_fits(visit):
     for control in ("#tab-steps", "#tab-code", "#train"):
         page.tap(control)
         assert settled(page).evaluate("document.documentElement.scrollWidth") <= 390
-    assert page.is_visible("#plane") and page.faults == []
+    plane = page.locator("#plane").bounding_box()
+    assert plane["y"] >= 0 and plane["y"] + plane["height"] <= 844 and page.faults == []
     page.context.close()
 
 

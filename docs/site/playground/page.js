@@ -176,6 +176,7 @@ const train = () => activity(async () => {
   if (!isTraining) return;
   const mine = state;
   choose("training");
+  byId("right").scrollIntoView({ block: "nearest" }); // on a phone, it is below the program
   showStatus();
   try {
     for (let frame = 0; frame < FRAMES && isTraining; frame++) {
