@@ -43,6 +43,8 @@ MISTAKES = {
         "broadcast unsummed",
     ),
     "a transposed product": (7, "products", PRODUCT, "Dot(from_a)(a, g)", "transposed"),
+    "a rotated by k": (7, "products", "_rotate(a, from_a)", "_rotate(a, self.depth)", "rotate it"),
+    "b rotated by j": (7, "products", "_rotate(b, self.depth)", "_rotate(b, from_b)", "rotate it"),
     "updates one after another": (
         8,
         "program",

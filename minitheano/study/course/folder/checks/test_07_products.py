@@ -8,7 +8,10 @@ from numerical import close, numbers
 from shares import check_rule
 
 TRANSPOSES = "Check each transpose, and the order of the factors."
-DEPTHS = "Each share sums over the axes that the other operand gave to g, and that is its depth."
+GROUPS = (
+    "A share's depth is the number of axes that the other operand gave to g. To transpose an "
+    "operand, rotate it by the number of axes in its first group: i for a, and k for b."
+)
 
 
 def test_square_matrices():
@@ -34,12 +37,14 @@ def test_square_matrices():
         ((2,), (3,), 0),
         ((2, 3), (2, 3), 2),
         ((), (2, 3), 0),
+        ((2, 3, 4), (4, 5), 1),  # with three axes, it matters how far an operand is rotated
+        ((2, 3), (3, 4, 5), 1),
     ],
 )
 def test_other_shapes(left, right, depth):
     label = f"Dot({depth}) for the shapes {left} and {right}"
     operands = [numbers(*left), 1 / numbers(*right)]
-    check_rule(label, Dot(depth), lambda a, b: np.tensordot(a, b, depth), operands, DEPTHS)
+    check_rule(label, Dot(depth), lambda a, b: np.tensordot(a, b, depth), operands, GROUPS)
 
 
 def by_the_book(z, axis):
