@@ -25,7 +25,6 @@ from minitheano.compiler.speed import sped_up
 from minitheano.compiler.speed.questions import is_small
 from minitheano.compiler.watching import Monitor, Watcher
 from minitheano.graph import codegen as plain
-from minitheano.graph.arithmetic import plus, sub, times, true_div
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.names import identifier
 from minitheano.graph.node import Apply
@@ -76,7 +75,12 @@ class Writer(plain.Writer):
     def body(self, program: Any) -> list[str]:
         # Arithmetic on a NumPy scalar is many times faster than on a 0-d array.
         lines = [f"{name} = {name}[()]" for name in map(self.names.of, self._scalars)]
-        body = _Body(self, self.speed_up(program), is_main=True)
+        program = self.speed_up(program)
+        for shared, new in program.updates.items():
+            if shared.name and new.owner:
+                suggestions[new] = f"new_{shared.name}"
+        steps = schedule(program.results, program.replaced)
+        body = _Body(self, steps, program.results, is_main=True)
         return [*lines, *self.watch(None, []), *body.lines()]
 
     def expression(self, node: Apply, operands: Sequence[str]) -> str:
@@ -87,13 +91,22 @@ class Writer(plain.Writer):
 
     def define_inner(self, hint: str, program: Program) -> str:
         """Write a function for a part of the work. What it returns may be views of its inputs."""
-        return self.define_as_is(hint, self.speed_up(program))
+        program = self.speed_up(program)
+        steps = schedule(program.results, program.replaced)
+        return self.define_steps(hint, program.inputs, steps, program.results)
 
-    def define_as_is(self, hint: str, program: Program, donated: Sequence[Variable] = ()) -> str:
-        """The same with no more rewriting, for a caller that must know which results are one."""
+    def define_steps(
+        self,
+        hint: str,
+        inputs: Sequence[Variable],
+        steps: Sequence[Step],
+        results: Sequence[Variable],
+        donated: Sequence[Variable] = (),
+    ) -> str:
+        """The same, for a caller that has made the schedule itself."""
         outer, self.names.taken_over = self.names.taken_over, {}
-        arguments = [self.names.of(variable) for variable in program.inputs]
-        lines = _Body(self, program, False, donated).lines()
+        arguments = [self.names.of(variable) for variable in inputs]
+        lines = _Body(self, steps, results, False, donated).lines()
         self.names.taken_over = outer
         return self.define(hint, arguments, lines)
 
@@ -117,14 +130,15 @@ class _Body:
     """The statements of one function."""
 
     def __init__(
-        self, writer: Writer, program: Program, is_main: bool, donated: Sequence[Variable] = ()
+        self,
+        writer: Writer,
+        steps: Sequence[Step],
+        results: Sequence[Variable],
+        is_main: bool,
+        donated: Sequence[Variable] = (),
     ) -> None:
         self.writer, self.names, self.is_main = writer, writer.names, is_main
-        self.results = program.results
-        for shared, new in program.updates.items():
-            if shared.name and new.owner:
-                suggestions[new] = f"new_{shared.name}"
-        self.steps = schedule(self.results, program.replaced)
+        self.steps, self.results = steps, results
         self.uses = uses_in(self.steps, self.results)
         self.buffers = BufferPlan(
             self.steps, self.results, writer.mode.includes("inplace"), donated
@@ -165,7 +179,7 @@ class _Body:
         for operand in step.inputs:
             if isinstance(operand, Constant) and all(map(_is_on_arrays, self.uses[operand])):
                 self.names.objects[self.names.of(operand)] = operand.data
-        if line := self._augmented_assignment(step, operands):
+        if line := self._change_in_place(step, operands):
             return [line]
         expression = self._expression(step, operands)
         if step.outputs[0] in self.inlined:
@@ -179,16 +193,15 @@ class _Body:
             *self.writer.watch(step, operands),
         ]
 
-    def _augmented_assignment(self, node: Apply, operands: list[str]) -> str | None:
-        """`z += b`, if the result can take over both the array and the name of an operand."""
-        target, op = self.buffers.overwritten.get(node), node.op
-        if target is None or op not in (plus, sub, times, true_div) or label(node.output):
+    def _change_in_place(self, node: Apply, operands: list[str]) -> str | None:
+        """`z += b` or `z[2:] = b`, if the result can take over an operand's array and its name."""
+        target = self.buffers.overwritten.get(node)
+        if target is None or target.name or label(node.output):
             return None
-        if target.name or (target is not node.inputs[0] and op not in (plus, times)):
-            return None
-        self.names.taken_over[node.output] = name = self.names.of(target)
-        other = operands[1] if target is node.inputs[0] else operands[0]
-        return f"{name} {vars(op)['symbol']}= {other}"
+        line = traits(node.op).statement_on(node.inputs.index(target), node, *operands)
+        if line:
+            self.names.taken_over[node.output] = self.names.of(target)
+        return line
 
     def _expression(self, node: Apply, operands: list[str]) -> str:
         op, refer = node.op, self.names.refer

@@ -8,7 +8,7 @@ from minitheano.graph import names
 from minitheano.graph.elementwise import Cast
 from minitheano.graph.products import Dot
 from minitheano.graph.shapes import DimShuffle
-from minitheano.graph.variables import Variable
+from minitheano.graph.variables import Constant, Variable
 
 # What to call the result of an op, where its own name says too little.
 NOUNS = {
@@ -37,7 +37,7 @@ def label(variable: Variable) -> str | None:
 def _hint_for(variable: Variable) -> str | None:
     """A name that tells more than the op's own would, such as x_dot_w."""
     if variable.owner is None:
-        return None
+        return None if isinstance(variable, Constant) else label(variable)
     if own := label(variable):
         return own
     match variable.owner.op, [label(operand) for operand in variable.owner.inputs]:

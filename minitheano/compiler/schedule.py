@@ -13,12 +13,14 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from minitheano.graph.extents import Axis, Extent, static_length
+from minitheano.graph.extents import Axis, Extent, axes_of, static_length
 from minitheano.graph.indexing import Subtensor
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Variable
 from minitheano.ops.traits import can_fail, traits, value_inputs
+
+MOST_COMPARED = 20  # earlier uses of a subscript, so that scheduling stays linear in the graph
 
 KnownLength: TypeAlias = Axis | int  # a number, or an axis of an array that exists by then
 
@@ -44,33 +46,40 @@ Uses: TypeAlias = dict[Variable, list[Step | None]]  # None is a use as a result
 def schedule(results: Sequence[Variable], replaced: Sequence[Variable]) -> list[Step]:
     """The steps that compute `results`, and raise whatever computing `replaced` would raise."""
     nodes = topological_order([*results, *replaced])
-    running = _nodes_to_run(nodes, results)
+    running, read = _nodes_to_run(nodes, results)
     lengths = _Lengths()
     hollow: set[Variable] = set()
-    indexed: set[Hashable] = set()
+    indexings = _Indexings(lengths)
     steps: list[Step] = []
     for node in nodes:
         for first, second in node.equal_lengths:
             if check := lengths.equate(first, second):
                 steps.append(check)
-        if node in running and not _is_vouched_for(node, running[node], lengths, indexed):
+        if node in running and read.isdisjoint(node.outputs) and indexings.repeats(running[node]):
+            del running[node]
+        if node in running:
+            indexings.record(running[node])
             for operand in running[node].inputs:
                 if running.get(operand.owner) is not operand.owner and operand not in hollow:
                     hollow.add(operand)
                     steps.append(Hollow(operand, lengths.shape_of(operand)))
             steps.append(running[node])
         lengths.learn_outputs(node)
-    return steps
+    return _without_idle_steps(steps, results)
 
 
-def _is_vouched_for(node: Apply, trial: Apply, lengths: "_Lengths", indexed: set[Hashable]) -> bool:
-    """Whether `trial` is a rehearsal of an index that has been tried on this very shape before."""
-    if not isinstance(trial.op, Subtensor):
-        return False
-    attempt = (trial.op, lengths.shape_of(trial.inputs[0]), trial.inputs[1:])
-    is_known = attempt in indexed
-    indexed.add(attempt)
-    return is_known and trial is not node
+def _without_idle_steps(steps: list[Step], results: Sequence[Variable]) -> list[Step]:
+    """Drop what was to run only to tell a length, if no check has asked for that length."""
+    needed, kept = set(results), []
+    for step in reversed(steps):
+        if isinstance(step, Apply):
+            is_idle = needed.isdisjoint(step.outputs) and not can_fail(step)
+        else:
+            is_idle = isinstance(step, Hollow) and step.variable not in needed
+        if not is_idle:
+            kept.append(step)
+            needed.update(mentioned(step))
+    return kept[::-1]
 
 
 def mentioned(step: Step) -> Sequence[Variable]:
@@ -90,8 +99,10 @@ def uses_in(steps: Sequence[Step], results: Sequence[Variable]) -> Uses:
     return uses
 
 
-def _nodes_to_run(nodes: list[Apply], results: Sequence[Variable]) -> dict[Apply | None, Apply]:
-    """The nodes that must run, each with the node that is run for it: itself, as a rule.
+def _nodes_to_run(
+    nodes: list[Apply], results: Sequence[Variable]
+) -> tuple[dict[Apply | None, Apply], set[Variable]]:
+    """The nodes that must run, each with the one that is run for it, and the values that are read.
 
     A node runs if its value is read. If not, there are two reasons to run it all the same:
 
@@ -114,7 +125,7 @@ def _nodes_to_run(nodes: list[Apply], results: Sequence[Variable]) -> dict[Apply
             )
             # An op that only moves entries about can run on a hollow first operand.
             read.update(trial.inputs[1:] if traits(trial.op).rearranges else value_inputs(trial))
-    return running
+    return running, read
 
 
 class _Lengths:
@@ -155,3 +166,27 @@ class _Lengths:
         elif isinstance(first, Axis):
             self.parent[first] = second
         return Check(first, second)
+
+
+class _Indexings:
+    """The subscripts applied so far, so that none is rehearsed twice on one shape."""
+
+    def __init__(self, lengths: _Lengths) -> None:
+        self.lengths = lengths
+        self.by_subscript: dict[Hashable, list[Apply]] = defaultdict(list)
+
+    def record(self, node: Apply) -> None:
+        if isinstance(node.op, Subtensor):
+            self.by_subscript[node.op, node.inputs[1:]].append(node)
+
+    def repeats(self, node: Apply) -> bool:
+        """Whether an earlier node failed if this one would. If so, their results have one shape."""
+        if not isinstance(node.op, Subtensor):
+            return False
+        shape = self.lengths.shape_of(node.inputs[0])
+        for earlier in self.by_subscript[node.op, node.inputs[1:]][-MOST_COMPARED:]:
+            if self.lengths.shape_of(earlier.inputs[0]) == shape:
+                for one, other in zip(axes_of(earlier.output), axes_of(node.output), strict=True):
+                    self.lengths.equate(one, other)
+                return True
+        return False

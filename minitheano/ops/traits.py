@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from minitheano.graph import indexing
-from minitheano.graph.arithmetic import int_div, mod, power, switch
+from minitheano.graph.arithmetic import int_div, mod, plus, power, sub, switch, times, true_div
 from minitheano.graph.elementwise import Cast, Elementwise
 from minitheano.graph.indexing import ARange, IncSubtensor, Subtensor
 from minitheano.graph.node import Apply
@@ -67,6 +67,10 @@ class Traits:
     def code_into(self, target: str, node: Apply, refer: Refer, *operands: str) -> str:
         """The op's `code`, but with the result written into the array `target`."""
         raise NotImplementedError
+
+    def statement_on(self, position: int, node: Apply, *operands: str) -> str | None:
+        """A statement that turns the operand at `position` into the result, such as `z += b`."""
+        return None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -124,6 +128,11 @@ class _Elementwise(Traits):
     def code_into(self, target: str, node: Apply, refer: Refer, *operands: str) -> str:
         ufunc = refer(vars(node.op)["function"], node.op.name)
         return f"{ufunc}({', '.join(operands)}, out={target})"
+
+    def statement_on(self, position: int, node: Apply, *operands: str) -> str | None:
+        if node.op in (plus, times) or (node.op in (sub, true_div) and position == 0):
+            return f"{operands[position]} {vars(node.op)['symbol']}= {operands[1 - position]}"
+        return None
 
 
 class _Cast(_NeverFails):
@@ -276,6 +285,13 @@ class WriteTraits(Traits):
         _, y, *indices = operands
         where = subscript_code(pattern_of(node), indices)
         return f"{refer(self.writer(node), node.op.name)}({target}, {where}, {y})"
+
+    def statement_on(self, position: int, node: Apply, *operands: str) -> str | None:
+        x, y, *indices = operands
+        is_adding = isinstance(node.op, IncSubtensor)
+        if is_adding and self.writer(node) is not add_at:
+            return None
+        return f"{x}[{subscript_text(pattern_of(node), indices)}] {'+=' if is_adding else '='} {y}"
 
 
 def subscript_code(pattern: Pattern, fillers: Sequence[str]) -> str:

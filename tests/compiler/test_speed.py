@@ -59,7 +59,7 @@ def test_the_gradients_of_slices_are_scattered_into_one_array():
     x = T.dvector("x")
     f = theano.function([x], T.grad((x[:2] * x[1:]).sum() + x[0], x))
     assert "scatter_into_the_sum" in fired(f) and f([1, 2, 3]).tolist() == [3, 4, 2]
-    assert (f.source.count("np.zeros"), f.source.count("= add_at(")) == (1, 3)
+    assert f.source.count("np.zeros") == 1 and " + " not in f.source
 
 
 def test_a_product_that_is_used_twice_is_made_once():

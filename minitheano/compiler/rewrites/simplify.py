@@ -122,6 +122,16 @@ def fill_last(node: Apply) -> Variable | None:
 
 
 @simplification_rule
+def fill_after_dimshuffle(node: Apply) -> Variable | None:
+    """fill(model, c).T -> fill(model.T, c) for a scalar c, so that `fill_last` can go on."""
+    filling = node.inputs[0].owner if isinstance(node.op, DimShuffle) else None
+    if filling is None or not isinstance(filling.op, Fill):
+        return None
+    model, value = filling.inputs
+    return fill(node.op(model), value) if value.ndim == 0 else None
+
+
+@simplification_rule
 def neutral_operand(node: Apply) -> Variable | None:
     """1 * x, x * 1, x / 1 and x ** 1 -> x."""
     if node.op is times and Matcher().is_number(node.inputs[0], 1):

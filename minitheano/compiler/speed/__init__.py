@@ -1,25 +1,24 @@
 """The "speed" pass: what someone tuning NumPy by hand would do, as rules for any graph.
 
 These run last, just before code is written, so no picture or formula shows their ops, and those
-need no gradients. Each rule is also told which variables have a single use.
+need no gradients. Each rule can also ask who else reads a variable.
 """
-
-from collections import Counter
 
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.program import Program
 from minitheano.compiler.rewrites.engine import Rewriter, Rule
-from minitheano.compiler.speed import indexing, masks, products, signs
-from minitheano.compiler.speed.questions import SpeedRule
-from minitheano.graph.variables import Variable
-from minitheano.ops.traits import value_inputs
+from minitheano.compiler.speed import crossentropy, indexing, masks, products, signs, slices
+from minitheano.compiler.speed.questions import SpeedRule, Usage
 
 _RULES: list[SpeedRule] = [  # tried in this order
     indexing.cast_after_indexing,
     indexing.widen_indices,
     indexing.write_a_scalar,
     indexing.scatter_into_the_sum,
-    indexing.softmax_with_labels,
+    slices.write_over_zeros,
+    slices.gates_together,
+    crossentropy.softmax_with_labels,
+    crossentropy.softmax_with_targets,
     masks.mask_by_bits,
     signs.cancel_signs,
     signs.minus_outwards,
@@ -27,22 +26,20 @@ _RULES: list[SpeedRule] = [  # tried in this order
     products.squares_by_dot,
     products.rows_by_dot,
     products.scale_inside,
+    products.decay_by_a_factor,
 ]
 SPEED_RULES = {rule.__name__: rule for rule in _RULES}
 
 
 def sped_up(program: Program, mode: Mode) -> Program:
-    reads = Counter(v for node in program.toposort() for v in value_inputs(node))
-    reads.update(program.results)
-
-    def single_use(variable: Variable) -> bool:
-        return sum(reads[original] for original in rewriter.originals[variable]) <= 1
+    usage = Usage(program.results)
 
     def bound(rule: SpeedRule) -> Rule:
-        return lambda node: rule(node, single_use)
+        return lambda node: rule(node, usage)
 
     rules = {
         name: bound(rule) for name, rule in SPEED_RULES.items() if mode.includes("speed", name)
     }
     rewriter = Rewriter(rules, merge=mode.includes("merge"))
+    usage.originals = rewriter.originals
     return program.through(rewriter) if rules else program

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from minitheano.compiler.speed.questions import SingleUse, is_small, made_by
-from minitheano.graph.arithmetic import neg, plus, times
+from minitheano.compiler.speed.questions import Usage, is_small, made_by, scalar_and_array
+from minitheano.graph.arithmetic import neg, plus, sub, times
 from minitheano.graph.extents import Extent, axes_of
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout, Op, Refer
@@ -23,6 +23,13 @@ def sum_of_squares(x: Array) -> Array:
     return entries.dot(entries)
 
 
+def narrow_sum_of_squares(x: Array) -> Array:
+    """A long sum in float32 would lose digits. So runs of 256 squares are added up in 64 bits."""
+    entries, left_over = x.ravel("K"), x.size % 256
+    first, runs = entries[:left_over], entries[left_over:].reshape(-1, 256)
+    return np.float32(np.add.reduce(np.vecdot(runs, runs), dtype=np.float64) + first.dot(first))
+
+
 class _SumOfSquares(Op, Traits):
     name = "sum_of_squares"
     never_fails = True
@@ -31,13 +38,15 @@ class _SumOfSquares(Op, Traits):
         return Layout(x[0].dtype, ())
 
     def code(self, node: Apply, refer: Refer, *x: str) -> str:
-        return f"{refer(sum_of_squares, self.name)}({x[0]})"
+        kernel = sum_of_squares if node.output.dtype == "float64" else narrow_sum_of_squares
+        return f"{refer(kernel, self.name)}({x[0]})"
 
 
-def squares_by_dot(node: Apply, single_use: SingleUse) -> Variable | None:
-    """sum(x ** 2) -> dot(x, x): one pass and no temporary. Not for float32, which sums wider."""
-    is_total = isinstance(node.op, Sum) and node.output.ndim == 0 and node.output.dtype == "float64"
-    if is_total and (squaring := made_by(node.inputs[0], sqr)):
+def squares_by_dot(node: Apply, usage: Usage) -> Variable | None:
+    """sum(x ** 2) -> dot(x, x): one pass and no temporary."""
+    is_total = isinstance(node.op, Sum) and node.output.ndim == 0
+    squaring = made_by(node.inputs[0], sqr) if is_total else None
+    if squaring and node.output.dtype in ("float32", "float64"):
         return _SumOfSquares()(*squaring.inputs)
     return None
 
@@ -56,12 +65,12 @@ class _RowDots(Op, Traits):
         return f"np.vecdot({', '.join(operands)})"
 
 
-def rows_by_dot(node: Apply, single_use: SingleUse) -> Variable | None:
+def rows_by_dot(node: Apply, usage: Usage) -> Variable | None:
     """sum(a * b, axis=-1) -> vecdot(a, b): one pass and no temporary. For float64 alone."""
     if not isinstance(node.op, Sum) or node.op != Sum((node.inputs[0].ndim - 1,)):
         return None
     (product,) = node.inputs
-    multiplying = made_by(product, times) if single_use(product) else None
+    multiplying = made_by(product, times) if usage.is_single(product) else None
     alike = ("float64", product.broadcastable)
     if multiplying and all((v.dtype, v.broadcastable) == alike for v in multiplying.inputs):
         return _RowDots()(*multiplying.inputs)
@@ -89,7 +98,7 @@ class _ScaledDot(Op, Traits):
         return f"{refer(scaled_dot, self.name)}({', '.join(operands)})"
 
 
-def scale_inside(node: Apply, single_use: SingleUse) -> Variable | None:
+def scale_inside(node: Apply, usage: Usage) -> Variable | None:
     """Move a scalar factor to where it costs no pass over a large array of its own.
 
     rate * (dot(a, b) + decay * w) -> dot(a, rate * b) + (rate * decay) * w
@@ -99,15 +108,33 @@ def scale_inside(node: Apply, single_use: SingleUse) -> Variable | None:
     factor, x = sorted(node.inputs, key=lambda operand: operand.ndim)
     if factor.ndim > 0 or x.ndim == 0 or factor.dtype != x.dtype:
         return None
-    if single_use(x) and (adding := made_by(x, plus)) and _is_moderate(factor):
-        left, right = (_absorbing(factor, term, single_use) for term in adding.inputs)
+    if usage.is_single(x) and (adding := made_by(x, plus)) and _is_moderate(factor):
+        left, right = (_absorbing(factor, term, usage) for term in adding.inputs)
         return None if left is None or right is None else left + right
-    return _absorbing(factor, x, single_use)
+    return _absorbing(factor, x, usage)
 
 
-def _absorbing(factor: Variable, term: Variable, single_use: SingleUse) -> Variable | None:
+def decay_by_a_factor(node: Apply, usage: Usage) -> Variable | None:
+    """w - (c * w + d) -> (1 - c) * w - d: one pass less in a step with weight decay.
+
+    Not for a c so small that 1 - c would keep under half of its digits. Where w has overflowed,
+    it stays infinite, and does not turn into NaN.
+    """
+    adding = made_by(node.inputs[1], plus) if node.op is sub else None
+    if adding is None or not usage.is_single(adding.output) or is_small(node.output):
+        return None
+    w = node.inputs[0]
+    for decay, rest in (adding.inputs, adding.inputs[::-1]):
+        c, decayed = scalar_and_array(decay) or (None, None)
+        is_alike = decayed is w and rest.dtype == w.dtype and usage.is_single(decay)
+        if is_alike and isinstance(c, Constant) and math.sqrt(np.finfo(w.dtype).eps) < c.data < 0.5:
+            return Constant(1 - c.data) * w - rest
+    return None
+
+
+def _absorbing(factor: Variable, term: Variable, usage: Usage) -> Variable | None:
     """factor * term, if that can be had for the price of `term` alone."""
-    node = term.owner if single_use(term) else None
+    node = term.owner if usage.is_single(term) else None
     if node is None or any(operand.dtype != factor.dtype for operand in node.inputs):
         return None
     if node.op == Dot(1) and all(operand.ndim == 2 for operand in node.inputs):

@@ -1,26 +1,59 @@
 """What the speed rules ask about a variable."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
+from minitheano.graph.arithmetic import times
 from minitheano.graph.extents import Axis, axes_of, static_length
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
 from minitheano.graph.shapes import Fill
+from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.ops.shapes.lengths import traced_to_a_leaf
-from minitheano.ops.traits import is_all_zero
-
-SingleUse: TypeAlias = Callable[[Variable], bool]
-SpeedRule: TypeAlias = Callable[[Apply, SingleUse], Variable | None]
+from minitheano.ops.traits import is_all_zero, value_inputs
 
 SMALL = 1000  # entries: below this, a call costs more than the arithmetic does
+
+
+class Usage:
+    """Who reads each variable. While a graph is being rewritten, it tells of the one before."""
+
+    def __init__(self, results: Sequence[Variable]) -> None:
+        self.originals: Mapping[Variable, list[Variable]] = {}  # what each new variable stands for
+        self._readers: dict[Variable, list[Apply | None]] = defaultdict(list)
+        for node in topological_order(results):
+            for operand in value_inputs(node):
+                self._readers[operand].append(node)
+        for result in results:
+            self._readers[result].append(None)
+
+    def readers(self, variable: Variable) -> list[Apply | None]:
+        """The nodes that read its value, and None if it is a result."""
+        originals = self.originals.get(variable) or [variable]
+        return [node for original in originals for node in self._readers[original]]
+
+    def is_single(self, variable: Variable) -> bool:
+        return sum(len(self._readers[old]) for old in self.originals.get(variable, ())) <= 1
+
+
+SpeedRule: TypeAlias = Callable[[Apply, Usage], Variable | None]
 
 
 def made_by(variable: Variable, op: Op | type[Op]) -> Apply | None:
     """The node that computes `variable`, if it has that op."""
     node = variable.owner
     return node if node and (node.op is op or type(node.op) is op) else None
+
+
+def scalar_and_array(variable: Variable) -> tuple[Variable, Variable] | None:
+    """The scalar and the array of floats for which `variable` is their product."""
+    node = made_by(variable, times)
+    if node is None or not variable.type.is_float:
+        return None
+    factor, x = sorted(node.inputs, key=lambda operand: operand.ndim)
+    return (factor, x) if factor.ndim == 0 < x.ndim and factor.dtype == x.dtype else None
 
 
 def is_zero(variable: Variable) -> bool:

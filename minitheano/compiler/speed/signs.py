@@ -3,14 +3,16 @@
 Each is moved outwards, until it meets a sum or another scalar that takes it in for nothing.
 
 -a - b and -(a + b) can be zeros of opposite signs, and 1 / x would show that. So such a step is
-taken only where the sign of a zero means nothing: in a gradient, and in the operand of an exp.
+taken only where the sign of a zero means nothing: in a gradient, in the operand of an exp,
+and in a sum over an axis, out of which Theano takes a minus too.
 """
 
 from minitheano.compiler.rewrites.simplify import signs
-from minitheano.compiler.speed.questions import SingleUse, made_by
+from minitheano.compiler.speed.questions import Usage, made_by, scalar_and_array
 from minitheano.graph.arithmetic import exp, neg, plus, sub, times, true_div
 from minitheano.graph.elementwise import cast
 from minitheano.graph.node import Apply
+from minitheano.graph.reductions import Mean, Sum
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.nnet.activations import sigmoid, softplus
 
@@ -21,16 +23,7 @@ def _negated(variable: Variable) -> Variable | None:
     return node.inputs[0] if node and variable.type.is_float else None
 
 
-def _scaled(variable: Variable) -> tuple[Variable, Variable] | None:
-    """The scalar and the array for which `variable` is their product."""
-    node = made_by(variable, times)
-    if node is None or not variable.type.is_float:
-        return None
-    factor, x = sorted(node.inputs, key=lambda operand: operand.ndim)
-    return (factor, x) if factor.ndim == 0 < x.ndim and factor.dtype == x.dtype else None
-
-
-def cancel_signs(node: Apply, single_use: SingleUse) -> Variable | None:
+def cancel_signs(node: Apply, usage: Usage) -> Variable | None:
     """-(-x) -> x, -(c * x) -> (-c) * x, -a + b -> b - a, and their kin."""
     if (simpler := signs(node)) is not None:
         return simpler
@@ -46,9 +39,9 @@ def cancel_signs(node: Apply, single_use: SingleUse) -> Variable | None:
         (x,) = node.inputs
         if isinstance(x, Constant) and x.ndim == 0:
             return Constant(-x.data)
-        if single_use(x) and (parts := _scaled(x)):
+        if usage.is_single(x) and (parts := scalar_and_array(x)):
             return -parts[0] * parts[1]
-        dividing = made_by(x, true_div) if single_use(x) else None
+        dividing = made_by(x, true_div) if usage.is_single(x) else None
         if dividing and isinstance(dividing.inputs[0], Constant) and x.ndim == 0:
             return -cast(dividing.inputs[0], x.dtype) / dividing.inputs[1]
     return None
@@ -61,25 +54,31 @@ def _minus_a_sum(difference: Variable) -> Variable | None:
     return -(a + node.inputs[1]) if node and a else None
 
 
-def minus_outwards(node: Apply, single_use: SingleUse) -> Variable | None:
-    """(-a) * (-b) -> a * b, and in a gradient (-a) * b -> -(a * b). The same for a quotient."""
+def minus_outwards(node: Apply, usage: Usage) -> Variable | None:
+    """(-a) * (-b) -> a * b and (-a) * b -> -(a * b), the same for /, and sum(-a) -> -sum(a)."""
+    if isinstance(node.op, Sum | Mean):
+        x = _negated(node.inputs[0])
+        return -node.op(x) if x else None
     if node.op not in (times, true_div):
         return None
     if all(both := [_negated(operand) for operand in node.inputs]):
         return node.op(*both)
     for position, operand in enumerate(node.inputs):
-        if node.origin.backward and operand.ndim > 0 and (x := _negated(operand)):
+        is_full_size = operand.broadcastable == node.output.broadcastable
+        costs_no_more = is_full_size and usage.is_single(operand)
+        is_worth_it = operand.ndim > 0 and (costs_no_more or node.origin.backward)
+        if is_worth_it and (x := _negated(operand)):
             return -node.op(*node.inputs[:position], x, *node.inputs[position + 1 :])
     return None
 
 
-def factor_outwards(node: Apply, single_use: SingleUse) -> Variable | None:
+def factor_outwards(node: Apply, usage: Usage) -> Variable | None:
     """In a gradient, (c * a) * b -> c * (a * b), and c * a + c * b -> c * (a + b)."""
     if not node.origin.backward or node.op not in (times, plus, sub):
         return None
     if any(v.ndim == 0 or v.dtype != node.output.dtype for v in node.inputs):
         return None
-    left, right = (_scaled(v) if single_use(v) else None for v in node.inputs)
+    left, right = (scalar_and_array(v) if usage.is_single(v) else None for v in node.inputs)
     if node.op is times:
         if left and left[1].broadcastable == node.output.broadcastable:
             return left[0] * (left[1] * node.inputs[1])

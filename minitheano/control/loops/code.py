@@ -5,7 +5,7 @@ from __future__ import annotations
 from minitheano.compiler.codegen import Writer
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.program import Program
-from minitheano.compiler.schedule import Uses
+from minitheano.compiler.schedule import Check, Step, Uses, schedule, uses_in
 from minitheano.control.loops.hoisting import Plan, hoisted, next_batch_size
 from minitheano.control.loops.loop import Loop, OperandAxis, check_shapes, count_steps, stack_rows
 from minitheano.control.loops.tails import rows_needed
@@ -91,21 +91,48 @@ class _LoopWriter:
     def _for(self, count: str, sources: dict[Variable, str]) -> list[str]:
         """The loop itself, over the first `count` entries of the sequences in `sources`."""
         plan, of, t = self.plan, self.names.of, self.names.fresh("t")
-        arguments = [f"{sources[v]}[{t}]" if v in plan.entries else of(v) for v in plan.step.inputs]
         rows = {stack: self.names.fresh("row") for stack in self.rows}
         terms = {term: self.names.fresh("term") for term in plan.terms}
         stop = [] if self.loop.stop is None else [self.names.fresh("stop")]
         targets = [*map(of, plan.states), *rows.values(), *stop, *terms.values()]
 
-        step = self.writer.define_as_is("step", plan.step, self.owned)
-        body = [f"[{', '.join(targets)}] = {step}({', '.join(arguments)})"]
+        steps = schedule(plan.step.results, plan.step.replaced)
+        once = [step for step in steps if self._is_steady_check(step)]
+        always = [step for step in steps if not self._is_steady_check(step)]
+        first = []
+        if once:
+            first = [f"if {count}: {self._call_at('0', sources, 'check_step', once, [])}"]
+        step = self._call_at(t, sources, "step", always, plan.step.results)
+        body = [f"[{', '.join(targets)}] = {step}"]
         made = dict(zip(targets, plan.step.results, strict=True))
         for stack, row in rows.items():
             body.append(f"{self.lists[stack]}.append({_to_keep(row, made[row])})")
             body += self._forgetting(stack)
         body += [f"{of(term)}.append({_to_keep(name, made[name])})" for term, name in terms.items()]
         body += [f"{self.taken} += 1", *(f"if {name}: break" for name in stop)]
-        return [f"for {t} in range({count}):", *(f"    {line}" for line in body)]
+        return [*first, f"for {t} in range({count}):", *(f"    {line}" for line in body)]
+
+    def _is_steady_check(self, step: Step) -> bool:
+        """Whether it compares lengths that never change, so that the first step speaks for all."""
+        if not isinstance(step, Check) or not self.writer.mode.includes("hoist"):
+            return False
+        axes = [length for length in step if isinstance(length, Axis)]
+        return all(a.variable in self.plan.step.inputs and self.loop.is_steady(a) for a in axes)
+
+    def _call_at(
+        self,
+        t: str,
+        sources: dict[Variable, str],
+        hint: str,
+        steps: list[Step],
+        results: list[Variable],
+    ) -> str:
+        """Define a function of the step's inputs, and give the code that calls it at step `t`."""
+        plan, of, uses = self.plan, self.names.of, uses_in(steps, results)
+        inputs = [v for v in plan.step.inputs if uses[v]]
+        function = self.writer.define_steps(hint, inputs, steps, results, self.owned)
+        arguments = [f"{sources[v]}[{t}]" if v in plan.entries else of(v) for v in inputs]
+        return f"{function}({', '.join(arguments)})"
 
     def _in_batches(self) -> list[str]:
         """The loop, a batch of steps at a time, between the work that was hoisted out of it."""

@@ -165,14 +165,14 @@ class Loop(Compound):
             extent = traced_to_a_leaf(Axis(inner, number))
             if not isinstance(extent, Axis) or static_length(extent) is not None:
                 shape.append(static_length(extent))
-            elif extent.variable in self.inner_inputs and self._is_steady(extent):
+            elif extent.variable in self.inner_inputs and self.is_steady(extent):
                 position = self.inner_inputs.index(extent.variable)
                 shape.append(OperandAxis(position, extent.number + (position < len(self.entries))))
             else:
                 shape.append(None)
         return shape
 
-    def _is_steady(self, axis: Axis) -> bool:
+    def is_steady(self, axis: Axis) -> bool:
         """Whether an axis is as long at every step. That of a shared variable may not be."""
         new = dict(zip(self.states, self.new_states, strict=True)).get(axis.variable)
         return new is None or traced_to_a_leaf(Axis(new, axis.number)) == axis

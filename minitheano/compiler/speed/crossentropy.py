@@ -1,0 +1,105 @@
+"""The gradient of a softmax with its cross-entropy, in one step: the softmax, less the target.
+
+`grad` builds it in two. The cost gives `log_p` an adjoint g, and the rule of the log-softmax turns
+that into g - exp(log_p) * sum(g). These rules look at g to tell what the targets were.
+"""
+
+import numpy as np
+
+from minitheano.compiler.speed.questions import Usage, is_zeros, made_by, scalar_and_array
+from minitheano.graph.arithmetic import exp, sub, times
+from minitheano.graph.extents import axes_of
+from minitheano.graph.indexing import ARange, IncSubtensor
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Layout
+from minitheano.graph.reductions import Sum
+from minitheano.graph.shapes import dimshuffle
+from minitheano.graph.subscripts import SLOT
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.shapes.lengths import extent_of
+from minitheano.ops.traits import pattern_of
+
+
+def crossentropy_gradient(log_p: Array, rows: Array, labels: Array, weights: Array) -> Array:
+    """The gradient of the sum of -weights * log_p[rows, labels], by the scores behind `log_p`."""
+    p = np.exp(log_p)
+    if len(p) == len(rows) == len(labels):  # each row has one label
+        if len(p) == 1:  # as in online learning. Two numbers index far sooner than two arrays
+            rows, labels = 0, labels[0]
+        p[rows, labels] -= 1.0
+        p *= weights
+        return p
+    picks = np.zeros_like(p)
+    for row, label, weight in np.broadcast(rows, labels, np.ravel(weights)):
+        picks[row, label] += weight
+    return p * picks.sum(axis=1, keepdims=True) - picks
+
+
+def gradient_for_targets(log_p: Array, targets: Array, weight: Array) -> Array:
+    """The gradient of the sum of -weight * targets * log_p, by the scores behind `log_p`."""
+    p = np.exp(log_p)
+    p *= np.einsum("ij->i", targets)[:, None]  # the total of each row: 1, if it is one-hot
+    p -= targets
+    p *= weight
+    return p
+
+
+class _GradientForLabels(KernelOp):
+    name = "crossentropy_gradient"
+    kernel = crossentropy_gradient
+    never_fails = True  # what it replaces is still checked
+
+    def infer(self, *inputs: Variable) -> Layout:
+        return Layout(inputs[0].dtype, axes_of(inputs[0]))
+
+
+class _GradientForTargets(_GradientForLabels):
+    kernel = gradient_for_targets
+
+
+def softmax_with_labels(node: Apply, usage: Usage) -> Variable | None:
+    """For the cost log_p[arange(n), labels]. Then g is zeros, with one entry added in each row."""
+    log_p = _log_softmax_behind(node)
+    writing = log_p and made_by(node.inputs[0], IncSubtensor)
+    if not log_p or not writing or pattern_of(writing) != (SLOT, SLOT):
+        return None
+    zeros, share, rows, labels = writing.inputs
+    if not is_zeros(zeros) or not _counts_up(rows) or (labels.ndim, labels.dtype) != (1, "int64"):
+        return None
+    weights = -share if share.ndim == 0 else dimshuffle(-share, 0, "x")
+    return _GradientForLabels()(log_p, rows, labels, weights)
+
+
+def softmax_with_targets(node: Apply, usage: Usage) -> Variable | None:
+    """For the cost targets * log_p, as with one-hot rows. Then g is a scalar times the targets."""
+    log_p = _log_softmax_behind(node)
+    parts = log_p and scalar_and_array(node.inputs[0])
+    if not log_p or not parts:
+        return None
+    factor, targets = parts
+    return _GradientForTargets()(log_p, targets, -factor)
+
+
+def _log_softmax_behind(node: Apply) -> Variable | None:
+    """The matrix `log_p`, if `node` is g - exp(log_p) * sum(g) in a gradient, with sums by row."""
+    if node.op is not sub or not node.origin.backward or node.output.ndim != 2:
+        return None
+    g, product = node.inputs
+    multiplying = made_by(product, times)
+    if multiplying is None:
+        return None
+    exponential, summing = made_by(multiplying.inputs[0], exp), multiplying.inputs[1].owner
+    sums_rows = summing and summing.op == Sum((1,), keepdims=True) and summing.inputs == (g,)
+    if exponential and sums_rows and exponential.inputs[0].type == g.type:
+        return exponential.inputs[0]
+    return None
+
+
+def _counts_up(rows: Variable) -> bool:
+    """Whether `rows` is 0, 1, 2 and so on."""
+    if isinstance(rows, Constant):
+        return rows.ndim == 1 and np.array_equal(rows.data, np.arange(len(rows.data)))
+    counting = made_by(rows, ARange)
+    return counting is not None and [extent_of(v) for v in counting.inputs[::2]] == [0, 1]

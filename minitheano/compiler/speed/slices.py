@@ -1,0 +1,91 @@
+"""Speed rules for slices that lie side by side, such as the gates of a recurrent step."""
+
+import math
+from typing import NamedTuple
+
+from minitheano.compiler.speed.questions import Usage, is_zeros, made_by
+from minitheano.graph.arithmetic import tanh
+from minitheano.graph.indexing import IncSubtensor, Subtensor
+from minitheano.graph.node import Apply
+from minitheano.graph.subscripts import SLOT
+from minitheano.graph.variables import Variable
+from minitheano.ops.nnet.activations import sigmoid
+from minitheano.ops.shapes.indexing import SetSubtensor
+from minitheano.ops.traits import pattern_of
+
+MOST_WRITES = 16  # that `write_over_zeros` looks back through
+
+
+class Band(NamedTuple):
+    """A fixed range along one axis: `x[:, 2:5]` is Band(1, 2, 5), and `x[2:]` ends at infinity."""
+
+    axis: int
+    start: int
+    stop: float
+
+    def of(self, x: Variable) -> Variable:
+        stop = None if self.stop == math.inf else int(self.stop)
+        return Subtensor(((None, None, None),) * self.axis + ((self.start, stop, None),))(x)
+
+    def is_apart_from(self, other: "Band") -> bool:
+        return self.axis == other.axis and (self.stop <= other.start or other.stop <= self.start)
+
+
+def _band(node: Apply) -> Band | None:
+    """The part of `x` that a node reads or writes, if that is a band."""
+    cuts = [(axis, cut) for axis, cut in enumerate(pattern_of(node)) if cut != (None, None, None)]
+    if len(cuts) != 1 or not isinstance(cuts[0][1], tuple) or SLOT in cuts[0][1]:
+        return None
+    axis, (start, stop, step) = cuts[0]
+    band = Band(axis, start or 0, math.inf if stop is None else stop)
+    return band if step is None and 0 <= band.start < band.stop else None
+
+
+def write_over_zeros(node: Apply, usage: Usage) -> Variable | None:
+    """d[:, a:b] += g -> d[:, a:b] = g in a gradient, if that part of d still holds its zeros."""
+    band = _band(node) if isinstance(node.op, IncSubtensor) and node.origin.backward else None
+    if band is None:
+        return None
+    before = node.inputs[0]
+    for _ in range(MOST_WRITES):
+        if is_zeros(before):
+            return SetSubtensor(pattern_of(node))(*node.inputs)
+        earlier = made_by(before, SetSubtensor)
+        written = earlier and _band(earlier)
+        if not earlier or not written or not written.is_apart_from(band):
+            break
+        before = earlier.inputs[0]
+    return None
+
+
+def gates_together(node: Apply, usage: Usage) -> Variable | None:
+    """sigmoid(z[:, :n]) and sigmoid(z[:, n:2*n]) -> the halves of one sigmoid(z[:, :2*n])."""
+    slicing = made_by(node.inputs[0], Subtensor) if node.op in (sigmoid, tanh) else None
+    band = slicing and _band(slicing)
+    if not slicing or not band:
+        return None
+    z = slicing.inputs[0]
+    gates = [gate for gate in _gates(z, node, usage) if gate.axis == band.axis]
+    if band not in gates:
+        return None
+    stop_of, start_of = {g.start: g.stop for g in gates}, {g.stop: g.start for g in gates}
+    start, stop = band.start, band.stop
+    while start in start_of:
+        start = start_of[start]
+    while stop != math.inf and stop in stop_of:
+        stop = stop_of[int(stop)]
+    whole = Band(band.axis, start, stop)
+    if whole == band:
+        return None
+    return Band(band.axis, band.start - start, band.stop - start).of(node.op(whole.of(z)))
+
+
+def _gates(z: Variable, like: Apply, usage: Usage) -> list[Band]:
+    """The bands of z that the op of `like` is applied to. A result is best an array of its own."""
+    gates = []
+    for slicing in usage.readers(z):
+        if slicing and isinstance(slicing.op, Subtensor) and (band := _band(slicing)):
+            for node in usage.readers(slicing.output):
+                if node and node.op is like.op and None not in usage.readers(node.output):
+                    gates.append(band)
+    return gates
