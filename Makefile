@@ -18,8 +18,9 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Peers are optional: see docs/performance.md.
+# Peers are optional: see docs/performance.md. Like them, we are timed with bytecode in place.
 bench: .venv/has-all
+	$(BIN)/python -m compileall -q minitheano
 	$(BIN)/python benchmarks/compare.py
 	$(BIN)/python benchmarks/compare.py --dtype float32
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/scaling.py

@@ -1,7 +1,7 @@
 """Time the ten workloads on minitheano and on each installed peer, side by side.
 
-Every measurement is a process of its own, with one thread, on one core. The engines take turns,
-and each keeps its best round. Exits with an error if their costs disagree.
+Each engine runs a workload in a process of its own, with one thread, all on one core. They take
+turns of 20 ms, and each keeps its best round. Exits with an error if their costs disagree.
 """
 
 import argparse
@@ -10,8 +10,10 @@ import math
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from statistics import geometric_mean
+from subprocess import PIPE
 
 from workloads import WORKLOADS
 
@@ -25,6 +27,7 @@ ENGINES = {  # the script that runs each, and the workloads that it can run
     "numpy": ("baselines.py", BY_HAND),
 }
 MEASURES = {"step_us": "Step, µs", "compile_ms": "Compile, ms", "peak_mb": "Peak memory, MB"}
+MOST_TURNS, MOST_SECONDS = 50, 10  # for all the engines, in one round of one workload
 FLAGS = ["THEANO_FLAGS", "PYTENSOR_FLAGS"]
 ONE_THREAD = {
     "OPENBLAS_NUM_THREADS": "1",
@@ -38,11 +41,34 @@ def is_installed(engine, python):
     return subprocess.call([python, "-c", probe]) == 0
 
 
-def measure(engine, python, workload, dtype):
+def start(engine, python, workload, dtype):
+    """A process that has compiled the workload, and now waits for its first turn."""
     command = [python, HERE / ENGINES[engine][0], engine, workload]
     flags = {name: f"{os.environ.get(name, '')},floatX={dtype}".lstrip(",") for name in FLAGS}
-    printed = subprocess.check_output(command, env={**os.environ, **ONE_THREAD, **flags}, text=True)
-    return json.loads(printed.splitlines()[-1])[workload]
+    env = {**os.environ, **ONE_THREAD, **flags, "TAKE_TURNS": "1"}
+    process = subprocess.Popen(command, env=env, stdin=PIPE, stdout=PIPE, text=True)
+    wait_for(process)
+    return process
+
+
+def wait_for(process):
+    if "waiting\n" not in process.stdout:  # which reads up to that line
+        sys.exit(f"{' '.join(map(str, process.args))} failed.")
+
+
+def one_round(pythons, workload, dtype):
+    """Each engine's measures. Short turns let a slow spell of the machine fall on all alike."""
+    engines = [engine for engine in pythons if workload in ENGINES[engine][1]]
+    processes = {engine: start(engine, pythons[engine], workload, dtype) for engine in engines}
+    end = time.perf_counter() + MOST_SECONDS
+    for turn in range(MOST_TURNS):
+        if turn >= 3 and time.perf_counter() > end:
+            break
+        for process in processes.values():
+            print(file=process.stdin, flush=True)
+            wait_for(process)
+    printed = {engine: process.communicate()[0] for engine, process in processes.items()}
+    return {engine: json.loads(printed[engine].splitlines()[-1])[workload] for engine in engines}
 
 
 def best_of(rounds, pythons, workloads, dtype):
@@ -51,11 +77,9 @@ def best_of(rounds, pythons, workloads, dtype):
     for number in range(1, rounds + 1):
         for workload in workloads:
             print(f"round {number}: {workload}", file=sys.stderr)
-            for engine, python in pythons.items():
-                if workload in ENGINES[engine][1]:
-                    new = measure(engine, python, workload, dtype)
-                    old = best[engine].get(workload, new)
-                    best[engine][workload] = {key: min(new[key], old[key]) for key in new}
+            for engine, new in one_round(pythons, workload, dtype).items():
+                old = best[engine].get(workload, new)
+                best[engine][workload] = {key: min(new[key], old[key]) for key in new}
     return best
 
 

@@ -9,6 +9,7 @@ For float32, add floatX=float32 to THEANO_FLAGS or PYTENSOR_FLAGS. Runs on Pytho
 
 import importlib
 import json
+import os
 import resource
 import sys
 import time
@@ -208,10 +209,26 @@ STEPS = seg, random784, mnist, mlp, rmsprop, lenet, rnn, lstm, gibbs, embedding
 WORKLOADS = {f.__name__: f for f in STEPS}
 
 
-def microseconds(step, seconds=1.0):
+def turns(seconds=1.0):
+    """Yields whenever a block is to be timed. Under compare.py, each line of input is a turn."""
+    if os.environ.get("TAKE_TURNS"):
+        print("waiting", flush=True)
+        for _ in sys.stdin:
+            yield
+            print("waiting", flush=True)
+    else:
+        count, end = 0, time.perf_counter() + seconds
+        while count < 3 or time.perf_counter() < end:
+            count += 1
+            yield
+
+
+def microseconds(step):
     """The median over blocks of at least 20 ms, each a mean per step."""
-    blocks, k, end = [], 5, time.perf_counter() + seconds
-    while time.perf_counter() < end or len(blocks) < 3:
+    blocks, k = [], 5
+    for _ in turns():
+        step(k)  # another engine may have had the caches
+        k += 1
         start, first = time.perf_counter(), k
         while time.perf_counter() - start < 0.02:
             step(k)
