@@ -71,7 +71,7 @@ class Builder:
 
     def index(self, length, shape=()):
         value = np.random.default_rng(self.integer(0, 2**31)).integers(-length, length, shape)
-        return self.leaf(shape, "int64", value=value)
+        return self.leaf(shape, self.choice(["int64", "int32"]), value=value)
 
     def pick(self, kinds="fiub", min_ndim=0, max_ndim=4, also=lambda name: True):
         """One of the variables so far. The latest is the likeliest, so that graphs grow deep."""

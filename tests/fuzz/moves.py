@@ -4,6 +4,8 @@ A move may give nonsense for the operands that it happens to pick. NumPy then re
 and the builder tries another.
 """
 
+from itertools import pairwise
+
 # {x} is any variable, {f} a float one, {n} one that is not bool, and {c} a small number.
 UNARY = """
 -{n}; abs({n}); T.sgn({n}); T.sqr({n}); {n} ** 2; {f} ** 3; T.inv({f} * {f} + 1); {n} * 1; 1 * {x}
@@ -32,6 +34,7 @@ T.minimum({f}, {g}); {x} < {m}; {x} <= {m}; {f} >= {g}; T.eq({x}, {m}); T.neq({x
 ({f} > 0) & ({g} > 0); ({f} > 0) | ({g} < 1); ({f} > 0) ^ ({g} > 0); {f} % ({g} ** 2 + 1)
 T.switch({f} > {g}, {f}, {g}); T.switch({f} > 0, {g}, 0); T.switch({x}, 0, {m}); T.fill({x}, {m})
 {f} / (1 + T.exp({g})); xlogx.xlogy0({f}, {g} ** 2 + 0.5); 0.5 * (0.25 * {f} + 3 * {g})
+{f} - (0.25 * {f} + {g}); T.sum(-{f} * {g}); T.mean(-{f}) - {g}
 T.switch({g} > 0, {f} * T.log({g}), {f}); ifelse(T.sum({f}) > 0, {f} * {g}, {f} - {g})
 T.switch({g} > 0, ifelse(T.sum({f}) > 0, T.sqrt({g}) * {f}, {f} + T.log({g})), 0)
 """
@@ -96,6 +99,32 @@ def softmax(b):
     if b.ndim(x) <= 2:
         forms += [f"T.nnet.softmax({x})", f"T.exp(T.nnet.logsoftmax({x}))"]
     return b.choice(["{}", "T.log({})", "T.log(({})[..., ::-1])"]).format(b.choice(forms))
+
+
+def crossentropy(b):
+    x = b.pick("f", min_ndim=2, max_ndim=2)
+    log_p, (rows, classes) = f"T.log(T.nnet.softmax({x}))", b.shape(x)
+    if b.chance(0.5):
+        each = f"{log_p}[T.arange(T.shape({x})[0]), {b.index(classes, (rows,))}]"
+    else:
+        each = f"T.sum({b.leaf(b.shape(x), b.dtype(x))} * {log_p}, axis=1)"
+    return b.choice(["-T.mean({})", "T.mean(-{})", "T.sum(-{})", "-{}"]).format(each)
+
+
+def gates(b, x, shape):
+    """Functions of slices of `x`, which often lie side by side, joined to the same shape again."""
+    axis = b.integer(0, len(shape) - 1)
+    cuts = ["", *sorted(b.integer(0, 3) for _ in range(b.integer(1, 2))), ""]
+    parts = [
+        f"{b.choice(['T.nnet.sigmoid'] * 3 + ['T.tanh'])}({x}[{':, ' * axis}{start}:{stop}])"
+        for start, stop in pairwise(cuts)
+    ]
+    return f"T.concatenate([{', '.join(parts)}], axis={axis})"
+
+
+def gating(b):
+    x = b.pick("f", min_ndim=1)
+    return gates(b, x, b.shape(x))
 
 
 def rearranging(b):
@@ -198,6 +227,8 @@ def looping(b):
     steps.append(f"ifelse(T.sum(x) > 0, h * x, h - {scale})")
     if row and row[0]:
         steps.append(f"add_at(h, s_[{b.index(row[0])}], T.sum(x * {first}[0]) + h[-1])")
+    if row and not any(b.stretches(xs)):
+        steps.append(f"(lambda z: {gates(b, 'z', row)} * h)(x + h)")
     if row:
         w = b.leaf((row[-1], row[-1]), dtype, b.stretches(xs)[-1:] * 2)
         steps += [f"T.tanh(T.dot(x, {w}) + T.dot(h, {w}.T))", f"h + T.dot(T.sin(x), {w})"] * 2
@@ -217,6 +248,8 @@ MOVES = {
     reduction: 4,
     along_an_axis: 2,
     softmax: 2,
+    crossentropy: 1,
+    gating: 1,
     rearranging: 4,
     reading: 3,
     writing: 2,

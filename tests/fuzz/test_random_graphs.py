@@ -8,7 +8,7 @@ from minitheano.catalog import CATALOG
 from minitheano.compiler import buffers, schedule
 from minitheano.compiler.rewrites import guards
 from minitheano.compiler.rewrites.simplify import SIMPLIFICATION_RULES
-from minitheano.compiler.speed import masks
+from minitheano.compiler.speed import SPEED_RULES, masks
 from minitheano.graph import arithmetic, indexing
 from minitheano.graph.reductions import Mean, Sum
 from minitheano.graph.traverse import topological_order
@@ -32,12 +32,13 @@ def test_a_random_graph_agrees_with_every_judge(recipe):
     check(recipe)
 
 
-def test_the_graphs_draw_on_every_op():
-    unseen = {*CATALOG, "scan"} - NOT_DRAWN
+def test_the_graphs_draw_on_every_op_and_every_speed_rule():
+    unseen = {*CATALOG, "scan", *SPEED_RULES} - NOT_DRAWN
     for seed in range(5000):
         program = Graph(random_recipe(Random(seed))).function
         for outputs in (program.program.results, program.rewritten.results):
             unseen -= {node.op.name for node in topological_order(outputs)}
+        unseen -= {rewrite.rule for rewrite in program.writer.rewrites}
         if not unseen:
             return
     assert unseen == set()
