@@ -6,6 +6,7 @@ from typing import Any, overload
 
 from minitheano.autodiff.backward import BackwardPass, jumped_over
 from minitheano.autodiff.undefined import DisconnectedType, NullType, Undefined, why_undefined
+from minitheano.compiler.names import suggestions
 from minitheano.errors import DisconnectedInputError, NullTypeGradError
 from minitheano.graph.elementwise import cast, flat
 from minitheano.graph.gradient import adjoint_dtype, first_adjoint
@@ -150,6 +151,8 @@ def _seeds(cost: Variable | None, known: Mapping[Variable, Operand]) -> dict[Var
                 "expression itself, and not a compiled function or a value."
             )
         seeds[cost] = first_adjoint(cost)
+        if cost.owner:
+            suggestions.setdefault(cost, "cost")
     for variable in _variables(known, "known_grads"):
         adjoint = cast(known[variable], adjoint_dtype(variable))
         if adjoint.ndim != variable.ndim:

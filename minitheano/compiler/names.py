@@ -1,13 +1,17 @@
 """Names in generated code, with a record of the helpers whose source `f.source` can print."""
 
 import inspect
+from collections.abc import Iterable
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from minitheano.graph import names
 from minitheano.graph.elementwise import Cast
+from minitheano.graph.indexing import Subtensor
+from minitheano.graph.node import Apply
 from minitheano.graph.products import Dot
 from minitheano.graph.shapes import DimShuffle
+from minitheano.graph.subscripts import SLOT
 from minitheano.graph.variables import Constant, Variable
 
 # What to call the result of an op, where its own name says too little.
@@ -32,6 +36,18 @@ def pass_on_suggestion(old: Variable, new: Variable) -> None:
 def label(variable: Variable) -> str | None:
     """The name that the user gave, or else one that has been suggested."""
     return variable.name or suggestions.get(variable)
+
+
+def suggest_for_slices(nodes: Iterable[Apply]) -> None:
+    """Name the parts of a minibatch, as in x = all_x[start:stop]."""
+    for node in nodes:
+        if isinstance(node.op, Subtensor) and node.op.pattern == ((SLOT, SLOT, None),):
+            whole, start, stop = node.inputs
+            part = label(node.output)
+            suggestions.setdefault(start, "start")
+            suggestions.setdefault(stop, "stop")
+            if part:
+                suggestions.setdefault(whole, f"all {part}")
 
 
 def _hint_for(variable: Variable) -> str | None:

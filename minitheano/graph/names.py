@@ -34,7 +34,7 @@ class Names:
         while name in self.taken or (numbered and name == stem):
             self.counts[stem] += 1
             number = self.counts[stem] if numbered else self.counts[stem] + 1
-            name = f"{stem}_{number}" if stem[-1].isdigit() else f"{stem}{number}"
+            name = f"{stem}_v{number}" if stem[-1].isdigit() else f"{stem}{number}"
         self.taken.add(name)
         return name
 

@@ -28,7 +28,7 @@ def step_of(model):
     "model, names",
     [
         (originals.binary, "x_dot_w x_T d_w new_w new_b"),
-        (originals.softmax_classifier, "x_dot_W log_p d_scores d_W d_b new_W new_b"),
+        (originals.softmax_classifier, "all_x start stop x_dot_W log_p cost d_scores d_W new_W"),
     ],
 )
 def test_a_logistic_step_fits_on_one_screen(model, names):

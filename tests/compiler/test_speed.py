@@ -26,6 +26,13 @@ CASES = [
     ("cancel_signs", lambda xp, w: -(3 * w), FINITE),
     ("cancel_signs", lambda xp, w, v: xp.exp(-w - v), W, FINITE),
     ("minus_outwards", lambda xp, w, v: -w * -v, W, FINITE),
+    ("minus_outwards", lambda xp, w, v: w - -v * w, W, FINITE),
+    ("minus_outwards", lambda xp, w: (-w).sum(axis=0), W),
+    ("gates_together", lambda xp, w: xp.tanh(w[:, :7]) * xp.tanh(w[:, 7:14]), W),
+    ("gates_together", lambda xp, w: xp.tanh(w[30:]) - xp.tanh(w[20:30]) * xp.tanh(w[10:20]), W),
+    ("gates_together", lambda xp, w: xp.tanh(w[:, 1:99]).sum() + xp.tanh(w[:, 99:]).sum(), W),
+    ("decay_by_a_factor", lambda xp, w, v: w - (0.01 * w + v), W, FINITE),
+    ("decay_by_a_factor", lambda xp, w, v: w - (v + w * 0.01), FINITE, FINITE[::-1]),
     ("scale_inside", lambda xp, a, b, w: w - 0.1 * xp.dot(a, b), A, B, W),
     ("scale_inside", lambda xp, a, b, w: 0.1 * (xp.dot(a, b) + 3 * w), A, B, ODD),
     ("scale_inside", lambda xp, a, b, c: xp.dot(b.T, a.T) * c, A, B, np.array(np.inf)),
@@ -60,6 +67,93 @@ def test_the_gradients_of_slices_are_scattered_into_one_array():
     f = theano.function([x], T.grad((x[:2] * x[1:]).sum() + x[0], x))
     assert "scatter_into_the_sum" in fired(f) and f([1, 2, 3]).tolist() == [3, 4, 2]
     assert f.source.count("np.zeros") == 1 and " + " not in f.source
+
+
+@pytest.mark.parametrize(
+    "parts, assigned",
+    [
+        ([np.s_[:2], np.s_[2:]], 2),
+        ([np.s_[4:6], np.s_[:1], np.s_[1:4]], 3),
+        ([np.s_[:3], np.s_[2:]], 1),
+        ([np.s_[-2:], np.s_[-3:]], 0),
+        ([np.s_[:2], np.s_[:, 2:]], 1),
+        ([np.s_[::2], np.s_[1::3]], 0),
+    ],
+)
+def test_a_slice_of_a_gradient_is_assigned_only_where_it_holds_zeros(parts, assigned):
+    x = T.dmatrix("x")
+    f = theano.function([x], T.grad(sum((x[part] ** 2).sum() for part in parts), x))
+    want = np.zeros_like(W)
+    for part in parts:
+        want[part] += 2 * W[part]
+    assert_allclose(f(W), want)
+    step = f.source[f.source.rindex("def ") :]
+    assert step.count("] = ") + step.count("= set_at(") == assigned
+
+
+def test_gates_that_are_not_neighbours_stay_apart():
+    z = T.dmatrix("z")
+    f = theano.function([z], T.tanh(z[:, :5]) * T.tanh(z[:, 6:11]) + T.nnet.sigmoid(z[:, 5:10]))
+    assert "gates_together" not in fired(f)
+
+
+def test_a_slight_decay_keeps_its_digits():
+    """In float32, 1 - 2e-8 is 1."""
+    w = T.fvector("w")
+    f = theano.function([w], w - (np.float32(2e-8) * w + w * w))
+    assert "decay_by_a_factor" not in fired(f)
+
+
+@pytest.mark.parametrize("shape", [(0,), (3,), (256,), (700, 3), (2000, 2000)])
+def test_a_sum_of_squares_in_float32_loses_no_digits(shape):
+    x = (1 + rng.random(shape)).astype("float32")
+    v = variable_for(x)
+    f = theano.function([v], (v**2).sum())
+    assert "squares_by_dot" in fired(f) and f(x).dtype == "float32"
+    assert_allclose(f(x), (x.astype(float) ** 2).sum(), rtol=3e-7)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("targets", [np.eye(30)[rng.integers(30, size=40)], rng.random((40, 30))])
+def test_the_gradient_of_a_softmax_with_targets_is_one_step(targets, dtype):
+    z, y = T.matrix("z", dtype), T.matrix("y", dtype)
+    cost = T.nnet.categorical_crossentropy(T.nnet.softmax(z), y).mean()
+    f = theano.function([z, y], T.grad(cost, z), allow_input_downcast=True)
+    assert "softmax_with_targets" in fired(f) and "np.full" not in f.source
+    p = np.exp(W) / np.exp(W).sum(axis=1, keepdims=True)
+    want = (p * targets.sum(axis=1, keepdims=True) - targets) / 40
+    assert_allclose(f(W, targets), want, atol=5 * np.finfo(dtype).eps)
+    with pytest.raises(ValueError):
+        f(W, targets[:1])
+
+
+def test_a_mean_of_crossentropies_indexes_once_and_stretches_nothing():
+    z, y = T.dmatrix("z"), T.ivector("y")
+    cost = T.nnet.categorical_crossentropy(T.nnet.softmax(z), y).mean()
+    f = theano.function([z, y], [cost, T.grad(cost, z)])
+    step = f.source[f.source.rindex("def ") :]
+    assert step.count("[rows, ") == 1 and "np.full" not in step and "np.empty" not in step
+    assert_allclose(f(np.zeros((2, 2)), [0, 1])[1], [[-0.25, 0.25], [0.25, -0.25]])
+    with pytest.raises(ValueError):
+        f(np.zeros((2, 2)), [0])
+
+
+def test_a_loop_checks_its_steady_lengths_at_the_first_step_alone():
+    xs, h, w = T.dmatrix("xs"), T.dvector("h"), T.dmatrix("w")
+    rows, _ = theano.scan(lambda x, h: T.tanh(x + T.dot(h, w)), xs, h)
+    f = theano.function([xs, h, w], rows)
+    step = f.source[f.source.index("def step") : f.source.index("def scan")]
+    assert "raise" not in step
+    assert f(np.ones((0, 1)), np.ones(3), np.eye(3)).size == 0
+    with pytest.raises(ValueError):
+        f(np.ones((2, 1)), np.ones(3), np.eye(3))  # NumPy alone would stretch x
+
+
+def test_a_loop_checks_a_length_that_changes_at_every_step():
+    xs, shrinking = T.dmatrix("xs"), theano.shared(np.ones(2))
+    rows, updates = theano.scan(lambda x: (x + shrinking, {shrinking: shrinking[1:]}), xs)
+    with pytest.raises(ValueError):
+        theano.function([xs], rows, updates=updates)(np.ones((2, 2)))
 
 
 def test_a_product_that_is_used_twice_is_made_once():

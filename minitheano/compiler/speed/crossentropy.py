@@ -46,16 +46,19 @@ def gradient_for_targets(log_p: Array, targets: Array, weight: Array) -> Array:
     return p
 
 
-class _GradientForLabels(KernelOp):
+class _Gradient(KernelOp):
     name = "crossentropy_gradient"
-    kernel = crossentropy_gradient
     never_fails = True  # what it replaces is still checked
 
     def infer(self, *inputs: Variable) -> Layout:
         return Layout(inputs[0].dtype, axes_of(inputs[0]))
 
 
-class _GradientForTargets(_GradientForLabels):
+class _GradientForLabels(_Gradient):
+    kernel = crossentropy_gradient
+
+
+class _GradientForTargets(_Gradient):
     kernel = gradient_for_targets
 
 

@@ -14,6 +14,8 @@ from minitheano.ops.sparse.types import SparseType, as_matrix, is_sparse
 from minitheano.ops.sparse.variables import sparse_shared
 from minitheano.settings import config
 
+_SCALAR_DTYPES = {int: "int64", float: "float64", np.int64: "int64", np.float32: "float32"}
+
 
 def shared(
     value: Any,
@@ -60,8 +62,8 @@ def convert(
     if type(value) is np.ndarray and value.dtype == wanted.dtype and value.ndim == wanted.ndim:
         if wanted.shape.count(None) == wanted.ndim:  # the usual case, which each call meets
             return value
-    elif type(value) is int and wanted.dtype == "int64" and not (wanted.ndim or strict):
-        return np.array(value, np.int64)  # such as the number of a minibatch
+    elif _SCALAR_DTYPES.get(type(value)) == wanted.dtype and not (wanted.ndim or strict):
+        return np.array(value, wanted.dtype)  # such as the number of a minibatch, or a rate
     if strict and not (isinstance(value, np.ndarray) and value.dtype == variable.dtype):
         found = f"one of {value.dtype}" if isinstance(value, np.ndarray) else type(value).__name__
         raise TypeError(
