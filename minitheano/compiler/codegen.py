@@ -158,6 +158,9 @@ class _Body:
                 dead = []
             lines += self._statements(step)
             dead += [v for v in self.buffers.released[time] if v not in self.inlined]
+        for variable, readers in self.uses.items():
+            if isinstance(variable, Constant) and all(map(_is_on_arrays, readers)):
+                self.names.objects[self.names.of(variable)] = variable.data
         results = map(self._as_result, self.results, self.buffers.copied)
         return [*lines, f"return [{', '.join(results)}]"]
 
@@ -177,9 +180,6 @@ class _Body:
             ]
 
         operands = [self.pending.pop(v, "") or self.names.of(v) for v in step.inputs]
-        for operand in step.inputs:
-            if isinstance(operand, Constant) and all(map(_is_on_arrays, self.uses[operand])):
-                self.names.objects[self.names.of(operand)] = operand.data
         if line := self._change_in_place(step, operands):
             return [line]
         expression = self._expression(step, operands)
