@@ -24,6 +24,7 @@ grad_scale({f}, 1); T.log(1 + {f}); T.exp({f}); 1 + {f}; 1 - {f}
 T.log(T.sum(T.exp({f}))); T.sum({f} ** 2); nlinalg.norm(T.flatten(T.cos({f}) + 2, 1), 3)
 T.switch({f} > 0, T.sqrt({f}), 3 * {f}); T.switch({f} > 0.25, {f} * T.log({f}), 0)
 T.cast({x}, "float32"); T.cast({x}, "float64"); T.cast({x}, "int32"); T.maximum({f}, 0)
+({f} > 0) * ({f} > 0) * {f}; T.log(1 + T.exp({f} > 0)); T.log(T.nnet.sigmoid({f} > 0))
 T.zeros_like({x}); T.ones_like({x}); T.shape({x}); T.arange(T.sum(T.ones_like({f}) > 0) % 4)
 """
 # {g} is a second float variable, and {m} any number: both broadcast against the first operand.

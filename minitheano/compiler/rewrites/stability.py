@@ -210,7 +210,7 @@ def _adds_up_squares(total: Variable, match: Matcher) -> bool:
         elif node.op is times or (node.op == Dot(1) and node.output.ndim == 0):
             if not match.same(*node.inputs):
                 return False
-        elif not _base_of_square(node, match):
+        elif _base_of_square(node, match) is None:
             return False
     return True
 
@@ -219,7 +219,7 @@ def _adds_up_squares(total: Variable, match: Matcher) -> bool:
 def square_of_norm(node: Apply, match: Matcher) -> Variable | None:
     """root(total, 2) ** 2 -> total, which is smooth at zero although the root is not."""
     norm = _base_of_square(node, match)
-    parts = match.operands(norm, root) if norm else ()
+    parts = () if norm is None else match.operands(norm, root)
     return parts[0] if parts and match.is_number(parts[1], 2) else None
 
 

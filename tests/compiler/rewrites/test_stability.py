@@ -150,3 +150,12 @@ def test_stabilisation_can_be_switched_off():
     mode = theano.Mode().excluding("stabilize")
     value, slope = theano.function([z], [y, T.grad(y, z, stabilize=False)], mode=mode)(-1000)
     assert value == -np.inf and np.isnan(slope)
+
+
+def test_a_mask_may_be_squared():
+    x = T.dvector("x")
+    mask = x > 0
+    norm = T.sqrt((mask**2).sum() + (x**2).sum())
+    f = theano.function([x], [T.mean(mask**2), mask * mask * x, T.sqr(mask), T.grad(norm, x)])
+    for got, want in zip(f([2, -2]), [0.5, [2, 0], [1, 0], [2 / 3, -2 / 3]], strict=True):
+        np.testing.assert_allclose(got, want)
