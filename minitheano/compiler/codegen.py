@@ -17,7 +17,7 @@ from minitheano.compiler.buffers import BufferPlan, keep_freed_memory
 from minitheano.compiler.compound import Compound
 from minitheano.compiler.inlining import inlined_variables
 from minitheano.compiler.mode import Mode
-from minitheano.compiler.names import Names, label, suggest_for_slices, suggestions
+from minitheano.compiler.names import Names, label, suggestions
 from minitheano.compiler.program import Program
 from minitheano.compiler.rewrites.engine import Rewrite
 from minitheano.compiler.schedule import Check, Hollow, Step, schedule, uses_in
@@ -67,7 +67,7 @@ class Writer(plain.Writer):
         if self.mode.includes("keep_memory"):
             keep_freed_memory()
         self._scalars = [parameter for parameter in parameters if parameter.ndim == 0]
-        suggest_for_slices(program.toposort())
+        self.names.note_minibatches(program.toposort())
         function = super().compile(program, parameters)
         # Tracebacks and debuggers find the source only for as long as the function lives.
         weakref.finalize(self, linecache.cache.pop, self.file, None)

@@ -38,22 +38,10 @@ def label(variable: Variable) -> str | None:
     return variable.name or suggestions.get(variable)
 
 
-def suggest_for_slices(nodes: Iterable[Apply]) -> None:
-    """Name the parts of a minibatch, as in x = all_x[start:stop]."""
-    for node in nodes:
-        if isinstance(node.op, Subtensor) and node.op.pattern == ((SLOT, SLOT, None),):
-            whole, start, stop = node.inputs
-            part = label(node.output)
-            suggestions.setdefault(start, "start")
-            suggestions.setdefault(stop, "stop")
-            if part:
-                suggestions.setdefault(whole, f"all {part}")
-
-
 def _hint_for(variable: Variable) -> str | None:
     """A name that tells more than the op's own would, such as x_dot_w."""
     if variable.owner is None:
-        return None if isinstance(variable, Constant) else label(variable)
+        return None
     if own := label(variable):
         return own
     match variable.owner.op, [label(operand) for operand in variable.owner.inputs]:
@@ -73,12 +61,26 @@ class Names(names.Names):
         self.kernels: set[Any] = set()
         # After `z += b` the result is called z, but only in the function that is being written.
         self.taken_over: dict[Variable, str] = {}
+        self.roles: dict[Variable, str] = {}  # names that suit a variable in this module alone
+
+    def note_minibatches(self, nodes: Iterable[Apply]) -> None:
+        """Name the parts of x = all_x[start:stop]."""
+        for node in nodes:
+            if isinstance(node.op, Subtensor) and node.op.pattern == ((SLOT, SLOT, None),):
+                whole, start, stop = node.inputs
+                for bound, role in [(start, "start"), (stop, "stop")]:
+                    if bound.owner:  # an input keeps its own name
+                        self.roles[bound] = role
+                if part := label(node.output):
+                    self.roles[whole] = f"all {part}"
 
     def of(self, variable: Variable) -> str:
         if variable in self.taken_over:
             return self.taken_over[variable]
-        if variable not in self.chosen and (hint := _hint_for(variable)):
-            self.chosen[variable] = self.fresh(hint)
+        if variable not in self.chosen and not isinstance(variable, Constant):
+            role = None if variable.name else self.roles.get(variable)
+            if hint := role or _hint_for(variable):
+                self.chosen[variable] = self.fresh(hint)
         return super().of(variable)
 
     def refer(self, function: Any, hint: str) -> str:

@@ -55,12 +55,14 @@ def schedule(results: Sequence[Variable], replaced: Sequence[Variable]) -> list[
         for first, second in node.equal_lengths:
             if check := lengths.equate(first, second):
                 steps.append(check)
-        if node in running and read.isdisjoint(node.outputs) and indexings.repeats(running[node]):
-            del running[node]
+        is_trial = node in running and read.isdisjoint(node.outputs)
+        if is_trial and (earlier := indexings.same_as(running[node])):
+            lengths.learn_same_shape(running.pop(node).output, earlier.output)
         if node in running:
             indexings.record(running[node])
             for operand in running[node].inputs:
-                if running.get(operand.owner) is not operand.owner and operand not in hollow:
+                has_value = operand.owner is None or running.get(operand.owner) is operand.owner
+                if not has_value and operand not in hollow:
                     hollow.add(operand)
                     steps.append(Hollow(operand, lengths.shape_of(operand)))
             steps.append(running[node])
@@ -156,6 +158,10 @@ class _Lengths:
                 if extent is not None:
                     self.parent[Axis(output, axis)] = self.root(extent)
 
+    def learn_same_shape(self, new: Variable, known: Variable) -> None:
+        for axis in axes_of(new):
+            self.parent[axis] = self.root(Axis(known, axis.number))
+
     def equate(self, one: Extent, other: Extent) -> Check | None:
         """Take two lengths as equal from here on. Gives the check that makes it so, if needed."""
         first, second = self.root(one), self.root(other)
@@ -179,14 +185,12 @@ class _Indexings:
         if isinstance(node.op, Subtensor):
             self.by_subscript[node.op, node.inputs[1:]].append(node)
 
-    def repeats(self, node: Apply) -> bool:
-        """Whether an earlier node failed if this one would. If so, their results have one shape."""
+    def same_as(self, node: Apply) -> Apply | None:
+        """An earlier node with this subscript on this shape. It fails whenever `node` would."""
         if not isinstance(node.op, Subtensor):
-            return False
+            return None
         shape = self.lengths.shape_of(node.inputs[0])
         for earlier in self.by_subscript[node.op, node.inputs[1:]][-MOST_COMPARED:]:
             if self.lengths.shape_of(earlier.inputs[0]) == shape:
-                for one, other in zip(axes_of(earlier.output), axes_of(node.output), strict=True):
-                    self.lengths.equate(one, other)
-                return True
-        return False
+                return earlier
+        return None

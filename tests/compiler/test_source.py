@@ -88,3 +88,10 @@ def test_a_name_that_one_function_takes_over_stays_apart_in_another():
     nudge = 1e-6 * np.eye(4)
     above, below = (f(values[0], values[1] + change, values[2])[0] for change in (nudge, -nudge))
     assert np.trace(f(*values)[1]) == pytest.approx((above - below) / 2e-6, rel=1e-5)
+
+
+def test_the_names_of_a_minibatch_stay_in_their_function():
+    data, i, last = theano.shared(np.ones(9)), T.lscalar(), T.lscalar("start")
+    first = 2 * i
+    assert "start2:start]" in theano.function([i, last], [data[first:last], first]).source
+    assert "start" not in theano.function([i], [first, data * first]).source

@@ -127,6 +127,15 @@ def test_the_gradient_of_a_softmax_with_targets_is_one_step(targets, dtype):
         f(W, targets[:1])
 
 
+def test_many_small_targets_are_added_up_in_64_bits():
+    z, y = T.fmatrices("z", "y")
+    f = theano.function([z, y], T.grad(-(y * T.nnet.logsoftmax(z)).sum() / 2, z))
+    targets = np.full((2, 50_000), 0.1 / 50_000, "float32", order="F")
+    targets[:, 0] = 0.9
+    assert "softmax_with_targets" in fired(f)
+    assert_allclose(f(np.ascontiguousarray(np.log(targets)), targets), 0, atol=5e-6)
+
+
 def test_a_mean_of_crossentropies_indexes_once_and_stretches_nothing():
     z, y = T.dmatrix("z"), T.ivector("y")
     cost = T.nnet.categorical_crossentropy(T.nnet.softmax(z), y).mean()

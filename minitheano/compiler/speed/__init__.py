@@ -32,8 +32,6 @@ SPEED_RULES = {rule.__name__: rule for rule in _RULES}
 
 
 def sped_up(program: Program, mode: Mode) -> Program:
-    usage = Usage(program.results)
-
     def bound(rule: SpeedRule) -> Rule:
         return lambda node: rule(node, usage)
 
@@ -41,5 +39,5 @@ def sped_up(program: Program, mode: Mode) -> Program:
         name: bound(rule) for name, rule in SPEED_RULES.items() if mode.includes("speed", name)
     }
     rewriter = Rewriter(rules, merge=mode.includes("merge"))
-    usage.originals = rewriter.originals
+    usage = Usage(program.results, rewriter.originals)
     return program.through(rewriter) if rules else program

@@ -40,7 +40,8 @@ def crossentropy_gradient(log_p: Array, rows: Array, labels: Array, weights: Arr
 def gradient_for_targets(log_p: Array, targets: Array, weight: Array) -> Array:
     """The gradient of the sum of -weight * targets * log_p, by the scores behind `log_p`."""
     p = np.exp(log_p)
-    p *= np.einsum("ij->i", targets)[:, None]  # the total of each row: 1, if it is one-hot
+    totals = np.einsum("ij->i", targets, dtype=np.float64)  # 1 for a row that is one-hot
+    p *= totals.astype(p.dtype)[:, None]
     p -= targets
     p *= weight
     return p
@@ -65,8 +66,8 @@ class _GradientForTargets(_Gradient):
 def softmax_with_labels(node: Apply, usage: Usage) -> Variable | None:
     """For the cost log_p[arange(n), labels]. Then g is zeros, with one entry added in each row."""
     log_p = _log_softmax_behind(node)
-    writing = log_p and made_by(node.inputs[0], IncSubtensor)
-    if not log_p or not writing or pattern_of(writing) != (SLOT, SLOT):
+    writing = None if log_p is None else made_by(node.inputs[0], IncSubtensor)
+    if writing is None or pattern_of(writing) != (SLOT, SLOT):
         return None
     zeros, share, rows, labels = writing.inputs
     if not is_zeros(zeros) or not _counts_up(rows) or (labels.ndim, labels.dtype) != (1, "int64"):
@@ -78,8 +79,8 @@ def softmax_with_labels(node: Apply, usage: Usage) -> Variable | None:
 def softmax_with_targets(node: Apply, usage: Usage) -> Variable | None:
     """For the cost targets * log_p, as with one-hot rows. Then g is a scalar times the targets."""
     log_p = _log_softmax_behind(node)
-    parts = log_p and scalar_and_array(node.inputs[0])
-    if not log_p or not parts:
+    parts = None if log_p is None else scalar_and_array(node.inputs[0])
+    if parts is None:
         return None
     factor, targets = parts
     return _GradientForTargets()(log_p, targets, -factor)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import TypeAlias
 
 from minitheano.graph.arithmetic import times
@@ -18,10 +19,15 @@ SMALL = 1000  # entries: below this, a call costs more than the arithmetic does
 
 
 class Usage:
-    """Who reads each variable. While a graph is being rewritten, it tells of the one before."""
+    """Who reads each variable in the graph as it was before the pass.
 
-    def __init__(self, results: Sequence[Variable]) -> None:
-        self.originals: Mapping[Variable, list[Variable]] = {}  # what each new variable stands for
+    `originals` grows as the pass goes on: for each variable, those that it has replaced.
+    """
+
+    def __init__(
+        self, results: Sequence[Variable], originals: Mapping[Variable, list[Variable]]
+    ) -> None:
+        self._originals = originals
         self._readers: dict[Variable, list[Apply | None]] = defaultdict(list)
         for node in topological_order(results):
             for operand in value_inputs(node):
@@ -30,12 +36,17 @@ class Usage:
             self._readers[result].append(None)
 
     def readers(self, variable: Variable) -> list[Apply | None]:
-        """The nodes that read its value, and None if it is a result."""
-        originals = self.originals.get(variable) or [variable]
-        return [node for original in originals for node in self._readers[original]]
+        """The nodes that read its value, and None for each time that it is a result."""
+        originals = self._originals.get(variable, [variable])
+        return list(chain.from_iterable(self._readers[old] for old in originals))
 
     def is_single(self, variable: Variable) -> bool:
-        return sum(len(self._readers[old]) for old in self.originals.get(variable, ())) <= 1
+        """Whether it has one reader at most, so that a rule may do away with it."""
+        originals = self._originals.get(variable, [variable])
+        return sum(len(self._readers[old]) for old in originals) <= 1
+
+    def is_result(self, variable: Variable) -> bool:
+        return None in self.readers(variable)
 
 
 SpeedRule: TypeAlias = Callable[[Apply, Usage], Variable | None]

@@ -7,13 +7,14 @@ from minitheano.compiler.speed.questions import Usage, is_zeros, made_by
 from minitheano.graph.arithmetic import tanh
 from minitheano.graph.indexing import IncSubtensor, Subtensor
 from minitheano.graph.node import Apply
+from minitheano.graph.op import Op
 from minitheano.graph.subscripts import SLOT
 from minitheano.graph.variables import Variable
 from minitheano.ops.nnet.activations import sigmoid
 from minitheano.ops.shapes.indexing import SetSubtensor
 from minitheano.ops.traits import pattern_of
 
-MOST_WRITES = 16  # that `write_over_zeros` looks back through
+MOST_SLICES = 16  # of one array that a rule looks at, so that compiling stays linear in the graph
 
 
 class Band(NamedTuple):
@@ -47,12 +48,12 @@ def write_over_zeros(node: Apply, usage: Usage) -> Variable | None:
     if band is None:
         return None
     before = node.inputs[0]
-    for _ in range(MOST_WRITES):
+    for _ in range(MOST_SLICES):
         if is_zeros(before):
             return SetSubtensor(pattern_of(node))(*node.inputs)
         earlier = made_by(before, SetSubtensor)
-        written = earlier and _band(earlier)
-        if not earlier or not written or not written.is_apart_from(band):
+        written = None if earlier is None else _band(earlier)
+        if earlier is None or written is None or not written.is_apart_from(band):
             break
         before = earlier.inputs[0]
     return None
@@ -61,31 +62,37 @@ def write_over_zeros(node: Apply, usage: Usage) -> Variable | None:
 def gates_together(node: Apply, usage: Usage) -> Variable | None:
     """sigmoid(z[:, :n]) and sigmoid(z[:, n:2*n]) -> the halves of one sigmoid(z[:, :2*n])."""
     slicing = made_by(node.inputs[0], Subtensor) if node.op in (sigmoid, tanh) else None
-    band = slicing and _band(slicing)
-    if not slicing or not band:
+    if slicing is None:
         return None
-    z = slicing.inputs[0]
-    gates = [gate for gate in _gates(z, node, usage) if gate.axis == band.axis]
-    if band not in gates:
+    z, band = slicing.inputs[0], _band(slicing)
+    gates = _gates(z, node.op, usage)
+    if band is None or band not in gates:
         return None
-    stop_of, start_of = {g.start: g.stop for g in gates}, {g.stop: g.start for g in gates}
-    start, stop = band.start, band.stop
-    while start in start_of:
-        start = start_of[start]
-    while stop != math.inf and stop in stop_of:
-        stop = stop_of[int(stop)]
-    whole = Band(band.axis, start, stop)
+    whole = _joined(band, gates)
     if whole == band:
         return None
-    return Band(band.axis, band.start - start, band.stop - start).of(node.op(whole.of(z)))
+    within_whole = Band(band.axis, band.start - whole.start, band.stop - whole.start)
+    return within_whole.of(node.op(whole.of(z)))
 
 
-def _gates(z: Variable, like: Apply, usage: Usage) -> list[Band]:
-    """The bands of z that the op of `like` is applied to. A result is best an array of its own."""
-    gates = []
-    for slicing in usage.readers(z):
+def _gates(z: Variable, op: Op, usage: Usage) -> list[Band]:
+    """The bands of z that `op` is applied to.
+
+    A gate that is returned is left out. As a slice it would be slower for its readers.
+    """
+    readers, gates = usage.readers(z), []
+    for slicing in readers if len(readers) <= MOST_SLICES else ():
         if slicing and isinstance(slicing.op, Subtensor) and (band := _band(slicing)):
             for node in usage.readers(slicing.output):
-                if node and node.op is like.op and None not in usage.readers(node.output):
+                if node and node.op is op and not usage.is_result(node.output):
                     gates.append(band)
     return gates
+
+
+def _joined(band: Band, others: list[Band]) -> Band:
+    """`band`, grown for as long as one of the others starts where it stops, or the reverse."""
+    for other in others:
+        if other.axis == band.axis and (other.start == band.stop or other.stop == band.start):
+            grown = Band(band.axis, min(band.start, other.start), max(band.stop, other.stop))
+            return _joined(grown, others)
+    return band

@@ -96,27 +96,27 @@ class _LoopWriter:
         stop = [] if self.loop.stop is None else [self.names.fresh("stop")]
         targets = [*map(of, plan.states), *rows.values(), *stop, *terms.values()]
 
-        steps = schedule(plan.step.results, plan.step.replaced)
-        once = [step for step in steps if self._is_steady_check(step)]
-        always = [step for step in steps if not self._is_steady_check(step)]
-        first = []
-        if once:
-            first = [f"if {count}: {self._call_at('0', sources, 'check_step', once, [])}"]
-        step = self._call_at(t, sources, "step", always, plan.step.results)
-        body = [f"[{', '.join(targets)}] = {step}"]
+        scheduled = schedule(plan.step.results, plan.step.replaced)
+        checks = [step for step in scheduled if self._is_steady_check(step)]
+        work = [step for step in scheduled if not self._is_steady_check(step)]
+        before = []
+        if checks:
+            before = [f"if {count}: {self._call_at('0', sources, 'check_step', checks, [])}"]
+        call = self._call_at(t, sources, "step", work, plan.step.results)
+        body = [f"[{', '.join(targets)}] = {call}"]
         made = dict(zip(targets, plan.step.results, strict=True))
         for stack, row in rows.items():
             body.append(f"{self.lists[stack]}.append({_to_keep(row, made[row])})")
             body += self._forgetting(stack)
         body += [f"{of(term)}.append({_to_keep(name, made[name])})" for term, name in terms.items()]
         body += [f"{self.taken} += 1", *(f"if {name}: break" for name in stop)]
-        return [*first, f"for {t} in range({count}):", *(f"    {line}" for line in body)]
+        return [*before, f"for {t} in range({count}):", *(f"    {line}" for line in body)]
 
     def _is_steady_check(self, step: Step) -> bool:
         """Whether it compares lengths that never change, so that the first step speaks for all."""
         if not isinstance(step, Check) or not self.writer.mode.includes("hoist"):
             return False
-        axes = [length for length in step if isinstance(length, Axis)]
+        axes = [length for length in (step.first, step.second) if isinstance(length, Axis)]
         return all(a.variable in self.plan.step.inputs and self.loop.is_steady(a) for a in axes)
 
     def _call_at(

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.compiler.names import suggestions
 from minitheano.compiler.program import Program
 from minitheano.control.loops.loop import Loop
 from minitheano.graph.arithmetic import plus
@@ -155,10 +154,7 @@ def _prepare_before(plan: Plan, loop: Loop) -> None:
     ready = [v for v in read if v in made]
     if not ready:
         return
-    entries = {v: v.type(v.name) for v in ready}
-    for v, entry in entries.items():
-        if v.owner and not v.name:
-            suggestions[entry] = f"{v.owner.op.name} t"
+    entries = {v: v.type(v.name or f"{v.owner.op.name} t") for v in ready if v.owner}
     plan.before = _program([batches[v] for v in ready])
     plan.prepared = [_batch_for(v) for v in ready]
     plan.batches |= dict(zip(entries.values(), plan.prepared, strict=True))
