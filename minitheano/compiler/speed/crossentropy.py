@@ -12,7 +12,7 @@ from minitheano.graph.extents import axes_of
 from minitheano.graph.indexing import ARange, IncSubtensor
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout
-from minitheano.graph.reductions import Sum
+from minitheano.graph.reductions import Sum, sum_of
 from minitheano.graph.shapes import dimshuffle
 from minitheano.graph.subscripts import SLOT
 from minitheano.graph.types import Array
@@ -40,8 +40,7 @@ def crossentropy_gradient(log_p: Array, rows: Array, labels: Array, weights: Arr
 def gradient_for_targets(log_p: Array, targets: Array, weight: Array) -> Array:
     """The gradient of the sum of -weight * targets * log_p, by the scores behind `log_p`."""
     p = np.exp(log_p)
-    totals = np.einsum("ij->i", targets, dtype=np.float64)  # 1 for a row that is one-hot
-    p *= totals.astype(p.dtype)[:, None]
+    p *= sum_of(targets, axis=1, keepdims=True)  # 1 for a row that is one-hot
     p -= targets
     p *= weight
     return p

@@ -103,11 +103,10 @@ def scale_inside(node: Apply, usage: Usage) -> Variable | None:
 
     rate * (dot(a, b) + decay * w) -> dot(a, rate * b) + (rate * decay) * w
     """
-    if node.op is not times or not node.output.type.is_float or is_small(node.output):
+    parts = scalar_and_array(node.output)
+    if parts is None or is_small(node.output):
         return None
-    factor, x = sorted(node.inputs, key=lambda operand: operand.ndim)
-    if factor.ndim > 0 or x.ndim == 0 or factor.dtype != x.dtype:
-        return None
+    factor, x = parts
     if usage.is_single(x) and (adding := made_by(x, plus)) and _is_moderate(factor):
         left, right = (_absorbing(factor, term, usage) for term in adding.inputs)
         return None if left is None or right is None else left + right

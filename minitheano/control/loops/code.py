@@ -96,9 +96,10 @@ class _LoopWriter:
         stop = [] if self.loop.stop is None else [self.names.fresh("stop")]
         targets = [*map(of, plan.states), *rows.values(), *stop, *terms.values()]
 
-        scheduled = schedule(plan.step.results, plan.step.replaced)
-        checks = [step for step in scheduled if self._is_steady_check(step)]
-        work = [step for step in scheduled if not self._is_steady_check(step)]
+        checks: list[Step] = []
+        work: list[Step] = []
+        for step in schedule(plan.step.results, plan.step.replaced):
+            (checks if self._is_steady_check(step) else work).append(step)
         before = []
         if checks:
             before = [f"if {count}: {self._call_at('0', sources, 'check_step', checks, [])}"]
