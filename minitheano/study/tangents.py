@@ -27,7 +27,7 @@ from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.shapes.indexing import set_subtensor
 from minitheano.ops.sparse.ops import stored_as
-from minitheano.ops.sparse.types import format_of, is_sparse
+from minitheano.ops.sparse.types import format_of
 from minitheano.ops.traits import value_inputs
 
 
@@ -108,12 +108,12 @@ def _through(
 
 
 def _stored_like(model: Variable, dense: Variable) -> Variable:
-    return stored_as(dense, format_of(model)) if is_sparse(model) else dense
+    return stored_as(dense, format_of(model))
 
 
 def _dense(variable: Variable) -> Variable:
     """A tangent is dense, as an adjoint is, even that of a sparse matrix."""
-    return stored_as(variable, None) if is_sparse(variable) else variable
+    return stored_as(variable, None)
 
 
 @building_for(Purpose.OWN)

@@ -228,7 +228,8 @@ def _check_arguments(
     if not wrt:
         raise ValueError("Forward mode needs wrt, the variables to differentiate by.")
     seeds_for(wrt, direction)
-    if unused := [v for v in wrt if v not in set(ancestors(outputs))]:
+    used = set(ancestors(outputs))
+    if unused := [v for v in wrt if v not in used]:
         raise DisconnectedInputError(f"The outputs do not depend on {unused[0]}.")
 
 

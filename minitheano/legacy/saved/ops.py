@@ -162,12 +162,6 @@ def _diagonal_matrix(op: Any, x: Variable) -> Variable:
     return T.diag(x, getattr(op, "offset", 0))
 
 
-def _solve(op: Any, a: Variable, b: Variable) -> Variable:
-    if op.A_structure.endswith("triangular"):
-        a = T.tril(a) if op.A_structure == "lower_triangular" else T.triu(a)
-    return T.slinalg.solve(a, b)
-
-
 # Neural networks.
 
 
@@ -331,8 +325,8 @@ OPS: dict[str, Callable[..., Any]] = {
     "Argmax": lambda op, x, *axis: T.argmax(x, _axes(op, axis)),
     "CumOp": lambda op, x: (T.cumsum if op.mode == "add" else T.cumprod)(x, op.axis),
     "DiffOp": lambda op, x: T.extra_ops.diff(x, op.n, op.axis),
-    "Cholesky": lambda op, a: T.slinalg.cholesky(a) if op.lower else T.slinalg.cholesky(a.T).T,
-    "Solve": _solve,
+    "Cholesky": lambda op, a: T.slinalg.Cholesky(op.lower)(a),
+    "Solve": lambda op, a, b: T.slinalg.Solve(op.A_structure)(a, b),
     "CumsumOp": lambda op, x: T.cumsum(x, op.axis),
     "CumprodOp": lambda op, x: T.cumprod(x, op.axis),
     "SortOp": lambda op, x, axis: T.sort(x, _fixed(axis)),

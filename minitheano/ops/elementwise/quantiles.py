@@ -1,6 +1,5 @@
 """The tails of the normal and the χ² distributions, and the inverses of the error functions."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,10 +9,8 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable
-from minitheano.ops.elementwise.special import from_scipy, gammaln, xlogy0
+from minitheano.ops.elementwise.special import ERF_SLOPE, from_scipy, gammaln, xlogy0
 from minitheano.ops.traits import TrustedElementwise
-
-_ERF_SLOPE = 2 / math.sqrt(math.pi)  # at 0
 
 
 def inverse_error(x: Array) -> Array:
@@ -28,11 +25,11 @@ def scaled_complement(x: Array) -> Array:
     return from_scipy("erfcx", x)
 
 
-erfinv = TrustedElementwise("erfinv", inverse_error, lambda g, y, x: g * exp(y * y) / _ERF_SLOPE)
+erfinv = TrustedElementwise("erfinv", inverse_error, lambda g, y, x: g * exp(y * y) / ERF_SLOPE)
 erfcinv = TrustedElementwise(
-    "erfcinv", inverse_complement, lambda g, y, x: -g * exp(y * y) / _ERF_SLOPE
+    "erfcinv", inverse_complement, lambda g, y, x: -g * exp(y * y) / ERF_SLOPE
 )
-erfcx = TrustedElementwise("erfcx", scaled_complement, lambda g, y, x: g * (2 * x * y - _ERF_SLOPE))
+erfcx = TrustedElementwise("erfcx", scaled_complement, lambda g, y, x: g * (2 * x * y - ERF_SLOPE))
 
 
 def chi_squared_tail(x: Array, k: Array) -> Array:

@@ -58,9 +58,9 @@ def polygamma(x: Array, order: int) -> Array:
     return from_scipy("polygamma", order, x) if order else from_scipy("psi", x)
 
 
-_ERF_SLOPE = 2 / math.sqrt(math.pi)
-erf = TrustedElementwise("erf", error_function, lambda g, out, x: g * _ERF_SLOPE * exp(-x * x))
-erfc = TrustedElementwise("erfc", error_complement, lambda g, out, x: -g * _ERF_SLOPE * exp(-x * x))
+ERF_SLOPE = 2 / math.sqrt(math.pi)  # at 0
+erf = TrustedElementwise("erf", error_function, lambda g, out, x: g * ERF_SLOPE * exp(-x * x))
+erfc = TrustedElementwise("erfc", error_complement, lambda g, out, x: -g * ERF_SLOPE * exp(-x * x))
 gammaln = TrustedElementwise("gammaln", log_gamma, lambda g, out, x: g * psi(x))
 gamma = TrustedElementwise("gamma", gamma_function, lambda g, out, x: g * out * psi(x))
 

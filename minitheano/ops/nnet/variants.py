@@ -11,6 +11,7 @@ from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.dtypes import promote
 from minitheano.ops.elementwise.logic import clip, maximum, minimum
 from minitheano.ops.nnet import convolution_calls as calls
+from minitheano.ops.nnet.convolution import border_widths
 from minitheano.ops.nnet.pooling import SpreadToMaxima
 from minitheano.ops.nnet.pooling_calls import pool_2d, pool_last_axes
 from minitheano.ops.nnet.windows import one_per_axis
@@ -136,7 +137,7 @@ def conv3d_time_first(
         return swapaxes(calls.conv3d(x, w, border_mode=modes[0]), 1, 2)
     shape, inside = lengths_of(x), []
     for axis, mode in enumerate(modes, 2):
-        pad: Any = {"valid": 0, "half": w.shape[axis] // 2, "full": w.shape[axis] - 1}[mode]
+        pad, _ = border_widths(mode, axis, w.shape[axis])
         inside.append(slice(pad, pad + shape[axis]))
         shape[axis] += 2 * pad
     return swapaxes(calls.conv3d(set_subtensor(zeros(shape, x.dtype)[(..., *inside)], x), w), 1, 2)
