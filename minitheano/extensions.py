@@ -14,7 +14,7 @@ from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.messages.faults import check_statically
 from minitheano.messages.origin import current_origin
-from minitheano.messages.purpose import collect
+from minitheano.messages.purpose import Purpose, collect, purpose
 from minitheano.ops.help import PerInstance, op_doc, op_signature, type_doc
 from minitheano.ops.leaves.constants import make_variable
 from minitheano.ops.renaming import allow_renaming
@@ -28,7 +28,11 @@ def _on_copy(old: Variable, new: Variable) -> None:
     # Gradients were built for the old broadcasting, so no new axis may start to stretch.
     new.type = broadcasting_like(new.type, old.type)
     if "tag" in vars(old):
-        vars(new.tag).update({k: v for k, v in vars(old.tag).items() if k != "test_value"})
+        notes = dict(vars(old.tag))
+        # As in Theano, a clone keeps the old test value, but only if no new one could be computed.
+        if purpose.get() is not Purpose.CLONE or hasattr(new.tag, "test_value"):
+            notes.pop("test_value", None)
+        vars(new.tag).update(notes)
 
 
 def _attach(members: type, to: type) -> None:

@@ -17,7 +17,7 @@ from minitheano.compiler.build import function
 from minitheano.compiler.replacements import twin
 from minitheano.errors import missing_name
 from minitheano.graph import arithmetic as basic
-from minitheano.graph.elementwise import Elementwise, cast
+from minitheano.graph.elementwise import Elementwise, cast, is_python_number
 from minitheano.graph.node import Apply
 from minitheano.graph.shapes import dimshuffle, fill
 from minitheano.graph.types import Array, Operand, TensorType
@@ -31,6 +31,7 @@ from minitheano.ops.leaves.shared import convert
 from minitheano.ops.linalg import products
 from minitheano.ops.reductions import running, sorting, statistics
 from minitheano.ops.shapes import diagonals, filling, indexing, positions, repeating, reshaping
+from minitheano.ops.shapes.lengths import is_one_length
 
 Operator: TypeAlias = Callable[..., "Variable"]
 
@@ -50,6 +51,42 @@ def _unary(op: Elementwise) -> Callable[..., Variable]:
 def _reflected(op: Callable[..., Variable]) -> Callable[..., Variable]:
     """For `2 - x`, Python calls `x.__rsub__(2)`."""
     return lambda self, other: op(other, self)
+
+
+class _Verdict:
+    """What `v == 0` gives: an answer that `if` can read, and that arithmetic refuses.
+
+    A plain False would turn `1 - (v == 0)` into the number 1, before the graph could object.
+    """
+
+    def __init__(self, holds: bool) -> None:
+        self.holds = holds
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+    def __eq__(self, other: object) -> bool:
+        return self.holds == other
+
+    def __hash__(self) -> int:
+        return hash(self.holds)
+
+    def __repr__(self) -> str:
+        return repr(self.holds)
+
+    def _refuse(self, *operands: Any, **options: Any) -> NoReturn:
+        raise TypeError(
+            "On a variable, == and != ask whether the other side is that very variable. "
+            "To compare values, use T.eq and T.neq."
+        )
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = _refuse
+    __neg__ = __invert__ = __int__ = __float__ = __array__ = astype = sum = mean = _refuse
+
+
+def _comparison(verdict: bool) -> Callable[..., Any]:
+    """`==` or `!=` with a number. With anything else, Python compares identities as usual."""
+    return lambda self, other: _Verdict(verdict) if is_python_number(other) else NotImplemented
 
 
 class Methods:
@@ -87,6 +124,9 @@ class Methods:
         return duplicate
 
     __repr__: Any = describe
+    __eq__: Any = _comparison(False)
+    __ne__: Any = _comparison(True)
+    __hash__ = object.__hash__
     __rfloordiv__: Operator = _reflected(basic.int_div)
     __rmod__: Operator = _reflected(basic.mod)
     __matmul__: Operator = _method(products.matmul)
@@ -171,9 +211,14 @@ class Methods:
         """The slices along `axis` for which the condition `a` holds."""
         return sorting.compress(a, self, axis)
 
-    def reshape(self, shape: Any, ndim: int | None = None) -> Variable:
-        """The same entries in a new shape: see `T.reshape`."""
-        return reshaping.reshape(self, shape, ndim)
+    def reshape(self, shape: Any, *more: Any, ndim: int | None = None) -> Variable:
+        """The same entries in a new shape: `x.reshape((-1, 1))` or `x.reshape(-1, 1)`.
+
+        After a whole shape, a second argument is Theano's `ndim`: see `T.reshape`.
+        """
+        if is_one_length(shape):
+            shape, more = (shape, *more), ()
+        return reshaping.reshape(self, shape, *(more or [ndim]))
 
     def transpose(self, *axes: Any) -> Variable:
         """The axes reversed, or in the order given, as in `x.transpose(1, 0, 2)`."""

@@ -35,7 +35,8 @@ def compute_test_values(node: Apply) -> None:
     """Give the outputs of a new node their test values, as far as the setting asks for that."""
     if config.compute_test_value == "off" or purpose.get() is Purpose.OWN:
         return
-    if node.origin.backward:  # a rule may build shares that it then drops
+    # A rule may build shares that it then drops, and a clone can fall back on the old test values.
+    if node.origin.backward or purpose.get() is Purpose.CLONE:
         with suppress(AttributeError, *FAULTS):
             _compute(node)
         return

@@ -60,3 +60,9 @@ def test_a_loop_and_its_gradient_have_values(x):
 def test_a_random_variable_previews_its_first_draw_without_using_it_up(x):
     u = T.shared_randomstreams.RandomStreams(1).uniform((2,))
     assert u.tag.test_value.tolist() == u.eval().tolist()
+
+
+def test_a_clone_keeps_a_test_value_that_it_cannot_compute(x):
+    cost = (x**2).sum()
+    assert (theano.clone(cost, {x: T.dvector("new")}) + 1).tag.test_value == 1 + 2**2 + 1
+    assert theano.clone(cost, {x: 2 * x}).tag.test_value == 2**2 + 4**2

@@ -28,6 +28,11 @@ class Program(plain.Program):
     def toposort(self) -> list[Apply]:
         return topological_order(self.results)
 
+    @property
+    def apply_nodes(self) -> set[Apply]:
+        """Theano's name for the nodes, in no order."""
+        return set(self.toposort())
+
     def rewritten(self, mode: Mode) -> "Program":
         """Stabilise first, while the formulas are still as the user wrote them. Then simplify."""
         program = self

@@ -46,7 +46,7 @@ def stand_in(new: Operand, old: Variable, role: str) -> Variable:
         convert(new.data.item(), free_copy(old))  # which refuses a number that `old` cannot hold
         note_narrowing(new, [old.dtype])
         new = cast(new, old.dtype)  # it stays in the graph, for `givens` to find
-    if is_python_number(new) or isinstance(new, np.ndarray | np.generic):
+    if is_python_number(new) or isinstance(new, bool | np.ndarray | np.generic):
         new = Constant(convert(new, free_copy(old)))
     variable = as_variable(new)
     if old.dtype == "float32" and variable.dtype == "float64" and is_mask(variable):
@@ -127,7 +127,7 @@ def chained(givens: dict[Variable, Variable]) -> dict[Variable, Variable]:
     return in_order
 
 
-@building_for(Purpose.OWN)
+@building_for(Purpose.CLONE)
 def clone(
     output: Any,
     replace: Any = None,

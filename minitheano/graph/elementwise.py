@@ -81,7 +81,7 @@ def result_dtype(function: Callable[..., Array], dtypes: tuple[str, ...]) -> str
 
 
 def is_python_number(value: object) -> bool:
-    return type(value) in (bool, int, float)  # not isinstance: np.float64 is a subclass of float
+    return type(value) in (int, float)  # not isinstance, which would let in np.float64 and bool
 
 
 def literal(number: float, dtype: Any) -> Constant:

@@ -144,6 +144,7 @@ class Variable:
         return NotImplemented  # np.dot(x, y) must fail, and not take x for one opaque number
 
     __array_ufunc__: Any = None  # so that NumPy leaves `array * x` to `x.__rmul__`
+    __pandas_priority__ = 5000  # and so that pandas does too: a DataFrame's priority is 4000
     __iter__: Any = None  # or Python would try x[0], x[1], x[2] and so on for ever
 
     if TYPE_CHECKING:  # the full library adds further methods, such as `x.reshape`
@@ -180,6 +181,11 @@ class SharedVariable(Variable):
 
 def as_variable(x: Operand) -> Variable:
     """`x` itself if it is a variable, and otherwise a constant with its value."""
+    if isinstance(x, bool):  # as in x * (x != y), which would multiply every entry by True
+        raise TypeError(
+            f"Python's {x} cannot be an operand. On variables, == and != ask whether they are the "
+            "same variable: to compare values, use T.eq and T.neq. For a flag, write int(flag)."
+        )
     return x if isinstance(x, Variable) else (seams.make_variable or Constant)(x)
 
 

@@ -15,6 +15,7 @@ from minitheano.graph.node import Apply
 class Purpose(Enum):
     USER = "the user's own graph"
     STEP = "the body of a loop, which is built on stand-ins that have no values"
+    CLONE = "the user's copy of a graph, whose new inputs may have no test values"
     OWN = "a working copy"
 
 

@@ -48,7 +48,7 @@ _OPS: dict[Elementwise, tuple[str, str, str, float]] = {
     basic.and_: ("x y", "x & y, bit by bit", "and_(0b110, 0b011)", 0b010),
     basic.or_: ("x y", "x | y, bit by bit", "or_(0b110, 0b011)", 0b111),
     basic.invert: ("x", "~x, which flips every bit", "invert(True)", False),
-    basic.switch: ("c x y", "x where c holds, and y elsewhere", "switch(False, 1, 2)", 2),
+    basic.switch: ("c x y", "x where c holds, and y elsewhere", "switch(0, 1, 2)", 2),
     logic.xor: ("x y", "x ^ y, bit by bit", "xor(0b110, 0b011)", 0b101),
     logic.isnan: ("x", "whether x is NaN", "isnan(np.nan)", True),
     logic.isinf: ("x", "whether x is infinite", "isinf(-np.inf)", True),

@@ -123,3 +123,12 @@ def test_grad_refuses_options_that_it_does_not_know():
     for option in ({"return_disconnected": "nothing"}, {"null_gradients": "zero"}):
         with pytest.raises(ValueError, match=next(iter(option))):
             T.grad(x, x, **option)
+
+
+def test_theanos_ways_to_the_nodes_and_to_a_stored_value():
+    w = theano.shared(np.zeros(2))
+    f = theano.function([], T.exp(w))
+    assert [node.op for node in f.maker.fgraph.apply_nodes] == [T.exp]
+    assert w.container.storage[0] is w.get_value(borrow=True)
+    w.container.storage[0] = np.zeros(3)
+    assert f().tolist() == [1, 1, 1]

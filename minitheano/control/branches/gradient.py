@@ -39,7 +39,7 @@ class When:
         # The whole condition as one variable. An inner test runs only if the outer ones pass.
         self.holds: Variable = self.test
         if self.within:
-            self.holds = IfElse()(self.within.holds, self.test, cast(False, "bool"))
+            self.holds = IfElse()(self.within.holds, self.test, cast(0, "bool"))
 
     def is_inside(self, others: set[When]) -> bool:
         """Whether one of `others` is a condition around this one."""
@@ -106,7 +106,7 @@ def total_when(variable: Variable, shares: Sequence[Share], known: When | None) 
         if when.opposite in inner:
             otherwise = total(groups.pop(when.opposite))
         else:
-            nowhere = cast(False, "bool") if has_masks else None
+            nowhere = cast(0, "bool") if has_masks else None
             otherwise = Share(zeros_like(variable, taken.value.dtype), nowhere)
         live = taken.live
         if otherwise.live is not live:

@@ -42,7 +42,7 @@ def constant(
     """
     weak = is_python_number(x) and dtype is None
     if weak:
-        kind = "bool" if isinstance(x, bool) else "int64" if isinstance(x, int) else config.floatX
+        kind = "int64" if isinstance(x, int) else config.floatX
         dtype = kind if fits(x, kind) else "float64"
     data = as_wide_numbers(x if dtype is None else np.asarray(x, dtype_name(dtype)), "a constant")
     if ndim is not None and data.ndim > ndim:

@@ -30,17 +30,8 @@ def normalise_axes(axis: Any, x: Variable) -> tuple[int, ...]:
     return tuple(sorted({known_axis(number, x.ndim, x) for number in axes}))
 
 
-def _entries(x: Operand) -> Variable:
-    if isinstance(x, bool):
-        raise TypeError(
-            f"There is nothing to reduce in Python's {x}. On variables, == and != ask whether "
-            "they are the same variable. To compare their values, use T.eq and T.neq."
-        )
-    return as_variable(x)
-
-
 def _reduce(kind: type[Reduction], x: Operand, axis: Any, keepdims: bool) -> Variable:
-    x = _entries(x)
+    x = as_variable(x)
     return kind.over(x, normalise_axes(axis, x), keepdims)
 
 
@@ -56,7 +47,7 @@ def _accumulate(
 
     Floats always accumulate in 64 bits, and are rounded to `acc_dtype` once, at the end.
     """
-    x = _entries(x)
+    x = as_variable(x)
     if acc_dtype is None:
         wider = x.dtype if dtype is None else np.result_type(x.dtype, dtype_name(dtype))
         total = _reduce(kind, cast(x, wider), axis, keepdims)
@@ -118,7 +109,7 @@ def mean(
     >>> T.mean([1, 2, 6]).eval()
     array(3.)
     """
-    x = _entries(input)
+    x = as_variable(input)
     if dtype is None and op:
         dtype = "float64"
     is_float = dtype is not None and "float" in dtype_name(dtype)
@@ -187,7 +178,7 @@ def argmax(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
     >>> T.argmax([1, 7, 7]).eval()
     array(1)
     """
-    x = _entries(x)
+    x = as_variable(x)
     return reductions.argmax(x, normalise_axes(axis, x), keepdims)
 
 

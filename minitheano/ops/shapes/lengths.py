@@ -12,6 +12,11 @@ from minitheano.graph.variables import Constant, Variable, as_variable
 from minitheano.ops.shapes.broadcasting import Length
 
 
+def is_one_length(shape: Any) -> bool:
+    """Whether `shape` is a lone number, such as 3, and not a sequence, such as (3,)."""
+    return not isinstance(shape, list | tuple) and np.ndim(shape) == 0
+
+
 def as_lengths(shape: Any, ndim: int | None = None) -> list[Variable]:
     """One integer scalar per axis, from a sequence, a single length or a symbolic vector."""
     if isinstance(shape, Variable) and shape.ndim == 1:
@@ -22,7 +27,7 @@ def as_lengths(shape: Any, ndim: int | None = None) -> list[Variable]:
                 "Give a tuple with one length per axis, or pass ndim=."
             )
         shape = [shape[k] for k in range(count)]
-    elif not isinstance(shape, list | tuple) and np.ndim(shape) == 0:
+    elif is_one_length(shape):
         shape = [shape]
 
     lengths = [as_variable(length) for length in shape]

@@ -14,7 +14,7 @@ from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import lengths_of
-from minitheano.ops.shapes.lengths import as_lengths, extent_of
+from minitheano.ops.shapes.lengths import as_lengths, extent_of, is_one_length
 from minitheano.ops.traits import Traits
 
 
@@ -131,6 +131,8 @@ def reshape(x: Operand, newshape: Any, ndim: int | None = None) -> Variable:
     >>> T.reshape(T.arange(4), (2, -1)).eval().tolist()
     [[0, 1], [2, 3]]
     """
+    if ndim is not None and is_one_length(newshape):
+        raise TypeError(f"The lengths go in a tuple, as in T.reshape(x, ({newshape}, {ndim})).")
     return Reshape()(as_variable(x), *as_lengths(newshape, ndim))
 
 
