@@ -187,11 +187,10 @@ def _checked_outputs(outputs: Any) -> tuple[list[Variable], str | list[Any]]:
     for variable in variables:
         if not isinstance(variable, Variable):
             fix = "Several go in one flat list."
-            if isinstance(variable, bool | dict):
-                is_comparison = isinstance(variable, bool)
-                fix = (
-                    "Use T.eq, not ==." if is_comparison else "Write outputs, updates = scan(...)."
-                )
+            if isinstance(variable, dict):
+                fix = "Write outputs, updates = scan(...)."
+            elif repr(variable) in ("True", "False"):  # whatever == or != gave
+                fix = "Use T.eq, not ==."
             found = type(variable).__name__
             raise TypeError(f"An output must be a symbolic variable, not {found}. {fix}")
     return variables, packing

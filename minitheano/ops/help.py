@@ -47,7 +47,7 @@ _OPS: dict[Elementwise, tuple[str, str, str, float]] = {
     basic.ge: ("x y", "x >= y", "ge(2, 2)", True),
     basic.and_: ("x y", "x & y, bit by bit", "and_(0b110, 0b011)", 0b010),
     basic.or_: ("x y", "x | y, bit by bit", "or_(0b110, 0b011)", 0b111),
-    basic.invert: ("x", "~x, which flips every bit", "invert(True)", False),
+    basic.invert: ("x", "~x, which flips every bit", "invert(np.True_)", False),
     basic.switch: ("c x y", "x where c holds, and y elsewhere", "switch(0, 1, 2)", 2),
     logic.xor: ("x y", "x ^ y, bit by bit", "xor(0b110, 0b011)", 0b101),
     logic.isnan: ("x", "whether x is NaN", "isnan(np.nan)", True),

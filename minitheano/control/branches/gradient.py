@@ -117,7 +117,7 @@ def total_when(variable: Variable, shares: Sequence[Share], known: When | None) 
 
 def _mask(share: Share) -> Variable:
     """Where a `switch` has not rejected the share, in the share's full shape."""
-    return fill(share.value, True if share.live is None else share.live)
+    return fill(share.value, cast(1, "bool") if share.live is None else share.live)
 
 
 def unless_zero(adjoint: Variable) -> Variable | None:

@@ -20,7 +20,7 @@ def test_two_variables_meet_as_in_numpy(op):
         assert got.tolist() == want.tolist()
 
 
-@pytest.mark.parametrize("number", [True, 2, 2.5])
+@pytest.mark.parametrize("number", [2, 2.5])
 def test_python_numbers_are_weak(number):
     for dtype in DTYPES:
         want = (np.ones(2, dtype) * number).dtype
