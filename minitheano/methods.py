@@ -6,7 +6,6 @@ import copy
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from operator import attrgetter
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
@@ -347,7 +346,7 @@ class SharedMethods:
         vars(self).setdefault("container", Container(value)).value = value
 
     storage: Any = property(
-        attrgetter("container.value"),
+        lambda self: self.container.read(),
         _store,
         doc="The value itself, not a copy. It lies in a `container`, which twins have in common.",
     )

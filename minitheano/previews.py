@@ -11,6 +11,7 @@ import numpy as np
 
 from minitheano.compiler.evaluate import FAULTS, run_node
 from minitheano.graph.node import Apply
+from minitheano.graph.quiet import quietly
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Constant, SharedVariable, Variable
@@ -58,7 +59,6 @@ def _compute(node: Apply) -> None:
         return [v for v in step.inputs if not hasattr(v.tag, "test_value")]
 
     for step in topological_order(node.outputs, inputs_of=lacking):
-        with np.errstate(all="ignore"):
-            results = run_node(step, {v: get_test_value(v) for v in step.inputs})
+        results = quietly(run_node)(step, {v: get_test_value(v) for v in step.inputs})
         for output, result in zip(step.outputs, results, strict=True):
             output.tag.test_value = result.copy() if is_sparse(output) else np.array(result)

@@ -6,13 +6,12 @@ Generated code is a faster way to the same values, and the tests hold it to that
 from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 
-import numpy as np
-
 from minitheano.compiler.compound import Compound
 from minitheano.compiler.schedule import Uses, uses_in
 from minitheano.control.branches.op import IfElse
 from minitheano.graph.extents import Axis, Extent
 from minitheano.graph.node import Apply
+from minitheano.graph.quiet import quietly
 from minitheano.graph.traverse import leaves, topological_order, walk
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, SharedVariable, Variable
@@ -38,10 +37,9 @@ def evaluate(
     values.update(inputs)
 
     uses = uses_in(topological_order(outputs), outputs) if _replaying.get() else None
-    with np.errstate(all="ignore"):
-        for node in walk(outputs, inputs, lambda node: _inputs_needed(node, values)):
-            results = run_node(node, values, uses)
-            values.update(zip(node.outputs, results, strict=True))
+    run = quietly(run_node)
+    for node in walk(outputs, inputs, lambda node: _inputs_needed(node, values)):
+        values.update(zip(node.outputs, run(node, values, uses), strict=True))
     return values
 
 

@@ -5,8 +5,6 @@ from itertools import chain, repeat, starmap
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from minitheano.compiler.codegen import Writer
 from minitheano.compiler.collector import collector_paused
 from minitheano.compiler.evaluate import FAULTS, replay
@@ -19,10 +17,12 @@ from minitheano.compiler.source import constants, standalone_source
 from minitheano.compiler.specs import In, in_order
 from minitheano.compiler.watching import NanGuard, Profile
 from minitheano.graph import program as plain
+from minitheano.graph.quiet import quietly
 from minitheano.graph.traverse import substitute
 from minitheano.graph.types import Array
 from minitheano.graph.variables import SharedVariable
 from minitheano.messages.purpose import Purpose, building_for, purpose
+from minitheano.ops.leaves.container import storing
 from minitheano.ops.leaves.shared import convert
 from minitheano.settings import config
 
@@ -61,6 +61,7 @@ class Function(plain.Function):
 
         self._downcasts = [spec.allow_downcast for spec in inputs]
         self._stricts = [spec.strict for spec in inputs]
+        self._cells_read = [variable.container for variable in program.shared]
         self._cells_updated = [variable.container for variable in self.compiled.updates]
         self._lock = lock_for([variable.container for variable in program.updates])
         if purpose.get() is not Purpose.OWN:
@@ -97,6 +98,18 @@ class Function(plain.Function):
         values = [*inputs, *(variable.storage for variable in shared)]
         guard.check_inputs([*self.program.inputs, *shared], values)
 
+    def run(self, inputs: list[Array]) -> list[Array]:
+        """As in the small library, but the shared values are all from between two updates."""
+        with storing:
+            shared = [cell.value for cell in self._cells_read]
+        results = self.code(*inputs, *shared)
+        del shared  # a patch is written in place only if nobody holds the array
+        count = len(self.program.outputs)
+        if len(results) > count:
+            with storing:
+                self.store(results[count:])
+        return results[:count]
+
     def store(self, new_values: list[Array]) -> None:
         """Make all the updates in one call into C. Python handles Ctrl-C only before or after it.
 
@@ -109,7 +122,7 @@ class Function(plain.Function):
         else:
             list(updates)
 
-    @np.errstate(all="ignore")
+    @quietly
     def _store_with_patches(self, operands: list[Array], updates: Iterable[None]) -> None:
         calls = calls_that_apply(self._patches, operands)
         list(chain(*[starmap(write, [arguments]) for write, arguments in calls], updates))

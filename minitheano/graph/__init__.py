@@ -19,7 +19,7 @@ every mention of `seams` and `origin`. Read the files in this order:
 
     the graph       types, variables, extents, op, node, traverse
     derivatives     elementwise, arithmetic, gradient
-    running it      values, program, codegen, names
+    running it      values, program, codegen, names, quiet
     more ops        shapes, reductions, products, probabilities, indexing, subscripts
     extending it    seams
 """

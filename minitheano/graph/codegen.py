@@ -22,6 +22,7 @@ import numpy as np
 from .extents import Axis, Extent
 from .names import Names
 from .node import Apply
+from .quiet import quietly
 from .traverse import topological_order
 from .types import Array
 from .variables import Variable
@@ -50,8 +51,7 @@ class Writer:
         namespace: dict[str, Any] = {"np": np, **self.names.objects}
         exec(compile(self.source, self.file, "exec"), namespace)
         linecache.cache[self.file] = (0, None, self.source.splitlines(True), "")  # for tracebacks
-        # An overflow or a NaN is a value like any other here, and not a cause for a warning.
-        return np.errstate(all="ignore")(namespace.pop(name))
+        return quietly(namespace.pop(name))
 
     def define(self, hint: str, arguments: Sequence[str], body: Sequence[str]) -> str:
         """Add a function to the source, and give its name."""

@@ -17,6 +17,7 @@ from . import seams
 from .extents import Extent, axes_of, broadcast_conditions, broadcast_shape
 from .node import Apply
 from .op import Gradients, Layout, Op, Refer
+from .quiet import quietly
 from .types import Array, Operand, dtype_name
 from .variables import Constant, Variable, as_variable
 
@@ -74,8 +75,7 @@ def result_dtype(function: Callable[..., Array], dtypes: tuple[str, ...]) -> str
     if isinstance(function, np.ufunc) and len(dtypes) != function.nin:
         return None  # NumPy would take an extra operand as the place to write the result
     try:
-        with np.errstate(all="ignore"):
-            return dtype_name(function(*(np.ones(1, dtype) for dtype in dtypes)).dtype)
+        return dtype_name(quietly(function)(*(np.ones(1, dtype) for dtype in dtypes)).dtype)
     except TypeError:
         return None
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .quiet import quietly
 from .types import Array, TensorType
 from .variables import SharedVariable, Variable
 
@@ -50,8 +51,7 @@ def convert(value: Any, variable: Variable, allow_downcast: bool = False) -> Arr
         return array
     if np.can_cast(array.dtype, wanted.dtype):  # nothing can be lost, as from int32 to float64
         return array.astype(wanted.dtype)
-    with np.errstate(all="ignore"):
-        converted = as_numbers(array, variable).astype(wanted.dtype)
+    converted = quietly(as_numbers(array, variable).astype)(wanted.dtype)
     # A list has no dtype of its own, so it is judged by its values: [1, 2] will do for int32.
     is_array = isinstance(value, np.ndarray)
     if allow_downcast or (not is_array and np.array_equal(array, converted, equal_nan=True)):

@@ -297,7 +297,7 @@ _STORERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     SparseSharedVariable: _store_shared,
     SparseContainer: _store_sparse_container,
     Constant: _store_constant,
-    Container: lambda container: _record("container", container.value),
+    Container: lambda container: _record("container", container.read()),
     GeneratorContainer: lambda container: _record("generator_container", container.value),
     DefaultUpdateOf: _store_default_update,
     SharedVariable: _store_shared,

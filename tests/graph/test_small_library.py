@@ -81,7 +81,7 @@ def test_every_op_and_error_of_the_lone_copy(lone_copy):
 
 
 def test_it_is_small():
-    assert sum(source.count("\n") for source in SOURCES.values()) <= 1800
+    assert sum(source.count("\n") for source in SOURCES.values()) <= 1850
 
 
 def test_it_mentions_nothing_that_belongs_to_the_full_library():

@@ -7,8 +7,6 @@ Each rule is exact. That is why some familiar ones are absent: `x * 0` is NaN fo
 import math
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from minitheano.compiler.rewrites.engine import Rule
 from minitheano.compiler.rewrites.match import Matcher
 from minitheano.graph.arithmetic import neg, plus, power, sub, times, true_div
@@ -16,6 +14,7 @@ from minitheano.graph.elementwise import cast
 from minitheano.graph.extents import Axis, static_length
 from minitheano.graph.indexing import Subtensor
 from minitheano.graph.node import Apply
+from minitheano.graph.quiet import quietly
 from minitheano.graph.shapes import DimShuffle, Fill, dimshuffle, fill
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.elementwise.arithmetic import sqr
@@ -50,8 +49,7 @@ def constant_folding(node: Apply) -> Variable | None:
     if any(_folded_length(a) != _folded_length(b) for a, b in node.equal_lengths):
         return None  # leave the error to the call, which explains it
     try:
-        with np.errstate(all="ignore"):
-            return Constant(node.op.compute(*values), type=node.output.type)
+        return Constant(quietly(node.op.compute)(*values), type=node.output.type)
     except (ValueError, IndexError, ArithmeticError, AssertionError, MemoryError):
         return None  # likewise
 

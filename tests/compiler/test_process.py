@@ -1,0 +1,71 @@
+"""A function shares its process with other threads, with Ctrl-C and with the user's own arrays."""
+
+import pickle
+import sys
+import threading
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+import minitheano as theano
+import minitheano.tensor as T
+
+READERS = {
+    "get_value": lambda table, count: table.get_value,
+    "borrowed": lambda table, count: lambda: table.get_value(borrow=True),
+    "pickle": lambda table, count: lambda: pickle.loads(pickle.dumps(table)).get_value(),
+    "function": lambda table, count: theano.function([], table * 1.5),
+    "two variables": lambda table, count: theano.function([], T.join(0, table[0], count)),
+}
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_another_thread_reads_whole_updates(reader):
+    table, count, rows = theano.shared(np.zeros((500, 50))), theano.shared(np.zeros(1)), T.lvector()
+    updates = {table: T.inc_subtensor(table[rows], 1.0), count: count + 1}
+    step, read = theano.function([rows], updates=updates), READERS[reader](table, count)
+    done, spreads = threading.Event(), []
+
+    def watch():
+        while not done.wait(1e-5):
+            spreads.append(np.ptp(read()))
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    while len(spreads) < 200 and watcher.is_alive():
+        step(np.arange(500))
+    done.set()
+    watcher.join()
+    assert len(spreads) >= 200 and not any(spreads)
+
+
+def interrupted(action, moment):
+    """Run `action`, with a Ctrl-C just before its `moment`th line inside `np.errstate`."""
+    lines = iter(range(moment))
+
+    def trace(frame, event, argument):
+        if event == "line" and next(lines, None) is None:
+            raise KeyboardInterrupt
+        return trace if frame.f_code.co_filename.endswith("_ufunc_config.py") else None
+
+    previous = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        action()
+    finally:
+        sys.settrace(previous)
+
+
+def test_ctrl_c_leaves_numpys_warnings_as_they_were():
+    table, rows = theano.shared(np.zeros(3)), T.ivector()
+    step = theano.function([rows], updates={table: T.inc_subtensor(table[rows], 1.0)})
+    before, finished = np.geterr(), []
+    for moment in range(80):
+        with np.errstate(), suppress(KeyboardInterrupt):  # which keeps a failure to this test
+            try:
+                interrupted(lambda: step([0, 1]), moment)
+                finished.append(moment)
+            finally:
+                assert np.geterr() == before
+    assert 0 < min(finished) < 79
