@@ -9,8 +9,9 @@
 To read the source, start at `graph/__init__.py`. All else is built around that folder.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+import sys as _sys
+from pathlib import Path as _Path
+from typing import TYPE_CHECKING
 
 from numpy import asarray as _asarray
 
@@ -22,85 +23,64 @@ from minitheano.compiler.mode import Mode
 from minitheano.compiler.replacements import clone
 from minitheano.compiler.specs import In, Out, Param
 from minitheano.control.loops.arguments import Updates as OrderedUpdates
-from minitheano.errors import missing_name, public_names
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.variables import Constant, Variable
-from minitheano.legacy.alias import install_as_theano
+from minitheano.messages import errors
+from minitheano.messages.missing import searched as _searched
 from minitheano.messages.origin import name_scope
+from minitheano.messages.public import is_installed, publish
 from minitheano.ops.leaves.shared import shared
 from minitheano.ops.linalg.products import dot
 from minitheano.settings import change_flags, config
 
 __version__ = "0.1.0"
 
-# The rest loads when it is first used, which keeps `import minitheano` quick.
+# These load on first use, and so either wing may be absent: see messages/public.py.
 if TYPE_CHECKING:
-    from minitheano import (
-        compat,
-        compile,
-        configparser,
-        gof,
-        gpuarray,
-        gradient,
-        ifelse,
-        misc,
-        optim,
-        printing,
-        sandbox,
-        scalar,
-        scan_module,
-        sparse,
-        tensor,
-        tests,
-        updates,
-        version,
-    )
+    from minitheano import gradient, ifelse, optim, printing, tensor
     from minitheano.autodiff.check import check_grad
     from minitheano.autodiff.forward import Lop, Rop
     from minitheano.control.loops.checkpoints import scan_checkpoints
     from minitheano.control.loops.folds import foldl, foldr, map, reduce
     from minitheano.control.loops.scan import scan
+    from minitheano.legacy.alias import install_as_theano
     from minitheano.legacy.gradients import sparse_grad, subgraph_grad
+    from minitheano.legacy.paths import (
+        compat,
+        compile,
+        configparser,
+        gof,
+        gpuarray,
+        misc,
+        sandbox,
+        scalar,
+        scan_module,
+        sparse,
+        tests,
+        updates,
+        version,
+    )
     from minitheano.legacy.protocol.from_graph import OpFromGraph
     from minitheano.legacy.protocol.op import Apply, Op
     from minitheano.legacy.protocol.ready_made import as_op
-    from minitheano.printing import pp, pprint
     from minitheano.study.draw import draw
     from minitheano.study.explain import explain
     from minitheano.study.formula import formula
     from minitheano.study.tensorboard import log_graph
-else:
-    _MODULES = "compat compile configparser gof gradient ifelse optim printing sandbox scalar"
-    _HOMES = {
-        **{
-            name: name
-            for name in [*_MODULES.split(), "gpuarray", "sparse", "misc", "scan_module", "tensor"]
-        },
-        "tests": "tests",
-        "updates": "updates",
-        "version": "version",
-        **dict.fromkeys(["Lop", "Rop"], "autodiff.forward"),
-        **dict.fromkeys(["foldl", "foldr", "map", "reduce"], "control.loops.folds"),
-        **dict.fromkeys(["pp", "pprint"], "printing"),
-        **dict.fromkeys(["Apply", "Op"], "legacy.protocol.op"),
-        **dict.fromkeys(["sparse_grad", "subgraph_grad"], "legacy.gradients"),
-        "OpFromGraph": "legacy.protocol.from_graph",
-        "as_op": "legacy.protocol.ready_made",
-        "scan_checkpoints": "control.loops.checkpoints",
-        "check_grad": "autodiff.check",
-        "scan": "control.loops.scan",
-        "draw": "study.draw",
-        "explain": "study.explain",
-        "formula": "study.formula",
-        "log_graph": "study.tensorboard",
-    }
-    __all__ = public_names([*globals(), *_HOMES])
+    from minitheano.study.text import pp
+    from minitheano.study.text import pp as pprint
 
-    def __getattr__(name):
-        if name not in _HOMES:
-            raise missing_name(__name__, name, __all__)
-        module = import_module(f"{__name__}.{_HOMES[name]}")
-        return module if _HOMES[name] == name else getattr(module, name)
+_sys.modules["minitheano.errors"] = errors  # so that `import minitheano.errors` works
 
-    def __dir__():
-        return __all__
+# Where to look for a name that a program has asked of the wrong module.
+_searched += ["T", "theano", "T.nnet", "T.nlinalg", "T.slinalg", "T.extra_ops", "T.signal.pool"]
+_searched += ["T.nnet.bn", "T.nnet.abstract_conv", "T.shared_randomstreams"]
+_searched += ["theano.gradient", "theano.printing", "theano.ifelse"]
+
+if is_installed("legacy"):
+    # Python searches the folders in `__path__` for submodules, such as `minitheano.sandbox`.
+    __path__.append(str(_Path(__file__).parent / "legacy" / "paths"))
+    _searched += ["theano.scan_module", "theano.compile", "theano.gof", "theano.gof.graph"]
+    _searched += ["theano.sandbox.rng_mrg"]
+
+publish(__name__)

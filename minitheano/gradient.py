@@ -15,16 +15,17 @@ from minitheano.autodiff.undefined import (
 )
 from minitheano.autodiff.verify import verify_grad
 from minitheano.control.loops.jacobian import hessian, jacobian
-from minitheano.errors import (
+from minitheano.messages.errors import (
     DisconnectedInputError,
     GradientError,
     NullTypeGradError,
-    missing_names,
 )
-from minitheano.legacy.gradients import numeric_grad, subgraph_grad
+from minitheano.messages.public import publish
 from minitheano.ops.elementwise.identities import disconnected_grad, zero_grad
 from minitheano.ops.elementwise.identities import zero_grad as consider_constant
 from minitheano.ops.elementwise.probes import grad_clip, grad_scale
 
-if not TYPE_CHECKING:
-    __getattr__ = missing_names(globals())
+if TYPE_CHECKING:  # these load on first use: see messages/public.py
+    from minitheano.legacy.gradients import numeric_grad, subgraph_grad
+
+publish(__name__)

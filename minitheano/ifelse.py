@@ -1,9 +1,6 @@
 """Theano's `ifelse` module. The definition is in `minitheano.control`."""
 
-from typing import TYPE_CHECKING
-
 from minitheano.control.branches.ifelse import ifelse
-from minitheano.errors import missing_names
+from minitheano.messages.public import publish
 
-if not TYPE_CHECKING:
-    __getattr__ = missing_names(globals())
+publish(__name__)

@@ -14,7 +14,6 @@ import numpy as np
 from minitheano import numpy_calls
 from minitheano.compiler.build import function
 from minitheano.compiler.replacements import twin
-from minitheano.errors import missing_name
 from minitheano.graph import arithmetic as basic
 from minitheano.graph.elementwise import Elementwise, cast, is_python_number
 from minitheano.graph.node import Apply
@@ -22,6 +21,7 @@ from minitheano.graph.shapes import dimshuffle, fill
 from minitheano.graph.types import Array, Operand, TensorType
 from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.messages.describe import describe, describe_node
+from minitheano.messages.missing import missing_name
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise import arithmetic, functions, identities, logic
 from minitheano.ops.help import named, op_doc

@@ -15,8 +15,7 @@ import numpy as np
 
 import minitheano as theano
 import minitheano.tensor as T
-from minitheano.compile import SharedVariable
-from minitheano.tensor import TensorVariable
+from minitheano.tensor import SharedVariable, TensorVariable
 
 Scalar: TypeAlias = float | TensorVariable
 Parameters: TypeAlias = SharedVariable | Iterable[SharedVariable]

@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from minitheano.errors import missing_names
+from minitheano.messages.public import publish
 from minitheano.ops.elementwise.probes import Print
-from minitheano.study.draw import pydotprint
-from minitheano.study.text import debugprint, pp
-from minitheano.study.text import pp as pprint
 
-if not TYPE_CHECKING:
-    __getattr__ = missing_names(globals())
+if TYPE_CHECKING:  # these load on first use: see messages/public.py
+    from minitheano.study.draw import pydotprint
+    from minitheano.study.text import debugprint, pp
+    from minitheano.study.text import pp as pprint
+
+publish(__name__)

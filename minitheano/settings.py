@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from minitheano.errors import missing_name
+from minitheano.messages.missing import missing_name
 
 # The settings that take effect, with their defaults. A value is converted to its default's type.
 HONOURED = {

@@ -6,7 +6,7 @@ import numpy as np
 
 import minitheano as theano
 import minitheano.tensor as T
-from minitheano.compile import SharedVariable
+from minitheano.tensor import SharedVariable
 from minitheano.tensor.signal.pool import pool_2d
 
 

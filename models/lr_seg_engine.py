@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 import minitheano as theano
 import minitheano.tensor as T
-from minitheano.compile import SharedVariable
+from minitheano.tensor import SharedVariable
 
 from .files import InputError, load_model, save_model
 from .logistic_regression import LogisticRegression

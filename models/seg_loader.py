@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 import minitheano as theano
 import minitheano.tensor as T
-from minitheano.compile import SharedVariable
+from minitheano.tensor import SharedVariable
 
 from .support.data_checks import checked_pair, column_names, three_pairs
 

@@ -95,4 +95,4 @@ def test_no_helper_leaks(module):
     names = {}
     exec(f"from {module.__name__} import *", names)
     assert set(names) - {"__builtins__"} == set(dir(module))
-    assert not {"Any", "Callable", "TYPE_CHECKING", "missing_names", "named"} & set(names)
+    assert not {"Any", "Callable", "TYPE_CHECKING", "publish", "named"} & set(names)

@@ -14,8 +14,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import minitheano
-
 OURS = ("minitheano", "models")
 # These have a page for each module within them too. An object is described where it first occurs.
 PACKAGES = """tensor gradient optim printing ifelse compile gof sparse scalar scan_module sandbox
@@ -24,13 +22,14 @@ MODULES = """minitheano.graph minitheano.graph.op minitheano.graph.extents minit
     minitheano.errors models models.layers models.files"""
 
 
-def public_modules() -> Iterator[ModuleType]:
-    yield minitheano
+def public_modules() -> Iterator[str]:
+    yield "minitheano"
     for name in PACKAGES.split():
-        yield (top := import_module(f"minitheano.{name}"))
+        top = import_module(f"minitheano.{name}")
+        yield top.__name__
         for inner in pkgutil.walk_packages(getattr(top, "__path__", []), f"{top.__name__}."):
-            yield import_module(inner.name)
-    yield from map(import_module, MODULES.split())
+            yield inner.name
+    yield from MODULES.split()
 
 
 def public_names(module: ModuleType) -> Iterator[tuple[str, Any]]:
@@ -45,7 +44,7 @@ def public_names(module: ModuleType) -> Iterator[tuple[str, Any]]:
 
 def write(folder: Path) -> None:
     folder.mkdir()
-    modules = {module.__name__: module for module in public_modules()}
+    modules = {title: import_module(title) for title in public_modules()}
     names = {title: dict(public_names(module)) for title, module in modules.items()}
     homes: dict[int, str] = {}  # the first name of each object
     for title in modules:

@@ -7,13 +7,13 @@ from typing import Any, overload
 from minitheano.autodiff.backward import BackwardPass, jumped_over
 from minitheano.autodiff.undefined import DisconnectedType, NullType, Undefined, why_undefined
 from minitheano.compiler.names import suggestions
-from minitheano.errors import DisconnectedInputError, NullTypeGradError
 from minitheano.graph.elementwise import cast, flat
 from minitheano.graph.gradient import adjoint_dtype, first_adjoint
 from minitheano.graph.shapes import fill
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Constant, Variable
+from minitheano.messages.errors import DisconnectedInputError, NullTypeGradError
 from minitheano.messages.origin import current_origin, inheriting
 from minitheano.messages.purpose import collecting_nodes
 from minitheano.ops.elementwise.identities import ZeroGrad, identity

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from minitheano.compiler.compound import ops_within
-from minitheano.errors import NullTypeGradError
 from minitheano.graph.extents import axes_of
 from minitheano.graph.gradient import adjoint_dtype
 from minitheano.graph.op import Gradients, Layout, Op
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.messages.errors import NullTypeGradError
 from minitheano.ops.elementwise.identities import Identity
 from minitheano.ops.traits import Traits, value_inputs
 

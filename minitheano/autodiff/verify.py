@@ -9,9 +9,9 @@ from minitheano.autodiff.check import Report, badness, comparisons
 from minitheano.autodiff.grad import grad
 from minitheano.autodiff.probing import Row, compiled
 from minitheano.compiler.mode import get_mode
-from minitheano.errors import GradientError
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
+from minitheano.messages.errors import GradientError
 
 
 def verify_grad(

@@ -15,9 +15,9 @@ from minitheano.compiler.program import Program
 from minitheano.compiler.replacements import as_replacements, as_updates, chained, stand_in
 from minitheano.compiler.rewrites.guards import settled
 from minitheano.compiler.specs import In, Out
-from minitheano.errors import MissingInputError, UnusedInputError
 from minitheano.graph.traverse import leaves, substitute, topological_order
 from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.messages.errors import MissingInputError, UnusedInputError
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.leaves.shared import convert
 from minitheano.ops.random.state import next_states

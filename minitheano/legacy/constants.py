@@ -3,12 +3,12 @@
 import numpy as np
 
 from minitheano.compiler.evaluate import evaluate
-from minitheano.errors import NotScalarConstantError
 from minitheano.graph.extents import static_length
 from minitheano.graph.shapes import Fill
 from minitheano.graph.traverse import leaves
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Constant, as_variable
+from minitheano.messages.errors import NotScalarConstantError
 from minitheano.ops.shapes.lengths import extent_of
 from minitheano.ops.traits import traits
 

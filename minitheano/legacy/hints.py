@@ -7,9 +7,9 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
-from minitheano.errors import missing_name
 from minitheano.legacy.python2.detect import is_users
 from minitheano.legacy.python2.importing import VARIABLE
+from minitheano.messages.missing import missing_name
 
 # Words of an error's message, and the edit that helps.
 EDITS = {

@@ -11,12 +11,12 @@ from typing import Any, Literal
 
 from minitheano.autodiff.backward import BackwardPass
 from minitheano.autodiff.grad import grad, target_groups
-from minitheano.errors import DisconnectedInputError
 from minitheano.graph.gradient import adjoint_dtype, first_adjoint
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import ancestors
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.messages.errors import DisconnectedInputError
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.study.names import Names

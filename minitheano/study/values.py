@@ -7,10 +7,10 @@ from minitheano.compiler.build import function
 from minitheano.compiler.evaluate import evaluate
 from minitheano.compiler.mode import get_mode
 from minitheano.control.branches.op import IfElse
-from minitheano.errors import MissingInputError
 from minitheano.graph.traverse import ancestors, leaves, topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.messages.errors import MissingInputError
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.leaves.shared import convert
 from minitheano.ops.sparse.types import is_sparse

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from minitheano.errors import missing_names, public_names
+from minitheano.messages.public import publish_package
 from minitheano.ops.leaves.shared import shared as _shared
 from minitheano.tensor import (
     basic,
@@ -22,11 +22,12 @@ from minitheano.tensor import (
 from minitheano.tensor.basic import *
 
 if not TYPE_CHECKING:
-    # These name modules too. Loading one takes the name, once, and the function takes it back.
+    # `T.sort` and `T.var` are each both a module and a function. Importing the module would hide
+    # the function, so import the module first and then bind the function.
     from minitheano.tensor.sort import argsort
+    from minitheano.tensor.type import TensorType
     from minitheano.tensor.var import TensorVariable
 
     sort, var = basic.sort, basic.var
-    __getattr__ = missing_names(globals())
-    __all__ = public_names(globals())
-    __dir__ = __all__.copy
+
+publish_package(__name__)

@@ -6,7 +6,6 @@ from minitheano.autodiff.forward import Lop, Rop
 from minitheano.autodiff.grad import grad
 from minitheano.autodiff.verify import verify_grad
 from minitheano.control.loops.jacobian import hessian, jacobian
-from minitheano.errors import NotScalarConstantError, missing_names, public_names
 from minitheano.graph.arithmetic import (
     abs_,
     and_,
@@ -44,25 +43,7 @@ from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.graph.variables import Constant as TensorConstant
 from minitheano.graph.variables import Variable as TensorVariable
-from minitheano.legacy.constants import get_scalar_constant_value
-from minitheano.legacy.protocol.op import Apply, Op
-from minitheano.legacy.queries import as_index_variable, get_vector_length
-from minitheano.legacy.spellings import (
-    DimShuffle,
-    Rebroadcast,
-    all_dtypes,
-    complex_dtypes,
-    continuous_dtypes,
-    discrete_dtypes,
-    float_dtypes,
-    int_dtypes,
-    integer_dtypes,
-    inverse_permutation,
-    largest,
-    permute_row_elements,
-    smallest,
-    uint_dtypes,
-)
+from minitheano.messages.errors import NotScalarConstantError
 from minitheano.ops.elementwise.arithmetic import (
     add,
     ceil,
@@ -167,7 +148,23 @@ from minitheano.ops.shapes.reshaping import (
 from minitheano.ops.shapes.reshaping import as_tensor_variable as as_tensor
 from minitheano.settings import config
 
-if not TYPE_CHECKING:
-    __getattr__ = missing_names(globals())
-    __all__ = public_names(globals())
-    __dir__ = __all__.copy
+if TYPE_CHECKING:  # these load on first use: see messages/public.py
+    from minitheano.legacy.constants import get_scalar_constant_value
+    from minitheano.legacy.protocol.op import Apply, Op
+    from minitheano.legacy.queries import as_index_variable, get_vector_length
+    from minitheano.legacy.spellings import (
+        DimShuffle,
+        Rebroadcast,
+        all_dtypes,
+        complex_dtypes,
+        continuous_dtypes,
+        discrete_dtypes,
+        float_dtypes,
+        int_dtypes,
+        integer_dtypes,
+        inverse_permutation,
+        largest,
+        permute_row_elements,
+        smallest,
+        uint_dtypes,
+    )

@@ -2,10 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from minitheano.errors import missing_names
 from minitheano.graph.elementwise import Elementwise as Elemwise
 from minitheano.graph.types import TensorType
-from minitheano.legacy.spellings import DimShuffle
 
-if not TYPE_CHECKING:
-    __getattr__ = missing_names(globals())
+if TYPE_CHECKING:  # these load on first use: see messages/public.py
+    from minitheano.legacy.spellings import DimShuffle

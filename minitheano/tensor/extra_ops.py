@@ -1,8 +1,5 @@
 """Theano's `tensor.extra_ops`."""
 
-from typing import TYPE_CHECKING
-
-from minitheano.errors import missing_names
 from minitheano.ops.elementwise.identities import identity as cpu_contiguous
 from minitheano.ops.reductions.running import cumprod, cumsum, diff
 from minitheano.ops.reductions.sorting import bincount, compress, searchsorted, to_one_hot
@@ -16,6 +13,3 @@ from minitheano.ops.shapes.positions import (
 )
 from minitheano.ops.shapes.repeating import repeat
 from minitheano.ops.shapes.reshaping import squeeze
-
-if not TYPE_CHECKING:
-    __getattr__ = missing_names(globals())

@@ -1,8 +1,5 @@
 """Theano's `tensor.nlinalg`."""
 
-from typing import TYPE_CHECKING
-
-from minitheano.errors import missing_names
 from minitheano.ops.linalg.decompositions import SVD, Eig, Eigh, eig, eigh, qr, svd
 from minitheano.ops.linalg.equations import MatrixPinv, pinv, tensorinv, tensorsolve
 from minitheano.ops.linalg.matrices import (
@@ -18,6 +15,3 @@ from minitheano.ops.linalg.matrices import (
 from minitheano.ops.shapes.diagonals import diag, trace
 from minitheano.ops.shapes.diagonals import diag as alloc_diag
 from minitheano.ops.shapes.diagonals import diagonal as extract_diag
-
-if not TYPE_CHECKING:
-    __getattr__ = missing_names(globals())

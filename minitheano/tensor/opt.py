@@ -2,9 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from minitheano.errors import missing_names
-from minitheano.legacy.protocol.ready_made import Assert, assert_op
-from minitheano.legacy.protocol.ready_made import assert_op as assert_
-
-if not TYPE_CHECKING:
-    __getattr__ = missing_names(globals())
+if TYPE_CHECKING:  # these load on first use: see messages/public.py
+    from minitheano.legacy.protocol.ready_made import Assert, assert_op
+    from minitheano.legacy.protocol.ready_made import assert_op as assert_

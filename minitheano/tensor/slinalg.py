@@ -1,8 +1,5 @@
 """Theano's `tensor.slinalg`."""
 
-from typing import TYPE_CHECKING
-
-from minitheano.errors import missing_names
 from minitheano.ops.linalg.equations import Cholesky, Expm, Solve, eigvalsh, expm, kron
 from minitheano.ops.linalg.matrices import (
     cholesky,
@@ -11,6 +8,3 @@ from minitheano.ops.linalg.matrices import (
     solve_upper_triangular,
 )
 from minitheano.ops.linalg.matrices import solve as solve_symmetric
-
-if not TYPE_CHECKING:
-    __getattr__ = missing_names(globals())

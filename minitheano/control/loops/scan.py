@@ -27,7 +27,6 @@ from minitheano.control.loops.arguments import (
 )
 from minitheano.control.loops.edges import sequence_of, squashed_form, with_logs_outside
 from minitheano.control.loops.op import Scan, State, build_loop
-from minitheano.errors import MissingInputError
 from minitheano.graph.arithmetic import switch
 from minitheano.graph.elementwise import cast
 from minitheano.graph.node import Apply
@@ -36,6 +35,7 @@ from minitheano.graph.shapes import fill
 from minitheano.graph.traverse import ancestors, substitute, topological_order
 from minitheano.graph.types import Operand, TensorType
 from minitheano.graph.variables import SharedVariable, Variable, as_variable
+from minitheano.messages.errors import MissingInputError
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.identities import identity
 from minitheano.ops.elementwise.logic import minimum

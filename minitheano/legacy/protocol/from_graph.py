@@ -10,13 +10,13 @@ from minitheano.autodiff.undefined import DisconnectedType, NullType
 from minitheano.compiler.build import function
 from minitheano.compiler.compound import free_copy
 from minitheano.compiler.function import Function
-from minitheano.errors import MissingInputError
 from minitheano.graph import node as ours
 from minitheano.graph.extents import Axis
 from minitheano.graph.traverse import leaves, substitute
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.legacy.protocol.op import Apply, Op
+from minitheano.messages.errors import MissingInputError
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.identities import identity
 from minitheano.ops.shapes.filling import zeros_like

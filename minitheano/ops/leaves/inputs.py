@@ -7,7 +7,6 @@ one it is `config.floatX`. A row and a col are matrices with one broadcastable a
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from minitheano.errors import public_names
 from minitheano.graph.types import TensorType
 from minitheano.graph.values import matrix, scalar, vector
 from minitheano.graph.variables import Variable
@@ -112,5 +111,5 @@ tensor7s, ftensor7s, dtensor7s = _plurals(tensor7, ftensor7, dtensor7)
 btensor7s, itensor7s, ltensor7s = _plurals(btensor7, itensor7, ltensor7)
 
 if not TYPE_CHECKING:  # `T` takes the declarers alone
-    _TOOLS = {"Callable", "KINDS", "PREFIXES", "named", "type_name"}
-    __all__ = public_names(globals().keys() - _TOOLS)
+    _TOOLS = {"TYPE_CHECKING", "Any", "Callable", "KINDS", "PREFIXES", "named", "type_name"}
+    __all__ = [name for name in globals().keys() - _TOOLS if not name.startswith("_")]

@@ -1,8 +1,5 @@
 """Theano's `tensor.nnet.abstract_conv`."""
 
-from typing import TYPE_CHECKING
-
-from minitheano.errors import missing_names
 from minitheano.ops.nnet.convolution_calls import (
     AbstractConv2d_gradInputs,
     AbstractConv2d_gradWeights,
@@ -22,6 +19,3 @@ from minitheano.ops.nnet.variants import (
     conv3d_grad_wrt_weights,
     separable_conv3d,
 )
-
-if not TYPE_CHECKING:
-    __getattr__ = missing_names(globals())

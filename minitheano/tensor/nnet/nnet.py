@@ -2,11 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from minitheano.errors import missing_names, public_names
-from minitheano.legacy.spellings import (
-    crossentropy_softmax_1hot,
-    crossentropy_softmax_1hot_with_bias,
-)
 from minitheano.ops.nnet.activations import (
     binary_crossentropy,
     categorical_crossentropy,
@@ -38,7 +33,8 @@ from minitheano.ops.nnet.layers import (
     softmax_with_bias,
 )
 
-if not TYPE_CHECKING:
-    __getattr__ = missing_names(globals())
-    __all__ = public_names(globals())
-    __dir__ = __all__.copy
+if TYPE_CHECKING:  # these load on first use: see messages/public.py
+    from minitheano.legacy.spellings import (
+        crossentropy_softmax_1hot,
+        crossentropy_softmax_1hot_with_bias,
+    )

@@ -1,9 +1,0 @@
-"""Theano's `compile.nanguardmode` module."""
-
-from typing import TYPE_CHECKING
-
-from minitheano.compiler.mode import NanGuardMode
-from minitheano.errors import missing_names
-
-if not TYPE_CHECKING:
-    __getattr__ = missing_names(globals())

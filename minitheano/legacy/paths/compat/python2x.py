@@ -1,0 +1,3 @@
+"""Theano's `compat.python2x` module."""
+
+from collections import OrderedDict

@@ -1,0 +1,3 @@
+"""Theano's `compile.builders` module."""
+
+from minitheano.legacy.protocol.from_graph import OpFromGraph

@@ -1,0 +1,3 @@
+"""Theano's `compile.debugmode` module."""
+
+from minitheano.compiler.mode import DebugMode

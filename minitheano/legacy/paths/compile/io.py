@@ -1,0 +1,3 @@
+"""Theano's `compile.io` module."""
+
+from minitheano.compiler.specs import In, Out

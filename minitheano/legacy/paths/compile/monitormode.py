@@ -1,0 +1,3 @@
+"""Theano's `compile.monitormode` module."""
+
+from minitheano.compiler.mode import MonitorMode

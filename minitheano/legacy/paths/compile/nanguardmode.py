@@ -1,0 +1,3 @@
+"""Theano's `compile.nanguardmode` module."""
+
+from minitheano.compiler.mode import NanGuardMode

@@ -1,0 +1,3 @@
+"""Theano's `gof.fg` module."""
+
+from minitheano.messages.errors import MissingInputError

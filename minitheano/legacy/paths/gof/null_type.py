@@ -1,0 +1,3 @@
+"""Theano's `gof.null_type` module."""
+
+from minitheano.autodiff.undefined import NullType

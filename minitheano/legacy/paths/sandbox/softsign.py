@@ -1,0 +1,3 @@
+"""Theano's `sandbox.softsign` module."""
+
+from minitheano.ops.nnet.activations import softsign

@@ -1,0 +1,3 @@
+"""Theano's `scan_module.scan` module."""
+
+from minitheano.control.loops.scan import scan

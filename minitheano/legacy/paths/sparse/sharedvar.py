@@ -1,0 +1,3 @@
+"""Theano's `sparse.sharedvar` module."""
+
+from minitheano.ops.sparse.variables import SparseSharedVariable as SparseTensorSharedVariable

@@ -1,0 +1,3 @@
+"""Theano's `sparse.type` module."""
+
+from minitheano.ops.sparse.types import SparseType

@@ -1,0 +1,78 @@
+"""The error for a name that does not exist. It says where the name lives, or how to spell it.
+
+T.relu      minitheano.tensor has no 'relu'. Use T.nnet.relu.
+T.sofmax    minitheano.tensor has no 'sofmax'. ... The nearest name is 'T.nnet.softmax'.
+"""
+
+import sys
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from importlib import import_module
+from importlib.machinery import PathFinder
+
+# The modules to search, as programs spell them ("T.nnet"). `minitheano/__init__.py` lists them.
+searched: list[str] = []
+
+
+def missing_name(
+    owner: str, name: str, known: Iterable[str], look_around: bool = True
+) -> AttributeError:
+    """The error to raise for `owner.name`, where `known` are the names that `owner` does have.
+
+    With `look_around`, the suggestion may be a name of another module.
+    """
+    if name.startswith("_"):  # Python and NumPy probe for such names often, and need no advice
+        return AttributeError(name)
+    public = tuple(candidate for candidate in known if not candidate.startswith("_"))
+    homes = _homes_for(owner, name) if look_around else ()
+    if home := _full_names(homes).get(name):  # with `name` set, Python adds no guess of its own
+        return AttributeError(f"{owner} has no {name!r}. Use {home}.", name=name)
+    nearest = _nearest(name, public, homes)
+    hint = f" The nearest name is {nearest!r}." if nearest else ""
+    return AttributeError(
+        f"{owner} has no {name!r}. If Theano has it, minitheano does not implement it.{hint}"
+    )
+
+
+def _homes_for(owner: str, name: str) -> tuple[str, ...]:
+    """Which modules to search. Searching imports a module, which is too slow for two common cases.
+
+    Programs call `hasattr` on variables, so for a variable only the loaded modules are searched.
+    `from package import module` first tries `package.module`, and then no advice is needed at all.
+    """
+    if owner not in sys.modules:
+        return tuple(home for home in searched if _module_name(home) in sys.modules)
+    return () if is_submodule(owner, name) else tuple(searched)
+
+
+def is_submodule(package: str, name: str) -> bool:
+    """Whether `import package.name` would find a file. It does not import that file."""
+    folders = vars(sys.modules[package]).get("__path__", [])
+    return PathFinder.find_spec(f"{package}.{name}", folders) is not None
+
+
+def _module_name(home: str) -> str:
+    """The name to import: "T.nnet" gives "minitheano.tensor.nnet"."""
+    first, dot, rest = home.partition(".")
+    return ("minitheano.tensor" if first == "T" else "minitheano") + dot + rest
+
+
+@cache
+def _full_names(homes: tuple[str, ...]) -> dict[str, str]:
+    """Maps "relu" to "T.nnet.relu", and so on. If several modules have a name, the first wins."""
+    return {
+        name: f"{home}.{name}"
+        for home in reversed(homes)
+        for name in dir(import_module(_module_name(home)))
+    }
+
+
+@lru_cache
+def _nearest(name: str, own: tuple[str, ...], homes: tuple[str, ...]) -> str | None:
+    """A very similar name from any of the modules, or else a fairly similar one from `own`."""
+    import difflib  # here, to keep `import minitheano` quick
+
+    spelled = _full_names(homes) | dict(zip(own, own, strict=True))
+    found = difflib.get_close_matches(name, spelled, n=1, cutoff=0.8)
+    found = found or difflib.get_close_matches(name, own, n=1, cutoff=0.5)
+    return spelled[found[0]] if found else None

@@ -1,9 +1,0 @@
-"""Theano's `sandbox.rng_mrg` module."""
-
-from typing import TYPE_CHECKING
-
-from minitheano.errors import missing_names
-from minitheano.ops.random.streams_mrg import MRG_RandomStreams
-
-if not TYPE_CHECKING:
-    __getattr__ = missing_names(globals())
