@@ -27,10 +27,8 @@ ABSENT = [name for _, examples, _ in rows_under("What is absent") for name in ex
 
 
 def defined_in(module):
-    """The classes, functions and ops that a module offers, without its own tools."""
-    tools = {"missing_names", "submodule", "public_names"}
-    offered = {name for name, value in vars(module).items() if callable(value) and name[0] != "_"}
-    return offered - tools
+    """The classes, functions and ops that a module offers."""
+    return {name for name in dir(module) if callable(getattr(module, name))}
 
 
 @pytest.mark.parametrize("path", SUPPORTED)
