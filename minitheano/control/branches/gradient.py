@@ -138,5 +138,8 @@ def unless_zero(adjoint: Variable) -> Variable | None:
 
 
 def _is_zeros(variable: Variable) -> bool:
+    """Whether a backward pass made these zeros. The caller's own may yet be differentiated by."""
     node = variable.owner
-    return node is not None and isinstance(node.op, Fill) and is_all_zero(node.inputs[1])
+    if node is None or not node.origin.backward:
+        return False
+    return isinstance(node.op, Fill) and is_all_zero(node.inputs[1])

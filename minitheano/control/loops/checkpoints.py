@@ -9,9 +9,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from minitheano.control.loops.arguments import Updates, as_list
-from minitheano.control.loops.scan import scan
+from minitheano.control.loops.scan import number_of_steps, scan
 from minitheano.graph.types import Operand
-from minitheano.graph.variables import Variable, as_variable
+from minitheano.graph.variables import Variable
+from minitheano.ops.elementwise.identities import identity
 from minitheano.ops.elementwise.logic import minimum
 from minitheano.ops.shapes.creation import arange
 
@@ -34,14 +35,15 @@ def scan_checkpoints(
         raise RuntimeError("scan_checkpoints takes no taps. Carry each earlier value as an output.")
     if isinstance(save_every_N, int) and save_every_N < 1:
         raise ValueError(f"save_every_N is a number of steps, so it cannot be {save_every_N}.")
-    wholes = list(map(as_variable, as_list(sequences)))
-    if n_steps is None and not wholes:
-        raise ValueError("scan cannot tell how many steps to take. Give sequences, or n_steps.")
-    steps = wholes[0].shape[0] if n_steps is None else as_variable(n_steps)
+    # All the stretches must see the same sequences, counts and non-sequences, even random ones. So
+    # these are non-sequences of the outer loop. `identity` reads a shared variable before the loop.
+    wholes = list(map(identity, as_list(sequences)))
+    steps, length = identity(number_of_steps(n_steps, wholes)), identity(save_every_N)
+    outside = [*wholes, steps, length, *as_list(non_sequences)]
     firsts = [i.get("initial") if isinstance(i, Mapping) else i for i in as_list(outputs_info)]
 
-    def stretch(start: Variable, *states: Variable) -> tuple[list[Variable], Updates]:
-        count, remaining = minimum(save_every_N, steps - start), iter(states)
+    def stretch(start: Variable, *states_and_outside: Variable) -> tuple[list[Variable], Updates]:
+        count, remaining = minimum(length, steps - start), iter(states_and_outside)
         stacks, updates = scan(
             fn,
             [whole[start : start + count] for whole in wholes],
@@ -50,6 +52,8 @@ def scan_checkpoints(
             n_steps=count,
             return_list=True,
         )
+        if any(stack.owner and stack.owner.op.may_not_end for stack in stacks):
+            raise ValueError("scan_checkpoints cannot stop at until(...). Use scan.")
         return [stack[-1] for stack in stacks], updates
 
-    return scan(stretch, arange(0, steps, save_every_N), firsts)
+    return scan(stretch, arange(0, steps, length), firsts, outside)

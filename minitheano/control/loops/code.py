@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from minitheano.compiler.codegen import Writer
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.program import Program
 from minitheano.compiler.schedule import Check, Step, Uses, schedule, uses_in
-from minitheano.control.loops.hoisting import Plan, hoisted, next_batch_size
+from minitheano.control.loops.hoisting import Plan, hoisted, next_batch_size, split_off_unchanging
 from minitheano.control.loops.loop import Loop, OperandAxis, check_shapes, count_steps, stack_rows
 from minitheano.control.loops.tails import rows_needed
 from minitheano.control.loops.trial import trial_lengths, tried_shape
@@ -71,6 +73,10 @@ class _LoopWriter:
         ]
         written = loop.emitted[: len(loop.emitted) - len(loop.forms)]
         body = writer.rewrite(Program(loop.inner_inputs, outputs, {}, replaced=written))
+        self.unchanging: dict[Variable, Variable] = {}
+        if writer.mode.includes("hoist"):
+            self.unchanging, body = split_off_unchanging(loop, body)
+            loop = replace(loop, invariants=(*loop.invariants, *self.unchanging))
         may_hoist = writer.mode.includes("hoist") and loop.stop is None
         self.plan = hoisted(loop, body) if may_hoist else Plan(body, loop.entries, loop.states)
         self.plan.step = writer.speed_up(self.plan.step)  # which may make two results one array
@@ -83,10 +89,16 @@ class _LoopWriter:
             f"{self.taken} = 0",
             *(f"{name} = {name}.copy()" for name in map(self.names.of, self.owned)),
             *(f"{rows} = []" for rows in self.lists.values()),
+            *(f"if {self.steps}: {line}" for line in self._once()),
             *(self._in_batches() if self.plan.is_batched else self._for(self.steps, self.wholes)),
             f"return [{', '.join(self._results())}]",
         ]
         return self.writer.define("scan", [self.steps, *self.operands], lines)
+
+    def _once(self) -> list[str]:
+        """The line that computes what is the same at every step, if there is any such work."""
+        work = Program(self.loop.invariants, list(self.unchanging.values()), {})
+        return self._call("once", work if self.unchanging else None, list(self.unchanging))
 
     def _for(self, count: str, sources: dict[Variable, str]) -> list[str]:
         """The loop itself, over the first `count` entries of the sequences in `sources`."""

@@ -13,6 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from minitheano.catalog import CATALOG
+from minitheano.compiler.compound import free_copy, ops_within
 from minitheano.compiler.program import Program
 from minitheano.control.loops.loop import Loop
 from minitheano.graph.arithmetic import plus
@@ -82,6 +84,31 @@ def _at_most(length: Extent) -> Extent:
         source = node.layouts[length.variable.index].shape[length.number]
         length = Axis(node.inputs[0], length.number) if source is None else source
     return length
+
+
+def split_off_unchanging(loop: Loop, body: Program) -> tuple[dict[Variable, Variable], Program]:
+    """The costly results that are the same at every step, and `body` with an input for each.
+
+    A body holds such work for its gradient's sake: dot(grad_clip(W, -1, 1), v) must pass its
+    gradient back at each step, but one product serves all the steps. The dict goes from each new
+    input to the result that it stands for.
+    """
+    fixed, costly = set(loop.invariants), set[Variable]()
+    for node in body.toposort():
+        is_fixed = all(v in fixed or isinstance(v, Constant) for v in node.inputs)
+        if is_fixed and not any(traits(op).has_effects for op in ops_within(node.op)):
+            fixed.update(node.outputs)
+            if isinstance(node.op, Dot) or node.op.name not in CATALOG:  # a loop, or a user's op
+                costly.update(node.outputs)
+    inputs = {v: free_copy(v) for v in ancestors(body.results, stop=costly) if v in costly}
+    return {new: v for v, new in inputs.items()}, _with_inputs(body, inputs)
+
+
+def _with_inputs(step: Program, inputs: dict[Variable, Variable]) -> Program:
+    """`step`, which takes each key of `inputs` from the new input beside it."""
+    count = len(step.outputs)
+    new = substitute([*step.outputs, *step.replaced], inputs)
+    return Program([*step.inputs, *inputs.values()], new[:count], {}, replaced=new[count:])
 
 
 def hoisted(loop: Loop, body: Program) -> Plan:
@@ -159,9 +186,7 @@ def _prepare_before(plan: Plan, loop: Loop) -> None:
     plan.prepared = [_batch_for(v) for v in ready]
     plan.batches |= dict(zip(entries.values(), plan.prepared, strict=True))
     plan.entries = [*plan.entries, *entries.values()]
-    count = len(step.outputs)
-    new = substitute([*step.outputs, *step.replaced], entries)
-    plan.step = Program([*step.inputs, *entries.values()], new[:count], {}, replaced=new[count:])
+    plan.step = _with_inputs(step, entries)
 
 
 def _sum_products_after(plan: Plan, loop: Loop) -> None:

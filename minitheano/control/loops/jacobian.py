@@ -4,9 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from minitheano.autodiff.grad import grad
-from minitheano.control.loops.scan import scan
-from minitheano.graph.traverse import ancestors
+from minitheano.compiler.compound import cut_out
+from minitheano.control.loops.op import build_loop
+from minitheano.control.loops.scan import in_the_loop
+from minitheano.graph.traverse import topological_order
+from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
+from minitheano.messages.purpose import Purpose, building_for, collecting_nodes
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import arange
 from minitheano.ops.shapes.reshaping import reshape
@@ -30,13 +34,14 @@ def jacobian(
         return grad(expression, wrt, consider_constant, disconnected_inputs)
     inputs = list(wrt) if isinstance(wrt, list | tuple) else [wrt]
     entries = expression.flatten()
-
-    def row(k: Variable, *_: Variable) -> list[Variable]:
-        return grad(entries[k], inputs, consider_constant, disconnected_inputs)
-
-    # Non-sequences are computed once, before the loop, so every row sees the same random draws.
-    forward = [variable for variable in ancestors([entries]) if variable.owner]
-    rows, _ = scan(row, arange(entries.shape[0]), non_sequences=forward, return_list=True)
+    count, k = entries.shape[0], TensorType("int64", ())("x[t]")
+    forward = {v for node in topological_order([entries]) for v in node.outputs}
+    with building_for(Purpose.STEP), collecting_nodes() as built:
+        row = grad(entries[k], inputs, consider_constant, disconnected_inputs)
+        # Unlike `scan`, this loop has no states: it updates nothing, and so every row sees the same
+        # shared values and the same random draws.
+        body, outer = cut_out(row, in_the_loop({k}, row, forward, built))
+        _, rows = build_loop(count, {k: arange(count)}, [], {v: u for u, v in outer.items()}, body)
     blocks = [
         reshape(block, lengths_of(expression) + lengths_of(x))
         for block, x in zip(rows, inputs, strict=True)

@@ -74,6 +74,7 @@ def build_loop(
 
 class Scan(Loop):
     name = "scan"
+    inputs, outputs = Loop.inner_inputs, Loop.inner_outputs  # Theano's names for them
 
     def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
         return f"{write_loop(self, node, writer, uses)}({', '.join(operands)})"

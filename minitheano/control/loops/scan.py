@@ -122,7 +122,7 @@ def lower(
     ]
     entries = {_entry_of(whole): whole for whole in shifted}
     sequence_of.update(entries)
-    steps = _count_steps(n_steps, shifted)
+    steps = number_of_steps(n_steps, shifted)
     recurrences = [taps and _Recurrence(*taps) for taps in map(state_taps, as_list(outputs_info))]
     past = [value for recurrence in recurrences if recurrence for value in recurrence.arguments]
     fixed = [v if v is None else as_variable(v) for v in as_list(non_sequences)]
@@ -151,7 +151,7 @@ def lower(
     tests = [] if stop is None else [stop]
     outside = {v for v in fixed if v is not None and not isinstance(v, SharedVariable)}
     computed = [*outputs, *tests, *(state.new for state in states)]
-    defaults = _add_default_updates(updates, computed, outside)
+    _add_default_updates(updates, computed, outside)
     if strict:
         _check_strict([*computed, *updates.values()], outside, {*fixed, *updates})
 
@@ -159,8 +159,11 @@ def lower(
     inner_shared = {shared: free_copy(shared) for shared in updates}
     body = substitute([*computed, *updates.values()], {v: v for v in outside} | inner_shared)
     varying = {*entries, *(state.inner for state in states), *inner_shared.values()}
-    body, invariants = cut_out(body, _in_the_loop(varying, body, outside, built))
+    read = set(ancestors(body, stop=outside))
+    body, invariants = cut_out(body, in_the_loop(varying, body, outside, built))
 
+    # A non-sequence that the step ignores is still an operand, and so no unused input.
+    invariants |= {v: free_copy(v) for v in fixed if v in outside and v not in read}
     operands = {inner: outer for outer, inner in invariants.items()}
     mode, forms = None if mode is None else get_mode(mode), []
     if mode is None or mode.includes("stabilize"):
@@ -182,8 +185,10 @@ def lower(
     )
 
     final = Updates(zip(updates, last[len(states) :], strict=True))
-    for shared in defaults:  # one that reads the step's arguments could not run outside the loop
-        if not varying.isdisjoint(ancestors([updates[shared]])):
+    for shared in updates:
+        # A default update that reads the step's arguments could not run outside the loop.
+        default = vars(shared).get("default_update")
+        if isinstance(default, Variable) and not varying.isdisjoint(ancestors([default])):
             shared.default_update = final[shared]
     return Lowered(stacks, {position: last[k] for position, k in latest.items()}, final)
 
@@ -225,7 +230,8 @@ def _entry_of(sequence: Variable) -> Variable:
     return TensorType(sequence.dtype, sequence.broadcastable[1:])(f"{sequence.name or 'x'}[t]")
 
 
-def _count_steps(n_steps: Operand, sequences: Sequence[Variable]) -> Variable:
+def number_of_steps(n_steps: Operand, sequences: Sequence[Variable]) -> Variable:
+    """`n_steps` if it is given, or else the length of the shortest sequence."""
     if n_steps is not None:
         return as_lengths([n_steps])[0]
     if not sequences:
@@ -235,9 +241,8 @@ def _count_steps(n_steps: Operand, sequences: Sequence[Variable]) -> Variable:
 
 def _add_default_updates(
     updates: dict[SharedVariable, Variable], computed: list[Variable], outside: set[Variable]
-) -> list[SharedVariable]:
+) -> None:
     """A shared variable with a default update, such as a random state, advances at each step."""
-    added: list[SharedVariable] = []
     while True:
         found = [
             v
@@ -247,11 +252,10 @@ def _add_default_updates(
             and v not in updates
         ]
         if not found:
-            return added
+            return
         drawn = next_states(topological_order([*computed, *updates.values()], stop=outside))
         for v in found:
             updates[v] = stand_in(drawn.get(v, v.default_update), v, "default update of")
-        added += found
 
 
 def _check_strict(body: list[Variable], outside: set[Variable], passed: set[Any]) -> None:
@@ -260,17 +264,21 @@ def _check_strict(body: list[Variable], outside: set[Variable], passed: set[Any]
         raise MissingInputError(f"With strict=True, {hidden} must be among the non_sequences.")
 
 
-def _in_the_loop(
+def in_the_loop(
     varying: set[Variable], body: list[Variable], outside: set[Variable], built: set[Apply]
 ) -> set[Variable]:
-    """What must be computed at each step. The rest is computed once, before the loop."""
+    """What belongs to the body. The rest is computed once, before the loop.
+
+    As in Theano, a step reaches back as far as the non-sequences, which are `outside`. So a
+    `grad_clip` on the way clips at each step, even if it was applied before `scan` was called.
+    """
     rejectable = built & _in_branches(body)
     inside = set(varying)
     for node in topological_order(body, stop=outside):
         stays = (
             traits(node.op).has_effects or node in rejectable or not inside.isdisjoint(node.inputs)
         )
-        if stays or (node in built and not all(map(_has_linear_gradient, ops_within(node.op)))):
+        if stays or not all(map(_has_linear_gradient, ops_within(node.op))):
             inside.update(node.outputs)
     return inside
 

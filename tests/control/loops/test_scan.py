@@ -273,7 +273,9 @@ clipped_by_a_rule = theano.Elementwise("own_clip", np.positive, lambda g, out, x
 )
 def test_a_step_clips_at_each_step_even_what_does_not_change(clipped):
     w, x = T.dscalar("w"), T.dvector("x")
+    before = clipped(w)
     for rows, _ in (
+        theano.map(lambda v: before * v, x),
         theano.map(lambda v: clipped(w) * v, x),
         theano.map(lambda v, u: clipped(u) * v, x, w),
     ):

@@ -6,7 +6,7 @@ from minitheano.control.loops.folds import foldl, foldr, map, reduce
 from minitheano.legacy.queries import equal_computations
 from minitheano.messages.public import publish_package
 
-from . import scan_utils
+from . import scan_op, scan_utils
 from .scan import scan  # the function takes the name of its module
 
 publish_package(__name__)
