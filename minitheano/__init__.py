@@ -17,6 +17,7 @@ from numpy import asarray as _asarray
 
 from minitheano import extensions, pickling
 from minitheano.autodiff.grad import grad
+from minitheano.compiler import function as _compiled
 from minitheano.compiler.build import function
 from minitheano.compiler.function import Function
 from minitheano.compiler.mode import Mode
@@ -28,7 +29,7 @@ from minitheano.graph.variables import Constant, Variable
 from minitheano.messages import errors
 from minitheano.messages.missing import searched as _searched
 from minitheano.messages.origin import name_scope
-from minitheano.messages.public import is_installed, publish
+from minitheano.messages.public import is_installed, lazily, publish
 from minitheano.ops.leaves.shared import shared
 from minitheano.ops.linalg.products import dot
 from minitheano.settings import change_flags, config
@@ -63,9 +64,11 @@ if TYPE_CHECKING:
     from minitheano.legacy.protocol.from_graph import OpFromGraph
     from minitheano.legacy.protocol.op import Apply, Op
     from minitheano.legacy.protocol.ready_made import as_op
+    from minitheano.legacy.protocol.stored import restore as _restore_written_op
     from minitheano.study.draw import draw
     from minitheano.study.explain import explain
     from minitheano.study.formula import formula
+    from minitheano.study.rewrites import Rewrites as _Rewrites
     from minitheano.study.tensorboard import log_graph
     from minitheano.study.text import pp
     from minitheano.study.text import pp as pprint
@@ -76,6 +79,11 @@ _sys.modules["minitheano.errors"] = errors  # so that `import minitheano.errors`
 _searched += ["T", "theano", "T.nnet", "T.nlinalg", "T.slinalg", "T.extra_ops", "T.signal.pool"]
 _searched += ["T.nnet.bn", "T.nnet.abstract_conv", "T.shared_randomstreams"]
 _searched += ["theano.gradient", "theano.printing", "theano.ifelse"]
+
+# The engine imports neither wing. In two places it calls a function that a wing supplies.
+pickling.RESTORERS["protocol"] = lazily(__name__, "_restore_written_op")
+if is_installed("study"):
+    _compiled.display_rewrites = lazily(__name__, "_Rewrites")
 
 if is_installed("legacy"):
     # Python searches the folders in `__path__` for submodules, such as `minitheano.sandbox`.

@@ -22,6 +22,7 @@ from minitheano.graph.types import Array, Operand, TensorType
 from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.messages.describe import describe, describe_node
 from minitheano.messages.missing import missing_name
+from minitheano.messages.public import is_installed
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise import arithmetic, functions, identities, logic
 from minitheano.ops.help import named, op_doc
@@ -250,6 +251,8 @@ class Methods:
 
     def _repr_latex_(self: Any) -> str | None:
         """A notebook shows a variable as its formula."""
+        if not is_installed("study"):
+            return None
         from minitheano.study.formula import displayed  # here, to keep `import minitheano` quick
 
         return displayed(self)

@@ -27,6 +27,7 @@ from minitheano.ops.leaves.shared import convert
 from minitheano.settings import config
 
 observers: list[Callable[["Function"], None]] = []  # each is told of every new function
+display_rewrites: Callable[[Any], Sequence[Any]] = list  # or a kind of list that prints formulas
 
 
 class Stored(NamedTuple):
@@ -150,9 +151,7 @@ class Function(plain.Function):
     @property
     def rewrites(self) -> Sequence[Any]:
         """Each rule that fired, with the expression before and after."""
-        from minitheano.study.rewrites import Rewrites  # the study tools load on first use
-
-        return Rewrites(self.writer.rewrites)
+        return display_rewrites(self.writer.rewrites)
 
     def copy(
         self,

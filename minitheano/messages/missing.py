@@ -48,7 +48,8 @@ def _homes_for(owner: str, name: str) -> tuple[str, ...]:
 def is_submodule(package: str, name: str) -> bool:
     """Whether `import package.name` would find a file. It does not import that file."""
     folders = vars(sys.modules[package]).get("__path__", [])
-    return PathFinder.find_spec(f"{package}.{name}", folders) is not None
+    spec = PathFinder.find_spec(f"{package}.{name}", folders)
+    return bool(spec and spec.origin)  # a folder that holds only `__pycache__` has no origin
 
 
 def _module_name(home: str) -> str:

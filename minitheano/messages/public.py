@@ -19,6 +19,7 @@ and lets the module load even if the wing's folder has been deleted.
 import ast
 import inspect
 import sys
+from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
 from importlib.util import resolve_name
@@ -27,7 +28,7 @@ from typing import Any
 from minitheano.messages.missing import is_submodule, missing_name
 
 # What a public module imports for its own use, and does not offer.
-_TOOLS = {"TYPE_CHECKING", "publish", "publish_package", "is_installed"}
+_TOOLS = {"TYPE_CHECKING", "publish", "publish_package", "is_installed", "lazily"}
 
 
 def publish(module: str) -> None:
@@ -44,9 +45,15 @@ def publish_package(package: str) -> None:
             publish(module)
 
 
+@cache
 def is_installed(part: str) -> bool:
     """Whether this copy of minitheano has the folder or module `part`, such as a wing."""
     return is_submodule("minitheano", part)
+
+
+def lazily(module: str, name: str) -> Callable[..., Any]:
+    """A function that calls the lazy name `module.name`, and does not load it until then."""
+    return lambda *arguments: getattr(sys.modules[module], name)(*arguments)
 
 
 def _look_up(module: str, name: str) -> Any:
@@ -62,7 +69,8 @@ def _look_up(module: str, name: str) -> Any:
         raise ImportError(f"{module}.{name} needs minitheano/{part}/, which this copy lacks.")
     if is_submodule(module, name):
         return import_module(f"{module}.{name}")
-    return getattr(import_module(source), original)
+    value = vars(sys.modules[module])[name] = getattr(import_module(source), original)
+    return value
 
 
 def _public_names(module: str) -> list[str]:

@@ -47,7 +47,7 @@ def restore(version: int, kind: str, *fields: Any) -> Any:
             f"This was saved in format {version}, and this minitheano reads up to format "
             f"{FORMAT_VERSION}. Upgrade minitheano to open it."
         )
-    return _RESTORERS[kind](*fields)
+    return RESTORERS[kind](*fields)
 
 
 def _record(kind: str, *fields: Any) -> tuple[Any, ...]:
@@ -55,14 +55,8 @@ def _record(kind: str, *fields: Any) -> tuple[Any, ...]:
 
 
 def protocol_record(kind: str, *fields: Any) -> tuple[Any, ...]:
-    """The record of a part of `legacy/protocol/`, which loads only if a pickle needs it."""
+    """The record of an op in Theano's style. `minitheano/__init__.py` adds its restorer."""
     return _record("protocol", kind, *fields)
-
-
-def _restore_protocol(kind: str, *fields: Any) -> Any:
-    from minitheano.legacy.protocol.stored import RESTORERS
-
-    return RESTORERS[kind](*fields)
 
 
 # Variables. What the user may set is stored as state, because it may lead back to the variable.
@@ -264,7 +258,7 @@ def _restore_monitor_mode(
     return mode
 
 
-_RESTORERS: dict[str, Callable[..., Any]] = {
+RESTORERS: dict[str, Callable[..., Any]] = {
     "type": lambda dtype, shape: TensorType(dtype, shape=shape),
     "sparse_type": SparseType,
     "input": lambda type: type(),
@@ -285,7 +279,6 @@ _RESTORERS: dict[str, Callable[..., Any]] = {
     "updates": Updates,
     "mode": _restore_mode,
     "monitor_mode": _restore_monitor_mode,
-    "protocol": _restore_protocol,
     "function": _restore_function,
 }
 

@@ -24,6 +24,7 @@ from minitheano.autodiff.undefined import DisconnectedType, grad_not_implemented
 from minitheano.compiler.replacements import stand_in
 from minitheano.graph import node as ours
 from minitheano.graph.gradient import adjoint_dtype
+from minitheano.graph.op import Op as EngineOp
 from minitheano.graph.types import Array, Operand, TensorType
 from minitheano.graph.variables import Variable
 from minitheano.legacy.protocol.adapter import Adapter
@@ -128,7 +129,7 @@ class Apply(metaclass=ABCMeta):  # noqa: B024
 
     def __new__(cls, op: Any, inputs: Sequence[Variable], outputs: Any = None) -> Any:
         written = op.written if isinstance(op, Adapter) else op
-        if isinstance(written, Op):
+        if isinstance(written, Op) and not isinstance(written, EngineOp):
             _check_node(written, inputs, outputs)
             op = Adapter(written, [x.type for x in inputs], [y.type for y in outputs])
         node = ours.Apply(op, inputs)
@@ -139,7 +140,9 @@ class Apply(metaclass=ABCMeta):  # noqa: B024
         return node
 
 
+# As in Theano, every node is a `theano.Apply`, and every op, such as `T.exp`, is a `theano.Op`.
 Apply.register(ours.Apply)
+Op.register(EngineOp)
 
 
 def _check_node(op: Op, inputs: Any, outputs: Any) -> None:

@@ -1,6 +1,7 @@
-"""What each of this folder's records in a pickle stands for. The keys are fixed for good.
+"""How the ops of this folder are rebuilt from a pickle.
 
-An op that the user wrote is stored as any Python object is, by its class and its attributes.
+A pickle does not name their classes, so that the files may move. It holds one of the keys below,
+which must never change. An op that the user wrote is pickled like any other Python object.
 """
 
 from collections.abc import Callable
@@ -10,10 +11,14 @@ from minitheano.legacy.protocol.adapter import Adapter
 from minitheano.legacy.protocol.from_graph import OpFromGraph
 from minitheano.legacy.protocol.ready_made import FromFunctionOp, ViewOp
 
-RESTORERS: dict[str, Callable[..., Any]] = {
+_RESTORERS: dict[str, Callable[..., Any]] = {
     "adapter": Adapter,
     "view_op": ViewOp,
-    # Pickle gives these two their attributes afterwards.
+    # These two start empty, and pickle then fills in their attributes.
     "as_op": lambda: object.__new__(FromFunctionOp),
     "from_graph": lambda: object.__new__(OpFromGraph),
 }
+
+
+def restore(kind: str, *fields: Any) -> Any:
+    return _RESTORERS[kind](*fields)

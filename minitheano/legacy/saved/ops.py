@@ -10,25 +10,51 @@ from typing import Any
 
 import numpy as np
 
-import minitheano.tensor as T
 from minitheano.autodiff.forward import Lop
 from minitheano.autodiff.undefined import undefined_grad
 from minitheano.control.branches.ifelse import ifelse
+from minitheano.graph import arithmetic as basic
+from minitheano.graph.elementwise import cast
 from minitheano.graph.indexing import subtensor
 from minitheano.graph.node import Apply
-from minitheano.graph.shapes import DimShuffle
+from minitheano.graph.shapes import DimShuffle, fill
 from minitheano.graph.traverse import leaves
 from minitheano.graph.types import TensorType
-from minitheano.graph.variables import Constant, Variable
+from minitheano.graph.variables import Constant, Variable, as_variable
 from minitheano.legacy.saved.loops import loop
+from minitheano.ops.elementwise import arithmetic, functions, logic, quantiles, special
 from minitheano.ops.elementwise.identities import disconnected_grad, identity, zero_grad
 from minitheano.ops.elementwise.probes import Print, grad_clip, grad_scale
+from minitheano.ops.linalg.equations import Cholesky, Solve
+from minitheano.ops.linalg.matrices import det, matrix_inverse
+from minitheano.ops.linalg.products import batched_dot, dot
 from minitheano.ops.nnet import convolution_calls as convolutions
+from minitheano.ops.nnet.activations import (
+    categorical_crossentropy,
+    logsoftmax,
+    sigmoid,
+    softmax,
+    softplus,
+    softsign,
+)
+from minitheano.ops.nnet.layers import batch_normalization_train, softmax_with_bias
 from minitheano.ops.nnet.pooling_calls import pool_2d, pool_3d
 from minitheano.ops.random.from_uniform import count_hits
 from minitheano.ops.random.mrg31k3p import MRGUniform
 from minitheano.ops.random.sampling import Draw
+from minitheano.ops.reductions import statistics
+from minitheano.ops.reductions.running import cumprod, cumsum, diff
+from minitheano.ops.reductions.sorting import argsort, nonzero, sort
+from minitheano.ops.reductions.statistics import argmax, max_and_argmax
+from minitheano.ops.shapes.broadcasting import shape
+from minitheano.ops.shapes.creation import alloc, arange, eye, tri, zeros
+from minitheano.ops.shapes.diagonals import diag, diagonal, fill_diagonal
+from minitheano.ops.shapes.filling import zeros_like
+from minitheano.ops.shapes.indexing import inc_subtensor, set_subtensor
+from minitheano.ops.shapes.joining import join, stack
 from minitheano.ops.shapes.lengths import as_lengths
+from minitheano.ops.shapes.repeating import repeat, split
+from minitheano.ops.shapes.reshaping import flatten, reshape, specify_shape
 from minitheano.pickling.untranslated import Untranslated
 
 _UNKNOWN = "it has no such op"
@@ -67,28 +93,28 @@ def _fixed(x: Any) -> Any:
     return (x.data if isinstance(x, Constant) else x.eval()).tolist()
 
 
-# Theano's `Elemwise` applies a scalar op to each entry. Most of those are named as the function is.
+# Theano's `Elemwise` applies a scalar op to each entry. Most scalar ops are named like our function
+# for them, apart from capitals and underscores: `TrueDiv` is `true_div`.
 
-_NAMED_ALIKE = """Add Sub Mul Mod Pow Neg Sgn Inv Sqr Sqrt Exp Exp2 Expm1 Log Log2 Log10 Log1p Sin
-    Cos Tan Sinh Cosh Tanh ArcSin ArcCos ArcTan ArcTan2 ArcSinh ArcCosh ArcTanh Deg2Rad Rad2Deg Ceil
-    Floor Trunc LT GT LE GE EQ NEQ XOR Invert IsNan IsInf Maximum Minimum Clip Switch Second Erf
-    Erfc Erfinv Erfcinv Erfcx Gamma GammaLn Psi J0 J1 I0 I1"""
+_NAMED_ALIKE = """Add Sub Mul TrueDiv IntDiv Mod Neg Abs Sgn Inv Sqr Sqrt Exp Exp2 Expm1 Log Log2
+    Log10 Log1p Sin Cos Tan Sinh Cosh Tanh ArcSin ArcCos ArcTan ArcTan2 ArcSinh ArcCosh ArcTanh
+    Deg2Rad Rad2Deg Ceil Floor Trunc RoundHalfToEven RoundHalfAwayFromZero LT GT LE GE EQ NEQ AND OR
+    XOR Invert IsNan IsInf Maximum Minimum Clip Switch Erf Erfc Erfinv Erfcinv Erfcx Gamma GammaLn
+    Psi TriGamma XlogX XlogY0"""
+_FUNCTIONS = {
+    name.replace("_", ""): function
+    for module in (basic, functions, quantiles, special, logic, arithmetic)
+    for name, function in vars(module).items()
+    if not name.startswith("_")
+}
 
 ENTRYWISE: dict[str, Callable[..., Variable]] = {
-    **{name: getattr(T, name.lower()) for name in _NAMED_ALIKE.split() if name.lower() in vars(T)},
-    "TrueDiv": T.true_div,
-    "IntDiv": T.int_div,
-    "Abs": T.abs_,
-    "AND": T.and_,
-    "OR": T.or_,
-    "RoundHalfToEven": T.round_half_to_even,
-    "RoundHalfAwayFromZero": T.round_half_away_from_zero,
-    "TriGamma": T.tri_gamma,
-    "ScalarSigmoid": T.nnet.sigmoid,
-    "ScalarSoftplus": T.nnet.softplus,
-    "ScalarSoftsign": T.nnet.softsign,
-    "XlogX": T.xlogx.xlogx,
-    "XlogY0": T.xlogx.xlogy0,
+    **{name: _FUNCTIONS[name.lower()] for name in _NAMED_ALIKE.split()},
+    "Pow": basic.power,
+    "Second": fill,
+    "ScalarSigmoid": sigmoid,
+    "ScalarSoftplus": softplus,
+    "ScalarSoftsign": softsign,
     "BNComposite": lambda x, mean, std, scale, shift: (x - mean) / std * scale + shift,
     "Identity": identity,
 }
@@ -97,13 +123,13 @@ ENTRYWISE: dict[str, Callable[..., Variable]] = {
 def _entrywise(op: Any, inputs: list[Variable], wanted: TensorType | None) -> Variable:
     """Computes in the dtype that Theano chose, whatever `floatX` is now."""
     if _name(op) == "Cast":
-        return T.cast(inputs[0], op.o_type.dtype)
+        return cast(inputs[0], op.o_type.dtype)
     if _name(op) not in ENTRYWISE or wanted is None:
         raise NotImplementedError(_UNKNOWN)
     operands = list(map(_unpadded, inputs))
     if wanted.dtype != "bool" and (wanted.is_float or wanted.dtype != "int8"):
         first = 1 if _name(op) in ("Switch", "Second") else 0  # a condition, or only a shape
-        operands[first:] = [T.cast(x, wanted.dtype) for x in operands[first:]]
+        operands[first:] = [cast(x, wanted.dtype) for x in operands[first:]]
     return ENTRYWISE[_name(op)](*operands)
 
 
@@ -119,9 +145,14 @@ def _unpadded(x: Variable) -> Variable:
 def _reduction(op: Any, x: Variable) -> Variable:
     kind = _name(op.scalar_op)
     if kind in ("Add", "Mul"):
-        total = T.sum if kind == "Add" else T.prod
+        total = statistics.sum if kind == "Add" else statistics.prod
         return total(x, op.axis, dtype=getattr(op, "dtype", None))
-    reductions: dict[str, Any] = {"Maximum": T.max, "Minimum": T.min, "AND": T.all, "OR": T.any}
+    reductions: dict[str, Any] = {
+        "Maximum": statistics.max,
+        "Minimum": statistics.min,
+        "AND": statistics.all,
+        "OR": statistics.any,
+    }
     return reductions[kind](x, op.axis)
 
 
@@ -148,18 +179,18 @@ def _read(op: Any, x: Variable, *indices: Any) -> Variable:
 
 
 def _write(op: Any, x: Variable, y: Variable, *indices: Any) -> Variable:
-    write = T.set_subtensor if op.set_instead_of_inc else T.inc_subtensor
+    write = set_subtensor if op.set_instead_of_inc else inc_subtensor
     return write(_part(op, x, indices), y)
 
 
 def _vector(op: Any, *entries: Variable) -> Variable:
-    return T.stack(list(entries)) if entries else T.zeros((0,), op.dtype)
+    return stack(list(entries)) if entries else zeros((0,), op.dtype)
 
 
 def _diagonal_matrix(op: Any, x: Variable) -> Variable:
     if x.ndim != 1 or getattr(op, "axis1", 0) != 0:
         raise NotImplementedError("it fills the diagonals of several matrices, or of a transpose")
-    return T.diag(x, getattr(op, "offset", 0))
+    return diag(x, getattr(op, "offset", 0))
 
 
 # Neural networks.
@@ -174,13 +205,13 @@ def _filtering(op: Any) -> dict[str, Any]:
 
 
 def _to_images(op: Any, filters: Variable, maps: Variable, pixels: Variable) -> Variable:
-    shape = None, None, pixels[0], pixels[1]
-    return convolutions.conv2d_grad_wrt_inputs(maps, filters, shape, **_filtering(op))
+    lengths = None, None, pixels[0], pixels[1]
+    return convolutions.conv2d_grad_wrt_inputs(maps, filters, lengths, **_filtering(op))
 
 
 def _to_filters(op: Any, images: Variable, maps: Variable, size: Variable) -> Variable:
-    shape = None, None, size[0], size[1]
-    return convolutions.conv2d_grad_wrt_weights(images, maps, shape, **_filtering(op))
+    lengths = None, None, size[0], size[1]
+    return convolutions.conv2d_grad_wrt_weights(images, maps, lengths, **_filtering(op))
 
 
 def _old_convolution(op: Any, images: Variable, filters: Variable) -> Variable:
@@ -203,19 +234,13 @@ def _unpool(op: Any, x: Variable, g: Variable, *window: Variable) -> Any:
     return Lop(_pool(op, x, *window), x, g)
 
 
-def _normalised(op: Any, x: Variable, *operands: Variable) -> list[Variable]:
-    """Batch normalisation. The running mean and variance are optional."""
-    scale, shift, epsilon, rate, *running = operands
-    mean, variance = x.mean(op.axes, keepdims=True), x.var(op.axes, keepdims=True)
-    precision = T.inv(T.sqrt(variance + epsilon))
-    count = T.cast(x.size // scale.size, x.dtype)
-    latest = mean, variance * count / (count - 1)
-    averages = [old + rate * (new - old) for old, new in zip(running, latest, strict=False)]
-    return [(x - mean) * precision * scale + shift, mean, precision, *averages]
+def _normalised(op: Any, x: Variable, scale: Variable, shift: Variable, *rest: Any) -> Any:
+    """Batch normalisation. `rest` is epsilon, a rate, and perhaps two running averages."""
+    return batch_normalization_train(x, scale, shift, op.axes, *rest)
 
 
 def _normalised_gradient(op: Any, x: Variable, g: Variable, *operands: Variable) -> list[Variable]:
-    """By the values, the scale and the shift."""
+    """The gradients of batch normalisation by the values, by the scale and by the shift."""
     scale, mean, precision, _ = operands
     z = (x - mean) * precision
     centred = g - g.mean(op.axes, keepdims=True) - z * (g * z).mean(op.axes, keepdims=True)
@@ -228,8 +253,8 @@ def _softmax_gradient(g: Variable, p: Variable) -> Variable:
 
 
 def _crossentropy_gradient(g: Variable, p: Variable, labels: Variable) -> Variable:
-    chosen = T.arange(labels.shape[0]), labels
-    return T.set_subtensor(T.zeros_like(p)[chosen], -g / p[chosen])
+    chosen = arange(labels.shape[0]), labels
+    return set_subtensor(zeros_like(p)[chosen], -g / p[chosen])
 
 
 # Random draws. Each gives the generator's next state, and the values.
@@ -239,9 +264,9 @@ def _draw(op: Any, state: Variable, size: Variable, *parameters: Variable) -> Se
     fn, type, _, added = vars(op).get("state") or (op.fn, op.outtype, None, op.ndim_added)
     name = fn if isinstance(fn, str) else fn.__name__.removesuffix("_helper")
     if name == "random_integers":
-        name, parameters = "randint", (parameters[0], T.cast(parameters[1], "int64") + 1)
+        name, parameters = "randint", (parameters[0], cast(parameters[1], "int64") + 1)
     elif name == "binomial":
-        parameters = T.cast(parameters[0], "int64"), parameters[1]
+        parameters = cast(parameters[0], "int64"), parameters[1]
     elif name not in ("uniform", "normal", "poisson", "permutation", "multinomial"):
         raise NotImplementedError(f"it draws by {name}")
     lengths = as_lengths(size, type.ndim - added) if type.ndim > added else []
@@ -258,79 +283,75 @@ def _hits(op: Any, chances: Variable, darts: Variable, trials: Any = 1) -> Varia
     return count_hits(chances, darts.reshape((trials, chances.shape[0])))
 
 
-def _unchanged(x: Variable) -> Variable:
-    """For an op that changes only the type, which every translation is given afterwards."""
-    return x
-
-
 def _ignoring_the_op(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda op, *inputs: function(*inputs)
 
 
 # These ops have no attribute that matters.
 PLAIN: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(["ScalarFromTensor", "TensorFromScalar", "Rebroadcast"], _unchanged),
-    **dict.fromkeys(["HostFromGpu", "GpuFromHost", "GpuToGpu", "GpuContiguous"], _unchanged),
+    # These change only the type, and `records.py` gives every result its stored type anyway.
+    **dict.fromkeys(["ScalarFromTensor", "TensorFromScalar", "Rebroadcast"], as_variable),
+    **dict.fromkeys(["HostFromGpu", "GpuFromHost", "GpuToGpu", "GpuContiguous"], as_variable),
     **dict.fromkeys(["ViewOp", "DeepCopyOp", "OutputGuard"], identity),
     **dict.fromkeys(["ZeroGrad", "ConsiderConstant"], zero_grad),
     "UndefinedGrad": undefined_grad,
     "DisconnectedGrad": disconnected_grad,
-    "Shape": T.shape,
-    "SpecifyShape": T.specify_shape,
-    "Alloc": T.alloc,
+    "Shape": shape,
+    "SpecifyShape": specify_shape,
+    "Alloc": alloc,
     "MakeSlice": slice,
-    "Dot": T.dot,
-    "BatchedDot": T.batched_dot,
-    "MatrixInverse": T.nlinalg.matrix_inverse,
-    "Det": T.nlinalg.det,
-    "FillDiagonal": T.fill_diagonal,
+    "Dot": dot,
+    "BatchedDot": batched_dot,
+    "MatrixInverse": matrix_inverse,
+    "Det": det,
+    "FillDiagonal": fill_diagonal,
     "AbstractBatchNormInference": lambda x, scale, shift, mean, variance, epsilon: (
-        (x - mean) * scale / T.sqrt(variance + epsilon) + shift
+        (x - mean) * scale / functions.sqrt(variance + epsilon) + shift
     ),
-    "Softmax": T.nnet.softmax,
-    "LogSoftmax": T.nnet.logsoftmax,
-    "SoftmaxWithBias": T.nnet.softmax_with_bias,
+    "Softmax": softmax,
+    "LogSoftmax": logsoftmax,
+    "SoftmaxWithBias": softmax_with_bias,
     "SoftmaxGrad": _softmax_gradient,
-    "CrossentropyCategorical1Hot": T.nnet.categorical_crossentropy,
+    "CrossentropyCategorical1Hot": categorical_crossentropy,
     "CrossentropyCategorical1HotGrad": _crossentropy_gradient,
 }
 
 OPS: dict[str, Callable[..., Any]] = {
     **{name: _ignoring_the_op(function) for name, function in PLAIN.items()},
-    "Cast": lambda op, x: T.cast(x, op.o_type.dtype),
+    "Cast": lambda op, x: cast(x, op.o_type.dtype),
     "DimShuffle": lambda op, x: x.dimshuffle(*op.new_order),
     "Shape_i": lambda op, x: x.shape[op.i],
-    "Reshape": lambda op, x, shape: T.reshape(x, shape, op.ndim),
-    "Flatten": lambda op, x: T.flatten(x, op.outdim),
+    "Reshape": lambda op, x, lengths: reshape(x, lengths, op.ndim),
+    "Flatten": lambda op, x: flatten(x, op.outdim),
     "MakeVector": _vector,
-    "Join": lambda op, axis, *parts: T.join(_fixed(axis), *parts),
-    "Split": lambda op, x, axis, sizes: T.split(x, sizes, op.len_splits, _fixed(axis)),
-    "RepeatOp": lambda op, x, repeats: T.repeat(x, repeats, op.axis),
-    "AllocEmpty": lambda op, *lengths: T.zeros(lengths, op.dtype),
-    "ARange": lambda op, start, stop, step: T.arange(start, stop, step, op.dtype),
-    "Eye": lambda op, n, m, k: T.eye(n, m, _fixed(k), op.dtype),
-    "Tri": lambda op, n, m, k: T.tri(n, m, _fixed(k), op.dtype),
+    "Join": lambda op, axis, *parts: join(_fixed(axis), *parts),
+    "Split": lambda op, x, axis, sizes: split(x, sizes, op.len_splits, _fixed(axis)),
+    "RepeatOp": lambda op, x, repeats: repeat(x, repeats, op.axis),
+    "AllocEmpty": lambda op, *lengths: zeros(lengths, op.dtype),
+    "ARange": lambda op, start, stop, step: arange(start, stop, step, op.dtype),
+    "Eye": lambda op, n, m, k: eye(n, m, _fixed(k), op.dtype),
+    "Tri": lambda op, n, m, k: tri(n, m, _fixed(k), op.dtype),
     "AllocDiag": _diagonal_matrix,
-    "ExtractDiag": lambda op, x: T.diagonal(
+    "ExtractDiag": lambda op, x: diagonal(
         x, getattr(op, "offset", 0), getattr(op, "axis1", 0), getattr(op, "axis2", 1)
     ),
     **dict.fromkeys(["Subtensor", "AdvancedSubtensor", "AdvancedSubtensor1"], _read),
     **dict.fromkeys(["IncSubtensor", "AdvancedIncSubtensor", "AdvancedIncSubtensor1"], _write),
     "AdvancedBooleanSubtensor": _read,
     "AdvancedBooleanIncSubtensor": _write,
-    "Nonzero": lambda op, x: T.stack(list(T.nonzero(x))),
+    "Nonzero": lambda op, x: stack(list(nonzero(x))),
     **dict.fromkeys(["Sum", "Prod", "All", "Any", "CAReduce", "CAReduceDtype"], _reduction),
-    "Mean": lambda op, x: T.mean(x, op.axis),
-    "MaxAndArgmax": lambda op, x, *axis: T.max_and_argmax(x, _axes(op, axis)),
-    "Argmax": lambda op, x, *axis: T.argmax(x, _axes(op, axis)),
-    "CumOp": lambda op, x: (T.cumsum if op.mode == "add" else T.cumprod)(x, op.axis),
-    "DiffOp": lambda op, x: T.extra_ops.diff(x, op.n, op.axis),
-    "Cholesky": lambda op, a: T.slinalg.Cholesky(op.lower)(a),
-    "Solve": lambda op, a, b: T.slinalg.Solve(op.A_structure)(a, b),
-    "CumsumOp": lambda op, x: T.cumsum(x, op.axis),
-    "CumprodOp": lambda op, x: T.cumprod(x, op.axis),
-    "SortOp": lambda op, x, axis: T.sort(x, _fixed(axis)),
-    "ArgSortOp": lambda op, x, axis: T.argsort(x, _fixed(axis)),
+    "Mean": lambda op, x: x.mean(op.axis),
+    "MaxAndArgmax": lambda op, x, *axis: max_and_argmax(x, _axes(op, axis)),
+    "Argmax": lambda op, x, *axis: argmax(x, _axes(op, axis)),
+    "CumOp": lambda op, x: (cumsum if op.mode == "add" else cumprod)(x, op.axis),
+    "DiffOp": lambda op, x: diff(x, op.n, op.axis),
+    "Cholesky": lambda op, a: Cholesky(op.lower)(a),
+    "Solve": lambda op, a, b: Solve(op.A_structure)(a, b),
+    "CumsumOp": lambda op, x: cumsum(x, op.axis),
+    "CumprodOp": lambda op, x: cumprod(x, op.axis),
+    "SortOp": lambda op, x, axis: sort(x, _fixed(axis)),
+    "ArgSortOp": lambda op, x, axis: argsort(x, _fixed(axis)),
     "GradClip": lambda op, x: grad_clip(x, op.clip_lower_bound, op.clip_upper_bound),
     "GradScale": lambda op, x: grad_scale(x, op.multiplier),
     "Print": lambda op, x: Print(op.message, op.attrs)(x),

@@ -340,3 +340,23 @@ def test_they_get_test_values():
         x = T.dvector("x")
         x.tag.test_value = AT
         assert_allclose(SinAndCos()(x)[1].tag.test_value, np.cos(AT))
+
+
+def test_every_op_is_a_theano_op_but_not_one_of_its_subclasses():
+    x = T.dvector("x")
+    for y in T.exp(x), x.sum(), Scale(2.0)(x, 2):
+        assert isinstance(y.owner.op, theano.Op)
+    assert not isinstance(T.exp(x).owner.op, Scale) and not isinstance(x, theano.Op)
+    again = theano.Apply(T.exp(x).owner.op, [x], [x.type()]).outputs[0]
+    assert_allclose(again.eval({x: AT}), np.exp(AT))
+
+
+def test_using_an_op_leaves_its_class_as_it_was():
+    class Twice(Scale):
+        pass
+
+    classes = Twice, Scale, theano.Op, theano.Elementwise.__base__
+    before = [dict(vars(kind)) for kind in classes]
+    x = T.dvector("x")
+    assert_allclose(T.grad(Twice(2.0)(x, 2).sum(), x).eval({x: AT}), 4 * AT)
+    assert [dict(vars(kind)) for kind in classes] == before
