@@ -230,3 +230,9 @@ def test_rows_are_added_to_once_for_each_time_that_they_are_named(rows):
 @pytest.mark.parametrize("level", [0, 25, -1e4, 1e300])
 def test_the_log_softmax_of_one_row_loses_no_digits(level):
     assert_allclose(run(T.nnet.logsoftmax, np.full((1, 4), float(level))), -np.log(4), rtol=1e-14)
+
+
+def test_a_boolean_mask_of_rows_is_not_taken_for_arange():
+    z, y = T.dmatrix("z"), T.lvector("y")
+    cost = -T.log(T.nnet.softmax(z))[np.array([False, True]), y].sum()
+    assert_allclose(T.grad(cost, z).eval({z: np.zeros((2, 2)), y: [1]}), [[0, 0], [0.5, -0.5]])

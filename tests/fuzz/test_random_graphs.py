@@ -19,7 +19,7 @@ from tests.fuzz.checks import Graph, check
 
 # Their gradients are not their slopes, or they have no value in NumPy. Each has tests of its own.
 NOT_DRAWN = {"zero_grad", "disconnected_grad", "grad_clip", "print", "draw"}
-NOT_DRAWN |= {"mrg_uniform", "pick_distinct", "unchanged", "partly_read"}
+NOT_DRAWN |= {"mrg_uniform", "pick_distinct", "unchanged", "partly_read", "checked_labels"}
 # These need well-conditioned operands, or ones in a narrow range. No rule rewrites them.
 NOT_DRAWN |= {"eig", "eigh", "svd", "qr", "pinv", "expm", "cholesky_or_nan", "fourier"}
 NOT_DRAWN |= {"erfinv", "erfcinv", "erfcx", "chi2sf", "occurrences", "patch_places"}

@@ -93,3 +93,22 @@ def test_a_norm_curves_at_an_entry_of_zero():
 def test_norms_are_numpys(order, shape):
     data = np.array([1.0, -2, 3, 7, 5, -4]).reshape(shape)
     assert_allclose(run(lambda x: T.nlinalg.norm(x, order), data), np.linalg.norm(data, order))
+
+
+@pytest.mark.parametrize("norm", [lambda x: T.sqrt((x**2).sum()), lambda x: x.norm(2), T.std])
+def test_the_curvature_at_the_zero_of_a_norm_is_unknown_and_not_zero(norm):
+    """The cost is smooth and curved there, which the norm's slope of 0 cannot tell."""
+
+    def results(x):
+        cost = T.exp(-((norm(x) / 2) ** 2))
+        return T.stack([T.hessian(cost, x)[0], T.Rop(T.grad(cost, x), x, T.ones_like(x))])
+
+    assert np.isnan(run(results, np.zeros(2))).all()
+    assert run(lambda x: T.Rop(norm(x), x, T.ones_like(x)), np.zeros(2)) == 0
+
+
+def test_a_rejected_norm_and_a_sum_of_sizes_keep_a_finite_hessian():
+    def cost(x):
+        return T.switch(x[0] > 0, x.norm(2), x.norm(1) + (x**2).sum())
+
+    assert_array_equal(run(lambda x: T.hessian(cost(x), x), np.zeros(2)), 2 * np.eye(2))

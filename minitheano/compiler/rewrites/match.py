@@ -7,7 +7,7 @@ import numpy as np
 from minitheano.compiler.compound import Compound
 from minitheano.compiler.rewrites.engine import in_place_of
 from minitheano.graph.arithmetic import neg, plus, sub
-from minitheano.graph.elementwise import Cast
+from minitheano.graph.elementwise import Cast, cast
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
 from minitheano.graph.shapes import Fill
@@ -67,6 +67,8 @@ class Matcher:
 
         They commute with elementwise ops, so a rule can read exp(z)[0] as exp(z[0]).
         Gives the variable found there, and a function that applies the same moves to another.
+        That function leaves out a narrowing cast: in log(float32(1 - p)), rounding p in place of
+        1 - p would lose the very digits that matter. Only a rule's final result is narrowed.
         """
         moves: list[Apply] = []
         while (node := self.owner(variable)) and self._is_move(node):
@@ -75,7 +77,10 @@ class Matcher:
 
         def moved(other: Variable) -> Variable:
             for move in reversed(moves):
-                other = Apply(move.op, [other, *move.inputs[1:]]).output
+                if isinstance(move.op, Cast):
+                    other = cast(other, np.promote_types(other.dtype, move.op.dtype))
+                else:
+                    other = Apply(move.op, [other, *move.inputs[1:]]).output
             return other
 
         return variable, moved

@@ -95,7 +95,7 @@ def length_from_source(node: Apply) -> Variable | None:
 @simplification_rule
 def gradient_marker(node: Apply) -> Variable | None:
     """zero_grad(x) and its kin -> x, now that the gradients have been built."""
-    return node.inputs[0] if isinstance(node.op, Identity) else None
+    return node.inputs[0] if isinstance(node.op, Identity) and not can_fail(node) else None
 
 
 @simplification_rule

@@ -23,7 +23,7 @@ from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.arithmetic import inv, root, sqr
 from minitheano.ops.elementwise.functions import expm1, log1p, sqrt
 from minitheano.ops.linalg.matrices import Det, slogdet
-from minitheano.ops.nnet.activations import LogSoftmax, sigmoid, softplus
+from minitheano.ops.nnet.activations import LogSoftmax, LogsToWeigh, sigmoid, softplus
 from minitheano.ops.reductions.kinds import LogSumExp
 from minitheano.ops.shapes.reshaping import shape_padleft
 from minitheano.ops.traits import traits
@@ -72,6 +72,21 @@ def log_of_softmax(node: Apply, match: Matcher) -> Variable | None:
     softmax = _in_standard_form(p, softmax_by_hand, match)
     if softmax and isinstance(softmax.op, Softmax):
         return moved(LogSoftmax(softmax.op.axes)(*softmax.inputs))
+    return None
+
+
+@stability_rule
+def weighted_log_softmax(node: Apply, match: Matcher) -> Variable | None:
+    """target * logsoftmax(z) -> 0, and not NaN, where the target is 0 and z is -infinity.
+
+    That is a class which a mask has ruled out. The gradient is finite as written.
+    """
+    if node.op is times and match.values_only:
+        for weights, logs in (node.inputs, node.inputs[::-1]):
+            source = match.owner(match.behind_moves(logs)[0])
+            is_full_size = logs.broadcastable == node.output.broadcastable
+            if source and isinstance(source.op, LogSoftmax) and is_full_size and weights.ndim > 0:
+                return weights * LogsToWeigh()(logs, weights)
     return None
 
 
@@ -194,7 +209,8 @@ def norm_by_hand(node: Apply, match: Matcher) -> Variable | None:
     """sqrt(sum(x ** 2)) -> root(sum(x ** 2), 2), whose gradient at zero is 0 and not NaN."""
     if node.op is not sqrt and not (node.op is power and match.is_number(node.inputs[1], 0.5)):
         return None
-    return root(node.inputs[0], 2) if _adds_up_squares(node.inputs[0], match) else None
+    total = node.inputs[0]
+    return root(in_place_of(total, node.output), 2) if _adds_up_squares(total, match) else None
 
 
 def _adds_up_squares(total: Variable, match: Matcher) -> bool:

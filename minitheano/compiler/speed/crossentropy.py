@@ -101,7 +101,9 @@ def _log_softmax_behind(node: Apply) -> Variable | None:
 
 
 def _counts_up(rows: Variable) -> bool:
-    """Whether `rows` is 0, 1, 2 and so on."""
+    """Whether `rows` is 0, 1, 2 and so on. The mask [False, True] only compares equal to that."""
+    if rows.dtype != "int64":
+        return False
     if isinstance(rows, Constant):
         return rows.ndim == 1 and np.array_equal(rows.data, np.arange(len(rows.data)))
     counting = made_by(rows, ARange)

@@ -9,6 +9,7 @@ from minitheano.graph.elementwise import Elementwise, cast, flat
 from minitheano.graph.op import Gradients
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.identities import Identity
 from minitheano.ops.traits import TrustedElementwise
 
 
@@ -42,11 +43,24 @@ def nth_root(total: Array, degree: Array) -> Array:
     return total ** (1 / degree)
 
 
+class NormSlope(Identity):
+    """The slope of the root of `total`, marked as having no slope of its own where `total` is 0.
+
+    The slope 0 at a norm's corner is only a convention. Differentiating that 0 would give a
+    Hessian of zeros even for exp(-norm**2 / 2), which does curve there. NaN says "unknown".
+    """
+
+    name = "norm_slope"
+
+    def grad(self, g: Variable, out: Variable, slope: Variable, total: Variable) -> Gradients:
+        return g, switch(eq(total, 0), g * np.nan, 0)
+
+
 def _root_rule(g: Variable, out: Variable, total: Variable, degree: Variable) -> Gradients:
     """A norm has a corner at zero, as abs does, and like abs it is given the slope 0 there."""
     is_zero = eq(total, 0)
     by_degree = -g * out * log(switch(is_zero, 1, total)) / degree**2
-    return switch(is_zero, 0, g * out / (degree * total)), by_degree
+    return NormSlope()(switch(is_zero, 0, g * out / (degree * total)), total), by_degree
 
 
 root = TrustedElementwise("root", nth_root, _root_rule)  # the last step of a norm

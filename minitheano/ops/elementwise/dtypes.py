@@ -37,6 +37,11 @@ def apply_elementwise(op: Elementwise, operands: Sequence[Operand]) -> Variable:
         on_floats = result_dtype(op.function, ("float64",) * len(operands))
         is_exact = on_integers == "bool" or on_floats is None  # a comparison or a bit operation
         promoted = promote(operands, to_float=on_integers.startswith("float"), narrow=not is_exact)
+        if not (is_exact or op.symbol):
+            # A function or its rule may compute on one operand alone, as in the x**2 of arctan2's
+            # rule, which would wrap in int16. The operators and their rules never do.
+            dtype = np.result_type(*(x.dtype for x in promoted))
+            promoted = [cast(x, dtype) for x in promoted]
     result = Apply(op, [*fixed, *promoted]).output
     result.weak = all(map(is_mask, operands))
     return result

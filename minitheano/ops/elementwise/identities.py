@@ -1,7 +1,8 @@
-"""Ops that pass a value through unchanged, and differ only in what they do to its gradient."""
+"""Ops that pass a value through unchanged, and only check it or change its gradient."""
 
 from contextvars import ContextVar
 
+from minitheano.graph.elementwise import cast
 from minitheano.graph.extents import axes_of
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
@@ -57,6 +58,34 @@ class DisconnectedGrad(ZeroGrad):
     """
 
     name = "disconnected_grad"
+
+
+def checked_labels(labels: Array) -> Array:
+    """On a short array, argmin is several times quicker than min."""
+    if labels.size and (lowest := labels.item(labels.argmin())) < 0:
+        raise ValueError(f"classes are numbered from 0, but a label is {lowest}.")
+    return labels
+
+
+class CheckedLabels(Identity):
+    """Class numbers, of which none may be negative. As an index, -1 would be the last class."""
+
+    name = "checked_labels"
+    never_fails = False
+
+    def compute(self, labels: Array) -> Array:
+        return checked_labels(labels)
+
+    def code(self, node: Apply, refer: Refer, labels: str) -> str:
+        return f"{refer(checked_labels, self.name)}({labels})"
+
+
+def as_labels(labels: Operand) -> Variable:
+    """Class numbers to index with. Booleans are the classes 0 and 1, and not a mask."""
+    y = as_variable(labels)
+    if y.dtype == "bool":
+        return cast(y, "int64")
+    return CheckedLabels()(y) if y.dtype.startswith("int") else y
 
 
 identity = Identity()

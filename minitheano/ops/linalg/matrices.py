@@ -1,5 +1,6 @@
 """Linear algebra on square matrices. Each rule follows from differentiating a product."""
 
+import operator
 from collections.abc import Iterable
 from functools import reduce
 
@@ -234,4 +235,4 @@ def matrix_power(M: Operand, n: int) -> Variable:
     [[1, 3], [0, 1]]
     """
     M = as_variable(M) if n >= 0 else matrix_inverse(M)
-    return matrix_dot(*[M] * abs(n)) if n else identity_like(M)
+    return matrix_dot(*[M] * abs(operator.index(n))) if n else identity_like(M)

@@ -88,7 +88,7 @@ def tensordot(a: Operand, b: Operand, axes: Any = 2) -> Variable:
     """
     a, b = promote([a, b])
     if isinstance(axes, int | np.integer):
-        axes = range(-axes, 0), range(axes)
+        axes = range(-int(axes), 0), range(axes)
     paired_a, paired_b = _paired_axes(axes[0], a), _paired_axes(axes[1], b)
     if len(paired_a) != len(paired_b):
         raise ValueError(f"tensordot cannot pair axes {paired_a} of {a} with {paired_b} of {b}.")

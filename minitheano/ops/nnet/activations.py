@@ -4,15 +4,17 @@ The losses are written as in a textbook, with `log(p)`. It is `compiler/rewrites
 keeps them finite, just as it does when the user writes them out.
 """
 
+from abc import ABC
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from minitheano.graph import probabilities
-from minitheano.graph.arithmetic import exp, log, sgn, switch
+from minitheano.graph.arithmetic import exp, log, sgn, switch, times
 from minitheano.graph.elementwise import is_python_number
-from minitheano.graph.extents import axes_of
+from minitheano.graph.extents import Extent, axes_of
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.shapes import fill
@@ -20,7 +22,9 @@ from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.dtypes import promote
 from minitheano.ops.elementwise.functions import expm1
+from minitheano.ops.elementwise.identities import as_labels
 from minitheano.ops.elementwise.logic import clip
+from minitheano.ops.kernels import KernelOp
 from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.shapes.creation import arange
 from minitheano.ops.shapes.reshaping import shape_padleft
@@ -86,7 +90,7 @@ def softsign(x: Operand) -> Variable:
     >>> T.nnet.softsign(3.0).eval()
     array(0.75)
     """
-    z = as_variable(x)
+    (z,) = promote([x], to_float=True)
     return z / (1 + abs(z))
 
 
@@ -127,6 +131,30 @@ class LogSoftmax(Op, Traits):
         return g - exp(log_p) * g.sum(self.axes, keepdims=True)
 
 
+def logs_to_weigh(logs: Array, weights: Array) -> Array:
+    entries = logs.ravel("K")
+    is_finite = not entries.size or entries[entries.argmin()] > -np.inf  # argmin is the quickest
+    return logs if is_finite else np.where((weights == 0) & (logs == -np.inf), 0, logs)
+
+
+class LogsToWeigh(KernelOp):
+    """`logs`, with 0 in place of each log(0) whose weight is 0, since 0 * -infinity is NaN."""
+
+    name = "logs_to_weigh"
+    kernel = logs_to_weigh
+    never_fails = True
+    view_of = frozenset({0})
+
+    def infer(self, logs: Variable, weights: Variable) -> Layout:
+        return Layout(logs.dtype, axes_of(logs))
+
+    def equal_lengths(self, logs: Variable, weights: Variable) -> Iterable[tuple[Extent, Extent]]:
+        return times.equal_lengths(logs, weights)
+
+    def grad(self, g: Variable, out: Variable, logs: Variable, weights: Variable) -> Gradients:
+        return g, None
+
+
 def softmax(c: Operand) -> Variable:
     """exp(c) / sum(exp(c)) along the last axis. As in Theano, a vector becomes a matrix of one
     row.
@@ -135,6 +163,20 @@ def softmax(c: Operand) -> Variable:
     array([[0.25, 0.75]])
     """
     return probabilities.softmax(_as_rows(c, "softmax"))
+
+
+class Softmax(ABC):  # noqa: B024
+    """Theano's class for `softmax`. The op of any softmax counts as an instance of it.
+
+    >>> p = T.nnet.Softmax()(T.matrix())
+    >>> isinstance(p.owner.op, T.nnet.Softmax)
+    True
+    """
+
+    __call__ = staticmethod(softmax)
+
+
+Softmax.register(probabilities.Softmax)
 
 
 def logsoftmax(c: Operand) -> Variable:
@@ -180,4 +222,4 @@ def categorical_crossentropy(coding_dist: Operand, true_dist: Operand) -> Variab
             f"class numbers for a matrix of probabilities, but {target} is {target.type}."
         )
     rows = fill(target, arange(Length(0)(p)))  # fill checks that each row has one target
-    return -log(p[rows, target])
+    return -log(p[rows, as_labels(target)])

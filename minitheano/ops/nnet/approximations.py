@@ -4,9 +4,11 @@ from minitheano.graph.arithmetic import switch
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.elementwise.identities import as_labels
 from minitheano.ops.linalg.products import batched_dot, dot
 from minitheano.ops.nnet.activations import softmax
 from minitheano.ops.shapes.creation import arange
+from minitheano.ops.shapes.lengths import widened
 from minitheano.ops.shapes.reshaping import reshape
 
 
@@ -36,7 +38,7 @@ def h_softmax(
         within = softmax(reshape(dot(x, W2) + b2, [-1, n_outputs_per_class]))
         joint = of_class[:, :, None] * reshape(within, [batch_size, n_classes, -1])
         return joint.flatten(2)[:, :n_outputs]
-    classes, places = divmod(as_variable(target).flatten(), n_outputs_per_class)
+    classes, places = divmod(widened(as_labels(target)).flatten(), widened(n_outputs_per_class))
     within = softmax(batched_dot(x, as_variable(W2)[classes]) + as_variable(b2)[classes])
     rows = arange(batch_size)
     return of_class[rows, classes] * within[rows, places]

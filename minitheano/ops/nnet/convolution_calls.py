@@ -19,7 +19,7 @@ from minitheano.ops.nnet.convolution import (
 from minitheano.ops.nnet.unshared import Unshared
 from minitheano.ops.nnet.windows import one_per_axis
 from minitheano.ops.shapes.broadcasting import patternbroadcast
-from minitheano.ops.shapes.lengths import as_lengths
+from minitheano.ops.shapes.lengths import as_lengths, widened
 from minitheano.ops.shapes.reshaping import shape_padaxis, shape_padleft
 
 
@@ -250,7 +250,7 @@ def get_conv_output_shape(
     border, stride, dilation, *_ = _fields(axes, border_mode, subsample, True, filter_dilation or 1)
     shape = [image_shape[0], kernel_shape[0]]
     for axis in range(axes):
-        pixels, size = image_shape[axis + 2], kernel_shape[axis - axes]
+        pixels, size = widened(image_shape[axis + 2]), widened(kernel_shape[axis - axes])
         if pixels is None or size is None:
             shape.append(None)
         else:

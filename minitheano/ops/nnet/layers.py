@@ -11,6 +11,7 @@ from minitheano.graph.reductions import count
 from minitheano.graph.shapes import dimshuffle
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.dtypes import promote
 from minitheano.ops.elementwise.functions import sqrt
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.linalg.products import batched_dot, dot
@@ -76,8 +77,8 @@ def batched_tensordot(x: Operand, y: Operand, axes: Any = 2) -> Variable:
     array([12., 12.])
     """
     x, y = as_variable(x), as_variable(y)
-    if isinstance(axes, int):
-        axes = range(-axes, 0), range(1, axes + 1)
+    if isinstance(axes, int | np.integer):
+        axes = range(-int(axes), 0), range(1, axes + 1)
     (left, rows), (right, columns) = _as_matrices(x, axes[0]), _as_matrices(y, axes[1])
     return reshape(batched_dot(left, right.swapaxes(1, 2)), [lengths_of(x)[0], *rows, *columns])
 
@@ -124,7 +125,8 @@ def batch_normalization(
     >>> T.nnet.bn.batch_normalization(T.constant([1.0, 5.0]), 1, 10, mean=3, std=2).eval()
     array([ 9., 11.])
     """
-    return (as_variable(inputs) - mean) * (gamma / as_variable(std)) + beta
+    (x,) = promote([inputs], to_float=True)
+    return (x - mean) * (gamma / as_variable(std)) + beta
 
 
 def batch_normalization_train(

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from minitheano.graph.arithmetic import switch
 from minitheano.graph.elementwise import cast
 from minitheano.graph.types import Operand
@@ -19,6 +21,7 @@ from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import arange, zeros
 from minitheano.ops.shapes.filling import ones_like
 from minitheano.ops.shapes.indexing import set_subtensor, take
+from minitheano.ops.shapes.lengths import widened
 from minitheano.ops.shapes.reshaping import shape_padright, swapaxes
 
 
@@ -109,7 +112,7 @@ def causal_conv1d(
     x, w = as_variable(input), as_variable(filters)
     if (x.ndim, w.ndim) != (3, 3):
         raise ValueError(f"causal_conv1d takes 3-d operands, but got {x.type} and {w.type}.")
-    border = (filter_dilation * (filter_shape[2] - 1), 0), 0
+    border = (widened(filter_dilation) * (widened(filter_shape[2]) - 1), 0), 0
     options = border, (subsample, 1), filter_flip, (filter_dilation, 1), num_groups, unshared
     return calls.abstract_conv2d(x[..., None], w[..., None], None, None, *options)[..., 0]
 
@@ -164,9 +167,9 @@ def bilinear_upsampling(
         raise TypeError(f"Images are (batch, channels, rows, columns), not {x.type}.")
     if bool(ratio) == bool(frac_ratio):
         raise ValueError("Give either ratio or frac_ratio.")
-    fractions = [(ratio, 1)] * 2
+    fractions = [(widened(ratio), 1)] * 2
     if frac_ratio:
-        pairs = frac_ratio if isinstance(frac_ratio[0], tuple | list) else [frac_ratio] * 2
+        pairs = np.broadcast_to(frac_ratio, (2, 2)).tolist()
         fractions = [(p // math.gcd(p, q), q // math.gcd(p, q)) for p, q in pairs]
     for axis, (up, down) in enumerate(fractions, 2):
         last = x.shape[axis] - 1
@@ -212,8 +215,9 @@ class Pool:
         """The shape of the result. A length may be a number or a variable."""
         ws, shape = ws or ds, list(imgshape)
         windows = zip(ws, stride or st or ws, pad or padding or [0] * ndim, strict=True)
-        for axis, (size, step, width) in enumerate(windows, -ndim):
-            n = shape[axis] + 2 * width
+        for axis, window in enumerate(windows, -int(ndim)):
+            size, step, width = map(widened, window)
+            n = widened(shape[axis]) + 2 * width
             larger, smaller = (maximum, minimum) if isinstance(n, Variable) else (max, min)
             if ignore_border:
                 shape[axis] = larger((n - size) // step + 1, 0)

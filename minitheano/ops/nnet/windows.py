@@ -15,6 +15,7 @@ import numpy as np
 
 from minitheano.graph.types import Array
 from minitheano.ops.leaves.constants import settled
+from minitheano.ops.shapes.lengths import widened
 
 Ints: TypeAlias = Sequence[int]  # one for each axis of an image
 # The size of a window, the number of windows, their stride, their dilation, and the padding
@@ -24,7 +25,7 @@ Grid: TypeAlias = tuple[Ints, Ints, Ints, Ints, Ints]
 
 def one_per_axis(given: Any, axes: int, argument: str, least: int = 1) -> tuple[int, ...]:
     """An argument such as a stride, which is one integer for all axes, or one for each."""
-    numbers = np.asarray(settled(given))
+    numbers = np.asarray([*map(widened, given)] if isinstance(given, tuple) else settled(given))
     if numbers.dtype.kind not in "iu":
         raise TypeError(f"{argument} takes plain integers, but is {given}.")
     if numbers.shape not in ((), (axes,)) or (numbers < least).any():

@@ -150,7 +150,7 @@ class RandomStreams:
         if options.ndim > 1:
             raise ValueError(f"choice picks from a vector, but {options} is {options.type}.")
         (count,) = lengths_of(options) or as_lengths([options])
-        parameters = [count, as_variable(replace), *([] if p is None else [as_variable(p)])]
+        parameters = [count, cast(replace, "bool"), *([] if p is None else [as_variable(p)])]
         picked = self._add("choice", "int64", parameters, draw_lengths(size, ndim, []))
         return self.with_state(cast(options[picked] if options.ndim else picked, dtype))
 

@@ -11,6 +11,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout, Op, Refer
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.elementwise.identities import as_labels
 from minitheano.ops.elementwise.logic import maximum
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.reductions.running import on_one_axis
@@ -18,6 +19,7 @@ from minitheano.ops.shapes.broadcasting import lengths_of, patternbroadcast
 from minitheano.ops.shapes.creation import arange, zeros
 from minitheano.ops.shapes.indexing import inc_subtensor, set_subtensor, take
 from minitheano.ops.shapes.joining import concatenate
+from minitheano.ops.shapes.lengths import widened
 from minitheano.ops.shapes.reshaping import shape_padright
 from minitheano.ops.traits import Traits
 
@@ -175,8 +177,8 @@ def bincount(
     [1, 0, 2]
     """
     x, amounts = as_variable(x), as_variable(1 if weights is None else weights)
-    bins = maximum(concatenate([x.astype("int64") + 1, [0]]).max(), minlength or 0)
-    places = switch(x < 0, bins, x)  # out of bounds, so that a negative number is an error
+    bins = maximum(concatenate([x.astype("int64") + 1, [0]]).max(), widened(minlength or 0))
+    places = switch(x < 0, bins, widened(x))  # out of bounds, so that a negative number is an error
     return inc_subtensor(zeros([bins], amounts.dtype)[places], amounts)
 
 
@@ -190,4 +192,4 @@ def to_one_hot(y: Operand, nb_class: Operand, dtype: Any = None) -> Variable:
     if y.ndim != 1:
         raise TypeError(f"to_one_hot takes a vector of class numbers, but {y} is {y.type}.")
     (rows,) = lengths_of(y)
-    return set_subtensor(zeros([rows, nb_class], dtype)[arange(rows), y], 1)
+    return set_subtensor(zeros([rows, nb_class], dtype)[arange(rows), as_labels(y)], 1)

@@ -254,4 +254,5 @@ def norm(x: Operand, L: float, axis: Any = None, keepdims: bool = False) -> Vari
     powers = (x if L % 2 == 0 else abs(x)) ** float(L)
     if L < 1:  # the power is infinitely steep at 0
         powers = switch(eq(x, 0), 0 if L > 0 else np.inf, powers)
-    return root(sum(powers, axis, keepdims=keepdims), float(L))
+    total = sum(powers, axis, keepdims=keepdims)
+    return total if L == 1 else root(total, float(L))

@@ -83,8 +83,9 @@ def arange(start: Operand, stop: Operand = None, step: Operand = 1, dtype: Any =
     if stop is None:
         start, stop = 0, start
     if dtype is None:
-        dtype = np.result_type(*(bound.dtype for bound in promote([start, stop, step])))
-        dtype = dtype if dtype.kind == "f" else "int64"
+        bounds = [start, stop, step]
+        is_float = any(as_variable(bound).type.is_float for bound in bounds)
+        dtype = np.result_type(*(bound.dtype for bound in promote(bounds))) if is_float else "int64"
     return ARange(dtype_name(dtype))(*promote([start, stop, step], narrow=False))
 
 

@@ -1,8 +1,10 @@
 """Diagonals and triangles of matrices. They are all indexing, so they need no rules."""
 
+from functools import reduce
+
 from minitheano.graph.arithmetic import switch
 from minitheano.graph.elementwise import cast
-from minitheano.graph.shapes import dimshuffle
+from minitheano.graph.shapes import dimshuffle, fill
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.logic import maximum, minimum
@@ -10,6 +12,7 @@ from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import lengths_of, patternbroadcast
 from minitheano.ops.shapes.creation import arange, tri, zeros
 from minitheano.ops.shapes.indexing import set_subtensor
+from minitheano.ops.shapes.lengths import widened
 
 
 def diagonal(a: Operand, offset: Operand = 0, axis1: int = 0, axis2: int = 1) -> Variable:
@@ -25,7 +28,7 @@ def diagonal(a: Operand, offset: Operand = 0, axis1: int = 0, axis2: int = 1) ->
 
 
 def _diagonal(a: Variable, offset: Operand) -> Variable:
-    rows, columns = lengths_of(a)[-2:]
+    (rows, columns), offset = lengths_of(a)[-2:], widened(offset)
     steps = arange(maximum(-offset, 0), minimum(rows, columns - offset))
     return a[..., steps, steps + offset]
 
@@ -39,17 +42,21 @@ def diag(v: Operand, k: Operand = 0) -> Variable:
     v = as_variable(v)
     if v.ndim != 1:
         return diagonal(v, k)
-    side = v.shape[0] + abs(k)
+    side = v.shape[0] + abs(widened(k))
     return set_subtensor(_diagonal(zeros([side, side], v.dtype), k), v)
 
 
 def fill_diagonal(a: Operand, val: Operand) -> Variable:
-    """A copy of the matrix `a` with `val` on its diagonal.
+    """A copy of `a` with `val` on its diagonal. More than two axes must all have one length.
 
     >>> T.fill_diagonal([[1, 2], [3, 4]], 0).eval().tolist()
     [[0, 2], [3, 0]]
     """
-    return set_subtensor(_diagonal(_matrix(a), 0), val)
+    a = as_variable(a)
+    if a.ndim <= 2:
+        return set_subtensor(_diagonal(_matrix(a), 0), val)
+    steps = reduce(fill, map(arange, lengths_of(a)))  # fill checks that the lengths agree
+    return set_subtensor(a[(steps,) * a.ndim], val)
 
 
 def trace(X: Operand) -> Variable:
@@ -78,7 +85,7 @@ def triu(m: Operand, k: Operand = 0) -> Variable:
     [[1, 2], [0, 4]]
     """
     m = as_variable(m)
-    return switch(_at_or_below(m, k - 1), cast(0, m.dtype), m)
+    return switch(_at_or_below(m, widened(k) - 1), cast(0, m.dtype), m)
 
 
 def _at_or_below(m: Variable, k: Operand) -> Variable:

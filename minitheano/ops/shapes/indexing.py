@@ -12,7 +12,7 @@ from minitheano.graph.extents import axes_of
 from minitheano.graph.indexing import IncSubtensor, Subtensor, subtensor
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
-from minitheano.graph.shapes import fill
+from minitheano.graph.shapes import DimShuffle, fill
 from minitheano.graph.subscripts import (
     Pattern,
     fill_slots,
@@ -25,6 +25,8 @@ from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.logic import clip
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import Length
+from minitheano.ops.shapes.lengths import widened
+from minitheano.ops.shapes.reshaping import Flatten, Reshape
 from minitheano.ops.traits import Traits, WriteTraits, subscript_code
 
 
@@ -122,8 +124,7 @@ def take(a: Operand, indices: Operand, axis: int | None = None, mode: str = "rai
     a = as_variable(a)
     a, axis = (a.flatten(), 0) if axis is None else (a, known_axis(axis, a.ndim, a))
     if mode != "raise":
-        indices, length = as_variable(indices), Length(axis)(a)
-        indices = cast(indices, "int64") if indices.type.is_integer else indices
+        indices, length = widened(as_variable(indices)), Length(axis)(a)
         indices = indices % length if mode == "wrap" else clip(indices, 0, length - 1)
     return subtensor(a, (slice(None),) * axis + (indices,))
 
@@ -156,7 +157,7 @@ def inc_subtensor(
 
 def _write(kind: type[IncSubtensor | SetSubtensor], part: Variable, y: Operand) -> Variable:
     node = getattr(part, "owner", None)
-    if node is None or not isinstance(node.op, Subtensor):
+    if node is None or not isinstance(node.op, Subtensor | Reshape | Flatten | DimShuffle):
         raise TypeError(f"{kind.name} needs an indexed variable, such as x[i], but got {part}.")
     y = cast(y, part.dtype)
     if y.ndim > part.ndim:
@@ -164,4 +165,8 @@ def _write(kind: type[IncSubtensor | SetSubtensor], part: Variable, y: Operand) 
     if y.ndim > 0:
         y = fill(part, y)  # so that `y` broadcasts by our static rule, and not by NumPy's
     whole, *indices = node.inputs
+    if not isinstance(node.op, Subtensor):  # as for x[i].reshape(...): undo the move on `y`
+        moved_back = node.op.grad(y, part, *node.inputs) if y.ndim else y
+        written = _write(kind, whole, moved_back)
+        return node.op(written) if isinstance(node.op, DimShuffle) else written  # as in Theano
     return kind(node.op.pattern)(whole, y, *indices)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from minitheano.graph.elementwise import Cast, cast
 from minitheano.graph.extents import Axis, Extent
 from minitheano.graph.indexing import Subtensor
 from minitheano.graph.shapes import Shape
@@ -17,8 +18,18 @@ def is_one_length(shape: Any) -> bool:
     return not isinstance(shape, list | tuple) and np.ndim(shape) == 0
 
 
+def widened(number: Any) -> Any:
+    """A count or an offset, in a type in which our own sums and differences cannot wrap around.
+
+    -np.uint8(1) is 255, so a NumPy integer becomes a Python int, and a symbolic one an int64.
+    """
+    if isinstance(number, Variable):
+        return cast(number, "int64") if number.type.is_integer else number
+    return number.tolist() if isinstance(number, np.generic | np.ndarray) else number
+
+
 def as_lengths(shape: Any, ndim: int | None = None) -> list[Variable]:
-    """One integer scalar per axis, from a sequence, a single length or a symbolic vector."""
+    """One int64 scalar per axis, from a sequence, a single length or a symbolic vector."""
     if isinstance(shape, Variable) and shape.ndim == 1:
         count = shape.type.shape[0] if shape.type.shape[0] is not None else ndim
         if count is None:
@@ -30,7 +41,7 @@ def as_lengths(shape: Any, ndim: int | None = None) -> list[Variable]:
     elif is_one_length(shape):
         shape = [shape]
 
-    lengths = [as_variable(length) for length in shape]
+    lengths = [as_variable(widened(length)) for length in shape]
     for length in lengths:
         if length.ndim != 0 or not length.type.is_integer:
             raise TypeError(
@@ -49,6 +60,8 @@ def extent_of(length: Variable) -> Extent:
         return None
     if node is None:
         return int(length.data) if isinstance(length, Constant) and length.data >= 0 else None
+    if node.op == Cast("int64"):
+        return extent_of(node.inputs[0])
     if isinstance(node.op, Length):
         return Axis(node.inputs[0], node.op.axis)
     if isinstance(node.op, Subtensor) and [type(entry) for entry in node.op.pattern] == [int]:

@@ -22,7 +22,7 @@ from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import arange, eye
 from minitheano.ops.shapes.indexing import take
 from minitheano.ops.shapes.joining import stack
-from minitheano.ops.shapes.lengths import as_lengths
+from minitheano.ops.shapes.lengths import as_lengths, widened
 from minitheano.ops.shapes.reshaping import shape_padleft, shape_padright
 
 
@@ -76,7 +76,7 @@ def unravel_index(
     [1, 2]
     """
     slowest, *others = _slowest_first(as_lengths(dims, ndim), order)
-    rest = as_variable(indices) + cast(0, "int64")
+    rest = widened(as_variable(indices))
     coordinates: list[Variable] = []
     for length in reversed(others):
         rest, remainder = rest // length, rest % length

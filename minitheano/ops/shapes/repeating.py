@@ -15,10 +15,10 @@ from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.reductions.running import along, on_one_axis
 from minitheano.ops.shapes.broadcasting import lengths_of
-from minitheano.ops.shapes.creation import arange
+from minitheano.ops.shapes.creation import arange, ones
 from minitheano.ops.shapes.indexing import inc_subtensor
 from minitheano.ops.shapes.joining import concatenate, stack
-from minitheano.ops.shapes.lengths import as_lengths
+from minitheano.ops.shapes.lengths import as_lengths, widened
 from minitheano.ops.shapes.reshaping import (
     reshape,
     shape_padaxis,
@@ -67,8 +67,7 @@ def repeat(x: Operand, repeats: Operand, axis: int | None = None) -> Variable:
     [1, 1, 2, 2]
     """
     x, axis = on_one_axis(x, axis)
-    counts = as_variable(repeats)
-    repeated = Repeat(axis)(x, counts)
+    repeated = Repeat(axis)(x, widened(as_variable(repeats)))
     return x if _is_literal_one(repeats) else repeated
 
 
@@ -83,16 +82,16 @@ def tile(x: Operand, reps: Any, ndim: int | None = None) -> Variable:
     >>> T.tile([1, 2], 2).eval().tolist()
     [1, 2, 1, 2]
     """
-    x, counts = (
-        as_variable(x),
-        as_lengths(reps, ndim if isinstance(reps, Variable) and reps.ndim else None),
-    )
+    if isinstance(reps, Variable) and reps.ndim == 1 and ndim is not None:
+        # Counts that are too few belong to the last axes, so ones go in front of them.
+        reps = as_lengths(concatenate([ones(ndim - reps.shape[0], reps.dtype), reps]), ndim)
+    x, counts = as_variable(x), as_lengths(reps)
     x = shape_padleft(x, max(x.ndim, len(counts), ndim or 0) - x.ndim)
     written = counts if isinstance(reps, Variable) else reps if np.iterable(reps) else [reps]
     for axis, count in enumerate(written, x.ndim - len(counts)):
         if not _is_literal_one(count):
             lengths = lengths_of(x)
-            lengths[axis] *= count
+            lengths[axis] *= widened(count)
             x = reshape(repeat(shape_padaxis(x, axis), count, axis), lengths)
     return x
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from minitheano.ops.nnet.activations import (
+    Softmax,
     binary_crossentropy,
     categorical_crossentropy,
     elu,

@@ -159,3 +159,20 @@ def test_a_mask_may_be_squared():
     f = theano.function([x], [T.mean(mask**2), mask * mask * x, T.sqr(mask), T.grad(norm, x)])
     for got, want in zip(f([2, -2]), [0.5, [2, 0], [1, 0], [2 / 3, -2 / 3]], strict=True):
         np.testing.assert_allclose(got, want)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+def test_a_stable_form_is_computed_before_a_narrowing_cast(dtype):
+    p = T.dscalar("p")
+    y = T.log(T.cast(1 - p, dtype))
+    assert_allclose(theano.function([p], [y, T.grad(y, p)])(0.9999), [np.log(1e-4), -1e4], 1e-3)
+
+
+def test_a_class_that_a_mask_rules_out_adds_nothing_to_the_cross_entropy():
+    z, targets = T.dmatrix("z"), T.dmatrix("targets")
+    p = T.nnet.softmax(T.switch(np.array([[1, 0, 1]]), z, -np.inf))
+    losses = T.nnet.categorical_crossentropy(p, targets)
+    f = theano.function([z, targets], [losses, T.grad(losses[0], z)])
+    got, slope = f(np.zeros((2, 3)), np.eye(2, 3))
+    assert_allclose(got, [np.log(2), np.inf])
+    assert_allclose(slope, [[-0.5, 0, 0.5], [0, 0, 0]])

@@ -5,7 +5,10 @@ from hypothesis import strategies as st
 
 import minitheano.tensor as T
 from minitheano.gradient import disconnected_grad, zero_grad
+from minitheano.ops.elementwise.arithmetic import NormSlope
+from minitheano.ops.elementwise.identities import as_labels
 from minitheano.ops.elementwise.probes import PartlyRead
+from minitheano.ops.nnet.activations import LogsToWeigh
 from tests.ops.cases import Case, elementwise, floats, shapes
 
 ANY, POSITIVE, UNIT, ABOVE_ONE = (-2, 2), (0.3, 3), (-0.9, 0.9), (1.2, 3)
@@ -80,6 +83,11 @@ def blocking(block):
 CASES["cast"] = shapes().flatmap(floats).map(casting)
 CASES["zero_grad"] = shapes().flatmap(floats).map(blocking(zero_grad))
 CASES["disconnected_grad"] = shapes().flatmap(floats).map(blocking(disconnected_grad))
+CASES["norm_slope"] = elementwise(lambda x: NormSlope()(x, x), lambda x: x, POSITIVE)
+CASES["logs_to_weigh"] = elementwise(lambda x: LogsToWeigh()(x, x), lambda x: x, POSITIVE)
+CASES["checked_labels"] = elementwise(
+    lambda x: x * as_labels(np.int32(2)), lambda x: x * 2, POSITIVE
+)
 CASES["partly_read"] = elementwise(lambda x: T.log(PartlyRead(0)(x)), np.log, POSITIVE)
 CASES["arange"] = st.builds(
     lambda start, step: Case(
