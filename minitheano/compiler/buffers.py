@@ -10,9 +10,6 @@ copy only if nobody else has it.
 
 from collections import defaultdict
 from collections.abc import Container, Sequence
-from functools import cache
-
-import numpy as np
 
 from minitheano.compiler.schedule import Step, mentioned
 from minitheano.graph.node import Apply
@@ -110,15 +107,3 @@ class BufferPlan:
             if variable in computed and variable.ndim > 0 and holds_memory:
                 released[time].append(variable)
         return released
-
-
-@cache
-def keep_freed_memory() -> None:
-    """The "keep_memory" pass: have each call reuse the memory that the last one freed.
-
-    glibc gives large blocks back to the system as soon as they are freed, and touching fresh
-    pages costs more than the arithmetic on them. But once it has seen a block of up to 32 MiB
-    freed, it keeps blocks of that size, up to 64 MiB in all. This one is never touched, and
-    other allocators ignore it.
-    """
-    np.empty(31 * 2**20, np.uint8)

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from minitheano.compiler.buffers import BufferPlan, keep_freed_memory
+from minitheano.compiler.buffers import BufferPlan
 from minitheano.compiler.compound import Compound
 from minitheano.compiler.inlining import inlined_variables
 from minitheano.compiler.mode import Mode
@@ -23,7 +23,7 @@ from minitheano.compiler.rewrites.engine import Rewrite
 from minitheano.compiler.schedule import Check, Hollow, Step, schedule, uses_in
 from minitheano.compiler.speed import sped_up
 from minitheano.compiler.speed.questions import is_small
-from minitheano.compiler.watching import Monitor, Watcher
+from minitheano.compiler.watching import Monitor, Profile, Watcher
 from minitheano.graph import codegen as plain
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.names import identifier
@@ -43,12 +43,14 @@ class Writer(plain.Writer):
     names: Names
 
     def __init__(
-        self, mode: Mode, watchers: Sequence[Watcher] = (), name: str = "function"
+        self, mode: Mode, watchers: Sequence[Watcher | Profile] = (), name: str = "function"
     ) -> None:
         super().__init__(name)
         self.file = f"<minitheano {identifier(name)} {next(_serial_numbers)}>"
-        # A watcher must see each operand, by name, as it was.
-        self.mode = mode.excluding("speed", "hoist", "inplace", "inline") if watchers else mode
+        # A guard or a monitor must see each operand, by name, as it was. A profile sees no values.
+        if not all(isinstance(watcher, Profile) for watcher in watchers):
+            mode = mode.excluding("speed", "hoist", "inplace", "inline")
+        self.mode = mode
         self.watchers = watchers
         self.names = Names()
         self.rewrites: list[Rewrite] = []
@@ -64,8 +66,6 @@ class Writer(plain.Writer):
         return quicker
 
     def compile(self, program: Any, parameters: list[Variable]) -> Callable[..., list[Array]]:
-        if self.mode.includes("keep_memory"):
-            keep_freed_memory()
         self._scalars = [parameter for parameter in parameters if parameter.ndim == 0]
         self.names.note_minibatches(program.toposort())
         function = super().compile(program, parameters)
@@ -76,7 +76,6 @@ class Writer(plain.Writer):
     def body(self, program: Any) -> list[str]:
         # Arithmetic on a NumPy scalar is many times faster than on a 0-d array.
         lines = [f"{name} = {name}[()]" for name in map(self.names.of, self._scalars)]
-        program = self.speed_up(program)
         for shared, new in program.updates.items():
             if shared.name and new.owner:
                 suggestions[new] = f"new_{shared.name}"
@@ -124,7 +123,12 @@ class Writer(plain.Writer):
         refer, outputs = self.names.refer_to_given, node.outputs if node else ()
         values = f"[{', '.join(operands)}], [{', '.join(map(self.names.of, outputs))}]"
         subject = refer(node, "node") if node else "None"
-        return [f"{refer(watcher, 'watch')}({subject}, {values})" for watcher in self.watchers]
+        return [
+            f"{refer(watcher, 'clock')}({subject})"
+            if isinstance(watcher, Profile)
+            else f"{refer(watcher, 'watch')}({subject}, {values})"
+            for watcher in self.watchers
+        ]
 
 
 class _Body:
@@ -181,7 +185,7 @@ class _Body:
 
         operands = [self.pending.pop(v, "") or self.names.of(v) for v in step.inputs]
         if line := self._change_in_place(step, operands):
-            return [line]
+            return [line, *self.writer.watch(step, operands)]
         expression = self._expression(step, operands)
         if step.outputs[0] in self.inlined:
             is_infix = isinstance(step.op, Elementwise) and step.op.symbol

@@ -1,20 +1,24 @@
 """A compiled function, with Theano's ways of calling it and with updates that are safe."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from itertools import chain, repeat, starmap
+from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+from minitheano.compiler.allocator import MemoryKeeper
 from minitheano.compiler.codegen import Writer
 from minitheano.compiler.collector import collector_paused
 from minitheano.compiler.evaluate import FAULTS, replay
 from minitheano.compiler.locks import lock_for
 from minitheano.compiler.mode import Mode
-from minitheano.compiler.patches import Patch, calls_that_apply, split_off_patches
+from minitheano.compiler.patches import Patch, calls_that_apply, split_off_patches, with_patches
 from minitheano.compiler.program import Program
 from minitheano.compiler.replacements import as_replacements
 from minitheano.compiler.source import constants, standalone_source
 from minitheano.compiler.specs import In, in_order
+from minitheano.compiler.speed import with_quick_insides
 from minitheano.compiler.watching import NanGuard, Profile
 from minitheano.graph import program as plain
 from minitheano.graph.quiet import quietly
@@ -28,6 +32,7 @@ from minitheano.settings import config
 
 observers: list[Callable[["Function"], None]] = []  # each is told of every new function
 display_rewrites: Callable[[Any], Sequence[Any]] = list  # or a kind of list that prints formulas
+_value_of = attrgetter("value")
 
 
 class Stored(NamedTuple):
@@ -41,6 +46,7 @@ class Function(plain.Function):
     """What `function` returns. `packing` is the form of its result: "one", "list", or dict keys."""
 
     program: Program
+    compiled: Program
     writer: Writer
 
     def __init__(
@@ -58,10 +64,11 @@ class Function(plain.Function):
         watchers = mode.watchers() + ([self.profile] if self.profile else [])
         writer = Writer(mode, watchers, name or "function")
         with collector_paused(), building_for(Purpose.OWN):
-            super().__init__(program, writer, [self._rewrite, self._split_off_patches])
+            super().__init__(program, writer, [writer.rewrite, self._patch, writer.speed_up])
 
         self._downcasts = [spec.allow_downcast for spec in inputs]
         self._stricts = [spec.strict for spec in inputs]
+        self._keeper = MemoryKeeper(mode.includes("keep_memory"))
         self._cells_read = [variable.container for variable in program.shared]
         self._cells_updated = [variable.container for variable in self.compiled.updates]
         self._lock = lock_for([variable.container for variable in program.updates])
@@ -69,11 +76,7 @@ class Function(plain.Function):
             for observer in observers:
                 observer(self)
 
-    def _rewrite(self, program: Program) -> Program:
-        self.rewritten = self.writer.rewrite(program)
-        return self.rewritten
-
-    def _split_off_patches(self, program: Program) -> Program:
+    def _patch(self, program: Program) -> Program:
         if self.writer.mode.includes("inplace"):
             program, self._patches = split_off_patches(program)
         return program
@@ -102,13 +105,15 @@ class Function(plain.Function):
     def run(self, inputs: list[Array]) -> list[Array]:
         """As in the small library, but the shared values are all from between two updates."""
         with storing:
-            shared = [cell.value for cell in self._cells_read]
-        results = self.code(*inputs, *shared)
-        del shared  # a patch is written in place only if nobody holds the array
-        count = len(self.program.outputs)
-        if len(results) > count:
-            with storing:
-                self.store(results[count:])
+            values = [*inputs, *map(_value_of, self._cells_read)]
+        count, keeper = len(self.program.outputs), self._keeper
+        if keeper.calls_to_skip > 0:
+            keeper.calls_to_skip -= 1
+            results = self.code(*values)
+        else:
+            results = keeper.look_at(partial(self.code, *values), count)
+        del values  # a patch is written in place only if nobody holds the array
+        self.store(results[count:])
         return results[:count]
 
     def store(self, new_values: list[Array]) -> None:
@@ -119,7 +124,8 @@ class Function(plain.Function):
         first_whole = len(new_values) - len(self._cells_updated)
         updates = map(setattr, self._cells_updated, repeat("value"), new_values[first_whole:])
         if self._patches:
-            self._store_with_patches(new_values[:first_whole], updates)
+            with storing:  # NumPy lets other threads run while it writes
+                self._store_with_patches(new_values[:first_whole], updates)
         else:
             list(updates)
 
@@ -127,6 +133,8 @@ class Function(plain.Function):
     def _store_with_patches(self, operands: list[Array], updates: Iterable[None]) -> None:
         calls = calls_that_apply(self._patches, operands)
         list(chain(*[starmap(write, [arguments]) for write, arguments in calls], updates))
+        if self.profile:  # the patches are written in one go, so the last has the time of all
+            self.profile(self._patches[-1].writes[-1])
 
     def _explained(self, error: Exception, inputs: Sequence[Array]) -> Exception:
         """Meet the same fault again in the graph that the user wrote, where it has their names."""
@@ -137,6 +145,13 @@ class Function(plain.Function):
         except MemoryError:  # in work that the generated code skips
             pass
         return error
+
+    @cached_property
+    def rewritten(self) -> Program:
+        """The graph that runs, after every pass. A patch is among the updates."""
+        with building_for(Purpose.OWN):
+            whole = with_patches(self.compiled, self._patches, self.program)
+            return with_quick_insides(whole, self.writer.mode)
 
     @property
     def source(self) -> str:

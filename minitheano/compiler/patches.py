@@ -69,6 +69,20 @@ def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
     return replace(program, outputs=outputs, updates=updates, replaced=replaced), patches
 
 
+def with_patches(program: Program, patches: Sequence[Patch], written: Program) -> Program:
+    """Undo `split_off_patches`, for a picture. `written` is the program as the user wrote it."""
+    count = len(written.outputs)
+    operands, updates = iter(program.outputs[count:]), dict(program.updates)
+    for patch in patches:
+        shared: Any = patch.writes[0].inputs[0]
+        new = shared
+        for write in patch.writes:
+            new = write.rebuilt([new, *islice(operands, len(write.inputs) - 1)]).output
+        updates[shared] = new
+    in_order = {shared: updates[shared] for shared in written.updates}
+    return replace(program, outputs=program.outputs[:count], updates=in_order)
+
+
 def _writes_into(shared: SharedVariable, new: Variable) -> list[Apply]:
     """The writes that make `new` from `shared`, if it is made so."""
     writes = []

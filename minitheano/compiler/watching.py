@@ -129,7 +129,10 @@ def _cells(node: Apply, operands: Sequence[Array], results: Sequence[Array]) -> 
 
 
 class Profile:
-    """The time that each operation has taken, over all calls. Print it, or read `seconds`."""
+    """The time that each operation has taken, over all calls. Print it, or read `seconds`.
+
+    A scalar or a view that has no line of its own counts towards the operation that reads it.
+    """
 
     ROWS = 20
 
@@ -139,9 +142,8 @@ class Profile:
         self.runs: Counter[Apply] = Counter()
         self._since = 0.0
 
-    def __call__(
-        self, node: Apply | None, operands: Sequence[Array], results: Sequence[Array]
-    ) -> None:
+    def __call__(self, node: Apply | None) -> None:
+        """The line of code for `node` has just run. It is None when a call starts."""
         elapsed = time.perf_counter() - self._since
         if node is None:
             self.calls += 1

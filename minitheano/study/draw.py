@@ -35,7 +35,8 @@ def draw(
     `path` saves it, as .svg, .png, .pdf or .dot.
     `wrt` adds the backward pass, from the first output to these variables.
     `values`, a dict from input to array, adds the numbers.
-    `rewritten` shows the graph as it runs, and not as it was written.
+    `rewritten` shows the graph as it runs, and not as it was written. With `wrt` it leaves out
+    the speed pass, whose operations have no derivatives.
     `stabilize=False` takes no stable shortcut, in the values or in the backward pass.
     `collapse` shrinks the name scopes that it lists, or all of them, to one box each.
     `mode`, `direction` and `unroll` are those of `explain`.
@@ -49,7 +50,7 @@ def draw(
     from minitheano.study.trace import MOST_OPERATIONS, Trace
 
     outputs, wrt, direction = with_targets(outputs, wrt, direction)
-    program = as_program(outputs, rewritten, stabilize)
+    program = as_program(outputs, rewritten, stabilize, speed=wrt is None and direction is None)
     format = "" if path is None else Path(path).suffix[1:].lower()
     nodes = operations_in(program.results)
     closed = _chosen_scopes(collapse, {name for node in nodes for name in node.origin.scope})

@@ -7,6 +7,7 @@ from minitheano.compiler.function import Function
 from minitheano.compiler.mode import get_mode
 from minitheano.compiler.program import Program
 from minitheano.compiler.rewrites.guards import settled
+from minitheano.compiler.speed import sped_up, with_quick_insides
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for
@@ -17,10 +18,17 @@ class TooLargeError(ValueError):
 
 
 @building_for(Purpose.OWN)
-def as_program(subject: Any, rewritten: bool, stabilize: bool = True) -> Program:
-    """The graph of `subject`, as it was written or as the compiler leaves it."""
+def as_program(
+    subject: Any, rewritten: bool, stabilize: bool = True, speed: bool = True
+) -> Program:
+    """The graph of `subject`, as it was written or as the compiler leaves it.
+
+    A backward pass needs the graph from before the `speed` pass, whose ops have no gradients.
+    """
     if isinstance(subject, Function):
-        return subject.rewritten if rewritten else subject.program
+        if not rewritten:
+            return subject.program
+        return subject.rewritten if speed else subject.program.rewritten(subject.mode)
     if isinstance(subject, Apply):
         subject = subject.outputs
     outputs = list(subject) if isinstance(subject, list | tuple) else [subject]
@@ -32,7 +40,10 @@ def as_program(subject: Any, rewritten: bool, stabilize: bool = True) -> Program
             )
     program = Program(inputs=[], outputs=settled(outputs), updates={})
     mode = get_mode("FAST_RUN") if stabilize else get_mode("FAST_RUN").excluding("stabilize")
-    return program.rewritten(mode) if rewritten else program
+    if not rewritten:
+        return program
+    program = program.rewritten(mode)
+    return with_quick_insides(sped_up(program, mode), mode) if speed else program
 
 
 @building_for(Purpose.OWN)

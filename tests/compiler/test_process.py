@@ -1,6 +1,8 @@
 """A function shares its process with other threads, with Ctrl-C and with the user's own arrays."""
 
 import pickle
+import platform
+import subprocess
 import sys
 import threading
 from contextlib import suppress
@@ -69,3 +71,34 @@ def test_ctrl_c_leaves_numpys_warnings_as_they_were():
             finally:
                 assert np.geterr() == before
     assert 0 < min(finished) < 79
+
+
+ALLOCATING = """
+import resource, numpy as np, minitheano as theano, minitheano.tensor as T
+faults = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+megabytes = lambda: int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize() >> 20
+
+x, data = T.dvector(), np.ones(50_000)
+a, b, c, d = T.exp(x), T.sin(x), T.cos(x), T.tanh(x)  # four arrays of 400 kB, alive together
+f = theano.function([x], T.stack([a, b, c, d]).max())
+for _ in range(10):
+    before = faults()
+    f(data)
+print(faults() - before)
+
+before, large, small = megabytes(), [], []
+for _ in range(5):
+    large.append(np.ones(2_600_000))
+    small.append(np.ones(150_000))
+del large
+print(megabytes() - before)
+"""
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="is about glibc's allocator")
+def test_the_allocator_keeps_a_functions_temporaries_and_not_the_users_large_arrays():
+    faults, megabytes = map(
+        int, subprocess.check_output([sys.executable, "-c", ALLOCATING]).split()
+    )
+    assert faults < 50  # one temporary is 100 pages
+    assert megabytes < 20  # one large array is 20 MB

@@ -14,7 +14,7 @@ from __future__ import annotations
 import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +51,10 @@ class _Lazy(Compound):
     @property
     def inner_graphs(self) -> Sequence[Sequence[Variable]]:
         return self.graphs
+
+    def with_inner_graph(self, change: Callable[..., Any]) -> _Lazy:
+        """`change` gets one graph at a time, and must keep the inputs, which the graphs share."""
+        return replace(self, graphs=tuple(tuple(change(self.inputs, g)[1]) for g in self.graphs))
 
     def define(self, writer: Writer, *hints: str) -> list[str]:
         return [

@@ -5,7 +5,7 @@ from threading import RLock
 
 from minitheano.graph.types import Array
 
-# A call holds this lock while it stores its updates, and a reader while it picks up arrays. So no
+# A call holds this lock while it writes into arrays, and a reader while it picks up arrays. So no
 # thread gets an array that is half written. Once picked up, an array is safe without the lock:
 # `compiler/patches.py` writes only into arrays that nobody else holds.
 storing = RLock()
