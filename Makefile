@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench fuzz site serve test-site
+.PHONY: demo test test-slow lint bench fuzz site serve test-site
 
 demo: .venv/has-all
 	$(BIN)/minitheano example lr_train
@@ -10,7 +10,10 @@ demo: .venv/has-all
 	$(BIN)/minitheano example random_data
 
 test: .venv/has-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m "not site and not slow"
+
+test-slow: .venv/has-dev
+	$(BIN)/pytest -n auto -m "slow and not site"
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

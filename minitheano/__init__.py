@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING
 
 from numpy import asarray as _asarray
 
-from minitheano import extensions, pickling
+from minitheano import tensor  # first, because tensor/extensions fills the seams  # isort: skip
+from minitheano import pickling
 from minitheano.autodiff.grad import grad
 from minitheano.compiler import function as _compiled
 from minitheano.compiler.build import function
@@ -38,7 +39,7 @@ __version__ = "0.1.0"
 
 # These load on first use, and so either wing may be absent: see messages/public.py.
 if TYPE_CHECKING:
-    from minitheano import gradient, ifelse, optim, printing, tensor
+    from minitheano import gradient, ifelse, optim, printing
     from minitheano.autodiff.check import check_grad
     from minitheano.autodiff.forward import Lop, Rop
     from minitheano.control.loops.checkpoints import scan_checkpoints

@@ -15,14 +15,14 @@ import numpy as np
 
 import minitheano as theano
 import minitheano.tensor as T
-from minitheano.tensor import SharedVariable, TensorVariable
+from minitheano.tensor import SharedVariable, Variable
 
-Scalar: TypeAlias = float | TensorVariable
+Scalar: TypeAlias = float | Variable
 Parameters: TypeAlias = SharedVariable | Iterable[SharedVariable]
-Updates: TypeAlias = list[tuple[SharedVariable, TensorVariable]]
+Updates: TypeAlias = list[tuple[SharedVariable, Variable]]
 
 
-def sgd(cost: TensorVariable, params: Parameters, rate: Scalar = 0.01) -> Updates:
+def sgd(cost: Variable, params: Parameters, rate: Scalar = 0.01) -> Updates:
     """Step against the gradient.
 
     >>> w = theano.shared(1.0)
@@ -34,7 +34,7 @@ def sgd(cost: TensorVariable, params: Parameters, rate: Scalar = 0.01) -> Update
 
 
 def momentum(
-    cost: TensorVariable,
+    cost: Variable,
     params: Parameters,
     rate: Scalar = 0.01,
     momentum: Scalar = 0.9,
@@ -61,7 +61,7 @@ def momentum(
 
 
 def rmsprop(
-    cost: TensorVariable,
+    cost: Variable,
     params: Parameters,
     rate: Scalar = 0.001,
     decay: Scalar = 0.9,
@@ -83,7 +83,7 @@ def rmsprop(
 
 
 def adam(
-    cost: TensorVariable,
+    cost: Variable,
     params: Parameters,
     rate: Scalar = 0.001,
     beta1: Scalar = 0.9,
@@ -114,11 +114,9 @@ def adam(
     return _keeping_dtypes(updates)
 
 
-def _gradients(
-    cost: TensorVariable, params: Parameters
-) -> list[tuple[SharedVariable, TensorVariable]]:
+def _gradients(cost: Variable, params: Parameters) -> list[tuple[SharedVariable, Variable]]:
     """Each parameter with its gradient. One that two layers share is stepped once."""
-    given: list[Any] = [params] if isinstance(params, TensorVariable) else list(params)
+    given: list[Any] = [params] if isinstance(params, Variable) else list(params)
     if not given:
         raise ValueError("There are no parameters to optimise.")
     for p in given:

@@ -154,7 +154,7 @@ def _section(holder: Any, name: str) -> Section:
 
 class Config:
     floatX: str  # the dtype of new variables
-    compute_test_value: str  # see `minitheano.previews`
+    compute_test_value: str  # see `minitheano.tensor.extensions.previews`
     on_unused_input: str  # see `minitheano.compiler.build`, also for the next two
     warn_float64: str
     profile: bool

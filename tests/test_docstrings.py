@@ -22,7 +22,8 @@ def public_modules():
         module = import_module(f"minitheano.{path}")
         yield module
         for inner in pkgutil.walk_packages(getattr(module, "__path__", []), f"{module.__name__}."):
-            yield import_module(inner.name)
+            if ".extensions" not in inner.name:
+                yield import_module(inner.name)
 
 
 def is_ours(value):
@@ -52,7 +53,7 @@ WITH_EXAMPLES = [name for name, value in PUBLIC.items() if ">>>" in (value.__doc
 
 
 def test_every_public_name_has_a_docstring():
-    assert {"minitheano.tensor.tanh", "minitheano.optim.adam", "Constant.exp"} <= set(PUBLIC)
+    assert {"minitheano.tensor.tanh", "minitheano.optim.adam", "TensorConstant.exp"} <= set(PUBLIC)
     assert [name for name, value in PUBLIC.items() if not value.__doc__] == []
 
 

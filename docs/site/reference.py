@@ -28,7 +28,8 @@ def public_modules() -> Iterator[str]:
         top = import_module(f"minitheano.{name}")
         yield top.__name__
         for inner in pkgutil.walk_packages(getattr(top, "__path__", []), f"{top.__name__}."):
-            yield inner.name
+            if ".extensions" not in inner.name:
+                yield inner.name
     yield from MODULES.split()
 
 

@@ -12,7 +12,7 @@ from minitheano.graph.gradient import adjoint_dtype, first_adjoint
 from minitheano.graph.shapes import fill
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import Operand
-from minitheano.graph.variables import Constant, Variable
+from minitheano.graph.variables import Constant, Variable, variables_in
 from minitheano.messages.errors import DisconnectedInputError, NullTypeGradError
 from minitheano.messages.origin import current_origin, inheriting
 from minitheano.messages.purpose import collecting_nodes
@@ -145,11 +145,6 @@ def _seeds(cost: Variable | None, known: Mapping[Variable, Operand]) -> dict[Var
     if cost is None and not known:
         raise TypeError("grad needs a cost, or known_grads.")
     if cost is not None:
-        if not isinstance(cost, Variable):
-            raise TypeError(
-                f"The cost must be a symbolic variable, not {type(cost).__name__}. Pass the "
-                "expression itself, and not a compiled function or a value."
-            )
         seeds[cost] = first_adjoint(cost)
         if cost.owner:
             suggestions.setdefault(cost, "cost")
@@ -166,14 +161,7 @@ def _seeds(cost: Variable | None, known: Mapping[Variable, Operand]) -> dict[Var
 
 def _variables(given: Any, argument: str) -> list[Variable]:
     is_many = isinstance(given, Iterable) and not isinstance(given, Variable | str)
-    variables = list(given) if is_many else [given]
-    for variable in variables:
-        if not isinstance(variable, Variable):
-            raise TypeError(
-                f"{argument} takes symbolic variables, but got {type(variable).__name__}. "
-                "Keep a parameter in shared(value), and pass that variable itself."
-            )
-    return variables
+    return variables_in(given if is_many else [given], argument)
 
 
 def _report_disconnected(target: Variable, policy: str) -> None:

@@ -8,11 +8,12 @@ the entries that were chosen, and each later share is set to zero outside that m
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
 from minitheano.graph.arithmetic import neq, switch
 from minitheano.graph.elementwise import cast
-from minitheano.graph.gradient import adjoint_dtype, checked_shares, undo_broadcasting
+from minitheano.graph.gradient import adjoint_dtype, apply_rule, checked_shares, undo_broadcasting
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients
 from minitheano.graph.variables import Variable
@@ -43,6 +44,22 @@ def passed_back(
     """Apply the op's rule, and give each wanted input its share, in that input's own shape."""
     # Only through an elementwise op does a mask on the output say anything about the inputs.
     incoming = adjoints[0] if traits(node.op).is_elementwise else None
+    has_masks = node.op is switch or (incoming is not None and incoming.live is not None)
+    if has_masks or hasattr(node.op, "pullback"):
+        yield from _with_masks(node, adjoints, wanted, incoming)
+        return
+    # For nearly every node, the step of the small library is all that is needed.
+    assert adjoints[0] is not None
+    needed = list(compress(node.inputs, wanted))
+    for operand, value in apply_rule(node, {node.output: adjoints[0].value}):
+        if operand in needed:
+            yield operand, Share(patternbroadcast(value, operand.broadcastable))
+
+
+def _with_masks(
+    node: Apply, adjoints: Sequence[Share | None], wanted: Sequence[bool], incoming: Share | None
+) -> Iterator[tuple[Variable, Share]]:
+    """Like `apply_rule`, but each share is masked before it is summed to its operand's shape."""
     shares = checked_shares(node, _by_the_rule(node, adjoints, wanted))
     for position, (operand, value) in enumerate(zip(node.inputs, shares, strict=False)):
         if value is None or not wanted[position]:
@@ -56,10 +73,18 @@ def passed_back(
 
         value = cast(undo_broadcasting(value, operand), adjoint_dtype(operand))
         value = patternbroadcast(value, operand.broadcastable)
-        if live is not None:
-            live = shape_padleft(live, max(operand.ndim - live.ndim, 0))
-            live = undo_broadcasting(live, operand, AnyTrue)
-        yield operand, Share(value, live)
+        yield operand, Share(value, live if live is None else _mask_for(operand, live))
+
+
+def _mask_for(operand: Variable, live: Variable) -> Variable:
+    """An entry of `operand` that was broadcast is live if any of its copies is."""
+    live = shape_padleft(live, max(operand.ndim - live.ndim, 0))
+    if added := list(range(live.ndim - operand.ndim)):
+        live = AnyTrue.over(live, added)
+    axes = range(operand.ndim)
+    if stretched := [k for k in axes if operand.broadcastable[k] and not live.broadcastable[k]]:
+        live = AnyTrue.over(live, stretched, keepdims=True)
+    return live
 
 
 def _by_the_rule(

@@ -15,10 +15,10 @@ from minitheano.compiler.build import function
 from minitheano.compiler.compound import Compound, free_copy
 from minitheano.compiler.mode import Mode
 from minitheano.graph.elementwise import Cast, cast
-from minitheano.graph.node import Apply
 from minitheano.graph.traverse import leaves, substitute, topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.messages.origin import node_from
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.sparse.functions import csm_data
 from minitheano.ops.sparse.ops import Convert, stored_as, with_data
@@ -91,7 +91,7 @@ def in_float64(outputs: Sequence[Variable], inputs: dict[Variable, Variable]) ->
             op = Convert(op.format, "float64")
         if isinstance(op, Compound):
             op = op.with_inner_graph(_widened_graph)
-        copy = node.rebuilt(operands) if op is node.op else Apply(op, operands, node.origin)
+        copy = node.rebuilt(operands) if op is node.op else node_from(node.origin, op, operands)
         new.update(zip(node.outputs, map(widened, copy.outputs), strict=True))
     return [new[output] for output in outputs]
 

@@ -18,14 +18,16 @@ from minitheano.compiler.compound import Compound
 from minitheano.compiler.inlining import inlined_variables
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.names import Names, label, suggestions
+from minitheano.compiler.passes import PASSES
 from minitheano.compiler.program import Program
 from minitheano.compiler.rewrites.engine import Rewrite
-from minitheano.compiler.schedule import Check, Hollow, Step, schedule, uses_in
+from minitheano.compiler.schedule import Check, Hollow, Step, Uses, schedule, uses_in
 from minitheano.compiler.speed import sped_up
 from minitheano.compiler.speed.questions import is_small
 from minitheano.compiler.watching import Monitor, Profile, Watcher
 from minitheano.graph import codegen as plain
 from minitheano.graph.elementwise import Elementwise
+from minitheano.graph.extents import Extent
 from minitheano.graph.names import identifier
 from minitheano.graph.node import Apply
 from minitheano.graph.types import Array
@@ -74,6 +76,8 @@ class Writer(plain.Writer):
         return function
 
     def body(self, program: Any) -> list[str]:
+        if not (self.watchers or program.replaced or any(map(self.mode.includes, PASSES))):
+            return super().body(program)  # with no pass to make, a line for each node will do
         # Arithmetic on a NumPy scalar is many times faster than on a 0-d array.
         lines = [f"{name} = {name}[()]" for name in map(self.names.of, self._scalars)]
         for shared, new in program.updates.items():
@@ -83,7 +87,18 @@ class Writer(plain.Writer):
         body = _Body(self, steps, program.results, is_main=True)
         return [*lines, *self.watch(None, []), *body.lines()]
 
-    def expression(self, node: Apply, operands: Sequence[str]) -> str:
+    def check(self, first: Extent, second: Extent) -> str:
+        """A short message will do, since `Function` replaces it by a full report."""
+        differ = f"{self.length(first)} != {self.length(second)}"
+        return f"if {differ}: raise ValueError('shapes do not match')"
+
+    def copy(self, result: Variable) -> str:
+        return f"{self.names.of(result)}.copy()" if is_sparse(result) else super().copy(result)
+
+    def expression(self, node: Apply, operands: Sequence[str], uses: Uses | None = None) -> str:
+        """Without `uses`, every output of a loop or a branch counts as needed in full."""
+        if isinstance(node.op, Compound):
+            return node.op.call(node, self, uses or uses_in([], node.outputs), operands)
         if not is_trusted(node.op):
             return node.op.code(node, self.names.refer_to_given, *operands)
         tuned = traits(node.op).tuned_code(node, self.names.refer, *operands)
@@ -210,23 +225,19 @@ class _Body:
 
     def _expression(self, node: Apply, operands: list[str]) -> str:
         op, refer = node.op, self.names.refer
-        if isinstance(op, Compound):
-            return op.call(node, self.writer, self.uses, operands)
         may_be_int = isinstance(op, Length) and self.writer.mode.includes("inline")
         if may_be_int and all(map(_takes_ints, self.uses[node.output])):
             return f"{operands[0]}.shape[{vars(op)['axis']}]"
         if node in self.buffers.overwritten:
             target = self.names.of(self.buffers.overwritten[node])
             return traits(op).code_into(target, node, refer, *operands)
-        return self.writer.expression(node, operands)
+        return self.writer.expression(node, operands, self.uses)
 
     def _as_result(self, result: Variable, copy: bool) -> str:
         if not self.is_main:
             copy = self.buffers.may_be_constant(result)
-        if copy and is_sparse(result):
-            return f"{self.names.of(result)}.copy()"
         if copy or (self.is_main and result.ndim == 0):  # Theano gives a scalar as a 0-d array
-            return f"np.array({self.names.of(result)})"
+            return self.writer.copy(result)
         return self.names.of(result)
 
 

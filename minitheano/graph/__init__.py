@@ -13,26 +13,29 @@ To train a model, keep its weights in `shared` variables, and say how each call 
     step(2.0)                           # gives the cost, and moves w towards 3
     print(step.source)                  # the NumPy code that has just run
 
-This folder needs only NumPy, and the rest of minitheano runs through it. Error messages call the
-library T, and a few suggest a function that only the full library has. On a first reading, skip
-every mention of `seams` and `origin`. Read the files in this order:
+This folder needs only NumPy, and the rest of minitheano, the *full library*, runs through it. Error
+messages call the library T, as in `import graph as T`. Skip every mention of `seams` until the end.
 
-    the graph       types, variables, extents, op, node, traverse
-    derivatives     elementwise, arithmetic, gradient
-    running it      values, program, codegen, names, quiet
-    more ops        shapes, reductions, products, probabilities, indexing, subscripts
-    extending it    seams
+The first four files tell the whole idea. Read the files in this order:
+
+    the idea            variables, node, arithmetic, gradient
+    what that rests on  traverse, op, elementwise, types, extents
+    running a graph     values, program, codegen, names, quiet
+    drawing a graph     picture
+    more ops            shapes, reductions, products, probabilities, indexing, subscripts
+    extending it all    seams
 """
 
 # Variables come first, because they and the ops import each other: see the end of variables.py.
 from .variables import Constant, SharedVariable, Variable  # isort: skip
 
-from .arithmetic import eq, exp, log, neq, switch, tanh
+from .arithmetic import eq, exp, log, maximum, neq, switch, tanh
 from .elementwise import Elementwise, cast
 from .extents import axes_of
 from .gradient import grad
 from .indexing import arange
 from .op import Layout, Op
+from .picture import to_dot
 from .probabilities import softmax
 from .products import dot
 from .program import function

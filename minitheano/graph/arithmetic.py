@@ -1,6 +1,11 @@
-"""The arithmetic operators, the comparisons and three functions: a table of derivatives.
+"""The operators, the comparisons and a few functions: a table of derivatives.
 
-Read a rule as the chain rule. For out = x * y, dout/dx is y, so the share of x is g * y.
+Each line makes an op that works entry by entry, from a name, a NumPy function and a derivative
+*rule*. For out = op(x, y), the rule receives g = dcost/dout, and then out, x and y. It returns the
+*share* of each operand: g times the partial derivative by that operand. That is the chain rule. For
+out = x * y, dout/dx is y, so the share of x is g * y. The rule `flat` gives no shares at all.
+
+All of these are variables, so a rule computes nothing. It adds nodes to the graph.
 """
 
 import numpy as np
@@ -36,6 +41,16 @@ invert = Elementwise("invert", np.invert, flat, "~")
 switch: Elementwise = Elementwise(
     "switch", np.where, lambda g, out, c, x, y: (None, switch(c, g, 0), switch(c, 0, g))
 )
+
+
+def _maximum_rule(g: Variable, out: Variable, x: Variable, y: Variable) -> Gradients:
+    """Each entry of g goes to the larger operand, or in a tie to x. So maximum(x, 0), the usual
+    activation of a hidden layer, has the slope 1 at 0."""
+    x_is_chosen = eq(out, x)
+    return switch(x_is_chosen, g, 0), switch(x_is_chosen, 0, g)
+
+
+maximum = Elementwise("maximum", np.maximum, _maximum_rule)
 
 
 def _power_rule(g: Variable, out: Variable, x: Variable, p: Variable) -> Gradients:

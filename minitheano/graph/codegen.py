@@ -3,7 +3,7 @@
 For `function([x], tanh(dot(x, w)))` that is:
 
     def function(x, w):
-        if x.shape[1] != w.shape[0]: raise ValueError('shapes do not match')
+        if x.shape[1] != w.shape[0]: raise ValueError(...)
         dot1 = x.dot(w)
         tanh1 = np.tanh(dot1)
         return [np.array(tanh1)]
@@ -66,9 +66,12 @@ class Writer:
             lines += [self.check(first, second) for first, second in node.equal_lengths]
             operands = [self.names.of(operand) for operand in node.inputs]
             lines.append(self.assignment(node, self.expression(node, operands)))
-        # A result may be a view of an input or of a shared value, so the caller gets copies.
-        copies = [f"np.array({self.names.of(result)})" for result in program.results]
+        copies = [self.copy(result) for result in program.results]
         return [*lines, f"return [{', '.join(copies)}]"]
+
+    def copy(self, result: Variable) -> str:
+        """A result may be a view of an input or of a shared value, so the caller gets a copy."""
+        return f"np.array({self.names.of(result)})"
 
     def expression(self, node: Apply, operands: Sequence[str]) -> str:
         return node.op.code(node, self.names.refer, *operands)
@@ -78,8 +81,9 @@ class Writer:
 
     def check(self, first: Extent, second: Extent) -> str:
         """NumPy would stretch any length of 1, and the gradient would not know of it."""
-        differ = f"{self.length(first)} != {self.length(second)}"
-        return f"if {differ}: raise ValueError('shapes do not match')"
+        a, b = self.length(first), self.length(second)
+        # In an f-string, {x.shape[0]=} prints as x.shape[0]=3.
+        return f"if {a} != {b}: raise ValueError(f'shapes do not match: {{{a}=}}, {{{b}=}}')"
 
     def length(self, extent: Extent) -> str:
         if isinstance(extent, Axis):

@@ -22,12 +22,16 @@ from .types import Array, Operand, dtype_name
 from .variables import Constant, Variable, as_variable
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Elementwise(Op):
     name: str = field()  # `field()` says that there is no default, although `Op` has one
     function: Callable[..., Array]
     grad: Callable[..., Gradients] = field()
     symbol: str | None = None  # the Python operator that does the same, such as "+"
+
+    # Each of these ops is made once, so it is equal only to itself.
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
 
     def __call__(self, *operands: Operand) -> Variable:
         if seams.apply_elementwise:

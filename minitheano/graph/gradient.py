@@ -15,30 +15,30 @@ Nothing is computed here. An adjoint is one more expression in the graph, which 
 can be compiled like any other variable, or differentiated again.
 """
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any, TypeAlias
 
 from .elementwise import cast
 from .node import Apply
 from .op import Gradients
-from .reductions import Reduction, Sum
+from .reductions import Sum
 from .shapes import fill
 from .traverse import ancestors, topological_order
 from .types import dtype_name
-from .variables import Variable
+from .variables import Variable, variables_in
 
 Adjoints: TypeAlias = dict[Variable, Any]  # the values are variables, or anything else that adds
 StepBack: TypeAlias = Callable[[Apply, Adjoints], Iterable[tuple[Variable, Any]]]
 
 
-def grad(cost: Variable, wrt: Variable | Sequence[Variable]) -> Any:
+def grad(cost: Variable, wrt: Variable | Iterable[Variable]) -> Any:
     """The derivative of the scalar `cost` by `wrt`: one variable, or a list for a list."""
-    targets = [wrt] if isinstance(wrt, Variable) else wrt
+    targets = [wrt] if isinstance(wrt, Variable) else variables_in(wrt, "wrt")
+    adjoints = backpropagate({cost: first_adjoint(cost)}, apply_rule)
     if unused := set(targets) - set(ancestors([cost])):
         raise ValueError(f"The cost does not depend on {unused}.")
     if whole := [target for target in targets if not target.type.is_float]:
         raise TypeError(f"{whole[0]} is not a float, so it has no slope. Write 3.0 in place of 3.")
-    adjoints = backpropagate({cost: first_adjoint(cost)}, apply_rule)
     # A target gets no share if the cost depends on it only through steps such as x > 0.
     # Its gradient is then zeros in its own shape, which is what `fill` makes.
     gradients = [adjoints[v] if v in adjoints else fill(v, cast(0, v.dtype)) for v in targets]
@@ -46,7 +46,11 @@ def grad(cost: Variable, wrt: Variable | Sequence[Variable]) -> Any:
 
 
 def backpropagate(seeds: Adjoints, step_back: StepBack, stop: Container[Variable] = ()) -> Adjoints:
-    """The adjoint of each variable that the `seeds` depend on, given the adjoints of the seeds."""
+    """The adjoint of each variable that the `seeds` depend on, given the adjoints of the seeds.
+
+    A *seed* is a variable at which the walk starts, such as the cost. In *topological order* each
+    node comes after the nodes that compute its inputs, so in reverse it comes after all its users.
+    """
     adjoints = dict(seeds)
     for node in reversed(topological_order(seeds, stop)):
         for operand, share in step_back(node, adjoints):
@@ -64,21 +68,26 @@ def apply_rule(node: Apply, adjoints: Adjoints) -> Iterator[tuple[Variable, Vari
                 yield operand, cast(undo_broadcasting(share, operand), adjoint_dtype(operand))
 
 
-def undo_broadcasting(share: Variable, operand: Variable, op: type[Reduction] = Sum) -> Variable:
+def undo_broadcasting(share: Variable, operand: Variable) -> Variable:
     """In matrix + bias, each entry of the bias is used once for every row. So sum over the rows.
 
     Broadcasting adds axes in front of an operand, and stretches its axes of length 1.
     """
     if added := list(range(share.ndim - operand.ndim)):
-        share = op.over(share, added)
+        share = Sum.over(share, added)
     pairs = enumerate(zip(operand.broadcastable, share.broadcastable, strict=True))
     if stretched := [axis for axis, (was_one, is_one) in pairs if was_one and not is_one]:
-        share = op.over(share, stretched, keepdims=True)
+        share = Sum.over(share, stretched, keepdims=True)
     return share
 
 
 def first_adjoint(cost: Variable) -> Variable:
     """dcost/dcost, which is 1."""
+    if not isinstance(cost, Variable):
+        raise TypeError(
+            f"The cost must be a symbolic variable, not {type(cost).__name__}. Pass the "
+            "expression itself, and not a compiled function or a value."
+        )
     if cost.ndim != 0:
         raise TypeError(
             f"The cost must be a scalar, but {cost} is {cost.type}. "

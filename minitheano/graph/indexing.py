@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from . import seams
 from .elementwise import cast
 from .extents import axes_of
 from .node import Apply
@@ -27,7 +28,8 @@ class Subtensor(Op):
     name = "subtensor"
 
     def infer(self, x: Variable, *indices: Variable) -> Layout:
-        return Layout(x.dtype, selected_shape(x, fill_slots(self.pattern, indices)))
+        shape_of = seams.selected_shape or selected_shape
+        return Layout(x.dtype, shape_of(x, fill_slots(self.pattern, indices)))
 
     def compute(self, x: Array, *indices: Array) -> Array:
         return x[fill_slots(self.pattern, indices)]

@@ -3,6 +3,9 @@
 For z = x + y, `z.owner` is a node whose op is `add` and whose inputs are x and y. Every link
 points from a result back to its operands. So z holds its whole graph, and x knows nothing of what
 is built on it.
+
+The node asks its op what the result will look like: a matrix plus a vector is a matrix, for one.
+op.py and extents.py have the details, which can wait.
 """
 
 from __future__ import annotations
@@ -20,23 +23,16 @@ if TYPE_CHECKING:
     from .op import Layout, Op
 
 
-class Apply:
+class Apply(seams.Extensible):
     """`outputs = op(*inputs)`. A node never changes: to alter a graph, build new nodes."""
 
-    def __init__(
-        self, op: Op, inputs: Iterable[Variable], origin: Any = None, types: Any = None
-    ) -> None:
+    def __init__(self, op: Op, inputs: Iterable[Variable], types: Any = None) -> None:
         """The op infers the types of the outputs. Pass `types` if they are known already."""
         self.op = op
         self.inputs = tuple(inputs)
-        self.origin = origin or seams.origin()
-        is_new = types is None
-        if is_new:
+        if types is None:
             types = [TensorType(d, shape=map(static_length, shape)) for d, shape in self.layouts]
         self.outputs = tuple(Variable(type, None, self, k) for k, type in enumerate(types))
-        if is_new:
-            for observe in seams.on_new_node:
-                observe(self)
 
     @cached_property
     def layouts(self) -> list[Layout]:
@@ -46,6 +42,7 @@ class Apply:
 
     @cached_property
     def equal_lengths(self) -> list[tuple[Extent, Extent]]:
+        """The pairs of lengths that must agree when the node runs."""
         return list(self.op.equal_lengths(*self.inputs))
 
     @property
@@ -58,9 +55,7 @@ class Apply:
         """The same op on other inputs, or this very node if the inputs are its own."""
         if tuple(inputs) == self.inputs:
             return self
-        node = Apply(self.op, inputs, self.origin, types)
+        node = Apply(self.op, inputs, types)
         for old, new in zip(self.outputs, node.outputs, strict=True):
             new.name = old.name
-            for observe in seams.on_copy:
-                observe(old, new)
         return node

@@ -42,6 +42,8 @@ class Layout(NamedTuple):
 
 
 class Op:
+    """An operation, such as a sum: the type of its result, its value, and its derivative."""
+
     name = "op"
 
     def infer(self, *inputs: Variable) -> Layout | list[Layout]:

@@ -8,8 +8,9 @@ from .elementwise import cast
 from .extents import axes_of
 from .node import Apply
 from .op import Gradients, Layout, Op, Refer
-from .types import Array
-from .variables import Variable
+from .shapes import normalise_axis
+from .types import Array, Operand
+from .variables import Variable, as_variable
 
 
 def probabilities(z: Array, axis: int | tuple[int, ...]) -> Array:
@@ -39,6 +40,8 @@ class Softmax(Op):
         return f"{refer(probabilities, 'probabilities')}({z}, axis={axis})"
 
 
-def softmax(z: Variable) -> Variable:
+def softmax(z: Operand) -> Variable:
     """Probabilities along the last axis of `z`."""
-    return Softmax((z.ndim - 1,))(z if z.type.is_float else cast(z, "floatX"))
+    z = as_variable(z)
+    last = normalise_axis(-1, z.ndim, z)
+    return Softmax((last,))(z if z.type.is_float else cast(z, "floatX"))

@@ -14,7 +14,7 @@ from .node import Apply
 from .op import Gradients, Layout, Op, Refer
 from .shapes import dimshuffle
 from .types import Array, Operand, dtype_name
-from .variables import Variable
+from .variables import Variable, as_variable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,4 +58,6 @@ def _rotate(x: Variable, count: int) -> Variable:
 
 def dot(a: Operand, b: Operand) -> Variable:
     """The product of two vectors or matrices."""
+    if as_variable(b).ndim > 2:  # NumPy would pair another axis of b than its first
+        raise TypeError(f"dot needs vectors or matrices, but {b} has more axes.")
     return Dot(1)(a, b)

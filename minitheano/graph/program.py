@@ -15,7 +15,7 @@ from .codegen import Writer
 from .traverse import leaves, substitute
 from .types import Array
 from .values import convert
-from .variables import Constant, SharedVariable, Variable, as_variable
+from .variables import Constant, SharedVariable, Variable, as_variable, variables_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,9 @@ def function(
     by other expressions, such as x by one minibatch of the data. Each is a dict, or pairs.
     """
     returns_one = isinstance(outputs, Variable)
-    program = Program(inputs, [outputs] if returns_one else outputs, _same_types(updates))
+    inputs = variables_in(inputs, "inputs")
+    outputs = [outputs] if returns_one else variables_in(outputs, "outputs")
+    program = Program(inputs, outputs, _same_types(updates))
     program = Program(inputs, *program.split(substitute(program.results, _same_types(givens))))
     if not all(isinstance(variable, SharedVariable) for variable in program.updates):
         raise TypeError(f"Only shared variables can be updated, unlike {[*program.updates]}.")
@@ -107,10 +109,14 @@ def function(
 
 def _same_types(pairs: Any) -> dict[Any, Variable]:
     """The pairs as a dict, if each expression can take the place of its variable."""
-    checked = {old: as_variable(new) for old, new in dict(pairs).items()}
-    if len(checked) < len(pairs):
-        raise ValueError(f"One of {[*checked]} is given two expressions. Combine them into one.")
-    for old, new in checked.items():
+    checked = {}
+    for old, expression in pairs.items() if isinstance(pairs, Mapping) else pairs:
+        new = as_variable(expression)
+        if not isinstance(old, Variable):
+            raise TypeError(f"Each pair starts with a variable itself, and not with {old!r}.")
+        if old in checked:
+            raise ValueError(f"{old} is given two expressions. Combine them into one.")
         if (new.dtype, new.broadcastable) != (old.dtype, old.broadcastable):
             raise TypeError(f"{old} is {old.type}, so {new} ({new.type}) cannot take its place.")
+        checked[old] = new
     return checked

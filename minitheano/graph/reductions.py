@@ -16,8 +16,8 @@ from .extents import Axis, Extent
 from .node import Apply
 from .op import Gradients, Layout, Op, Refer
 from .shapes import dimshuffle, fill, normalise_axis
-from .types import Array
-from .variables import Variable
+from .types import Array, Operand
+from .variables import Variable, as_variable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -119,6 +119,6 @@ class Argmax(Reduction):
         return "int64"
 
 
-def argmax(x: Variable, axis: Any = None, keepdims: bool = False) -> Variable:
+def argmax(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
     """Where the first largest entry is: argmax(p, axis=1) is the likeliest class of each row."""
-    return Argmax.over(x, axis, keepdims)
+    return Argmax.over(as_variable(x), axis, keepdims)

@@ -1,12 +1,27 @@
-"""The places where the full library extends this one. On its own, it needs none of them.
+"""The *seams*: the places where the full library extends this one. Alone, it needs none of them.
 
 Three seams are plain arguments: `backpropagate` takes the function that steps back through a node,
 and `Function` takes a `Writer` and a list of passes. The others are the names below, which
-minitheano/extensions.py sets.
+minitheano/tensor/extensions/__init__.py sets.
 """
 
 from collections.abc import Callable
 from typing import Any
+
+subclasses: dict[type, type] = {}
+
+
+class Extensible:
+    """Calling such a class makes an object of the subclass that `subclasses` lists for it, if any.
+
+    That is how the variables of the full library come to have further methods, such as `x.reshape`.
+    """
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Any:
+        return object.__new__(subclasses.get(cls, cls))
+
+
+ExtensibleVariable = Extensible  # under this name, editors learn of those methods
 
 
 def default_float() -> str:
@@ -14,14 +29,7 @@ def default_float() -> str:
     return "float64"
 
 
-def origin() -> Any:
-    """A note on where a new variable or node comes from, such as the user's line."""
-
-
-# Functions to show each new node to, and each output of a rebuilt node together with its copy.
-on_new_node: list[Callable[[Any], None]] = []
-on_copy: list[Callable[[Any, Any], None]] = []
-
-# Other ways to make a variable of a value, and to choose the dtypes for an elementwise op.
-make_variable: Callable[[Any], Any] | None = None
-apply_elementwise: Callable[[Any, Any], Any] | None = None
+# The full library has richer ways to do three things.
+make_variable: Callable[..., Any] | None = None  # turn a value into a variable
+apply_elementwise: Callable[..., Any] | None = None  # choose the dtypes of mixed operands
+selected_shape: Callable[..., Any] | None = None  # work out the lengths of x[...]

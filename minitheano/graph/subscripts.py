@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .extents import Axis, Extent, axes_of, rigid_axes, static_length
+from .extents import Extent
+from .types import Array
 from .variables import Variable, as_variable
 
 SLOT = "?"
@@ -32,7 +33,7 @@ def split_subscript(subscript: Any) -> tuple[Pattern, list[Variable]]:
         index = as_variable(np.zeros(0, "int64") if is_empty else item)
         if is_bound and index.ndim > 0:
             raise TypeError(f"A slice's bounds must be scalars, but {index} is {index.type}.")
-        if not index.type.is_integer and not _is_mask(index):
+        if not index.type.is_integer and not is_mask(index):
             raise TypeError(
                 f"An index must be integers or a boolean mask, but {index} is {index.type}. Declare"
                 " labels with T.ivector, divide with //, or convert with T.cast(index, 'int32')."
@@ -69,56 +70,27 @@ def subscript_text(pattern: Pattern, fillers: Sequence[str]) -> str:
 
 
 def selected_shape(x: Variable, items: Sequence[Any]) -> tuple[Extent, ...]:
-    """The shape of `x[items]`, by NumPy's rules.
+    """The shape of `x[items]`. NumPy's rules for that are intricate, so we let NumPy apply them.
 
-    A slice keeps its axis, and None adds one. The *pickers*, which are the integers and the index
-    arrays, broadcast together into one block of axes. That block takes their place if they stand
-    side by side, and otherwise goes first.
+    We index a small array of zeros with *stand-ins* for the items. They are chosen so that an axis
+    comes out with length 1 only if it is sure to have that length, like the new one of x[:, None].
     """
-    unindexed = x.ndim - sum(map(axes_consumed, items))
-    if unindexed < 0 or sum(item is Ellipsis for item in items) > 1:
-        raise IndexError(f"Too many indices for {x}, which is {x.ndim}-d.")
-    axes = list(axes_of(x))  # those that no item has reached yet
-    kept: list[Extent] = []
-    pickers, block_start = {}, 0
-    for position, item in enumerate(items):
-        count = unindexed if item is Ellipsis else axes_consumed(item)
-        reached, axes = axes[:count], axes[count:]
-        if item is None or item is Ellipsis:
-            kept += [1] if item is None else reached
-        elif isinstance(item, slice):
-            kept.append(_sliced_length(reached[0], item))
-        else:
-            pickers[position], block_start = item, len(kept)
-    if pickers and max(pickers) - min(pickers) >= len(pickers):
-        block_start = 0
 
-    arrays = [item for item in pickers.values() if isinstance(item, Variable)]
-    block: list[Extent] = []
-    for rigid in rigid_axes([[None] if _is_mask(index) else axes_of(index) for index in arrays]):
-        block.append(1 if not rigid else rigid[0] if len(rigid) == 1 else None)
-    return (*kept[:block_start], *block, *kept[block_start:], *axes)
+    def zeros_for(variable: Variable, other_length: int) -> Array:
+        shape = [1 if is_one else other_length for is_one in variable.broadcastable]
+        return np.zeros(shape, variable.dtype)
+
+    def stand_in(item: Any) -> Any:
+        if isinstance(item, slice):
+            return item if item == slice(None) else slice(0, 0)
+        if isinstance(item, Variable):  # a mask must have the lengths of x, and selects nothing
+            return zeros_for(item, 2 if is_mask(item) else 0)
+        return 0 if isinstance(item, int) else item
+
+    selected = zeros_for(x, 2)[tuple(map(stand_in, items))]
+    return tuple(1 if length == 1 else None for length in selected.shape)
 
 
-def axes_consumed(item: Any) -> int:
-    """How many axes of x an item of the subscript stands for."""
-    if item is None or item is Ellipsis:
-        return 0
-    return int(item.ndim) if _is_mask(item) else 1
-
-
-def _is_mask(item: Any) -> bool:
+def is_mask(item: Any) -> bool:
+    """Whether an item of a subscript is an array of booleans, as in `x[x > 0]`."""
     return isinstance(item, Variable) and item.dtype == "bool" and item.ndim > 0
-
-
-def _sliced_length(axis: Axis, part: slice) -> Extent:
-    if part == slice(None):
-        return axis
-    length, x = static_length(axis), axis.variable
-    if length is None or any(isinstance(b, Variable) for b in (part.start, part.stop, part.step)):
-        return None
-    remaining = len(range(length)[part])
-    # A static length of 1 would let the axis broadcast, which nobody has asked for. But a part of
-    # a shape, such as x.shape[:1], must still tell how many entries it has.
-    may_be_a_shape = x.owner is not None and (x.dtype, x.ndim) == ("int64", 1)
-    return None if remaining == 1 and length != 1 and not may_be_a_shape else remaining

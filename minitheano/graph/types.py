@@ -29,7 +29,7 @@ def dtype_name(dtype: Any) -> str:
 
 
 @dataclass(init=False, unsafe_hash=True)
-class TensorType:
+class TensorType(seams.Extensible):
     """A dtype, and the length of each axis where it is known: a matrix has shape (None, None),
     which prints as (?, ?).
 

@@ -24,8 +24,14 @@ def matrix(name: str | None = None, dtype: Any = None) -> Variable:
     return TensorType(dtype, shape=(None, None))(name)
 
 
-ivector = TensorType("int32", shape=(None,))  # for class numbers: y = ivector("y")
-lscalar = TensorType("int64", shape=())  # for an index: i = lscalar("i")
+def ivector(name: str | None = None) -> Variable:
+    """A vector of 32-bit integers, such as class numbers."""
+    return vector(name, "int32")
+
+
+def lscalar(name: str | None = None) -> Variable:
+    """A 64-bit ("long") integer, such as an index."""
+    return scalar(name, "int64")
 
 
 def shared(value: Any, name: str | None = None, borrow: bool = False) -> SharedVariable:
@@ -36,7 +42,11 @@ def shared(value: Any, name: str | None = None, borrow: bool = False) -> SharedV
     return variable
 
 
-def convert(value: Any, variable: Variable, allow_downcast: bool = False) -> Array:
+class PrecisionError(TypeError):
+    """A value would lose something in the dtype of its variable."""
+
+
+def convert(value: Any, variable: Variable) -> Array:
     """`value` as an array that fits the type of `variable`. It is copied only if it must be."""
     wanted = variable.type
     array = value if type(value) is np.ndarray else as_numbers(value, variable)
@@ -53,13 +63,11 @@ def convert(value: Any, variable: Variable, allow_downcast: bool = False) -> Arr
         return array.astype(wanted.dtype)
     converted = quietly(as_numbers(array, variable).astype)(wanted.dtype)
     # A list has no dtype of its own, so it is judged by its values: [1, 2] will do for int32.
-    is_array = isinstance(value, np.ndarray)
-    if allow_downcast or (not is_array and np.array_equal(array, converted, equal_nan=True)):
+    if not isinstance(value, np.ndarray) and np.array_equal(array, converted, equal_nan=True):
         return converted
-    raise TypeError(
+    raise PrecisionError(
         f"{variable} is {wanted.dtype}, and converting the {array.dtype} value given for it "
-        f"could lose precision. Convert it with np.asarray(value, dtype={wanted.dtype!r}), "
-        "or let a function do so with allow_input_downcast=True."
+        f"could lose precision. Convert it with np.asarray(value, dtype={wanted.dtype!r})."
     )
 
 

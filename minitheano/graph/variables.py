@@ -11,6 +11,7 @@ their values, use `eq` and `neq`.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,7 +23,9 @@ if TYPE_CHECKING:
     from .node import Apply
 
 
-class Variable:
+class Variable(seams.ExtensibleVariable):
+    """A tensor in a graph. Its `type` tells its dtype and its number of axes, but no values."""
+
     def __init__(
         self, type: TensorType, name: str | None = None, owner: Apply | None = None, index: int = 0
     ) -> None:
@@ -30,7 +33,6 @@ class Variable:
         self.name = name
         self.owner = owner
         self.index = index  # which of the owner's outputs this is
-        self.origin = owner.origin if owner else seams.origin()
 
     @property
     def dtype(self) -> str:
@@ -76,8 +78,14 @@ class Variable:
     def __floordiv__(self, other: Operand) -> Variable:
         return arithmetic.int_div(self, other)
 
+    def __rfloordiv__(self, other: Operand) -> Variable:
+        return arithmetic.int_div(other, self)
+
     def __mod__(self, other: Operand) -> Variable:
         return arithmetic.mod(self, other)
+
+    def __rmod__(self, other: Operand) -> Variable:
+        return arithmetic.mod(other, self)
 
     def __pow__(self, other: Operand) -> Variable:
         return arithmetic.power(self, other)
@@ -87,6 +95,9 @@ class Variable:
 
     def __matmul__(self, other: Operand) -> Variable:
         return products.dot(self, other)
+
+    def __rmatmul__(self, other: Operand) -> Variable:
+        return products.dot(other, self)
 
     def __neg__(self) -> Variable:
         return arithmetic.neg(self)
@@ -136,7 +147,7 @@ class Variable:
         if self.owner and self.dtype == "bool":
             raise TypeError(
                 f"{self} is symbolic, so Python's if, and, or, max and min cannot tell whether it "
-                "holds. Use T.switch(condition, a, b), & and |, or T.maximum and T.minimum."
+                "holds. Use T.switch(condition, a, b), & and |, or T.maximum(a, b)."
             )
         return True
 
@@ -146,11 +157,6 @@ class Variable:
     __array_ufunc__: Any = None  # so that NumPy leaves `array * x` to `x.__rmul__`
     __pandas_priority__ = 5000  # and so that pandas does too: a DataFrame's priority is 4000
     __iter__: Any = None  # or Python would try x[0], x[1], x[2] and so on for ever
-
-    if TYPE_CHECKING:  # the full library adds further methods, such as `x.reshape`
-
-        def __getattr__(self, name: str) -> Any: ...
-        def __setattr__(self, name: str, value: Any) -> None: ...
 
 
 class Constant(Variable):
@@ -187,6 +193,20 @@ def as_variable(x: Operand) -> Variable:
             "same variable: to compare values, use T.eq and T.neq. For a flag, write int(flag)."
         )
     return x if isinstance(x, Variable) else (seams.make_variable or Constant)(x)
+
+
+def variables_in(given: Any, argument: str) -> list[Variable]:
+    """`given` as a list of variables, or an error that names the `argument`."""
+    if not isinstance(given, Iterable):
+        raise TypeError(f"{argument} takes a list of variables, such as [x], but got {given!r}.")
+    variables = list(given)
+    for variable in variables:
+        if not isinstance(variable, Variable):
+            raise TypeError(
+                f"{argument} takes symbolic variables, but got {type(variable).__name__}. "
+                "Keep a parameter in shared(value), and pass that variable itself."
+            )
+    return variables
 
 
 # Ops are applied to variables, and the operators of a variable apply ops. So each needs the other,

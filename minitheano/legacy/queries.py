@@ -10,6 +10,7 @@ from minitheano.graph import traverse
 from minitheano.graph.node import Apply
 from minitheano.graph.types import dtype_name
 from minitheano.graph.variables import Constant, Variable
+from minitheano.messages.origin import node_from
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.shapes.reshaping import as_tensor_variable
@@ -79,7 +80,7 @@ def clone(
         new |= {variable: variable.clone() for variable in orphans(i, o)}
     for node in io_toposort(i, o):
         operands = [new.get(variable, variable) for variable in node.inputs]
-        duplicate = Apply(node.op, operands, node.origin, [v.type for v in node.outputs])
+        duplicate = node_from(node.origin, node.op, operands, [v.type for v in node.outputs])
         for old, output in zip(node.outputs, duplicate.outputs, strict=True):
             output.name, output.tag = old.name, copy.copy(old.tag)
             new.setdefault(old, output)

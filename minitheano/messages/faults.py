@@ -1,13 +1,14 @@
 """Word the failure of a node in the user's terms, whether it fails when built or when run."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.extents import Axis, Extent, static_length
 from minitheano.graph.indexing import Subtensor
 from minitheano.graph.node import Apply
 from minitheano.graph.shapes import Fill, Shape
-from minitheano.graph.subscripts import axes_consumed, fill_slots
+from minitheano.graph.subscripts import fill_slots, is_mask
 from minitheano.graph.types import Array
 
 OPENING = "Cannot compute"
@@ -59,6 +60,13 @@ def index_out_of_bounds(node: Apply) -> IndexError | None:
             return IndexError(f"Index {item} is out of bounds: {problem}.")
         axis += x.ndim - sum(map(axes_consumed, items)) if item is Ellipsis else axes_consumed(item)
     return None
+
+
+def axes_consumed(item: Any) -> int:
+    """How many axes of x an item of the subscript stands for."""
+    if item is None or item is Ellipsis:
+        return 0
+    return int(item.ndim) if is_mask(item) else 1
 
 
 def length_mismatch(

@@ -3,10 +3,14 @@
 import linecache
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from minitheano.graph.node import Apply
+from minitheano.graph.op import Op
+from minitheano.graph.variables import Variable
 
 
 class Origin(NamedTuple):
@@ -63,3 +67,9 @@ def inheriting(origin: Origin) -> Iterator[None]:
         yield
     finally:
         _inherited.reset(token)
+
+
+def node_from(origin: Origin, op: Op, inputs: Iterable[Variable], types: Any = None) -> Apply:
+    """A new node, which is credited to `origin` and not to the line that is running."""
+    with inheriting(origin):
+        return Apply(op, inputs, types)

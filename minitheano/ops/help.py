@@ -1,8 +1,7 @@
 """What `help` says of the public functions that no `def` made, such as `T.tanh` and `T.dmatrix`.
 
-Those are instances, so `help` would describe their class. Nor can an op hold a docstring of its
-own, because its attributes are its parameters, which are compared and pickled. So `extensions.py`
-gives their classes a `__doc__` and a `__signature__` that ask this module about the instance.
+Those are instances, so `help` would describe their class. To prevent that, each is given a
+`__doc__` of its own, and each op also a `__signature__`.
 """
 
 from collections.abc import Callable
@@ -11,20 +10,8 @@ from typing import Any
 
 from minitheano.graph import arithmetic as basic
 from minitheano.graph.elementwise import Elementwise
-from minitheano.graph.types import TensorType
 from minitheano.ops.elementwise import arithmetic, functions, logic, quantiles, special
 from minitheano.ops.nnet import activations
-
-
-class PerInstance:
-    """A class attribute that is `lookup(instance)`, or `default` if that has nothing to say."""
-
-    def __init__(self, lookup: Callable[[Any], Any], default: Any = None) -> None:
-        self.lookup, self.default = lookup, default
-
-    def __get__(self, instance: Any, owner: type) -> Any:
-        return self.default if instance is None else self.lookup(instance) or self.default
-
 
 # For each op: its operands, what it computes, an example, and the value of that example.
 _OPS: dict[Elementwise, tuple[str, str, str, float]] = {
@@ -52,7 +39,7 @@ _OPS: dict[Elementwise, tuple[str, str, str, float]] = {
     logic.xor: ("x y", "x ^ y, bit by bit", "xor(0b110, 0b011)", 0b101),
     logic.isnan: ("x", "whether x is NaN", "isnan(np.nan)", True),
     logic.isinf: ("x", "whether x is infinite", "isinf(-np.inf)", True),
-    logic.maximum: ("x y", "the larger operand, which is x in a tie", "maximum(2, 3)", 3),
+    basic.maximum: ("x y", "the larger operand, which is x in a tie", "maximum(2, 3)", 3),
     logic.minimum: ("x y", "the smaller operand, which is x in a tie", "minimum(2, 3)", 2),
     logic.clip: ("x low high", "x, moved into the range from low to high", "clip(7, 0, 5)", 5),
     arithmetic.sqr: ("x", "x * x", "sqr(3)", 9),
@@ -96,9 +83,7 @@ _OPS: dict[Elementwise, tuple[str, str, str, float]] = {
 }
 
 
-def op_doc(op: Elementwise) -> str | None:
-    if op not in _OPS:
-        return None
+def op_doc(op: Elementwise) -> str:
     operands, meaning, example, value = _OPS[op]
     rounded = ".round(4)" if isinstance(value, float) else ""
     return (
@@ -107,10 +92,11 @@ def op_doc(op: Elementwise) -> str | None:
     )
 
 
-def op_signature(op: Elementwise) -> Signature | None:
-    if op not in _OPS:
-        return None
-    return Signature([Parameter(name, Parameter.POSITIONAL_ONLY) for name in _OPS[op][0].split()])
+def document_ops() -> None:
+    """Give each op of the table its docstring and its signature."""
+    for op, (operands, *_) in _OPS.items():
+        parameters = [Parameter(name, Parameter.POSITIONAL_ONLY) for name in operands.split()]
+        vars(op).update(__doc__=op_doc(op), __signature__=Signature(parameters))
 
 
 PREFIXES = {"int8": "b", "int16": "w", "int32": "i", "int64": "l", "float32": "f", "float64": "d"}
@@ -122,21 +108,6 @@ KINDS: dict[tuple[int | None, ...], str] = {
     (None, 1): "col",
     **{(None,) * ndim: f"tensor{ndim}" for ndim in range(3, 8)},
 }
-
-
-def type_name(type: TensorType) -> str | None:
-    """The name under which `T` has this type, such as "dmatrix"."""
-    if type.dtype in PREFIXES and type.shape in KINDS:
-        return PREFIXES[type.dtype] + KINDS[type.shape]
-    return None
-
-
-def type_doc(type: TensorType) -> str | None:
-    name = type_name(type)
-    return name and (
-        f"{name}(name=None) declares an input: a {KINDS[type.shape]} of dtype {type.dtype}.\n\n"
-        f'>>> x = T.{name}("x")\n>>> x.dtype, x.ndim\n{type.dtype, type.ndim}'
-    )
 
 
 def named(function: Callable[..., Any], name: str, doc: str | None) -> Callable[..., Any]:

@@ -6,7 +6,6 @@ own, the compiler assumes the worst: its result may be one of its operands, and 
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -23,9 +22,9 @@ from minitheano.graph.reductions import Argmax, Mean, Reduction, Sum
 from minitheano.graph.shapes import DimShuffle, Fill, Shape
 from minitheano.graph.subscripts import SLOT, Pattern, subscript_text
 from minitheano.graph.types import Array
-from minitheano.graph.values import lscalar
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.messages.faults import index_out_of_bounds
+from minitheano.messages.origin import node_from
 
 # NumPy's default integer has 32 bits on some platforms, such as Pyodide. Ours always has 64.
 HAS_WIDE_INTEGERS = np.dtype(int) == "int64"
@@ -73,7 +72,6 @@ class Traits:
         return None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class TrustedElementwise(Elementwise):
     """Its function, like a NumPy ufunc, returns a new array. `f.source` prints that function."""
 
@@ -141,7 +139,8 @@ class _Cast(_NeverFails):
 
     def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
         """The op's own code suits a Python int only if the result is a float."""
-        if node.inputs[0].type == lscalar and not node.output.type.is_float:
+        is_length = node.inputs[0].dtype == "int64" and node.inputs[0].ndim == 0
+        if is_length and not node.output.type.is_float:
             return f"np.int64({operands[0]}).astype(np.{node.output.dtype})"
         return None
 
@@ -273,7 +272,7 @@ class WriteTraits(Traits):
 
     def rehearsal(self, node: Apply) -> Apply | None:
         x, _, *indices = node.inputs
-        return Apply(Subtensor(pattern_of(node)), [x, *indices], node.origin)
+        return node_from(node.origin, Subtensor(pattern_of(node)), [x, *indices])
 
     def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
         return self.code_into(f"np.array({operands[0]})", node, refer, *operands)

@@ -9,34 +9,37 @@ import copyreg
 import dataclasses
 import pickle
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
 
+from minitheano.autodiff.undefined import UndefinedGrad
+from minitheano.compiler.catalog import CATALOG
 from minitheano.compiler.function import Function
 from minitheano.compiler.mode import Mode, MonitorMode, NanGuardMode
 from minitheano.compiler.program import Program
 from minitheano.compiler.specs import In
 from minitheano.control.loops.arguments import Updates
+from minitheano.control.loops.op import Scan
+from minitheano.graph import seams
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
 from minitheano.graph.types import Array, TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
-from minitheano.messages.origin import Origin
+from minitheano.messages.origin import Origin, node_from
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.leaves.container import Container
 from minitheano.ops.random.state import GeneratorContainer, RandomStateVariable
 from minitheano.ops.random.streams import RandomStreams
 from minitheano.ops.random.streams_format_1 import MersenneStreams
 from minitheano.ops.random.streams_mrg import MRG_RandomStreams
-from minitheano.ops.renaming import as_built
 from minitheano.ops.shapes.broadcasting import broadcasting_like
 from minitheano.ops.sparse.ops import from_parts
 from minitheano.ops.sparse.types import SparseType
 from minitheano.ops.sparse.variables import SparseContainer, SparseSharedVariable, SparseVariable
 from minitheano.pickling.ancestry import DefaultUpdateOf, ancestry, is_bare, note_as_stored
+from minitheano.pickling.untranslated import Untranslated
 
 FORMAT_VERSION = 2
 
@@ -157,7 +160,7 @@ def _restore_node(
     backward: bool,
 ) -> Apply:
     with building_for(Purpose.OWN):
-        node = Apply(op, map(_at_place, inputs), Origin(scope=scope, backward=backward))
+        node = node_from(Origin(scope=scope, backward=backward), op, map(_at_place, inputs))
     for output, (stored_type, name, tag) in zip(node.outputs, outputs, strict=True):
         output.type, output.name, output.tag = (
             broadcasting_like(output.type, stored_type),
@@ -170,27 +173,16 @@ def _restore_node(
 # Ops. One that the user defined is stored as any Python object is, by its module and name.
 
 
-@cache
-def _catalog() -> dict[str, Elementwise | type[Op]]:
-    from minitheano.autodiff.undefined import UndefinedGrad
-    from minitheano.catalog import CATALOG
-    from minitheano.control.loops.op import Scan
-    from minitheano.pickling.untranslated import Untranslated
-
-    return CATALOG | {op.name: op for op in (Scan, Untranslated, UndefinedGrad)}
+_OPS = CATALOG | {op.name: op for op in (Scan, Untranslated, UndefinedGrad)}
+_NAMES = {entry: name for name, entry in _OPS.items()}
 
 
-def store_op(op: Op, protocol: int) -> Any:
+def _store_op(op: Op) -> Any:
     fields: Any = dataclasses.fields(op) if dataclasses.is_dataclass(op) else ()
-    parameters = {field.name: getattr(as_built(op), field.name) for field in fields}
-    name = parameters.get("name", type(op).name)  # not one that a program has given it since
-    if _catalog().get(name) is op:
-        return _record("op", name, {})
-    if _catalog().get(name) is type(op):
-        return _record("op", name, parameters)
-    if type(op) is Elementwise:
-        return _record("elementwise", parameters)
-    return object.__reduce_ex__(op, protocol)
+    parameters = {field.name: getattr(op, field.name) for field in fields}
+    if not isinstance(op, Elementwise):
+        return _record("op", _NAMES[type(op)], parameters)
+    return _record("op", _NAMES[op], {}) if op in _NAMES else _record("elementwise", parameters)
 
 
 def _restore_elementwise(parameters: dict[str, Any]) -> Elementwise:
@@ -199,9 +191,9 @@ def _restore_elementwise(parameters: dict[str, Any]) -> Elementwise:
 
 
 def _restore_op(name: str, parameters: dict[str, Any]) -> Op:
-    if name not in _catalog():
+    if name not in _OPS:
         raise pickle.UnpicklingError(f"This uses the op {name!r}. Upgrade minitheano to open it.")
-    entry = _catalog()[name]
+    entry = _OPS[name]
     return entry if isinstance(entry, Elementwise) else entry(**parameters)
 
 
@@ -304,7 +296,9 @@ _STORERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     NanGuardMode: _store_mode,
     MonitorMode: _store_monitor_mode,
     Function: _store_function,
+    **{type(op) if isinstance(op, Op) else op: _store_op for op in _OPS.values()},
 }
 
+# `copyreg` goes by an object's exact class, which for a variable is the one that the seam chooses.
 for _class, _store in _STORERS.items():
-    copyreg.pickle(_class, _store)
+    copyreg.pickle(seams.subclasses.get(_class, _class), _store)

@@ -20,7 +20,7 @@ from minitheano.graph.shapes import Fill, Shape
 from minitheano.graph.traverse import ancestors, topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, Variable
-from minitheano.messages.origin import inheriting
+from minitheano.messages.origin import inheriting, node_from
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.identities import identity
 from minitheano.study.subject import TooLargeError
@@ -170,7 +170,7 @@ class Unrolled:
         for old in topological_order(inner):
             origin = old.origin._replace(scope=frame + _within(old.origin.scope, frame))
             inputs = [copies.get(v, v) for v in old.inputs]
-            copy = Apply(old.op, inputs, origin, [v.type for v in old.outputs])
+            copy = node_from(origin, old.op, inputs, [v.type for v in old.outputs])
             for before, after in zip(old.outputs, copy.outputs, strict=True):
                 after.name = before.name and _stem(before.name) + own_suffix
                 copies[before] = after

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from minitheano.tensor import extensions  # first: see its docstring  # isort: skip
+
 from minitheano.messages.public import publish_package
 from minitheano.ops.leaves.shared import shared as _shared
 from minitheano.tensor import (

@@ -18,6 +18,7 @@ from minitheano.graph.arithmetic import (
     le,
     log,
     lt,
+    maximum,
     mod,
     neg,
     neq,
@@ -39,10 +40,7 @@ from minitheano.graph.elementwise import Elementwise as Elemwise
 from minitheano.graph.elementwise import cast
 from minitheano.graph.shapes import dimshuffle, fill
 from minitheano.graph.shapes import fill as second
-from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
-from minitheano.graph.variables import Constant as TensorConstant
-from minitheano.graph.variables import Variable as TensorVariable
 from minitheano.messages.errors import NotScalarConstantError
 from minitheano.ops.elementwise.arithmetic import (
     add,
@@ -82,12 +80,13 @@ from minitheano.ops.elementwise.functions import (
 )
 from minitheano.ops.elementwise.identities import identity as tensor_copy
 from minitheano.ops.elementwise.identities import zero_grad as consider_constant
-from minitheano.ops.elementwise.logic import clip, isclose, isinf, isnan, maximum, minimum, xor
+from minitheano.ops.elementwise.logic import clip, isclose, isinf, isnan, minimum, xor
 from minitheano.ops.elementwise.logic import xor as bitwise_xor
 from minitheano.ops.elementwise.quantiles import chi2sf, erfcinv, erfcx, erfinv
 from minitheano.ops.elementwise.special import erf, erfc, gamma, gammaln, psi, tri_gamma
 from minitheano.ops.leaves.constants import constant
 from minitheano.ops.leaves.inputs import *
+from minitheano.ops.leaves.types import TensorType
 from minitheano.ops.linalg.products import batched_dot, dot, outer, tensordot
 from minitheano.ops.nnet.layers import batched_tensordot
 from minitheano.ops.reductions.running import cumprod, cumsum
@@ -147,6 +146,7 @@ from minitheano.ops.shapes.reshaping import (
 )
 from minitheano.ops.shapes.reshaping import as_tensor_variable as as_tensor
 from minitheano.settings import config
+from minitheano.tensor.extensions.variables import TensorConstant, TensorVariable
 
 if TYPE_CHECKING:  # these load on first use: see messages/public.py
     from minitheano.legacy.constants import get_scalar_constant_value

@@ -1,3 +1,3 @@
 """Theano's `tensor.type` module."""
 
-from minitheano.graph.types import TensorType
+from minitheano.ops.leaves.types import TensorType

@@ -1,4 +1,3 @@
 """Theano's `tensor.var` module."""
 
-from minitheano.graph.variables import Constant as TensorConstant
-from minitheano.graph.variables import Variable as TensorVariable
+from minitheano.tensor.extensions.variables import TensorConstant, TensorVariable

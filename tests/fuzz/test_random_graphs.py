@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from minitheano.catalog import CATALOG
 from minitheano.compiler import buffers, schedule
+from minitheano.compiler.catalog import CATALOG
 from minitheano.compiler.rewrites import guards
 from minitheano.compiler.rewrites.simplify import SIMPLIFICATION_RULES
 from minitheano.compiler.speed import SPEED_RULES, masks

@@ -15,6 +15,8 @@ EXPRESSIONS = [
     lambda xp, x: xp.exp(x) / xp.log(x + 1).sum(axis=-1, keepdims=True) + x.mean(axis=0),
     lambda xp, x: x[:, None, ::2] * x[[1, 1], 0][:, None] + x[x > 1].mean(),
     lambda xp, x: x[xp.arange(x.shape[0]), xp.argmax(x, axis=1)] * np.array([1.0, 2.0]),
+    lambda xp, x: X.T @ xp.maximum(x, 0.8) + 2 // x[0] + 2.05 % x[1],
+    lambda xp, x: x[:, [2, 0, 0]] * x[..., None, -1] + x[1:].sum() + x[x[:, 0] > 1, [0]].sum(),
 ]
 
 
@@ -42,8 +44,16 @@ def main():
     G.function([], [], [(a, b), (b, a)])()
     assert (a.get_value(), b.get_value()) == (2, 1)
 
+    G.function([], [], zip([a, b], G.grad(a * b, (w for w in [a, b])), strict=True))()
+    assert (a.get_value(), b.get_value()) == (1, 2)  # each is the slope by the other
+    a.set_value(2.0)
+
+    named = G.exp(G.scalar('"\\n&amp;')) * 2
+    assert G.to_dot([named]).count("->") == 3
+    assert r'[label="&quot;\\n&amp;amp;\nfloat64 scalar"' in G.to_dot([named])
+
     v = G.vector("v")
-    with pytest.raises(ValueError, match="shapes do not match"):
+    with pytest.raises(ValueError, match=r"do not match: x.shape\[1\]=3, v.shape\[0\]=1"):
         G.function([x, v], x + v, {a: a + 1})(X, [1.0])  # NumPy would stretch v
     assert a.get_value() == 2
     with pytest.raises(ValueError, match=r"needs values for \[x, v\]"):
@@ -61,6 +71,13 @@ def main():
         "two expressions": lambda: G.function([], [], [(a, b), (a, a)]),
         "but got 0": lambda: G.function([v], v)(),
         "needs vectors or matrices": lambda: a @ v,
+        "has more axes": lambda: x @ G.shared(np.ones((3, 3, 3))),
+        "cost must be a symbolic": lambda: G.grad(3.0, v),
+        "wrt takes symbolic variables": lambda: G.grad(v.sum(), X),
+        "inputs takes a list": lambda: G.function(v, v),
+        "outputs takes symbolic": lambda: G.function([v], [v, 3.0]),
+        "starts with a variable": lambda: G.function([], [], {"a": a}),
+        "no axis -1": lambda: G.softmax(a),
     }
     for message, mistake in mistakes.items():
         with pytest.raises((TypeError, ValueError), match=message):

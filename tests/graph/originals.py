@@ -70,9 +70,8 @@ def main(which):
 
     def note(frame, event, argument):
         code = frame.f_code
-        is_comprehension = code.co_name.startswith("<") and code.co_name != "<lambda>"
-        if event == "call" and code.co_filename.startswith(folder) and not is_comprehension:
-            called.add(f"{Path(code.co_filename).name}:{code.co_firstlineno}:{code.co_name}")
+        if event == "call" and code.co_filename.startswith(folder):
+            called.add(f"{Path(code.co_filename).stem}.{code.co_name}")
 
     sys.setprofile(note)
     results = {"binary": binary(T), "softmax": softmax_classifier(T)}

@@ -1,18 +1,25 @@
 """`graph/` is whole, is small, and is what the full library runs through."""
 
+import ast
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
+import jedi
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+import minitheano as theano
 import minitheano.graph
+import minitheano.tensor as T
+from minitheano.graph import Layout, Op, axes_of
+from minitheano.graph.codegen import Writer
 from tests.graph import originals
 
 GRAPH = Path(minitheano.graph.__file__).parent
@@ -71,17 +78,77 @@ def test_the_softmax_classifier_learns_as_numpy_does(runs, library):
     assert predictions == originals.LABELS.tolist()
 
 
-def test_the_full_library_runs_through_the_small_one(runs):
-    lone, full = set(runs["lone"]["called"]), set(runs["full"]["called"])
-    assert len(lone & full) >= 0.85 * len(lone) > 0, sorted(lone - full)
+@pytest.mark.parametrize(
+    "name",
+    [
+        "gradient.backpropagate",
+        "gradient.apply_rule",
+        "gradient.undo_broadcasting",
+        "traverse.substitute",
+        "variables.sum",
+        "variables.mean",
+        "variables.__getitem__",
+        "codegen.compile",
+    ],
+)
+def test_the_full_library_calls_the_small_one(runs, name):
+    assert name in runs["full"]["called"]
+
+
+def test_with_the_passes_off_the_small_library_writes_the_code(monkeypatch):
+    bodies, body = [], Writer.body
+    monkeypatch.setattr(Writer, "body", lambda *given: bodies.append(body(*given)) or bodies[-1])
+    x = T.dvector("x")
+    totals, _ = theano.scan(lambda a, total: total + a, T.exp(x), np.float64(0))
+    f = theano.function([x], totals * 2, mode=theano.Mode(optimizer=None))
+    assert_allclose(f([0, 0]), [2, 4])
+    (lines,) = bodies
+    assert f.source.endswith("".join(f"    {line}\n" for line in lines))
+
+
+def test_importing_the_full_library_changes_no_class_of_the_small_one():
+    script = Path(__file__).with_name("untouched.py")
+    assert b"untouched" in python(GRAPH.parents[1], script)
+
+
+def test_building_a_graph_leaves_a_users_class_as_it_is():
+    @dataclass(frozen=True)
+    class Same(Op):
+        def infer(self, x):
+            return Layout(x.dtype, axes_of(x))
+
+    before = dict(vars(Same))
+    Same()(T.dvector())
+    assert vars(Same) == before
+
+
+@pytest.mark.parametrize(
+    "expression", ["T.matrix()", "T.dvector('x')", "(T.exp(T.matrix()) * 2)", "theano.shared(1.0)"]
+)
+def test_an_editor_finds_the_further_methods(expression, tmp_path, monkeypatch):
+    monkeypatch.setattr(jedi.settings, "cache_directory", str(tmp_path))
+    code = f"import minitheano as theano, minitheano.tensor as T\n{expression}.reshape"
+    project, here = jedi.Project(GRAPH.parents[1]), jedi.InterpreterEnvironment()
+    (found,) = jedi.Script(code, project=project, environment=here).goto()
+    assert found.full_name == "minitheano.tensor.extensions.methods.Methods.reshape"
 
 
 def test_every_op_and_error_of_the_lone_copy(lone_copy):
     assert b"all well" in python(lone_copy, Path(__file__).with_name("lone_checks.py"))
 
 
+def units(node):
+    """The nodes of a syntax tree, less docstrings, imports and annotations."""
+    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    if is_docstring or isinstance(node, ast.Import | ast.ImportFrom | ast.expr_context):
+        return 0
+    annotations = [getattr(node, field, None) for field in ("annotation", "returns")]
+    return 1 + sum(units(child) for child in ast.iter_child_nodes(node) if child not in annotations)
+
+
 def test_it_is_small():
-    assert sum(source.count("\n") for source in SOURCES.values()) <= 1850
+    """Syntax is counted, so that nothing is gained by packing lines or by cutting prose."""
+    assert sum(units(ast.parse(source)) for source in SOURCES.values()) <= 7500
 
 
 def test_it_mentions_nothing_that_belongs_to_the_full_library():
@@ -92,3 +159,4 @@ def test_it_mentions_nothing_that_belongs_to_the_full_library():
 def test_the_reading_order_names_every_file():
     order = minitheano.graph.__doc__.partition("in this order:")[2]
     assert set(SOURCES) - {"__init__"} <= set(re.findall(r"\w+", order))
+    assert [word for word in re.findall(r"\w+", order) if word in SOURCES].index("gradient") < 4

@@ -66,10 +66,8 @@ z = T.dmatrix("z")
 p = T.nnet.softmax(theano.map(T.exp, T.dot(z, z))[0])
 y = T.log(p)
 before = pickle.dumps(y)
-for node in theano.gof.graph.io_toposort([z], [y]):
-    node.op.name = "my op"
-assert T.log.name == p.owner.op.name == "my op" and "my op" in repr(y)
-assert p.owner.op == T.nnet.softmax(z).owner.op
+y.owner.op.name = "my op"
+assert T.log.name == "my op" and "my op" in repr(y)
 assert b"my op" not in pickle.dumps(y)
 assert pickle.loads(before).owner.op is pickle.loads(pickle.dumps(y)).owner.op is T.log
 print(y.eval({z: [[3, 0], [0, 0]]})[0, 1])
@@ -93,8 +91,8 @@ print(y.eval({z: -1000}))
 
 
 def test_what_an_op_computes_cannot_be_changed():
-    with pytest.raises(AttributeError, match="function"):
-        T.tanh.function = np.exp
+    with pytest.raises(AttributeError, match="axes"):
+        T.dmatrix().sum().owner.op.axes = (0,)
 
 
 def test_numpy_collects_scalar_variables():

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import minitheano
 import minitheano.tensor as T
-from minitheano.catalog import CATALOG
+from minitheano.compiler.catalog import CATALOG
 from minitheano.compiler.evaluate import evaluate
 from minitheano.graph.traverse import topological_order
 from minitheano.ops.traits import viewed_inputs

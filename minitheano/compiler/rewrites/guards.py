@@ -24,6 +24,7 @@ from minitheano.graph.arithmetic import and_
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order, walk
 from minitheano.graph.variables import Constant, Variable
+from minitheano.messages.origin import node_from
 
 
 def guard(jumped: Iterable[Variable]) -> Variable:
@@ -139,7 +140,7 @@ def _named_like(result: Variable, old: Variable) -> Variable:
     if not old.name or result.owner is None:
         return result
     node = result.owner
-    copy = Apply(node.op, node.inputs, node.origin, [v.type for v in node.outputs])
+    copy = node_from(node.origin, node.op, node.inputs, [v.type for v in node.outputs])
     copy.outputs[result.index].name = old.name
     return copy.outputs[result.index]
 
@@ -154,7 +155,7 @@ def _settled_inside(node: Apply, decided: dict[Variable, bool]) -> Apply:
         return inputs, settled(outputs, (), {a: decided[b] for a, b in pairs if b in decided})
 
     types = [output.type for output in node.outputs]
-    copy = Apply(node.op.with_inner_graph(change), node.inputs, node.origin, types)
+    copy = node_from(node.origin, node.op.with_inner_graph(change), node.inputs, types)
     for old, output in zip(node.outputs, copy.outputs, strict=True):
         output.name = old.name
     return copy

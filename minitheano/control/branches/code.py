@@ -27,6 +27,7 @@ from minitheano.graph.op import Layout, Op, Refer
 from minitheano.graph.traverse import substitute, topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
+from minitheano.messages.origin import node_from
 from minitheano.ops.traits import Traits
 
 if TYPE_CHECKING:
@@ -184,16 +185,16 @@ def _branches(choices: list[list[Variable]], lazy: set[Variable], at: Apply) -> 
     conditions, if_true, if_false = zip(*choices, strict=True)
     inner, inputs = cut_out([*if_true, *if_false], lazy)
     graphs = tuple(inner[: len(choices)]), tuple(inner[len(choices) :])
-    return Apply(
-        Branches(tuple(inputs.values()), graphs), [conditions[0], *inputs], at.origin
-    ).outputs
+    branches = Branches(tuple(inputs.values()), graphs)
+    return node_from(at.origin, branches, [conditions[0], *inputs]).outputs
 
 
 def _promised(outputs: Sequence[Variable], lazy: set[Variable], at: Apply) -> Sequence[Variable]:
     """The same values as `outputs`, but each obtained by forcing one promise of them all."""
     inner, inputs = cut_out(outputs, lazy)
-    promise = Apply(Deferred(tuple(inputs.values()), (tuple(inner),)), inputs, at.origin).output
-    return [Apply(Force(v.index, v.type), [promise], at.origin).output for v in outputs]
+    deferred = Deferred(tuple(inputs.values()), (tuple(inner),))
+    promise = node_from(at.origin, deferred, inputs).output
+    return [node_from(at.origin, Force(v.index, v.type), [promise]).output for v in outputs]
 
 
 def always_run(nodes: Sequence[Apply], results: Sequence[Variable]) -> set[Apply]:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.catalog import CATALOG
+from minitheano.compiler.catalog import CATALOG
 from minitheano.compiler.compound import free_copy, ops_within
 from minitheano.compiler.program import Program
 from minitheano.control.loops.loop import Loop

@@ -20,7 +20,7 @@ from minitheano.control.branches.op import IfElse
 from minitheano.control.loops.code import write_loop
 from minitheano.control.loops.loop import Loop
 from minitheano.control.loops.tails import last_rows_reversed
-from minitheano.graph.arithmetic import eq, switch
+from minitheano.graph.arithmetic import eq, maximum, switch
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Op
 from minitheano.graph.shapes import Fill, fill
@@ -28,7 +28,6 @@ from minitheano.graph.traverse import leaves, substitute
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.identities import disconnected_grad, identity, untampered
-from minitheano.ops.elementwise.logic import maximum
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.shapes.indexing import inc_subtensor
 
@@ -73,6 +72,8 @@ def build_loop(
 
 
 class Scan(Loop):
+    """The op that `scan` builds: a loop that runs its inner graph once for each step."""
+
     name = "scan"
     inputs, outputs = Loop.inner_inputs, Loop.inner_outputs  # Theano's names for them
 

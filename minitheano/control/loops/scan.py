@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minitheano.catalog import CATALOG
+from minitheano.compiler.catalog import CATALOG
 from minitheano.compiler.compound import cut_out, free_copy, ops_within
 from minitheano.compiler.mode import get_mode
 from minitheano.compiler.replacements import stand_in

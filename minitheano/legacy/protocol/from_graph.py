@@ -14,7 +14,7 @@ from minitheano.graph import node as ours
 from minitheano.graph.extents import Axis
 from minitheano.graph.traverse import leaves, substitute
 from minitheano.graph.types import Array, Operand
-from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.legacy.protocol.op import Apply, Op
 from minitheano.messages.errors import MissingInputError
 from minitheano.messages.purpose import Purpose, building_for
@@ -71,7 +71,9 @@ class OpFromGraph(Op):
             self.shared_inputs = list(hidden)
             self.local_inputs = [*local.values(), *hidden.values()]
             self.local_outputs = substitute(cut, hidden)
-        free = [v for v in leaves(self.local_outputs) if type(v) is Variable]
+        free = [
+            v for v in leaves(self.local_outputs) if not isinstance(v, Constant | SharedVariable)
+        ]
         if missing := [v for v in free if v not in self.local_inputs]:
             raise MissingInputError(f"The outputs depend on {missing}. Add them to the inputs.")
 

@@ -26,7 +26,7 @@ from minitheano.graph import node as ours
 from minitheano.graph.gradient import adjoint_dtype
 from minitheano.graph.op import Op as EngineOp
 from minitheano.graph.types import Array, Operand, TensorType
-from minitheano.graph.variables import Variable
+from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.legacy.protocol.adapter import Adapter
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.sparse.types import is_sparse
@@ -166,7 +166,10 @@ def _check_node(op: Op, inputs: Any, outputs: Any) -> None:
             f"{op} has a sparse output. Give a dense one, and convert it with "
             "theano.sparse.csr_from_dense."
         )
-    is_new = [type(y) is Variable and y.owner is None and y not in inputs for y in outputs]
+    is_new = [
+        y.owner is None and y not in inputs and not isinstance(y, Constant | SharedVariable)
+        for y in outputs
+    ]
     if not outputs or not all(is_new) or len(set(outputs)) < len(outputs):
         raise ValueError(f"{op} needs a new variable for each output, such as x.type().")
 

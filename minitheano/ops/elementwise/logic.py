@@ -21,8 +21,7 @@ def _to_the_chosen(first_chosen: Variable, g: Variable) -> tuple[Variable, Varia
     return switch(first_chosen, g, 0), switch(first_chosen, 0, g)
 
 
-# In a tie the first operand is the chosen one, so maximum(x, 0) has gradient 1 at 0.
-maximum = Elementwise("maximum", np.maximum, lambda g, out, x, y: _to_the_chosen(eq(out, x), g))
+# In a tie the first operand is the chosen one, as for `maximum`.
 minimum = Elementwise("minimum", np.minimum, lambda g, out, x, y: _to_the_chosen(eq(out, x), g))
 
 

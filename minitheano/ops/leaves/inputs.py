@@ -7,10 +7,10 @@ one it is `config.floatX`. A row and a col are matrices with one broadcastable a
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from minitheano.graph.types import TensorType
 from minitheano.graph.values import matrix, scalar, vector
 from minitheano.graph.variables import Variable
-from minitheano.ops.help import KINDS, PREFIXES, named, type_name
+from minitheano.ops.help import KINDS, PREFIXES, named
+from minitheano.ops.leaves.types import TensorType
 
 
 def tensor(dtype: Any, broadcastable: tuple[bool, ...], name: str | None = None) -> Variable:
@@ -36,7 +36,15 @@ def _any_dtype(*broadcastable: bool) -> Callable[..., Variable]:
 
 
 def _each_dtype(declare: Callable[..., Variable]) -> list[TensorType]:
-    return [declare(dtype=dtype).type for dtype in PREFIXES]
+    """For `matrix`, the types `bmatrix`, `wmatrix` and so on. Calling a type declares an input."""
+    kind, shape = declare.__name__, declare().type.shape
+    types = [TensorType(dtype, name=PREFIXES[dtype] + kind, shape=shape) for dtype in PREFIXES]
+    for type in types:
+        type.__doc__ = (
+            f"{type.name}(name=None) declares an input: a {kind} of dtype {type.dtype}.\n\n"
+            f'>>> x = T.{type.name}("x")\n>>> x.dtype, x.ndim\n{type.dtype, type.ndim}'
+        )
+    return types
 
 
 def _plurals(*declarers: Callable[..., Variable]) -> list[Callable[..., Any]]:
@@ -51,7 +59,7 @@ def _plural(declare: Callable[..., Variable]) -> Callable[..., Any]:
                 return declare(names[0])
         return [declare(name) for name in names]
 
-    one = type_name(declare) if isinstance(declare, TensorType) else declare.__name__
+    one = declare.name if isinstance(declare, TensorType) else declare.__name__
     several = f"{one}s".replace("matrixs", "matrices")
     doc = f"""Declare a `{one}` for each of several names, or of the letters of one string.
 
@@ -111,5 +119,5 @@ tensor7s, ftensor7s, dtensor7s = _plurals(tensor7, ftensor7, dtensor7)
 btensor7s, itensor7s, ltensor7s = _plurals(btensor7, itensor7, ltensor7)
 
 if not TYPE_CHECKING:  # `T` takes the declarers alone
-    _TOOLS = {"TYPE_CHECKING", "Any", "Callable", "KINDS", "PREFIXES", "named", "type_name"}
+    _TOOLS = {"TYPE_CHECKING", "Any", "Callable", "KINDS", "PREFIXES", "named"}
     __all__ = [name for name in globals().keys() - _TOOLS if not name.startswith("_")]

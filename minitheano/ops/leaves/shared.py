@@ -10,11 +10,8 @@ from minitheano.graph.types import Array, TensorType
 from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.ops.leaves.constants import as_wide_numbers
 from minitheano.ops.random.state import RandomStateVariable, packed_state
-from minitheano.ops.sparse.types import SparseType, as_matrix, is_sparse
+from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.sparse.variables import sparse_shared
-from minitheano.settings import config
-
-_SCALAR_DTYPES = {int: "int64", float: "float64", np.int64: "int64", np.float32: "float32"}
 
 
 def shared(
@@ -56,19 +53,4 @@ def convert(
     value: Any, variable: Variable, allow_downcast: bool | None = None, strict: bool = False
 ) -> Array:
     """`value` as an array that fits `variable`. By default, a Python float will do for floatX."""
-    wanted = variable.type
-    if type(wanted) is SparseType:
-        return as_matrix(value, variable, allow_downcast, strict)
-    if type(value) is np.ndarray and value.dtype == wanted.dtype and value.ndim == wanted.ndim:
-        if wanted.shape.count(None) == wanted.ndim:  # the usual case, which each call meets
-            return value
-    elif _SCALAR_DTYPES.get(type(value)) == wanted.dtype and not (wanted.ndim or strict):
-        return np.array(value, wanted.dtype)  # such as the number of a minibatch, or a rate
-    if strict and not (isinstance(value, np.ndarray) and value.dtype == variable.dtype):
-        found = f"one of {value.dtype}" if isinstance(value, np.ndarray) else type(value).__name__
-        raise TypeError(
-            f"{variable} is strict: it takes an array of {variable.dtype}, not {found}."
-        )
-    if allow_downcast is None:
-        allow_downcast = isinstance(value, float) and variable.dtype == config.floatX
-    return values.convert(value, variable, allow_downcast)
+    return variable.type.convert(value, variable, allow_downcast, strict)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.graph.arithmetic import switch
+from minitheano.graph.arithmetic import maximum, switch
 from minitheano.graph.elementwise import cast
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.elementwise.logic import clip, maximum, minimum
+from minitheano.ops.elementwise.logic import clip, minimum
 from minitheano.ops.nnet.pooling import MaxPool, SumPool
 from minitheano.ops.nnet.windows import one_per_axis
 from minitheano.ops.shapes.broadcasting import lengths_of

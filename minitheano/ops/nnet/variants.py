@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.graph.arithmetic import switch
+from minitheano.graph.arithmetic import maximum, switch
 from minitheano.graph.elementwise import cast
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.dtypes import promote
-from minitheano.ops.elementwise.logic import clip, maximum, minimum
+from minitheano.ops.elementwise.logic import clip, minimum
 from minitheano.ops.nnet import convolution_calls as calls
 from minitheano.ops.nnet.convolution import border_widths
 from minitheano.ops.nnet.pooling import SpreadToMaxima

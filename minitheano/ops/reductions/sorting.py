@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.graph.arithmetic import neq, switch
+from minitheano.graph.arithmetic import maximum, neq, switch
 from minitheano.graph.extents import axes_of
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout, Op, Refer
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.identities import as_labels
-from minitheano.ops.elementwise.logic import maximum
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.reductions.running import on_one_axis
 from minitheano.ops.shapes.broadcasting import lengths_of, patternbroadcast

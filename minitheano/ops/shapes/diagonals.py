@@ -2,12 +2,12 @@
 
 from functools import reduce
 
-from minitheano.graph.arithmetic import switch
+from minitheano.graph.arithmetic import maximum, switch
 from minitheano.graph.elementwise import cast
 from minitheano.graph.shapes import dimshuffle, fill
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.elementwise.logic import maximum, minimum
+from minitheano.ops.elementwise.logic import minimum
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import lengths_of, patternbroadcast
 from minitheano.ops.shapes.creation import arange, tri, zeros

@@ -16,7 +16,6 @@ from minitheano.graph.shapes import DimShuffle, fill
 from minitheano.graph.subscripts import (
     Pattern,
     fill_slots,
-    selected_shape,
     split_subscript,
     subscript_text,
 )
@@ -27,6 +26,7 @@ from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.shapes.lengths import widened
 from minitheano.ops.shapes.reshaping import Flatten, Reshape
+from minitheano.ops.shapes.subscripts import selected_shape
 from minitheano.ops.traits import Traits, WriteTraits, subscript_code
 
 
@@ -94,8 +94,8 @@ class SurvivingWrites(Op, Traits):
         return f"{refer(surviving_writes, self.name)}({x}.shape, {where})"
 
 
-def bracketed(x: Operand, subscript: Any) -> Variable:
-    """`x[subscript]`, which is `subtensor` but for two habits of Theano's.
+def as_in_theano(x: Variable, subscript: Any) -> tuple[Any, ...]:
+    """The subscript that means to NumPy what `x[subscript]` means to Theano. Two habits differ.
 
     A list that holds a slice stands for a tuple, as in the NumPy of Theano's day. And a subscript
     that adds an axis drops the axes that it does not reach, if they are all broadcastable: so
@@ -109,7 +109,7 @@ def bracketed(x: Operand, subscript: Any) -> Variable:
     is_plain = Ellipsis not in pattern and not any(index.ndim for index in indices)
     if is_plain and 0 < reached < len(pattern) and all(x.broadcastable[reached:]):
         pattern += (0,) * (x.ndim - reached)
-    return subtensor(x, fill_slots(pattern, indices))
+    return fill_slots(pattern, indices)
 
 
 def take(a: Operand, indices: Operand, axis: int | None = None, mode: str = "raise") -> Variable:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.graph.arithmetic import switch
+from minitheano.graph.arithmetic import maximum, switch
 from minitheano.graph.elementwise import cast
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout
@@ -15,7 +15,7 @@ from minitheano.graph.shapes import fill
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.dtypes import promote
-from minitheano.ops.elementwise.logic import clip, maximum
+from minitheano.ops.elementwise.logic import clip
 from minitheano.ops.kernels import KernelOp
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import lengths_of

@@ -16,7 +16,7 @@ from minitheano.ops.shapes.filling import ones_like
 from minitheano.ops.shapes.lengths import as_lengths
 from minitheano.ops.sparse import ops
 from minitheano.ops.sparse.ops import stored_as, with_data
-from minitheano.ops.sparse.types import SparseType, as_matrix, format_of, is_sparse
+from minitheano.ops.sparse.types import SparseType, format_of, is_sparse
 
 # Making sparse variables, and taking them apart.
 
@@ -61,7 +61,7 @@ def as_sparse_variable(x: Any, name: str | None = None) -> Variable:
         raise TypeError(f"A sparse matrix is needed, not {found}. Use sparse.csr_from_dense.")
     if isinstance(x, Variable):
         return x
-    value = as_matrix(x, matrix(x.format, name, x.dtype), False, False)
+    value = matrix(x.format, name, x.dtype).type.filter(x)
     parts = map(Constant, [value.data, value.indices, value.indptr, *value.shape])
     variable = ops.Compressed(value.format)(*parts)
     variable.name = name

@@ -2,9 +2,8 @@
 
 from typing import Any, TypeAlias
 
-from minitheano.graph import values
-from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
+from minitheano.ops.leaves.types import TensorType, converted
 
 Matrix: TypeAlias = Any  # a SciPy `csr_matrix` or `csc_matrix`, with sorted and distinct indices
 
@@ -31,6 +30,24 @@ class SparseType(TensorType):
 
         return SparseVariable(self, name)
 
+    def convert(
+        self, value: Any, variable: Variable, allow_downcast: bool | None, strict: bool
+    ) -> Matrix:
+        """`value`, which may be dense or in another format, as a matrix that fits `variable`."""
+        import scipy.sparse
+
+        kind = getattr(scipy.sparse, f"{self.format}_matrix")
+        if strict and not (isinstance(value, kind) and value.dtype == variable.dtype):
+            raise TypeError(f"{variable} is strict: it takes only a {variable.type} matrix.")
+        if not scipy.sparse.issparse(value):
+            return kind(converted(value, variable, allow_downcast))
+        matrix = kind(value)  # a new object, on the same arrays if it can be
+        if not matrix.has_canonical_format:  # SciPy would sort it in place, unasked
+            matrix = matrix.copy()
+            matrix.sum_duplicates()
+        matrix.data = converted(matrix.data[None], variable, allow_downcast)[0]
+        return matrix
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, SparseType) and str(self) == str(other)
 
@@ -49,20 +66,3 @@ def is_sparse(x: object) -> bool:
 def format_of(x: Variable) -> str | None:
     """ "csr" or "csc", or None for a dense variable."""
     return x.type.format if isinstance(x.type, SparseType) else None
-
-
-def as_matrix(value: Any, variable: Variable, allow_downcast: bool | None, strict: bool) -> Matrix:
-    """`value`, which may be dense or in another format, as a matrix that fits `variable`."""
-    import scipy.sparse
-
-    kind = getattr(scipy.sparse, f"{format_of(variable)}_matrix")
-    if strict and not (isinstance(value, kind) and value.dtype == variable.dtype):
-        raise TypeError(f"{variable} is strict: it takes only a {variable.type} matrix.")
-    if not scipy.sparse.issparse(value):
-        return kind(values.convert(value, variable, bool(allow_downcast)))
-    matrix = kind(value)  # a new object, on the same arrays if it can be
-    if not matrix.has_canonical_format:  # SciPy would sort it in place, unasked
-        matrix = matrix.copy()
-        matrix.sum_duplicates()
-    matrix.data = values.convert(matrix.data[None], variable, bool(allow_downcast))[0]
-    return matrix

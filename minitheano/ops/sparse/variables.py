@@ -6,7 +6,7 @@ from minitheano.graph.traverse import ancestors
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.ops.leaves.container import Container
 from minitheano.ops.sparse import functions
-from minitheano.ops.sparse.types import Matrix, SparseType, as_matrix
+from minitheano.ops.sparse.types import Matrix, SparseType
 
 
 class SparseVariable(Variable):
@@ -56,7 +56,7 @@ class SparseSharedVariable(SparseVariable, SharedVariable):
 
     def set_value(self, new_value: Any, borrow: bool = False) -> None:
         """Store a copy of `new_value` or, with `borrow`, a matrix on the same arrays."""
-        matrix = as_matrix(new_value, self, self.allow_downcast, self.strict)
+        matrix = self.type.convert(new_value, self, self.allow_downcast, self.strict)
         self.storage = matrix if borrow else matrix.copy()
 
 

@@ -14,6 +14,7 @@ from minitheano.graph.arithmetic import (
     gt,
     le,
     lt,
+    maximum,
     neg,
     neq,
     or_,
@@ -35,7 +36,7 @@ from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.elementwise.arithmetic import inv, root, sqr
 from minitheano.ops.elementwise.functions import sqrt
 from minitheano.ops.elementwise.identities import Identity
-from minitheano.ops.elementwise.logic import maximum, minimum
+from minitheano.ops.elementwise.logic import minimum
 from minitheano.ops.nnet.activations import LogSoftmax, sigmoid
 from minitheano.ops.reductions.kinds import LogSumExp
 from minitheano.ops.shapes.broadcasting import Length, Rebroadcast

@@ -5,7 +5,7 @@ from minitheano.legacy.protocol.op import Apply, Op
 from minitheano.legacy.queries import ancestors, inputs, io_toposort, is_same_graph
 from minitheano.messages.errors import MissingInputError
 from minitheano.messages.public import publish_package
-from minitheano.previews import get_test_value
+from minitheano.tensor.extensions.previews import get_test_value
 
 from . import fg, graph, null_type, op
 

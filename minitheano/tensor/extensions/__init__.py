@@ -1,0 +1,44 @@
+"""The one place where the full library is attached to the small one in `graph/`.
+
+It fills the seams that `graph/seams.py` declares, and changes nothing else there. Importing
+`minitheano` runs this before anything can build a graph. The folder holds what it hands over:
+
+    variables.py, shared.py    the variables, with Theano's operators
+    methods.py                 their further methods, such as `x.reshape`
+    numpy_calls.py             what `np.exp(x)` does with a variable
+    node.py                    a node that knows the user's line, and is checked as it is built
+    previews.py                test values, which that node computes on request
+"""
+
+from minitheano.graph import seams
+from minitheano.graph.node import Apply
+from minitheano.graph.types import TensorType
+from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.ops.help import document_ops
+from minitheano.ops.leaves import types
+from minitheano.ops.leaves.constants import make_variable
+from minitheano.ops.random.state import RandomStateVariable
+from minitheano.ops.shapes.subscripts import selected_shape
+from minitheano.ops.sparse.seams import apply_to_any
+from minitheano.ops.sparse.variables import SparseSharedVariable, SparseVariable
+from minitheano.settings import config
+from minitheano.tensor.extensions import node, shared, variables
+
+seams.subclasses.update(
+    {
+        Apply: node.Apply,
+        TensorType: types.TensorType,
+        Variable: variables.TensorVariable,
+        Constant: variables.TensorConstant,
+        SparseVariable: variables.SparseTensorVariable,
+        SharedVariable: shared.TensorSharedVariable,
+        RandomStateVariable: shared.RandomStateSharedVariable,
+        SparseSharedVariable: shared.SparseTensorSharedVariable,
+    }
+)
+seams.default_float = lambda: config.floatX
+seams.make_variable = make_variable
+seams.apply_elementwise = apply_to_any
+seams.selected_shape = selected_shape
+
+document_ops()

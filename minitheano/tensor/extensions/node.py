@@ -1,0 +1,69 @@
+"""The node of the full library, which `__init__.py` lists in a seam.
+
+It remembers the user's line that built it, and is checked as soon as it is built. So a mistake in
+the shapes is reported on that line, and not later, in the middle of a call.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from minitheano.compiler.names import pass_on_suggestion
+from minitheano.graph import node as plain
+from minitheano.graph.op import Op
+from minitheano.graph.variables import Variable
+from minitheano.messages.describe import describe_node
+from minitheano.messages.faults import check_statically
+from minitheano.messages.origin import current_origin, inheriting
+from minitheano.messages.purpose import Purpose, collect, purpose
+from minitheano.ops.shapes.broadcasting import broadcasting_like
+from minitheano.ops.sparse.seams import check_sparsity
+from minitheano.tensor.extensions.previews import compute_test_values
+
+
+class Apply(plain.Apply):
+    def __init__(self, op: Op, inputs: Iterable[Variable], types: Any = None) -> None:
+        """With `types`, the node is a copy of one that has been checked already."""
+        self.origin = current_origin()
+        super().__init__(op, inputs, types)
+        if types is None:
+            check_sparsity(self)
+            check_statically(self)
+            collect(self)
+            compute_test_values(self)
+
+    def rebuilt(self, inputs: Sequence[Variable], types: Any = None) -> plain.Apply:
+        """The same op on other inputs. The copy is credited to the line that built this node."""
+        with inheriting(self.origin):
+            node = super().rebuilt(inputs, types)
+        if node is not self:
+            for old, new in zip(self.outputs, node.outputs, strict=True):
+                # Gradients were built for the old broadcasting, so no axis may start to stretch.
+                new.type = broadcasting_like(new.type, old.type)
+                pass_on_suggestion(old, new)
+                if "tag" in vars(old):
+                    _copy_tag(old, new)
+        return node
+
+    __repr__: Any = describe_node
+
+    def get_parents(self) -> list[Variable]:
+        """The node's inputs."""
+        return list(self.inputs)
+
+    @property
+    def nin(self) -> int:
+        """The number of inputs."""
+        return len(self.inputs)
+
+    @property
+    def nout(self) -> int:
+        """The number of outputs."""
+        return len(self.outputs)
+
+
+def _copy_tag(old: Variable, new: Variable) -> None:
+    notes = dict(vars(old.tag))
+    # As in Theano, a clone keeps the old test value, but only if no new one could be computed.
+    if purpose.get() is not Purpose.CLONE or hasattr(new.tag, "test_value"):
+        notes.pop("test_value", None)
+    vars(new.tag).update(notes)

@@ -1,0 +1,52 @@
+"""The shared variables of the full library, which `__init__.py` lists in a seam."""
+
+from typing import Any
+
+import numpy as np
+
+from minitheano.graph import variables as plain
+from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
+from minitheano.ops.leaves.container import Container
+from minitheano.ops.leaves.shared import convert
+from minitheano.ops.random.state import RandomStateVariable
+from minitheano.ops.sparse.variables import SparseSharedVariable
+from minitheano.tensor.extensions.variables import TensorVariable
+
+
+class TensorSharedVariable(plain.SharedVariable, TensorVariable):
+    """A value that lives between calls, such as a model's weights. `theano.shared` makes one."""
+
+    # The update of a function that is given no other. As in Theano, it is absent until it is set.
+    default_update: Variable | None
+    allow_downcast: bool | None = None  # whether `set_value` may lose precision
+    strict = False  # whether `set_value` refuses all but arrays of this very dtype
+
+    @property
+    def storage(self) -> Array:
+        """The value itself, not a copy. It lies in a `container`, which twins have in common."""
+        return self.container.read()
+
+    @storage.setter
+    def storage(self, value: Array) -> None:
+        vars(self).setdefault("container", Container(value)).value = value
+
+    def get_value(self, borrow: bool = False, return_internal_type: bool = False) -> Array:
+        """A copy of the value or, with `borrow`, the stored array itself. It is NumPy's."""
+        return super().get_value(borrow)
+
+    def set_value(self, new_value: Any, borrow: bool = False) -> None:
+        """Store a copy of `new_value` or, with `borrow`, that array itself."""
+        super().set_value(convert(new_value, self, self.allow_downcast, self.strict), borrow)
+
+    def zero(self, borrow: bool = False) -> None:
+        """Set every entry to zero, in a new array."""
+        self.storage = np.zeros_like(self.storage)
+
+
+class RandomStateSharedVariable(RandomStateVariable, TensorSharedVariable):
+    """The state of a random generator. Its own methods come first, and it inherits the others."""
+
+
+class SparseTensorSharedVariable(SparseSharedVariable, TensorSharedVariable):
+    """A shared sparse matrix. Its own methods come first, and it inherits the others."""
