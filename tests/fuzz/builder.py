@@ -13,7 +13,7 @@ from tests.fuzz.recipe import Recipe, theano_names
 from tests.fuzz.reference import numpy_names
 
 OURS, NUMPY = theano_names("minitheano"), numpy_names()
-DTYPES = ["float64"] * 8 + ["float32"] * 2 + ["int64", "int32", "int8", "uint8", "bool"]
+DTYPES = ["float64"] * 8 + ["float32"] * 2 + ["int64", "int32", "int16", "int8", "uint8", "bool"]
 
 
 class NoSuchOperand(Exception):
@@ -68,6 +68,13 @@ class Builder:
             {"name": name, "kind": kind, "value": value, "broadcastable": broadcastable}
         )
         return name
+
+    def narrow(self, shape, broadcastable):
+        """Integers so near the ends of their dtype that a square or a negation wraps around."""
+        dtype = self.choice(["int8", "uint8", "int16"])
+        ends = {"int8": [-128, -100, 3, 127], "uint8": [1, 20, 255], "int16": [-300, 2, 200]}[dtype]
+        value = np.random.default_rng(self.integer(0, 2**31)).choice(ends, shape)
+        return self.leaf(shape, dtype, broadcastable, value)
 
     def index(self, length, shape=()):
         value = np.random.default_rng(self.integer(0, 2**31)).integers(-length, length, shape)

@@ -11,8 +11,8 @@ import minitheano.tensor as T
 from minitheano.autodiff.backward import jumped_over
 from minitheano.compiler.evaluate import FAULTS, evaluate
 from minitheano.graph.traverse import ancestors
-from tests.fuzz.builder import NUMPY, OURS
-from tests.fuzz.recipe import cost_of
+from tests.fuzz.builder import NUMPY
+from tests.fuzz.recipe import cost_of, theano_names
 from tests.fuzz.reference import numpy_names
 
 WIDE = numpy_names(wide=True)
@@ -34,7 +34,10 @@ class Graph:
             if leaf["kind"] == "given":
                 self.inputs[name] = declare(f"{name} given")
                 givens[self.leaves[name]] = self.inputs[name][None][0]
-        self.variables = recipe.run(OURS, self.leaves)
+        names = theano_names("minitheano")
+        self.variables = recipe.run(names, self.leaves)
+        self.states = names["states"]
+        self.first_states = {state: state.storage for state in self.states.values()}
 
         self.outputs = [self.variables[name] for name in recipe.outputs]
         self.floats = [name for name, leaf in self.leaves.items() if leaf.type.is_float]
@@ -48,7 +51,7 @@ class Graph:
         self.function = theano.function(
             list(self.inputs.values()),
             [*self.outputs, *gradients, forward],
-            self.updates,
+            self.updates | names["loop_updates"],
             givens,
             on_unused_input="ignore",
         )
@@ -58,6 +61,7 @@ class Graph:
         shared = {name: leaf for name, leaf in self.leaves.items() if name not in self.inputs}
         for name, leaf in shared.items():
             leaf.set_value(values[name], borrow=True)
+        self.rewind()
         arguments = [values[name] for name in self.inputs]
         program = self.function.program
         plain = attempt(
@@ -68,11 +72,28 @@ class Graph:
             assert plain is got, "only one of the plain evaluator and the generated code fails"
             assert all(leaf.storage is values[name] for name, leaf in shared.items())
             return None, None
-        got += [leaf.get_value(borrow=True) for leaf in self.updates]
+        got += [leaf.storage for leaf in program.updates]
         for variable, value in zip(program.results, got, strict=True):
             assert_has_type(value, variable)
             assert value.shape == np.shape(plain[variable]), "the evaluator gives another shape"
         return got, [plain[variable] for variable in program.results]
+
+    def rewind(self):
+        """Have the next call make the first draws again."""
+        for state, first in self.first_states.items():
+            state.storage = first.copy()
+
+    def has_advanced_to(self, expected):
+        """Whether each source that the function updates has given as many numbers as NumPy's."""
+        return all(
+            upcoming(state.get_value()) == upcoming(expected[key])
+            for key, state in self.states.items()
+            if state in self.function.program.updates
+        )
+
+
+def upcoming(state):
+    return state.uniform() if isinstance(state, np.random.RandomState) else state
 
 
 def attempt(action):
@@ -156,6 +177,7 @@ def agrees_when_replaced(graph, values, tolerance):
         return True
     jumped = jumped_over([graph.cost], ())
     part = Random(str(graph.recipe)).choice([v for v in parts if v in jumped] or parts)
+    graph.rewind()
     given = {graph.leaves[name]: values[name] for name in graph.leaves}
     other = attempt(lambda: evaluate([part], given)[part] * 0.9)
     if other is None:
@@ -164,7 +186,7 @@ def agrees_when_replaced(graph, values, tolerance):
     for stabilize in (True, False):
         slopes = T.grad(graph.cost, wrt, disconnected_inputs="ignore", stabilize=stabilize)
         givens = {old: as_shared(value, old) for old, value in {**given, part: other}.items()}
-        results.append(attempt(theano.function([], slopes, givens=givens)))
+        results.append(attempt(theano.function([], slopes, givens=givens, no_default_updates=True)))
     if None in results:  # the new value has made an index bad, for example
         return results == [None, None]
     return all(
@@ -188,7 +210,8 @@ def check(recipe):
 def _check(recipe):
     graph, count = Graph(recipe), len(recipe.outputs)
     values = {leaf["name"]: leaf["value"].copy() for leaf in recipe.leaves}
-    want = reference(recipe, values)
+    names = numpy_names()
+    want = reference(recipe, values, names)
     for name, variable in graph.variables.items():
         assert_has_type(want[name], variable)
 
@@ -196,6 +219,7 @@ def _check(recipe):
     copied = copy(*(values[name] for name in graph.inputs))
     got, plain = graph.call(values)
     assert all(close(a, b, 0) for a, b in zip(copied, got, strict=False)), "the pickled copy"
+    has_advanced = graph.has_advanced_to(names["states"])
 
     # Later calls, with other shapes, must leave everything that was given or returned as it was.
     kept = [array.copy() for array in got]
@@ -217,10 +241,11 @@ def _check(recipe):
     )
     size = 1 + sum(np.abs(g).sum() for g in gradients)
     numeric = slope(recipe, values, graph.floats)
-    results = got[:count] + got[len(got) - len(recipe.updates) :]
+    results = got[:count] + got[count + len(graph.floats) + 1 :][: len(recipe.updates)]
     expected = [want[name] for name in (*recipe.outputs, *recipe.updates.values())]
     agreements = {
         "NumPy": all(close(a, b, tolerance) for a, b in zip(results, expected, strict=True)),
+        "the number of draws": has_advanced,
         "the plain evaluator": all(close(a, b, tolerance) for a, b in zip(got, plain, strict=True)),
         "finite differences": numeric is None
         or close(backward, numeric, max(tolerance, 1e-6) * size),

@@ -4,6 +4,7 @@ A move may give nonsense for the operands that it happens to pick. NumPy then re
 and the builder tries another.
 """
 
+import re
 from itertools import pairwise
 
 # {x} is any variable, {f} a float one, {n} one that is not bool, and {c} a small number.
@@ -39,6 +40,14 @@ T.switch({f} > {g}, {f}, {g}); T.switch({f} > 0, {g}, 0); T.switch({x}, 0, {m});
 T.switch({g} > 0, {f} * T.log({g}), {f}); ifelse(T.sum({f}) > 0, {f} * {g}, {f} - {g})
 T.switch({g} > 0, ifelse(T.sum({f}) > 0, T.sqrt({g}) * {f}, {f} + T.log({g})), 0)
 """
+# {k} is an integer of 8 or 16 bits, which is never 0.
+NARROW = """
+T.arctan2({f}, {k}); T.arctan2({k}, {f}); {f} / {k}; {k} / ({f} ** 2 + 4); {f} * {k} / 300
+T.sin({f} - {k}); T.sin({k} - {f}); (1 + T.sin({f}) / 200) ** {k}; T.sin({f} % {k})
+T.maximum({k}, 1) ** (T.sin({f}) / 2); T.minimum(50 * {f}, {k}) / 9; T.sin({k} % ({f} ** 2 + 40))
+T.switch({f} > 0, {k}, {f}) / 9; xlogx.xlogy0({k}, T.sin({f}) / 9 + 1); T.mean({k} * T.sin({f}))
+T.dot(T.reshape({k}, (-1,)), T.reshape({f}, (-1,))) / 300
+"""
 LINEAR_ALGEBRA = """
 nlinalg.matrix_inverse({a}); nlinalg.det({a}); slinalg.solve({a}, {x}); slinalg.cholesky({a})
 T.diag({a}); T.tril({x}); T.log(nlinalg.det({a})); T.log(abs(nlinalg.det(-{a})))
@@ -66,6 +75,20 @@ def unary(b):
 
 def binary(b):
     return elementwise(b, BINARY)
+
+
+def beside_narrow_integers(b):
+    x = b.pick("f")
+    return b.choice(options(NARROW)).format(f=x, k=b.narrow(b.shape(x), b.stretches(x)))
+
+
+def source(b):
+    """Random numbers, or a count that a default update advances: see `theano_names`."""
+    return f"{b.choice(['noise', 'noise', 'counter'])}({b.integer(1, 2**30)})"
+
+
+def drawing(b):
+    return f"{source(b)}({b.pick('f')})"
 
 
 def reduction(b):
@@ -220,12 +243,11 @@ def arithmetic_on(b, names, depth):
     return b.choice(forms).format(left, right)
 
 
-def looping(b):
-    xs = b.pick("f", min_ndim=1)
+def step_of_a_loop(b, xs, first):
+    """A formula of the entry x, the state h and the non-sequence s."""
     row, dtype = b.shape(xs)[1:], b.dtype(xs)
-    first, scale = b.leaf(row, dtype, b.stretches(xs)[1:]), b.leaf((), dtype)
-    steps = [f"T.tanh(x * {scale} + h)", "h * x + 1", f"(h + x, until(T.sum(x) > {scale}))"]
-    steps.append(f"ifelse(T.sum(x) > 0, h * x, h - {scale})")
+    steps = ["T.tanh(x * s + h)", "h * x + 1", "(h + x, until(T.sum(x) > s))"]
+    steps.append("ifelse(T.sum(x) > 0.1, h * x, h - s)")
     if row and row[0]:
         steps.append(f"add_at(h, s_[{b.index(row[0])}], T.sum(x * {first}[0]) + h[-1])")
     if row and not any(b.stretches(xs)):
@@ -234,8 +256,35 @@ def looping(b):
         w = b.leaf((row[-1], row[-1]), dtype, b.stretches(xs)[-1:] * 2)
         steps += [f"T.tanh(T.dot(x, {w}) + T.dot(h, {w}.T))", f"h + T.dot(T.sin(x), {w})"] * 2
     steps += [f"(lambda z: T.tanh({arithmetic_on(b, 'xhz', 3)}))({arithmetic_on(b, 'xh', 2)})"] * 6
-    loop = f"scan(lambda x, h: {b.choice(steps)}, {xs}, {first}, go_backwards={b.chance(0.3)})"
-    return b.choice([loop, loop, f"{loop}[-1]", f"scan(lambda x: T.cos(x) * {scale}, {xs})"])
+    return b.choice(steps)
+
+
+def looping(b):
+    """A loop, which may draw in its step or before it, and perhaps a derivative of that loop."""
+    xs = b.pick("f", min_ndim=1)
+    first, scale = (
+        b.leaf(b.shape(xs)[1:], b.dtype(xs), b.stretches(xs)[1:]),
+        b.leaf((), b.dtype(xs)),
+    )
+    step = "T.cos(x) * s" if b.chance(0.2) else step_of_a_loop(b, xs, first)
+    is_drawing = b.chance(0.3)
+    if is_drawing:
+        step = f"(lambda x: {step})(draw(x * s))"
+    sequence, fixed = (f"{source(b)}({v})" if b.chance(0.2) else v for v in (xs, scale))
+    state = ("h, ", first) if re.search(r"\bh\b", step) else ("", None)
+    arguments = f"lambda x, {state[0]}s: {step}, [{sequence}], [{state[1]}], [{fixed}]"
+    if "until" not in step and b.chance(0.25):
+        loop = f"checkpoints({arguments}, save_every_N={b.integer(1, 2)})"
+    else:
+        loop = f"scan({arguments}, go_backwards={b.chance(0.3)})"
+    if is_drawing:
+        loop = f"(lambda draw: {loop})({source(b)})"
+    chosen = f"(lambda y: ifelse({scale} > 0, {b.choice(['y + 1, y', 'y, T.sin(y)'])}))({loop})"
+    loop = b.choice([loop, loop, f"{loop}[-1]", chosen])
+    by = b.choice([xs, xs, first, scale])
+    return b.choice(
+        [loop] * 3 + [f"{name}(lambda {by}: {loop}, {by})" for name in ("jacobian", "rop")]
+    )
 
 
 def branching(b):
@@ -246,6 +295,8 @@ def branching(b):
 MOVES = {
     unary: 10,
     binary: 9,
+    beside_narrow_integers: 2,
+    drawing: 1,
     reduction: 4,
     along_an_axis: 2,
     softmax: 2,

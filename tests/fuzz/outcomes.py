@@ -33,7 +33,8 @@ def outcome(recipe, package):
     def computed(variables):
         mode = top.Mode(linker="py", optimizer=None) if package == "theano" else None
         outputs = [T.as_tensor_variable(variable) for variable in variables.values()]
-        f = top.function(list(leaves.values()), outputs, mode=mode, on_unused_input="ignore")
+        options = {"mode": mode, "on_unused_input": "ignore", "no_default_updates": True}
+        f = top.function(list(leaves.values()), outputs, **options)
         values = f(*(leaf["value"] for leaf in recipe.leaves))
         return {name: packed(np.asarray(values[k])) for k, name in enumerate(variables)}
 

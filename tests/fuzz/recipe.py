@@ -31,18 +31,62 @@ class Recipe:
 
 
 def theano_names(package):
-    """What recipes may use, from minitheano or from Theano."""
+    """What recipes may use, from minitheano or from Theano.
+
+    `noise(key)` and `counter(key)` each give a function that multiplies by the next number of a
+    source. The shared variable behind each key is noted in `states`, and the updates of the loops
+    in `loop_updates`.
+    """
 
     def module(name):
         return import_module(f"{package}.{name}")
 
     top, T = import_module(package), module("tensor")
+    states, loop_updates = {}, {}
+
+    def noise(key):
+        def scaled(x):
+            streams = module("tensor.shared_randomstreams").RandomStreams(key)
+            draw = streams.uniform(x.shape, ndim=x.ndim, dtype="float64")
+            ((states[key], _),) = streams.updates()
+            return x * T.patternbroadcast(T.cast(draw, x.dtype), x.broadcastable)
+
+        return scaled
+
+    def counter(key):
+        count = states[key] = top.shared(np.float64(0.5))
+        count.default_update = count + 0.25
+        return lambda x: x * T.cast(count, x.dtype)
+
+    def looping(loop):
+        def rows(*arguments, **options):
+            stack, updates = loop(*arguments, **options)
+            loop_updates.update(updates)
+            return stack
+
+        return rows
+
+    def jacobian(f, x):
+        x = x.copy()  # so that only the uses within f count
+        return T.jacobian(f(x), x, disconnected_inputs="ignore")
+
+    def rop(f, x):
+        x = x.copy()
+        return T.Rop(f(x), x, T.cos(x))
+
     return {
         "T": T,
+        "states": states,
+        "loop_updates": loop_updates,
+        "noise": noise,
+        "counter": counter,
+        "jacobian": jacobian,
+        "rop": rop,
         "set_at": lambda x, where, y: T.set_subtensor(x[where], y),
         "add_at": lambda x, where, y: T.inc_subtensor(x[where], y),
         "s_": np.s_,
-        "scan": lambda *arguments, **options: top.scan(*arguments, **options)[0],
+        "scan": looping(top.scan),
+        "checkpoints": looping(top.scan_checkpoints),
         "until": module("scan_module").until,
         "ifelse": module("ifelse").ifelse,
         "pool_2d": module("tensor.signal.pool").pool_2d,

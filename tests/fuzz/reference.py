@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 def floating(x):
     x = np.asarray(x)
-    return x if x.dtype.kind == "f" else x.astype("float64")
+    return x if x.dtype.kind in "fc" else x.astype("float64")
 
 
 def float_function(f):
@@ -27,7 +27,7 @@ def softmax(z):
 
 def writing(write):
     def written(x, where, y):
-        result = np.array(x)
+        result = np.array(x, complex if np.iscomplexobj(y) else None)
         write(result, where, np.asarray(y).astype(result.dtype))
         return result
 
@@ -54,22 +54,52 @@ def pool_2d(x, size, ignore_border, stride, mode):
     return {"max": np.max, "sum": np.sum}.get(mode, np.mean)(windows, axis=(-2, -1))
 
 
-def scan(fn, sequences, outputs_info=None, go_backwards=False):
+def scan(fn, sequences, outputs_info, non_sequences, go_backwards=False):
     """One sequence and one output. With no steps, a row has the shape of the state or the entry."""
-    rows = []
-    for entry in sequences[::-1] if go_backwards else sequences:
-        past = [] if outputs_info is None else [rows[-1] if rows else outputs_info]
-        result = fn(entry, *past)
+    (sequence,), (first,), rows = sequences, outputs_info, []
+    for entry in sequence[::-1] if go_backwards else sequence:
+        past = [] if first is None else [rows[-1] if rows else first]
+        result = fn(entry, *past, *non_sequences)
         row, stop = result if isinstance(result, tuple) else (result, False)
         rows.append(row)
         if stop:
             break
-    empty = sequences if outputs_info is None else np.asarray(outputs_info)[None][:0]
+    empty = sequence if first is None else np.asarray(first)[None][:0]
     return np.array(rows) if rows else empty
+
+
+def checkpoints(*arguments, save_every_N):
+    rows = scan(*arguments)
+    ends = [t for t in range(len(rows)) if (t + 1) % save_every_N == 0 or t + 1 == len(rows)]
+    return rows[ends]
+
+
+def along(f, x, direction):
+    """The slope of f. f(x + ihv) is f(x) + ih f'(x) v for a tiny h, so no digits cancel."""
+    return (np.imag(f(x + 1e-30j * np.asarray(direction, float))) * 1e30).astype(x.dtype)
+
+
+def jacobian(f, x):
+    columns = [along(f, x, unit.reshape(x.shape)) for unit in np.eye(x.size)]
+    return np.moveaxis(np.array(columns, x.dtype), 0, -1).reshape(np.shape(f(x)) + x.shape)
 
 
 def numpy_names(wide=False):
     """With `wide`, a cast to float32 keeps float64, for finite differences."""
+    states = {}
+
+    def noise(key):
+        rng = states[key] = np.random.RandomState(np.random.RandomState(key).randint(2**30))
+        return lambda x: x * rng.uniform(size=np.shape(x)).astype(np.real(x).dtype)
+
+    def counter(key):
+        states[key] = 0.5
+
+        def scaled(x):
+            states[key] += 0.25
+            return x * (states[key] - 0.25)
+
+        return scaled
 
     def cast(x, dtype):
         return np.asarray(x).astype("float64" if wide and dtype == "float32" else dtype)
@@ -108,7 +138,13 @@ def numpy_names(wide=False):
     )
     return {
         "T": T,
+        "states": states,
+        "noise": noise,
+        "counter": counter,
+        "jacobian": jacobian,
+        "rop": lambda f, x: along(f, x, np.cos(x)),
         "scan": scan,
+        "checkpoints": checkpoints,
         "until": bool,
         "ifelse": lambda condition, a, b: a if condition else b,
         "pool_2d": pool_2d,
