@@ -110,12 +110,15 @@ def _run(script: str, arguments: Sequence[str], draw: Path | None, python: str) 
 
 def _convert(source: Path, out: Path) -> None:
     from minitheano.legacy.python2.convert import convert
+    from minitheano.legacy.python2.detect import reason_for_python_2
 
     try:
         translated, errors = convert(source, out)
     except OSError as error:
         sys.exit(f"Cannot convert {source}: {error}")
     print(f"Wrote {out}. Files translated: {len(translated)}.")
+    if doubtful := [file for file in translated if not reason_for_python_2(file.resolve())]:
+        print("These could also be Python 3. If one is, use the original:", *doubtful, sep="\n  ")
     if errors:
         places = [f"  {error.filename}, line {error.lineno}: {error.msg}" for error in errors]
         sys.exit("\n".join(["These have mistakes, and were copied as they are:", *places]))

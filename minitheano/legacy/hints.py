@@ -7,7 +7,7 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
-from minitheano.legacy.python2.detect import is_users
+from minitheano.legacy.python2.detect import OLD_BUILTINS, OLD_MODULES, is_python_3, is_users
 from minitheano.legacy.python2.importing import VARIABLE
 from minitheano.messages.missing import missing_name
 
@@ -26,14 +26,21 @@ EDITS = {
     "only 0-dimensional arrays can be converted": "NumPy took an array of one entry for a "
     "number. Add `.item()` to it.",
     "unexpected keyword argument 'normed'": "Histograms now call it `density`. Rename it.",
+    "between bytes and|a bytes|concat str|must be bytes|bytes_?' and|and '\\S*bytes": ""
+    "Python 2 had one type for text and bytes. Put `str(...)` around a library's bytes.",
+    "overflow encountered in scalar": "The result is too large for its NumPy type. Convert an "
+    "operand first, with `int(...)` or `float(...)`.",
     r"bad escape \\[a-zA-Z]": "`re` let an unknown escape pass until Python 3.7. Drop the "
     "backslash in a pattern, or double it in a replacement.",
 }
+# Words of the errors that Python 3 gives for Python 2's names and lists.
 OLD_WORDS = (
-    r"\b(xrange|unicode|basestring|raw_input|execfile|unichr|iter(items|keys|values)|has_key"
-    r"|cPickle|c?StringIO|urllib2|ConfigParser|copy_reg)'|Missing parentheses in call"
-    r"|'(dict_keys|dict_values|dict_items|map|zip|filter|range)' object"
+    rf"'({'|'.join(OLD_BUILTINS)}|{OLD_MODULES.pattern})'|Missing parentheses in call"
+    r"|'(iter(items|keys|values)|has_key|next|maxint|i(zip|map|filter)\w*|maketrans|letters)'"
+    r"|'(url(retrieve|open)|o?dict_(keys|values|items)|map|zip|filter|range)'|print\(<message>"
 )
+# The same for its `/`, None and strings. These are also common mistakes in Python 3.
+DOUBTFUL_WORDS = r"\binteger|non-int|not supported between|bytes|'decode'|codec|StopIteration"
 
 
 def hint_for(error: BaseException) -> str | None:
@@ -44,20 +51,23 @@ def hint_for(error: BaseException) -> str | None:
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno))
     places = [(file, line) for file, line in places if Path(file).is_file()]
-    own = [f"{file}, line {line}" for file, line in places if is_users(Path(file))]
+    own = [(Path(file), line) for file, line in places if is_users(Path(file))]
     if not own:
         return None
-    if re.search(OLD_WORDS, str(error)):
-        file = places[-1][0]
-        if not is_users(Path(file)):
-            return (
-                f"{file} looks like Python 2, but is installed. Put its package beside the script."
-            )
-        if os.environ.get(VARIABLE) not in ("2", "found"):
-            return f"{own[-1]} looks like Python 2. Try: minitheano run --python2 SCRIPT"
+    file, line = own[-1]
     message = f"{error} {error.__cause__}"
+    is_old = re.search(OLD_WORDS, message)
+    if is_old and not is_users(Path(last := places[-1][0])):
+        return f"{last} looks like Python 2, but is installed. Put its package beside the script."
     edits = [edit for words, edit in EDITS.items() if re.search(words, message)]
-    return f"{own[-1]}: {edits[0]}" if edits else None
+    hints = [f"{file}, line {line}: {edit}" for edit in edits[:1]]
+    if os.environ.get(VARIABLE) not in ("2", "found"):
+        command = "minitheano run --python2 SCRIPT"
+        if is_old:
+            hints.append(f"{file}, line {line} looks like Python 2. Try: {command}")
+        elif re.search(DOUBTFUL_WORDS, message) and not is_python_3(file):
+            hints.append(f"The program ran as Python 3. If it is Python 2, try: {command}")
+    return "\n  ".join(hints)
 
 
 def _lacking_name(error: BaseException) -> str | None:

@@ -44,7 +44,12 @@ def run_script(
     environment["MINITHEANO_PYTHON"] = python  # python2/importing.py reads this
     if draw is not None:  # alias_path/sitecustomize.py reads this
         environment["MINITHEANO_DRAW"] = str(draw.resolve())
-    command = [sys.executable, *flags, str(script), *arguments]
+    become_python([*flags, str(script), *arguments], environment)
+
+
+def become_python(arguments: Sequence[str], environment: Mapping[str, str]) -> NoReturn:
+    """Replace this process with a new interpreter."""
+    command = [sys.executable, *arguments]
     if os.name == "posix":
         os.execve(sys.executable, command, environment)
     sys.exit(run_as_child(command, environment))  # Windows cannot replace a process

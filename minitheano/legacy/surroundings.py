@@ -2,6 +2,7 @@
 
 A module gets its old names once it has been imported, and through its `__getattr__`. So nothing is
 imported early, `dir` and `import *` are as they were, and no name that exists today is hidden.
+A call that works today keeps its result: `np.load` and `np.fromstring` only accept more.
 Like `python2/`, this file runs before the script, and must not import minitheano.
 """
 
@@ -49,7 +50,7 @@ def _numpy(np: Any) -> None:
         "msort": lambda a: np.sort(a, axis=0),
         "in1d": lambda a, b, *others, **options: np.isin(a, b, *others, **options).ravel(),
     })  # fmt: skip
-    np.load = _with_defaults(np.load, 2, allow_pickle=True, encoding="latin1")
+    np.load = import_module(f"{__package__}.saved.plain_data").reading_plain_data(np.load)
     read_text = np.fromstring
 
     @functools.wraps(read_text)
@@ -63,18 +64,6 @@ def _numpy(np: Any) -> None:
         ).copy()
 
     np.fromstring = fromstring
-    decompose = np.linalg.svd
-
-    @functools.wraps(decompose)
-    def svd(
-        a: Any, full_matrices: Any = True, compute_uv: Any = True, hermitian: Any = False
-    ) -> Any:
-        result = decompose(a, full_matrices, compute_uv, hermitian)
-        if not compute_uv or hermitian or not isinstance(result[0], np.ndarray):
-            return result
-        return import_module(f"{__package__}.singular_signs").with_old_signs(decompose, a, result)
-
-    np.linalg.svd = svd
 
 
 def _pickle(pickle: Any) -> None:
@@ -131,19 +120,6 @@ def _restore(module: Any, names: dict[str, Any]) -> None:
         return getattr(import_module(home), attribute) if attribute else import_module(home)
 
     module.__getattr__ = __getattr__
-
-
-def _with_defaults(function: Any, positional: int, **defaults: Any) -> Any:
-    """They apply unless the caller gives more than that many arguments by position."""
-
-    @functools.wraps(function, ("__name__", "__qualname__", "__doc__"))
-    def call(*arguments: Any, **options: Any) -> Any:
-        return function(
-            *arguments, **(defaults | options if len(arguments) <= positional else options)
-        )
-
-    call.__module__ = function.__module__.lstrip("_")  # where pickle finds it by name
-    return call
 
 
 def install() -> None:

@@ -15,6 +15,12 @@ def test_python_2_in_a_python_3_program_is_named(command, tmp_path, line):
     assert "script.py, line 2 looks like Python 2" in hint and "--python2" in hint
 
 
+@pytest.mark.parametrize("line", ["range(6 / 3)", "[1][1 / 2]", "None < 1", "'a'.decode('utf8')"])
+def test_a_doubtful_error_names_the_flag_unless_the_file_is_python_3(command, tmp_path, line):
+    assert "--python2" in hint_of(command, tmp_path, line)
+    assert "--python2" not in hint_of(command, tmp_path, f"x: int\n{line}")
+
+
 @pytest.mark.parametrize(
     ("line", "edit"),
     [

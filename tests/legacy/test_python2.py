@@ -39,22 +39,31 @@ def test_a_program_and_its_converted_copy_print_what_python_2_does(command, tmp_
         ("", False),
         ("xrange(1)", True),
         ("import cPickle", True),
-        ("{}.iteritems()", True),
-        ("{1: 2}.keys()[0]", True),
+        ("from itertools import izip", True),
+        ("def main(): unicode\nif __name__ == '__main__': main()", True),
         ("import old", True),
         ("import net.layers", True),
         ("import sys; sys.path.append('lib'); import far", True),
         ("from six.moves import xrange; xrange(1)", False),
         ("from compat import *; xrange(1)", False),
+        ("import builtins; builtins.xrange = range; import loop", False),
+        ("import pickle, sys; sys.modules['cPickle'] = pickle; import cPickle", False),
         ("try: import cPickle\nexcept ImportError: pass", False),
+        ("try: import loop; 1 // 0\nexcept NameError: pass", False),
+        ("try: import old; 1 // 0\nexcept SyntaxError: pass", False),
         ("import sys\nif sys.version_info < (3,): unicode", False),
         ("import old; f'{1}'", False),
-        ("def unused(x: int): return xrange(x)", False),
+        ("def unused(): import old; xrange(1)", False),
+        ("def text(s):\n  if s: return s\n  return unicode(s)\ntext('a')", False),
+        ("def rows(): yield xrange(1)\nrows(), [long(k) for k in ()], 1 or cmp", False),
+        ("import demo", False),
+        ("#!/usr/bin/env python2", False),
     ],
 )
 def test_a_program_is_judged_as_a_whole(command, write, main, is_old):
     write(main=f"{main}\nimport half\nprint(half.of(7))", half=HALF, old="x = 1L")
-    write(lib_in_far="x = 1L", compat="xrange = range")
+    write(lib_in_far="x = 1L", compat="xrange = range", loop="xrange(1)")
+    write(demo="if __name__ == '__main__': raw_input()")
     write(net_in___init__="", net_in_sizes="", net_in_layers="import sizes")
     done = command("run", "main.py")
     assert done.stdout == ("3\n" if is_old else "3.5\n")
@@ -75,9 +84,58 @@ def test_a_changed_module_lists_its_classes(command, write):
 
 
 def test_the_user_can_overrule_the_judgement(command, write):
-    write(plain="print(7 / 2)", old="print(7 / 2)\ndef unused(): xrange(1)")
+    write(plain="print(7 / 2)", old="print(7 / 2)\nxrange(1)")
     assert command("run", "--python2", "plain.py").stdout == "3\n"
-    assert command("run", "--python3", "old.py").stdout == "3.5\n"
+    assert command("run", "--python3", "old.py", status=1).stdout == "3.5\n"
+
+
+def test_words_and_unused_imports_do_not_make_a_file_python_3(command, write):
+    write(main="'The slope f\\'(x)'\nimport half\nprint half.of(7)")
+    write(half=f"{HALF}def unused(): import dataclasses")
+    assert command("run", "main.py").stdout == "3\n"
+
+
+@pytest.mark.parametrize(
+    ("expression", "hint"),
+    [
+        ("{'a': 1}.get(np.array(['a'], 'S')[0])", "Python 2 had one type"),
+        ("reduce(operator.add, np.array([200, 150], 'uint8'), 0)", "The result is too large"),
+    ],
+)
+def test_a_result_that_would_differ_stops_even_a_program_that_silences_warnings(
+    command, write, expression, hint
+):
+    write(
+        main="import numpy as np, operator, warnings\nwarnings.filterwarnings('ignore')\n"
+        f"print {expression}"
+    )
+    done = command("run", "main.py", status=1)
+    assert not done.stdout and f"main.py, line 3: {hint}" in done.stderr
+
+
+def test_a_copy_that_an_earlier_version_converted_still_runs(command, write):
+    write(main="import _py2\nx = [7]\n_py2.dividing(x)[int()] /= 2\nprint(x)")
+    assert command("run", "main.py").stdout == "[3]\n"
+
+
+def test_a_set_of_any_class_has_the_same_order_in_every_run(command, write):
+    write(main="class Words(set): pass\nprint list(Words('abcdefghijklmnop'))")
+    assert command("run", "main.py").stdout == command("run", "main.py").stdout
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has never had fork")
+def test_workers_see_what_the_program_has_computed(command, write):
+    write(
+        main="import multiprocessing\ndef scaled(x): return x * k\nif __name__ == '__main__':\n"
+        "    k = 5\n    print multiprocessing.Pool(1).map(scaled, [7])"
+    )
+    assert command("run", "main.py").stdout == "[35]\n"
+
+
+def test_convert_names_the_files_that_could_be_python_3(command, write):
+    write(old_in_sure="print 1", old_in_half=HALF, old_in_new="x: int")
+    report = command("convert", "old", "new").stdout
+    assert re.findall(r"\w+\.py", report) == ["half.py"] and "translated: 2" in report
 
 
 def test_each_module_of_a_mixed_program_keeps_its_meaning(command, write):

@@ -1,3 +1,13 @@
+import os
+import pickle
+from collections import OrderedDict
+
+import numpy as np
+import pytest
+
+from minitheano.legacy.saved import unpicklers
+from minitheano.legacy.saved.plain_data import reading_plain_data
+
 # Python 2.7's pickle.dumps(np.array([200], "uint8")).
 OLD_ARRAY = (
     b"cnumpy.core.multiarray\n_reconstruct\n(cnumpy\nndarray\n(I0\ntS'b'\ntR(I1\n(I1\ntcnumpy\n"
@@ -13,6 +23,10 @@ assert inspect.getargspec(lambda a, b=1, **k: 0) == (["a", "b"], None, "k", (1,)
 assert pickle.loads({OLD_ARRAY!r}) == [200] and pickle.loads(pickle.dumps(np.load)) is np.load
 np.save("options.npy", {{"a": 1}})
 assert np.load("options.npy").item() == {{"a": 1}}
+np.save("code.npy", [print])
+try: np.load("code.npy")
+except ValueError as error: assert "builtins.print" in str(error)
+else: assert False
 assert "float" not in dir(np) and not hasattr(np, "flaot") and np.random.rand() < 1
 print(theano.__version__)
 """
@@ -51,32 +65,68 @@ def test_scipys_image_functions(command, tmp_path):
     assert command("run", "main.py").stdout == "[[0, 64], [128, 255]] [128, 128, 255, 255]\n"
 
 
-# The signs along the first row of u, from NumPy 1.16.6.
-OLD_SIGNS = {
-    (3, 3): "---",
-    (8, 8): "-+--+---",
-    (17, 17): "+++-+-++--+---+--",
-    (25, 25): "-+----+---++--++-++-+-+--",
-    (9, 7): "-++--++",
-    (20, 4): "-+--",
-    (6, 8): "+++-++",
-    (4, 16): "--++",
-    (32, 32): "-+++--+++--+-+-+--++-++-++-+----",
-}
-SIGNS = f"""
-import numpy as np
-for shape in {list(OLD_SIGNS)}:
-    a = np.random.RandomState(1).randn(*shape)
-    u, s, vh = np.linalg.svd(a, full_matrices=False)
-    assert np.allclose(u * s @ vh, a) and np.allclose(np.linalg.svd(a)[0][:, : len(s)], u)
-    print("".join("+" if x > 0 else "-" for x in u[0]))
-for a in [np.zeros((3, 3)), np.eye(4), np.ones((5, 3), int), np.ones((2, 3, 3)), 1e200 * np.tri(4)]:
-    u, s, vh = np.linalg.svd(a, full_matrices=False)
-    assert np.allclose(u * s[..., None, :] @ vh, a, atol=1e-9 * abs(a).max())
-"""
+def test_numpy_computes_what_it_computes_without_us(command, python, tmp_path):
+    (tmp_path / "main.py").write_text(
+        "import numpy as np\na = np.random.RandomState(1).randn(8, 8)\n"
+        "print(np.linalg.svd(a), np.linalg.svd(np.asmatrix(a)))\n"
+        "print(np.random.default_rng(0).multivariate_normal(a[0], a.T @ a))"
+    )
+    assert command("run", "main.py").stdout == python("main.py").stdout
 
 
-def test_singular_vectors_have_their_old_signs(command, tmp_path):
-    (tmp_path / "main.py").write_text(SIGNS)
-    done = command("run", "main.py")
-    assert (done.stdout.split(), done.stderr) == (list(OLD_SIGNS.values()), "")
+class Visitor:
+    def __reduce__(self):
+        return os.mkdir, ("visited",)
+
+
+class ArrayOfAddresses:
+    def __reduce__(self):
+        return np.ndarray, ((1,), "O", bytes(8))
+
+
+@pytest.fixture
+def load(monkeypatch, tmp_path):
+    """`np.load` as `run` has it."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(pickle, "load", unpicklers.load)
+    return reading_plain_data(np.load)
+
+
+@pytest.mark.parametrize("name", ["a.npy", "a.npz", "a.pkl"])
+def test_np_load_runs_code_only_if_it_is_told_to(load, name):
+    array = np.array([{"nested": [Visitor()]}])
+    np.save("a.npy", array), np.savez("a.npz", array), array.dump("a.pkl")
+
+    def read(**options):
+        with open(name, "rb") as file:
+            loaded = load(file, **options)
+            return loaded["arr_0"] if name == "a.npz" else loaded
+
+    with pytest.raises(ValueError, match=r"\.mkdir.*allow_pickle=True"):
+        read()
+    assert not os.path.exists("visited")
+    read(allow_pickle=True)
+    assert os.path.exists("visited")
+
+
+def test_np_load_reads_arrays_containers_and_numbers(load, tmp_path):
+    items = [np.arange(2), np.float32(1), {1}, 2j, b"\xff", OrderedDict(a=(1, None)), np.int8]
+    np.save("a.npy", np.array(items, object))
+    assert repr(load("a.npy").tolist()) == repr(items)
+    (tmp_path / "old.pkl").write_bytes(OLD_ARRAY)
+    assert load("old.pkl").tolist() == [200]
+    (tmp_path / "new.pkl").write_bytes(pickle.dumps(np.arange(2), protocol=5))
+    assert load("new.pkl").tolist() == [0, 1]
+
+
+def test_a_file_cannot_make_an_array_of_addresses(load):
+    np.save("a.npy", np.array([ArrayOfAddresses()]))
+    with pytest.raises(ValueError, match=r"calls numpy\.ndarray"):
+        load("a.npy")
+
+
+def test_np_load_refuses_all_pickles_if_our_unpickler_is_not_in_place(tmp_path, monkeypatch):
+    monkeypatch.setattr(pickle, "load", lambda f, **options: pickle.Unpickler(f, **options).load())
+    np.save(tmp_path / "a.npy", {})
+    with pytest.raises(ValueError, match="allow_pickle"):
+        reading_plain_data(np.load)(tmp_path / "a.npy")

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from .detect import evidence
+from .detect import is_python_3
 from .translate import compile_module, translate
 
 RUNTIME_LINK = Path(__file__).parent.parent / "alias_path" / "_py2.py"
@@ -32,7 +32,7 @@ def convert(source: Path, out: Path) -> tuple[list[Path], list[SyntaxError]]:
 
     def copy(original: str | Path, target: str | Path) -> None:
         original, target = Path(original), Path(target)
-        if not (original == source or _is_python(original)) or evidence(original).version == 3:
+        if not (original == source or _is_python(original)) or is_python_3(original):
             shutil.copy2(original, target)
             return
         try:

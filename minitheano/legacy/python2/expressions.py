@@ -12,8 +12,9 @@ from .writer import Rule, Writer
 # The builtins that the runtime has in their Python 2 form.
 BUILTINS = [
     "apply", "basestring", "buffer", "bytes", "chr", "cmp", "execfile", "file", "filter", "hash",
-    "input", "intern", "long", "map", "max", "min", "open", "ord", "range", "raw_input", "reduce",
-    "reload", "round", "sorted", "sum", "StandardError", "unichr", "unicode", "xrange", "zip",
+    "input", "intern", "long", "map", "max", "min", "open", "ord", "pow", "range", "raw_input",
+    "reduce", "reload", "round", "sorted", "sum", "StandardError", "unichr", "unicode", "xrange",
+    "zip",
 ]  # fmt: skip
 # These are replaced only where they are called: `isinstance(x, dict)` needs the real class.
 CONSTRUCTORS = ["bytearray", "dict", "frozenset", "set", "str", "type", "unicode"]
@@ -21,9 +22,11 @@ CONSTRUCTORS = ["bytearray", "dict", "frozenset", "set", "str", "type", "unicode
 NEVER_IMPORTED = {*CONSTRUCTORS, "range", "xrange", "zip", "sorted", "print", "int", "float"}
 NEVER_IMPORTED |= {"isinstance", "hasattr"}
 
-SCALAR_CALL = re.compile(
-    r"\b(np|numpy)\.(sqrt|log\w*|exp|power|prod|mean|std|float64|linalg.norm)\("
-)
+# The runtime's function for each operator. NumPy 1 chose other dtypes than NumPy 2 for them all.
+OPERATORS = {
+    "+": "add", "-": "sub", "*": "mul", "/": "div", "//": "floordiv", "%": "mod", "**": "pow",
+    "<<": "lshift", ">>": "rshift",
+}  # fmt: skip
 FLOAT_SOURCE = re.compile(r"\d\.|\.\d|\b(round|ceil|floor|sqrt|float)\(")
 SLICE_SOURCE = re.compile(r"\bslice\(")
 
@@ -68,7 +71,11 @@ def _old_builtin(w: Writer, leaf: Tree) -> str | None:
         return None if plain(call).startswith("(len(") else f"{w.runtime}.{text}"
     if text == "print":
         return f"{w.runtime}.print_function"
-    if text in ("isinstance", "hasattr") and call and re.search(r"\bint\b|__iter__", str(call)):
+    if (
+        text in ("isinstance", "hasattr")
+        and call
+        and re.search(r"\b(int|str|basestring)\b|__iter__", str(call))
+    ):
         return f"{w.runtime}.{text}"
     return f"{w.runtime}.{text}" if text in BUILTINS else None
 
@@ -133,14 +140,35 @@ def arithmetic(w: Writer, node: Tree) -> str:
 
 def _old_operator(w: Writer, left: list[Tree], symbol: str, right: Tree) -> str | None:
     """The runtime's function for this operator, if Python 3's might give something else."""
-    if symbol == "%":
-        return "interpolate" if re.search(r"%(\(\w+\))?[-\d.]*[sf]", plain(left[-1])) else None
-    if symbol == "/" and "division" not in w.features:
-        return None if _is_float(right) or (len(left) == 1 and _is_float(left[0])) else "div"
-    has_literal = kind(right) == "NUMBER" or [kind(node) for node in left] == ["NUMBER"]
-    if not has_literal and any(_comes_from(w, node, SCALAR_CALL) for node in [*left, right]):
-        return {"+": "add", "-": "sub", "*": "mul", "/": "truediv"}.get(symbol)
-    return None
+    if symbol == "%" and re.search(r"%(\(\w+\))?[-\d.]*[sf]", plain(left[-1])):
+        return "interpolate"
+    if symbol == "/":
+        return "truediv" if "division" in w.features else "div"
+    is_constant = {*map(kind, [*left[::2], right])} == {"NUMBER"}
+    is_unchanged = is_constant or _is_text_or_list(left[-1]) or _is_text_or_list(right)
+    return None if is_unchanged else OPERATORS.get(symbol)
+
+
+def _is_text_or_list(node: Tree) -> bool:
+    """Whether it is written out as one. No dtype is at stake in `"-" * n` and `[0] + rest`."""
+    return kind(node) == "STRING" or (kind(node) == "atom" and word(node.children[0]) == "[")
+
+
+def assignment(w: Writer, node: Tree) -> str | None:
+    """`x += y` becomes `x = iadd(x, y)`."""
+    target, operator, value = node.children[0], node.children[1], node.children[-1]
+    symbol = word(operator).removesuffix("=")
+    if symbol not in OPERATORS or not (function := _old_operator(w, [target], symbol, value)):
+        return None
+    starts = [leaf.parent.children[-1] for leaf in w.names.assignments.get(word(target), [])]
+    if symbol == "+" and "STRING" in map(kind, starts):
+        return None  # Python grows a string in place only for a plain `text += line`
+    if any(map(is_call, target.pre_order())):  # the call in `x[draw()] /= 2` must be made once
+        *owner, last = target.children
+        text = w.call("updating", _trailers(w, owner)) + w.rest([last, operator, value])
+        return None if function == "truediv" else text
+    operand = f"({w.body(value)})" if kind(value) in ("testlist", "yield_expr") else w.body(value)
+    return f"{w.body(target)} = {w.call('i' + function, w.body(target), operand)}"
 
 
 def _comes_from(w: Writer, node: Tree, pattern: re.Pattern[str]) -> bool:
@@ -148,10 +176,6 @@ def _comes_from(w: Writer, node: Tree, pattern: re.Pattern[str]) -> bool:
     sources = [binder(n) for leaf in node.leaves() for n in w.names.assignments.get(leaf.value, [])]
     values = [node, *(by.children[-1] for by in sources if kind(by) == "expr_stmt")]
     return any(pattern.search(plain(value)) for value in values)
-
-
-def _is_float(node: Tree) -> bool:
-    return kind(node) == "NUMBER" and bool(re.fullmatch(r"\d*\.\d*(e.*)?|\d+e.*", node.value))
 
 
 def bounds(w: Writer, node: Tree) -> str:
@@ -181,33 +205,38 @@ def _wrapping(w: Writer, node: Tree, function: str, applies: Callable[[Writer, T
 
 
 def comparison(w: Writer, node: Tree) -> str | None:
-    """None was less than everything. Operands that may well be None are prepared for that."""
-    if not any(word(operator) in ("<", "<=", ">", ">=") for operator in node.children[1::2]):
-        return None
-    return _wrapping(w, node, "ordered", _may_be_none)
+    """None was less than everything, and bytes were text. Operands are prepared for that."""
+    symbols = set(map(plain, node.children[1::2]))
+    if symbols & {"<", "<=", ">", ">="}:
+        return _wrapping(w, node, "ordered", _is_computed)
+    if symbols <= {"==", "!=", "<>", "in", "notin"} and "NUMBER" not in map(kind, node.children):
+        return _wrapping(w, node, "comparable", _is_computed)
+    return None
 
 
-def _may_be_none(w: Writer, node: Tree) -> bool:
-    if kind(node) == "power":  # an attribute, or an entry of a dict
-        return bool(
-            re.search(r"""\.(?!ndim|size)[a-zA-Z_]\w*$|["']\]$|\.get\(.*\)$""", plain(node))
-        )
-    sources = w.names.assignments.get(word(node), [])
-    return word(node) == "None" or any(
-        "None" in plain(by) if kind(by := binder(source)) == "expr_stmt"
-        else word(source.next_sibling) == "=" and word(source.next_sibling.next_sibling) == "None"
-        for source in sources
-    )  # fmt: skip
+def _is_computed(w: Writer, node: Tree) -> bool:
+    """Whether it is a name, a call, an entry or an attribute, whose type is not plain to see."""
+    return kind(node) in ("NAME", "power") and not re.match(r"len\(|i[ns]$", plain(node))
 
 
 def chain(w: Writer, node: Tree) -> str:
+    """A value with its calls, indices and attributes, and perhaps `** exponent`."""
+    *base, symbol, exponent = node.children
+    if word(symbol) != "**":
+        return _trailers(w, node.children)
+    if _old_operator(w, base[:1], "**", exponent):
+        return w.call("pow", _trailers(w, base), w.body(exponent))
+    return _trailers(w, base) + w.rest([symbol, exponent])
+
+
+def _trailers(w: Writer, nodes: list[Tree]) -> str:
     """In `d.keys()[0]` and the like, the owner of a changed attribute is wrapped: `old(d).keys`."""
-    first, *trailers = node.children
+    first, *trailers = nodes
     text = w.body(first)
     for trailer in trailers:
         is_attribute = kind(trailer) == "trailer" and word(trailer.children[0]) == "."
         attribute = word(trailer.children[1]) if is_attribute else ""
-        is_assigned = trailer is trailers[-1] and binder(node) is not None
+        is_assigned = trailer.next_sibling is None and binder(trailer.parent) is not None
         is_changed = attribute in ATTRIBUTES or (
             attribute in METHODS and is_call(trailer.next_sibling)
         )
@@ -311,6 +340,8 @@ RULES: dict[str, Rule] = {
     "NOTEQUAL": lambda w, leaf: "!=",
     "term": arithmetic,
     "arith_expr": arithmetic,
+    "shift_expr": arithmetic,
+    "expr_stmt": assignment,
     "comparison": comparison,
     "subscript": bounds,
     "trailer": index,

@@ -4,18 +4,22 @@ The environment variable MINITHEANO_PYTHON tells child processes what was decide
 the user said so, and `found` if the program was found to be Python 2.
 """
 
+import ast
 import os
+import re
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import ClassVar
 
-from .detect import evidence, is_users, local_modules, reason_for_python_2
+from ..scripts import become_python
+from .detect import is_python_3, is_users, parsed, reason_for_python_2
 
 VARIABLE = "MINITHEANO_PYTHON"
-_old_files: set[Path] = set()  # the Python 2 part of a Python 3 program
 
 
 def install() -> None:
@@ -32,10 +36,12 @@ class Loader(SourceFileLoader):
     """It neither reads nor writes a .pyc, which stands for a file's Python 3 meaning."""
 
     prologue = ""
+    translated: ClassVar[set[Path]] = set()
 
     def get_code(self, fullname: str) -> CodeType:
         from .translate import compile_module
 
+        self.translated.add(Path(self.path))
         return compile_module(self.get_data(self.path), Path(self.path), self.prologue)
 
 
@@ -58,19 +64,41 @@ class ModuleFinder:
     def _is_old(self, origin: str) -> bool:
         if "site-packages" in origin or not is_users(file := Path(origin).resolve()):
             return False
-        if evidence(file).version == 3:
+        if is_python_3(file):
             return False
-        if _is_python_2_program() or file in _old_files:
+        if _is_python_2_program():
             return True
-        is_package = file.name == "__init__.py"
-        if reason := (evidence(file).version == 2 or is_package) and reason_for_python_2(file):
+        importer, line = _importer()
+        if importer in Loader.translated:
+            return True
+        if _is_caught(importer, line, "Syntax" if parsed(file)[1] else "Import|Module|Name"):
+            return False
+        if reason := reason_for_python_2(file, is_main=False):
             print(
                 f"minitheano: importing {file} and its own modules as Python 2 ({reason}). "
                 "The rest runs as Python 3, unless you give --python2.",
                 file=sys.stderr,
             )
-            _old_files.update(local_modules(file))
         return bool(reason)
+
+
+def _importer() -> tuple[Path, int]:
+    """The user's file and line that the import in progress came from."""
+    for frame, line in traceback.walk_stack(None):
+        if (file := Path(frame.f_code.co_filename)).is_file() and is_users(file):
+            return file, line
+    return Path(), 0
+
+
+def _is_caught(file: Path, line: int, errors: str) -> bool:
+    """Whether a `try` around the line expects such errors, and so has a way for Python 3."""
+    return any(
+        not handler.type or re.search(f"{errors}|Exception", ast.unparse(handler.type))
+        for node in ast.walk(parsed(file)[0])
+        if isinstance(node, ast.Try)
+        for handler in node.handlers
+        if node.lineno <= line < handler.lineno
+    )
 
 
 class ScriptFinder:
@@ -88,12 +116,14 @@ class ScriptFinder:
             if not (reason := reason_for_python_2(script.resolve())):
                 raise ImportError
             print(f"minitheano: running as Python 2 ({reason}).", file=sys.stderr)
-            if script.resolve() == Path(sys.argv[0]).resolve():
-                os.environ[VARIABLE] = "found"
-            else:  # a Python 3 program has called runpy.run_path
-                _old_files.update(local_modules(script.resolve()))
-        elif os.environ[VARIABLE] == "found" and evidence(script.resolve()).version == 3:
+        elif os.environ[VARIABLE] == "found" and is_python_3(script.resolve()):
             raise ImportError
+        if sys._getframe().f_back is None:  # Python is starting, and this is no runpy.run_path
+            os.environ[VARIABLE] = os.environ.get(VARIABLE) or "found"
+            if not sys.flags.bytes_warning:
+                # Two things can be chosen only as Python starts. With -bb, comparing bytes with
+                # text raises. With a fixed seed, every set has the same order in every run.
+                become_python(["-bb", *sys.orig_argv[1:]], {"PYTHONHASHSEED": "0", **os.environ})
 
     def find_spec(self, name: str, target: ModuleType | None = None) -> ModuleSpec | None:
         if name != "__main__":

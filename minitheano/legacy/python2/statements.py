@@ -1,7 +1,6 @@
 """Rules for the statements that Python 3 lacks, or reads differently."""
 
 import builtins
-import re
 
 from .runtime.classes import OLD_METHODS
 from .runtime.modules import CHANGED, RENAMED
@@ -69,24 +68,6 @@ def except_clause(w: Writer, node: Tree) -> str | None:
         w.open_with(block, f"{name} = _error" + (".args" if kind(target) == "atom" else ""))
         name = "_error"
     return f"{w.join(node.children[:2])} as {name}"
-
-
-def assignment(w: Writer, node: Tree) -> str | None:
-    target, operator, value = node.children[0], node.children[1], node.children[-1]
-    if word(operator) == "+=" and kind(value) != "NUMBER" and _is_total(w, target):
-        return f"{w.body(target)} = {w.call('iadd', w.body(target), w.body(value))}"
-    if word(operator) != "/=" or "division" in w.features:
-        return None
-    if any(map(is_call, target.pre_order())):  # the call in `x[draw()] /= 2` must be made once
-        *owner, last = target.children
-        return f"{w.call('dividing', w.join(owner))}{w.rest([last, *node.children[1:]])}"
-    return f"{w.body(target)} = {w.call('idiv', w.body(target), w.body(value))}"
-
-
-def _is_total(w: Writer, target: Tree) -> bool:
-    """Whether a variable starts as a Python number, to which NumPy's narrow ones may be added."""
-    starts = [leaf.parent for leaf in w.names.assignments.get(word(target), [])]
-    return any(re.fullmatch(r"[\w,=]*=[\d.,]+", plain(start)) for start in starts)
 
 
 def function(w: Writer, node: Tree) -> str | None:
@@ -174,7 +155,6 @@ RULES: dict[str, Rule] = {
     "exec_stmt": exec_statement,
     "raise_stmt": raise_statement,
     "except_clause": except_clause,
-    "expr_stmt": assignment,
     "funcdef": function,
     "tfpdef": tuple_parameter,
     "vfpdef": tuple_parameter,

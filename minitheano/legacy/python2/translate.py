@@ -44,7 +44,7 @@ def _must_lead(statement: Tree) -> bool:
 
 
 def compile_module(source: bytes, file: Path, prologue: str = "") -> CodeType:
-    """`prologue` is Python 3 to run before the module's own statements."""
+    """`prologue` is a Python 3 statement to run before the module's own statements."""
     text, origins = translate(source, file)
     return _compile(text, origins, str(file), "exec", prologue)
 
@@ -72,14 +72,9 @@ def _compile(
             line = origins[min(error.lineno or 1, len(origins)) - 1]
             raise SyntaxError(error.msg, (filename, line, None, None)) from None
         if prologue and isinstance(tree, ast.Module):
-            futures = [
-                k for k, s in enumerate(tree.body, 1) if getattr(s, "module", "") == "__future__"
-            ]
-            start = max(futures, default=int(ast.get_docstring(tree) is not None))
-            tree.body[start:start] = [
-                ast.increment_lineno(s, tree.body[start - 1].lineno if start else 0)
-                for s in ast.parse(prologue).body
-            ]
+            # An import from __future__ must come first, and has done its work by now.
+            tree.body = [s for s in tree.body if getattr(s, "module", "") != "__future__"]
+            tree.body.insert(ast.get_docstring(tree) is not None, ast.parse(prologue).body[0])
         for node in ast.walk(tree):
             if line := getattr(node, "lineno", 0):
                 line = origins[min(line, len(origins)) - 1]

@@ -52,7 +52,10 @@ class PythonUnpickler(KnowsTheano, pickle._Unpickler):
 
 
 def load(file: IO[bytes], **options: Any) -> Any:
-    """`pickle.load`, for Theano's pickles too."""
+    """`pickle.load`, for Theano's pickles too. `np.load` may ask for plain data only."""
+    request: Any = options.get("fix_imports")
+    if hasattr(request, "load"):  # see plain_data.DataOnly
+        return request.load(file, options["encoding"])
     return Unpickler(file, **options).load()
 
 

@@ -1,11 +1,14 @@
 """Python 2's `/` and `round`, and the dtypes that the NumPy of its day gave to arithmetic."""
 
+import functools
 import math
 import operator
 import sys
 from collections.abc import Callable, Iterable
 from numbers import Real
 from typing import Any
+
+_PYTHON_NUMBERS = {int, float}
 
 
 def div(a: Any, b: Any) -> Any:
@@ -19,7 +22,7 @@ def div(a: Any, b: Any) -> Any:
             result = getattr(owner, method)(other)
             if result is not NotImplemented:
                 return result
-    a, b = _promoted(a, b)
+    a, b = promoted(a, b)
     return a // b if are_integers(a, b) else a / b
 
 
@@ -69,58 +72,80 @@ def are_integers(a: Any, b: Any) -> bool:
     return setting == "int"
 
 
-def _promoted(a: Any, b: Any) -> tuple[Any, Any]:
-    """Operands for which NumPy 2 chooses the dtype that NumPy 1 chose.
+def promoted(a: Any, b: Any) -> tuple[Any, Any]:
+    """The two operands, converted so that NumPy 2 chooses the dtype that NumPy 1 chose."""
+    return _beside(a, b), _beside(b, a)
 
-    A scalar did not widen an array: `float32_array * np.sqrt(2)` was float32. But a Python number
-    did widen a scalar: `0 + np.uint8(200)` was int64.
+
+def _beside(x: Any, other: Any) -> Any:
+    """The operand `x`, converted for arithmetic with `other`. NumPy 1 had these rules:
+
+    0 + np.uint8(200)             is int64     beside a scalar, a Python number has 64 bits
+    float32_array * np.sqrt(2)    is float32   a scalar does not widen an array of floats
+    uint8_array + 300             is uint16    an integer widens an array only as far as it must
     """
-
-    def beside(x: Any, other: Any) -> Any:
-        if _kind(other) != "numpy":
-            return x
-        if other.ndim:
-            is_scalar = _kind(x) == "numpy" and not x.ndim
-            return x.item() if is_scalar and other.dtype.kind == "f" else x
-        return sys.modules["numpy"].asarray(x)[()] if type(x) in (int, float) else x
-
-    return beside(a, b), beside(b, a)
-
-
-def _promoting(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    return lambda a, b: operation(*_promoted(a, b))
+    np: Any = sys.modules.get("numpy")
+    if not (hasattr(np, "generic") and isinstance(other, (np.ndarray, np.generic))):
+        return x
+    if not other.ndim:
+        return np.asarray(x)[()] if type(x) in _PYTHON_NUMBERS else x
+    is_scalar = isinstance(x, np.generic) or (type(x) is np.ndarray and not x.ndim)
+    number = x.item() if is_scalar else x
+    if type(number) is int and other.dtype.kind in "iu":
+        # ~n is negative and needs as many bits as n, so it leads to a signed dtype that holds n.
+        sample = number if other.dtype.kind == "u" else min(number, ~number)
+        return np.min_scalar_type(sample).type(number)
+    return number if other.dtype.kind in "fc" else x
 
 
-add, sub, mul = map(_promoting, (operator.add, operator.sub, operator.mul))
-truediv, iadd = map(_promoting, (operator.truediv, operator.iadd))
+def _promoting(operation: Callable[..., Any]) -> Callable[..., Any]:
+    def operate(a: Any, b: Any, *modulus: Any) -> Any:
+        if type(a) in _PYTHON_NUMBERS and type(b) in _PYTHON_NUMBERS:
+            return operation(a, b, *modulus)
+        return operation(*promoted(a, b), *modulus)
+
+    return operate
+
+
+# `add` is Python 2's `a + b`, and `iadd` is its `a += b`.
+OPERATIONS = {
+    name: _promoting(getattr(operator, name))
+    for plain in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift")
+    for name in (plain, f"i{plain}")
+} | {"pow": _promoting(pow)}  # the builtin, which may take a modulus too
 
 
 def sum(items: Iterable[Any], start: Any = 0) -> Any:
-    for item in items:
-        start = start + item if type(item) in (int, float) else add(start, item)
-    return start
+    return functools.reduce(OPERATIONS["add"], items, start)
 
 
-class dividing:
-    """`dividing(x)[i] /= n` is Python 2's `x[i] /= n`, and likewise for an attribute."""
+class updating:
+    """`updating(x)[i] += n` is Python 2's `x[i] += n`, and likewise for `/=` or an attribute.
 
-    def __init__(self, owner: Any) -> None:
-        vars(self)["_owner"] = owner
+    Python reads the entry, applies the operator to it, and stores the result. The read gives
+    another `updating`, so that the operator is one of the methods below.
+    """
 
-    def __getitem__(self, key: Any) -> "dividing":
-        return dividing(self._owner[key])
+    def __init__(self, value: Any) -> None:
+        vars(self)["_value"] = value
+
+    def __getitem__(self, key: Any) -> "updating":
+        return updating(self._value[key])
 
     def __getattr__(self, name: str) -> Any:
-        return dividing(getattr(self._owner, name))
-
-    def __itruediv__(self, divisor: Any) -> Any:
-        return idiv(self._owner, divisor)
+        return updating(getattr(self._value, name))
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        self._owner[key] = value
+        self._value[key] = value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        setattr(self._owner, name, value)
+        setattr(self._value, name, value)
+
+    def _apply(self, operation: Any, operand: Any) -> Any:
+        return operation(self._value, operand)
+
+    for _name, _operation in (OPERATIONS | {"itruediv": idiv}).items():
+        locals()[f"__{_name}__"] = functools.partialmethod(_apply, _operation)
 
 
 def whole(length: Any) -> Any:

@@ -1,5 +1,6 @@
 """NumPy's functions as a Python 2 program knew them. Other code keeps today's."""
 
+import operator
 import re
 from collections.abc import Callable
 from functools import wraps
@@ -7,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from .arithmetic import are_integers, whole
-from .strings import as_bytes
+from .arithmetic import are_integers, promoted, whole
+from .strings import as_bytes, comparable
 
 __all__ = [
     "array", "asarray", "asanyarray", "divide", "frombuffer", "fromstring", "hstack", "save",
     "savez", "savez_compressed", "stack", "vstack", "zeros", "ones", "empty",
     "argsort", "argpartition", "partition", "floor", "ceil", "trunc", "linspace", "reshape",
-    "unique", "histogram", "histogram2d", "histogramdd", "loadtxt", "genfromtxt",
+    "unique", "histogram", "histogram2d", "histogramdd", "loadtxt", "genfromtxt", "issubdtype",
+    "where", "isin", "in1d",
 ]  # fmt: skip
 
 
@@ -168,10 +170,49 @@ def unique(ar: Any, *others: Any, **options: Any) -> Any:
     return np.unique(ar, *others, **options)
 
 
+def issubdtype(dtype: Any, family: Any) -> bool:
+    """`float`, `int` and a name such as "float32" stood for their whole family."""
+    if not isinstance(family, np.dtype) and getattr(family, "__module__", "") != "numpy":
+        family = np.dtype(family).type.mro()[1]
+    return np.issubdtype(dtype, family)
+
+
+class _Ufunc:
+    """A function such as `np.multiply`, which chooses its dtype as the operator `*` does."""
+
+    def __init__(self, ufunc: np.ufunc) -> None:
+        self._ufunc = ufunc
+
+    def __call__(self, a: Any, b: Any, *others: Any, **options: Any) -> Any:
+        return self._ufunc(*promoted(a, b), *others, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._ufunc, name)
+
+    def __reduce__(self) -> Any:
+        """A pickle gets NumPy's own function. This reads as `[ufunc][0]`."""
+        return operator.getitem, ([self._ufunc], 0)
+
+
+UFUNCS = {name: _Ufunc(f) for name, f in vars(np).items() if isinstance(f, np.ufunc) and f.nin == 2}
+
+
+def where(condition: Any, *choices: Any) -> Any:
+    return np.where(condition, *(choices and promoted(*choices)))
+
+
+def isin(element: Any, test_elements: Any, *others: Any, **options: Any) -> Any:
+    return np.isin(comparable(element), comparable(test_elements), *others, **options)
+
+
+def in1d(*arguments: Any, **options: Any) -> Any:
+    return isin(*arguments, **options).ravel()
+
+
 def divide(a: Any, b: Any, *others: Any, **options: Any) -> Any:
     a, b = (np.asarray(x) if isinstance(x, (list, tuple)) else x for x in (a, b))
     is_floor = are_integers(a, b) and np.dtype(options.get("dtype", int)).kind in "biu"
-    return (np.floor_divide if is_floor else np.divide)(a, b, *others, **options)
+    return UFUNCS["floor_divide" if is_floor else "divide"](a, b, *others, **options)
 
 
 def frombuffer(buffer: Any, *others: Any, **options: Any) -> Any:

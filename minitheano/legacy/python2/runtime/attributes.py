@@ -1,6 +1,5 @@
 """The methods and attributes that have gone, or changed, on objects of any type."""
 
-import codecs
 import io
 import sys
 from collections.abc import Callable, ItemsView, KeysView, ValuesView
@@ -9,7 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from . import strings
-from .files import File
+from .files import File, Member
 from .ordering import sorted
 from .printing import printable, set_softspace
 from .strings import as_text
@@ -47,15 +46,18 @@ def _read(owner: Any, name: str, /, *arguments: Any, **options: Any) -> Any:
     return as_text(getattr(owner, name)(*arguments, **options))
 
 
+def _open(owner: Any, name: str, /, *arguments: Any, **options: Any) -> Any:
+    file = getattr(owner, name)(*arguments, **options)
+    return Member(file) if type(file).__name__ in ("ZipExtFile", "ExFileObject") else file
+
+
 def _write(owner: Any, name: str, /, *arguments: Any, **options: Any) -> Any:
     if getattr(owner, "softspace", False) and isinstance(owner, io.IOBase):
         set_softspace(owner, False)
-    is_binary = isinstance(owner, (io.BufferedIOBase, io.RawIOBase)) or "b" in str(
-        getattr(owner, "mode", "")
-    )
-    if is_binary and not isinstance(owner, (codecs.StreamReaderWriter, codecs.StreamWriter)):
-        arguments = tuple(map(strings.as_bytes, arguments))
-    return getattr(owner, name)(*arguments, **options)
+    try:
+        return getattr(owner, name)(*arguments, **options)
+    except TypeError:  # a binary file or `os.write` refuses text
+        return getattr(owner, name)(*map(strings.as_bytes, arguments), **options)
 
 
 def _sort(owner: Any, name: str, /, *arguments: Any, **options: Any) -> Any:
@@ -90,6 +92,7 @@ METHODS: dict[str, Callable[..., Any]] = {
     ),
     **dict.fromkeys(["encode", "decode", "translate", "format"], _of_string),
     **dict.fromkeys(["argsort", "argpartition"], _of_array),
+    **dict.fromkeys(["open", "extractfile"], _open),
     "write": _write,
     "sort": _sort,
     "tostring": lambda owner, name, *order: as_text(owner.tobytes(*order)),

@@ -33,6 +33,10 @@ class StringIO(TextToo, io.BytesIO):  # type: ignore[misc]
         super().__init__(as_bytes(initial))
 
 
+class Member(TextToo, io.BufferedReader):  # type: ignore[misc]
+    """Reads one file of a zip or tar archive."""
+
+
 class File:
     """`open` and `file`. What it returns is an instance of one of the classes below."""
 

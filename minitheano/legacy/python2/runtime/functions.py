@@ -4,6 +4,7 @@ import builtins
 import importlib
 import itertools
 import sys
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -71,9 +72,11 @@ def type(*arguments: Any) -> Any:
 
 
 def isinstance(value: Any, classes: Any) -> bool:
-    """NumPy's int64 was an int."""
-    is_int64 = builtins.type(value) is getattr(sys.modules.get("numpy"), "int64", None)
-    return builtins.isinstance(value, classes) or (is_int64 and issubclass(int, classes))
+    """NumPy's int64 was an int, and bytes were a str."""
+    if builtins.type(value) is getattr(sys.modules.get("numpy"), "int64", None):
+        return builtins.isinstance(value, classes) or issubclass(int, classes)
+    is_bytes = builtins.isinstance(value, bytes)
+    return builtins.isinstance(value, classes) or (is_bytes and issubclass(str, classes))
 
 
 def hasattr(value: Any, name: str) -> bool:
@@ -85,6 +88,12 @@ def raw_input(prompt: Any = "") -> str:
     print("", newline=False)  # the space that a `print x,` owes
     set_softspace(sys.stdout, False)
     return as_text(as_bytes(input(prompt)))
+
+
+def raise_on_silent_changes() -> None:
+    """Make errors of two warnings that mean a result other than Python 2's."""
+    warnings.simplefilter("error", BytesWarning)
+    warnings.filterwarnings("error", "overflow encountered in scalar (add|subtract|multiply)")
 
 
 def reload(module: Any) -> Any:

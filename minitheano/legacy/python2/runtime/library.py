@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from ... import surroundings
-from . import arithmetic, dynamic, files, hashing, patterns, strings
+from . import arithmetic, dynamic, files, functions, hashing, patterns, strings
 from .modules import module
 from .strings import as_bytes, as_text, bytewise
 
@@ -18,11 +18,11 @@ def _math(math: Any) -> Names:
     def as_float(function: Callable[[float], int]) -> Callable[[Any], float]:
         return lambda x: math.copysign(function(x), x) if math.isfinite(x) else float(x)
 
-    functions = {name: f for name, f in vars(math).items() if callable(f) and name[0] != "_"}
-    functions |= {"floor": as_float(math.floor), "ceil": as_float(math.ceil)}
+    public = {name: f for name, f in vars(math).items() if callable(f) and name[0] != "_"}
+    public |= {"floor": as_float(math.floor), "ceil": as_float(math.ceil)}
     return {
         name: functools.update_wrapper(functools.partial(_on_entries, f), getattr(math, name))
-        for name, f in functions.items()
+        for name, f in public.items()
     }
 
 
@@ -165,12 +165,22 @@ def _types(types: Any) -> Names:
     return {"StringTypes": (str,), **{f"{name}Type": kind for name, kind in kinds.items()}}
 
 
+def _warnings(warnings: Any) -> Names:
+    """Many programs silence all warnings. Those that mean a wrong result must still stop them."""
+
+    def change_filters(name: str, *arguments: Any, **options: Any) -> None:
+        getattr(warnings, name)(*arguments, **options)
+        functions.raise_on_silent_changes()
+
+    names = ("filterwarnings", "simplefilter", "resetwarnings")
+    return {name: functools.partial(change_filters, name) for name in names}
+
+
 def _numpy(source: Any) -> Names:
     from . import arrays
 
-    return {name: getattr(arrays, name) for name in arrays.__all__} | {
-        name: getattr(sys.modules["numpy"], name) for name in surroundings.NUMPY_STAR_NAMES
-    }
+    dropped = {name: getattr(sys.modules["numpy"], name) for name in surroundings.NUMPY_STAR_NAMES}
+    return dropped | arrays.UFUNCS | {name: getattr(arrays, name) for name in arrays.__all__}
 
 
 def _builtins(_: Any) -> Names:
@@ -216,6 +226,7 @@ CHANGES: dict[str, Callable[[Any], Names]] = {
         **{name: patterns.function(name) for name in patterns.FUNCTIONS},
     },
     "scipy": _numpy,
+    "scipy.stats": lambda m: {"mode": functools.partial(m.mode, keepdims=True)},
     "sets": lambda _: {"Set": hashing.Set, "ImmutableSet": frozenset},
     "six.moves": lambda _: {
         "cPickle": module("cPickle"),
@@ -234,5 +245,6 @@ CHANGES: dict[str, Callable[[Any], Names]] = {
     "types": _types,
     "UserDict": lambda m: {"DictMixin": m.abc.MutableMapping, "IterableUserDict": m.UserDict},
     "ConfigParser": lambda m: {"SafeConfigParser": m.ConfigParser},
+    "warnings": _warnings,
     "zlib": _on_bytes("compress", "decompress", "crc32", "adler32"),
 }

@@ -41,7 +41,8 @@ RENAMED = {
 CHANGED = [
     "base64", "binascii", "bz2", "collections", "gzip", "hashlib", "io", "itertools", "json",
     "math", "matplotlib.pylab", "numpy", "operator", "pickle", "pylab", "random", "re",
-    "six.moves", "string", "struct", "subprocess", "sys", "types", "zlib",
+    "scipy.stats", "six.moves", "string", "struct", "subprocess", "sys", "types", "warnings",
+    "zlib",
 ]  # fmt: skip
 
 
@@ -55,6 +56,8 @@ class OldModule(ModuleType):
         vars(self).update(types | changes, _modules=modules)
 
     def __getattr__(self, name: str) -> Any:
+        if (submodule := f"{self.__name__}.{name}") in CHANGED:
+            return _old_module(submodule)
         for module in self._modules:
             if hasattr(module, name):
                 return getattr(module, name)

@@ -15,20 +15,7 @@ from sys import intern
 from typing import Any
 
 from ... import surroundings
-from .arithmetic import (
-    add,
-    div,
-    dividing,
-    iadd,
-    idiv,
-    mul,
-    round,
-    sub,
-    subscript,
-    sum,
-    truediv,
-    whole,
-)
+from .arithmetic import OPERATIONS, div, idiv, round, subscript, sum, updating, whole
 from .arithmetic import to_float as float
 from .arithmetic import to_int as int
 from .attributes import old
@@ -46,6 +33,7 @@ from .functions import (
     isinstance,
     map,
     ord,
+    raise_on_silent_changes,
     range,
     raw_input,
     reload,
@@ -61,7 +49,10 @@ from .modules import import_all, import_from, module
 from .ordering import cmp, max, min, ordered, sorted
 from .printing import end_line, interpolate, print, print_function
 from .printing import to_str as str
-from .strings import to_unicode
+from .strings import comparable, to_unicode
+
+globals().update(OPERATIONS, mod=interpolate)
+dividing = updating  # the name in copies that earlier versions of `convert` wrote
 
 
 def _teach_yaml(yaml: Any) -> None:
@@ -70,10 +61,19 @@ def _teach_yaml(yaml: Any) -> None:
         dumper.add_representer(set, dumper.represent_set)
 
 
+def _prefer_fork(multiprocessing: Any) -> None:
+    """Workers saw what the program had computed so far. Only `fork` gives them that."""
+    _default, *others = multiprocessing.get_all_start_methods()
+    if "fork" in others and not multiprocessing.get_start_method(allow_none=True):
+        multiprocessing.set_start_method("fork")
+
+
 surroundings.install()
 # A list of NumPy's numbers printed as [0.5], not as [np.float64(0.5)].
 surroundings.when_imported("numpy", lambda numpy: numpy.set_printoptions(legacy="1.25"))
 surroundings.when_imported("yaml", _teach_yaml)
+surroundings.when_imported("multiprocessing", _prefer_fork)
+raise_on_silent_changes()
 atexit.register(end_line)
 for _stream in (sys.stdout, sys.stderr):
     if issubclass(_stream.__class__, io.TextIOWrapper):

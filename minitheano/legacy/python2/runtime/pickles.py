@@ -12,6 +12,7 @@ import weakref
 from typing import Any
 
 from .arithmetic import is_symbolic
+from .hashing import FrozenSet, Set
 from .strings import as_bytes, as_text
 
 
@@ -34,9 +35,16 @@ _CODEC = codecs.CodecInfo(codecs.latin_1_encode, _decode, name="python2_str")
 codecs.register(lambda name: _CODEC if name == _CODEC.name else None)
 
 
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        """A pickle names `set`, and the program needs one that keeps Python 2's order."""
+        found = super().find_class(module, name)
+        return Set if found is set else FrozenSet if found is frozenset else found
+
+
 def load(file: Any, **options: Any) -> Any:
     """`options` come from a branch for Python 3, and ask for what Python 2 gave by itself."""
-    loaded = pickle.load(getattr(file, "buffer", file), encoding=_CODEC.name)
+    loaded = _Unpickler(getattr(file, "buffer", file), encoding=_CODEC.name).load()
     return _converted(loaded, {}) if _alive else loaded
 
 
@@ -47,7 +55,7 @@ def loads(data: Any, **options: Any) -> Any:
 def _converted(value: Any, seen: dict[int, Any]) -> Any:
     if isinstance(value, _Marked):
         return as_text(value.encode("latin1"))
-    if type(value) in (tuple, set, frozenset):
+    if type(value) in (tuple, Set, FrozenSet):
         return type(value)(_converted(item, seen) for item in value)
     if isinstance(value, (str, int, float, type)) or is_symbolic(value) or id(value) in seen:
         return value

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from .arithmetic import entry
+from .arithmetic import OPERATIONS, entry
 from .strings import as_bytes, as_text
 
 
@@ -36,7 +36,9 @@ def printable(value: Any) -> Any:
 
 
 def interpolate(template: Any, values: Any) -> Any:
-    """`template % values`."""
+    """`template % values`. Between numbers, that is the remainder."""
+    if not isinstance(template, str):
+        return OPERATIONS["mod"](template, values)
     try:
         return template % _each(printable, template, values)
     except TypeError:

@@ -6,6 +6,7 @@ character is no letter and no space, so `len`, `split` and `lower` give what the
 
 import codecs
 import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +18,14 @@ def as_text(value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)(map(as_text, value))
     return value.decode("ascii", "surrogateescape") if isinstance(value, bytes) else value
+
+
+def comparable(value: Any) -> Any:
+    """An operand of `==`. Other code may have made it bytes, or an array of dtype "S"."""
+    np: Any = sys.modules.get("numpy")
+    if hasattr(np, "ndarray") and isinstance(value, np.ndarray) and value.dtype.kind == "S":
+        return np.char.decode(value, "ascii", "surrogateescape")
+    return as_text(value) if isinstance(value, bytes) else value
 
 
 def as_bytes(value: Any) -> Any:
