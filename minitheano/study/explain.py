@@ -124,6 +124,8 @@ class Explanation:
             if step.value is not None:
                 row += f" &&= {_typeset(step.share)}"
                 row += rf", \text{{ total }} {_typeset(step.value)}" if step.adds else ""
+            elif not step.is_taken:
+                row += r" && \text{not taken}"
             rows.append(row + (f" && ({escaped(step.rule)})" if step.rule else ""))
         return rows
 
@@ -131,7 +133,7 @@ class Explanation:
 def _numbers(step: Step) -> list[str]:
     """What stands at the end of a line. A `+=` has its own share, and the total so far."""
     if step.value is None:
-        return [""]
+        return ["" if step.is_taken else "not taken"]
     parts = [("= ", step.share), (", total ", step.value)] if step.adds else [("= ", step.value)]
     columns = []
     for words, value in parts:

@@ -11,6 +11,7 @@ from string import Template
 from minitheano.autodiff.check import Report
 from minitheano.autodiff.probing import Row
 from minitheano.graph.types import Array
+from minitheano.graph.variables import Variable
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.study.board import Board, Step
 from minitheano.study.canvas import NO_GRAPHVIZ, blank_canvas, rendered, write_whole
@@ -30,6 +31,12 @@ class Page:
         self._graph = blank_canvas(len(board.trace.nodes))
         self._picture = Picture(self._graph, board, brief=True)
         self._arrays: dict[str, int] = {}  # the number of each stored array, by its element
+        # The step that completes each adjoint. Until then, the adjoint is a sum of some shares.
+        self._last_share = {
+            (step.sweep, step.variable): step
+            for step in board.steps
+            if step.kind == "backward" and step.is_taken
+        }
         self.dot: str = self._graph.source
 
     def save(self, path: Path) -> None:
@@ -66,12 +73,14 @@ class Page:
         line = f"<span>{escape(f'{target} {step.sign} {step.formula.written(Partial)}')}</span>"
         line += f" <small>({escape(printable(step.rule))})</small>" if step.rule else ""
         total: list[str] = []
-        if step.value is not None:
+        if not step.is_taken:
+            line += " <em>not taken</em>"
+        elif step.value is not None:
             if step.adds:
                 line += f" <span>share {self._array(step.share, f'A share of {target}')}</span>"
-            line += (
-                f" <span>{'total' if step.adds else '='} {self._array(step.value, target)}</span>"
-            )
+            so_far = " so far" if self._awaits_shares(step) else ""
+            value = self._array(step.value, target + so_far)
+            line += f" <span>{'total' if step.adds else '='} {value}{so_far}</span>"
             if step.kind == "backward":
                 rows = entries_of(step.value) or [[summary(step.value, with_shape=False)]]
                 total = [entry for row in rows for entry in row]
@@ -81,6 +90,10 @@ class Page:
             f'data-total="{escape(json.dumps(total))}" data-note="{escape(self._note(step))}">'
             f"{line}</li>"
         )
+
+    def _awaits_shares(self, step: Step) -> bool:
+        """Whether a later step adds to the adjoint that `step` gives a share to."""
+        return step.kind == "backward" and self._last_share[step.sweep, step.variable] is not step
 
     def _array(self, value: Array, name: str) -> str:
         """A value's short text. For an array, that is a button which opens its entries."""
@@ -100,20 +113,29 @@ class Page:
         ids, board = self._picture.ids, self._board
         if step.variable not in ids:
             return []
-        box = ids[step.variable]
-        cell = f"a_{self._picture.labels.cells.get(step.variable)}"  # Graphviz adds the "a_"
+        box, cell = ids[step.variable], self._cell(step.variable)
+        if step.kind == "backward" and step.node:
+            source = board.host(step.node).outputs[0]
+            ends = [step.variable]
+            if not step.is_taken:  # it gives no number, so it lights no cell that has a number
+                ends = [v for v in (source, *ends) if (step.sweep, v) not in self._last_share]
+            return [*map(self._cell, ends), f"{ids[source]}-{box}"]
         if step.kind == "backward":
-            return [
-                cell,
-                *([f"{ids[board.host(step.node).outputs[0]]}-{box}"] if step.node else []),
-            ]
+            return [cell]
         operands = board.operands(step.node) if step.node and step.kind != "shortcut" else ()
         arrows = [f"{ids[operand]}-{box}" for operand in operands if operand in ids]
         return [cell if step.kind == "tangent" else box, *arrows]
 
+    def _cell(self, variable: Variable) -> str:
+        """The id of the cell that holds the derivative of `variable`."""
+        return f"a_{self._picture.labels.cells.get(variable)}"  # Graphviz adds the "a_"
+
     def _note(self, step: Step) -> str:
         trace = self._trace
         name = trace.names[step.variable]
+        if not step.is_taken:
+            lost = f"it gives {name} no share" if step.kind == "backward" else "it is not computed"
+            return f"Not taken: ifelse rejects the branch that this step is in, so {lost}."
         if step.kind == "forward":
             return f"Forward: compute {name}."
         if step.kind == "shortcut":
@@ -133,7 +155,7 @@ class Page:
             f"Backward: pass the adjoint of {source} on to {name}, "
             f"by the rule for {step.node.op.name}."
         )
-        if step.adds:
+        if step.adds or self._awaits_shares(step):
             note += f" {name} is used more than once, so its shares add up."
         if step.variable in trace.graph.cut:
             note += " truncate_gradient lets it go no further."

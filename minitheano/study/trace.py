@@ -43,6 +43,7 @@ class Move:
     node: Apply | None = None
     rule: str = ""
     is_stable: bool = False  # whether it goes through a stable form
+    is_taken: bool = True  # False in a branch that ifelse rejects, which is not computed
     adds: bool = False
     sweep: int = 0  # which backward pass it is part of, where `grad` takes several
     adjoints: Mapping[Variable, Variable] = field(default_factory=dict)  # of the node's outputs
@@ -197,11 +198,12 @@ class Trace:
 
     def _add_values(self, inputs: Mapping[Variable, Array]) -> None:
         skipped = not_computed(self.outputs, inputs)
-        taken = {
-            position: move
-            for position, move in enumerate(self.moves)
-            if skipped.isdisjoint([move.variable, *(move.node.outputs if move.node else ())])
-        }
+        taken = {}
+        for position, move in enumerate(self.moves):
+            if skipped.isdisjoint([move.variable, *(move.node.outputs if move.node else ())]):
+                taken[position] = move
+            else:
+                self.moves[position] = replace(move, is_taken=False)
         wanted = [v for v in self.variables if v not in skipped]
         wanted += [move.expression for move in taken.values()]
         self.values = values_of(list(dict.fromkeys(wanted)), inputs, self.stabilize)

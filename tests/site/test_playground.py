@@ -15,6 +15,7 @@ from minitheano.study.canvas import rendered
 pytestmark = pytest.mark.site
 FOLDER = Path(__file__).parents[2] / "docs/site/playground/samples"
 SAMPLES = {file.stem[2:]: file for file in sorted(FOLDER.glob("*.py"))}
+BLANK = SAMPLES.pop("blank").read_text()
 IMPORTS = "import numpy as np, theano, theano.tensor as T\n"
 CUBE = IMPORTS + "x = T.dscalar()\ncost = x ** 3\nvalues = {x: 5}\n"
 EDITOR = "document.querySelector('.CodeMirror').CodeMirror"
@@ -52,10 +53,14 @@ def go(page, **address):
     return settled(page)
 
 
+def type_in(page, source):
+    page.evaluate(f"(source) => {EDITOR}.setValue(source)", source)
+    return page
+
+
 def start(page, source):
     go(page, program="")
-    page.evaluate(f"(source) => {EDITOR}.setValue(source)", source)
-    page.click("#run")
+    type_in(page, source).click("#run")
     return page
 
 
@@ -310,6 +315,168 @@ def test_edits_outlast_another_sample_and_a_reload(page):
     assert program(page) == "# mine"
     page.click("#reset")
     assert program(page) == SAMPLES["scalar"].read_text()
+
+
+def bring_back(page, source):
+    page.select_option("#earlier", value=source)
+    return program(page)
+
+
+def edit_only(visit, path, **options):
+    """A new reader whose Python never starts, for tests that need only the editor."""
+    page = visit("playground/contents.js", **options)
+    page.context.route("**/worker.js", lambda route: route.fulfill(content_type="text/javascript"))
+    return another_tab(page, page.url.replace("contents.js", path))
+
+
+def another_tab(page, url):
+    tab = page.context.new_page()
+    tab.faults = page.faults
+    tab.on("pageerror", lambda error: tab.faults.append(error))
+    tab.goto(url)
+    return tab
+
+
+def test_undone_edits_come_back_on_a_phone(visit):
+    screen = {"width": 390, "height": 844}
+    page = edit_only(visit, "", viewport=screen, has_touch=True, is_mobile=True)
+    page.select_option("#samples", label="A blank program")
+    page.wait_for_selector(".CodeMirror-line:has-text('# A blank program')")
+    assert program(page) == BLANK
+    for text in ("first = 1", "second = 2"):
+        page.evaluate(f"{EDITOR}.focus(), {EDITOR}.setCursor(1, 0)")
+        page.keyboard.type(text)
+        button, code = (page.locator(part).bounding_box() for part in ("#reset", "#program"))
+        assert button["y"] + button["height"] <= code["y"]
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        page.tap("#reset")
+        assert program(page) == BLANK
+    page.reload()
+    assert page.locator("#earlier option").count() == 3  # its title, and not each keystroke
+    for text in ("first = 1", "second = 2", "first = 1"):
+        assert bring_back(page, BLANK + text) == BLANK + text
+    assert page.faults == []
+    page.context.close()
+
+
+def test_two_tabs_keep_their_own_edits(visit):
+    first = type_in(edit_only(visit, "#sample=rnn"), "# first")
+    second = another_tab(first, first.url)
+    assert program(second) == "# first"
+    type_in(second, "# second")
+    for tab, text in [(first, "# first"), (second, "# second")]:
+        tab.reload()
+        assert program(tab) == text
+    type_in(first, "# first, again").close()
+    type_in(second, "# second, again").close()
+    third = another_tab(first, first.url)
+    assert program(third) == "# second, again"
+    assert bring_back(third, "# first, again") == "# first, again" and third.faults == []
+    third.context.close()
+
+
+def test_a_link_opens_its_own_program_and_offers_the_edits(visit):
+    page = type_in(edit_only(visit, "#" + urlencode({"program": CUBE})), "# mine")
+    assert page.text_content("#edited") == "Edited"
+    page.close()
+    again = another_tab(page, page.url)
+    assert program(again) == CUBE and again.text_content("#edited") == "Not edited"
+    again.reload()
+    assert bring_back(again, "# mine") == "# mine" and again.faults == []
+    again.context.close()
+
+
+def test_edits_that_the_browser_refuses_last_as_long_as_the_page(visit):
+    page = edit_only(visit, "")
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full') } }")
+    assert "will not keep" in type_in(page, "# mine").text_content("#edited")
+    page.click("#reset")
+    assert bring_back(page, "# mine") == "# mine" and page.faults == []
+    assert "will not keep" in page.text_content("#edited")
+    page.context.close()
+
+
+# Each step takes the rate off w, so the cost before step n is -(n - 1) * rate.
+DESCENT = IMPORTS + "w = theano.shared(0.0)\ncost = w * 1\nupdates = {w: w - RATE}"
+
+
+def trained(page):
+    page.click("#train")
+    return settled(page).text_content("#count")
+
+
+def test_train_uses_the_text_in_the_editor(page):
+    assert trained(run(page, DESCENT.replace("RATE", "1"))) == "Cost -299.0 at step 300"
+    assert trained(type_in(page, DESCENT.replace("RATE", "2"))) == "Cost -598.0 at step 300"
+    assert not page.is_visible("#outdated")
+    trained(type_in(page, DESCENT.replace("RATE", "(")))
+    assert "SyntaxError" in page.text_content("#error")
+    assert not any(page.is_visible(part) for part in ("#count", "#train", "#fields"))
+
+
+def test_an_edit_pauses_training_and_marks_the_views(page):
+    source = DESCENT.replace("RATE", "1")
+    run(page, source).evaluate(f"document.getElementById('train').click(), {EDITOR}.setValue('x')")
+    assert settled(page).text_content("#count") == "Cost -4.000 at step 5"
+    assert page.is_visible("#outdated") and page.evaluate("fields.inert")
+    assert page.evaluate("getComputedStyle(document.getElementById('overview')).opacity") == "0.3"
+    assert not type_in(page, source).is_visible("#outdated")
+    assert trained(page) == "Cost -304.0 at step 305"
+
+
+def test_train_pause_and_train_runs_one_loop(page):
+    run(page, DESCENT.replace("RATE", "1"))
+    page.evaluate("for (let k = 0; k < 3; k++) document.getElementById('train').click()")
+    assert settled(page).text_content("#count") == "Cost -304.0 at step 305"  # 5 before the pause
+
+
+@pytest.mark.parametrize("stabilize", [False, True])
+@pytest.mark.parametrize(
+    "cost",
+    [
+        "-T.log(1 / (1 + T.exp(-z)))",
+        "theano.scan(lambda h: h - T.log(1 / (1 + T.exp(-z))), None, 0 * z, n_steps=1)[0][-1]",
+    ],
+    ids=["plain", "loop"],
+)
+def test_stabilize_holds_in_every_view(page, cost, stabilize):
+    source = f"""z = theano.shared(-800.0)
+cost = {cost}
+updates = {{z: z - T.grad(cost, z)}}
+print(cost.eval(), T.grad(cost, z).eval())
+stabilize = {stabilize}"""
+    assert ("nan" in picture(run(page, IMPORTS + source))) != stabilize
+    assert page.text_content("#printed") == ("800.0 -1.0\n" if stabilize else "inf nan\n")
+    steps = show(page, "steps").frame_locator("iframe").locator("ol")
+    assert ("nan" in steps.text_content()) != stabilize
+    assert trained(page) == f"Cost {'501.0' if stabilize else 'not finite'} at step 300"
+    assert field(page, "z").input_value() == ("-500" if stabilize else "")
+
+
+def test_the_overflowing_sigmoid_has_the_code_that_its_picture_shows(page):
+    source = SAMPLES["overflow"].read_text()
+    for stabilize in (False, True):
+        show(run(page, source.replace("= False", f"= {stabilize}")), "code")
+        code = page.text_content("#numpy")
+        assert ("softplus" in code or "sigmoid" in code or "logaddexp" in code) == stabilize
+    assert "Set it once" in run(page, "stabilize = 1 > 2").text_content("#error")
+
+
+@pytest.mark.parametrize(
+    ("source", "hint"),
+    [
+        ("w = theano.shared(3)\ncost = w ** 2", "w holds int64, so it has no gradient"),
+        ("w, b = theano.shared(3), theano.shared(1.0)\ncost = w * b", "write shared(3.0)"),
+        ("w = theano.shared(np.arange(2))\ncost = w.sum()", "an array of floats"),
+        ("n = T.lscalar()\ncost, values = n ** 2, {n: 3}", "T.dscalar"),
+        ("n, w = T.lscalar(), theano.shared(3.0)\ncost, values = w * n, {n: 3}", ""),
+        ("cost = theano.shared(3.0) * T.shared_randomstreams.RandomStreams(1).uniform(())", ""),
+    ],
+)
+def test_an_integer_in_place_of_a_parameter_gets_a_hint(page, source, hint):
+    notice = run(page, IMPORTS + source).inner_text("#notice")
+    assert hint in notice and page.is_visible("#notice") == bool(hint)
+    assert page.text_content("#error") == "" and picture(page)
 
 
 def test_a_program_reaches_no_other_server(page, other_server):

@@ -111,6 +111,8 @@ def test_a_branch_that_is_not_taken_has_no_values():
     picked = v[i]
     explanation = explain(ifelse(i < v.shape[0], picked, (v**2).sum()), v, {v: [1, 2], i: 5})
     assert [step.value for step in explanation if step.variable is picked] == [None, None]
+    assert [step.is_taken for step in explanation] == [s.value is not None for s in explanation]
+    assert str(explanation).count("not taken") == explanation.latex.count("not taken") == 3
     totals = [step.value for step in explanation if step.variable is v and step.value is not None]
     assert totals[-1].tolist() == [2, 4]
 

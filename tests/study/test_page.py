@@ -7,6 +7,7 @@ import pytest
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano import explain
+from minitheano.ifelse import ifelse
 from minitheano.study.canvas import rendered
 from tests.study import networks, subjects
 
@@ -152,6 +153,77 @@ def test_any_array_opens(opened):
     assert page.inner_text("#entries").split() == ["58", "59", "2,", "49", "17996", "17998"]
     page.tap("#close")
     assert not page.is_visible("dialog")
+
+
+# The entry in the top left corner of what is in view, with the indices above it and beside it.
+CORNER = """() => {
+  const { right, bottom } = document.querySelector("th").getBoundingClientRect();
+  const at = (x, y) => document.elementFromPoint(x, y).textContent;
+  return [at(right - 5, bottom + 8), at(right + 8, bottom - 5), at(right + 8, bottom + 8)];
+}"""
+
+
+@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_a_table_shows_the_entries_asked_for_with_their_indices(opened, screen):
+    x = T.dmatrix("x")
+    page = opened(explain((2 * x).sum(), x, {x: np.arange(48000).reshape(800, 60)}), screen)
+
+    def corner():
+        return [int(text) for text in page.evaluate(CORNER)]
+
+    page.locator("#given button").click()
+    page.evaluate("scroller.scrollTo(900, 900)")
+    row, column, entry = corner()
+    assert row > 10 and column > 5 and entry == 60 * row + column
+    page.fill("#top", "700")
+    assert corner() == [700, 0, 42000]
+    page.fill("#top", "5000")
+    assert corner() == [799, 0, 47940] and page.input_value("#top") == "799"
+    page.fill("#top", "0")
+    page.evaluate("scroller.scrollTo(900, 900)")
+    page.click("#close")
+    page.locator(".step button").first.click()
+    assert corner() == [0, 0, 0]
+
+
+@pytest.mark.parametrize("name", ["scalar", "rnn"])
+def test_a_step_looks_the_same_on_the_way_back(opened, name):
+    page = opened(EXPLANATIONS[name]())
+    texts = "[...document.querySelectorAll('svg text')].map((text) => text.outerHTML)"
+    seen = []
+    for _ in range(page.locator(".step").count()):
+        seen.append(page.evaluate(texts))
+        page.keyboard.press("ArrowRight")
+    assert any(look != seen[0] for look in seen)
+    for look in reversed(seen):
+        assert page.evaluate(texts) == look
+        page.keyboard.press("ArrowLeft")
+
+
+def test_only_the_last_total_is_called_the_gradient(opened):
+    w = T.dvector("w")
+    page = opened(explain((w * w + w).sum(), w, {w: [1, 2]}))
+    titles = []
+    for button in page.locator(".backward button[data-name*='∂w']").all():
+        button.click()
+        titles.append(page.text_content("#name").removesuffix(", of shape (2)"))
+        page.click("#close")
+    whole, share = "∂cost/∂w", "A share of ∂cost/∂w"
+    assert titles == [f"{whole} so far", share, f"{whole} so far", share, whole]
+
+
+@pytest.mark.parametrize(("mode", "count"), [("reverse", 6), ("forward", 4)])
+def test_a_rejected_branch_says_so_and_lights_no_number(opened, mode, count):
+    x, w = T.dscalars("x", "w")
+    cost = ifelse(x > 0, w * x, T.exp(w) * x) + w
+    page = opened(explain(cost, [w, x], {x: 2, w: 3}, mode=mode))
+    lines = page.locator(".step:not(.check):not(:has(output))").all()
+    assert len(lines) == count
+    for line in lines:
+        line.click()
+        assert line.inner_text().endswith("not taken") and "Not taken" in page.inner_text("#note")
+        assert page.locator("g.now").count() > 0
+        assert page.locator("g.now text[fill='#1d4ed8']").count() == 0
 
 
 def test_names_stay_text(opened):

@@ -12,8 +12,12 @@ const tabs = [...document.querySelectorAll("[role=tab]")];
 
 let tab = "picture";
 let state = null; // what session.py says of the program that has run, or null if none has
+let source = null; // the text of that program
 let fresh = new Set(); // the views that show the present numbers
-let costs = [], isTraining = false, activities = 0;
+let training = null; // a token for the one loop that may train, or null if none may
+let costs = [], activities = 0;
+
+const isOutdated = () => state !== null && editor.getValue() !== source;
 
 const python = new Python(({ loaded, bytes, printed, stopped }) => {
   if (printed !== undefined) return byId("printed").append(String(printed));
@@ -30,11 +34,15 @@ const python = new Python(({ loaded, bytes, printed, stopped }) => {
 });
 
 function showStatus() {
-  const work = isTraining ? "Training" : activities ? "Running" : "Ready";
+  const work = training ? "Training" : activities ? "Running" : "Ready";
   byId("status").textContent = byId("loading").hidden ? work : "Loading";
-  byId("stop").disabled = !activities || isTraining || !python.isReady;
-  byId("train").textContent = isTraining ? "Pause" : "Train";
+  byId("stop").disabled = !activities || Boolean(training) || !python.isReady;
+  byId("train").textContent = training ? "Pause" : "Train";
   byId("train").hidden = byId("tab-training").hidden = !state?.trains;
+  document.body.classList.toggle("empty", !state && !activities);
+  document.body.classList.toggle("outdated", isOutdated());
+  byId("outdated").hidden = !isOutdated();
+  byId("fields").inert = !state || isOutdated();
 }
 
 function showError({ text = "", line = null }) {
@@ -103,10 +111,10 @@ function outdate() {
 }
 
 function forget(notice = "") {
-  [state, isTraining, costs] = [null, false, []];
+  [state, training, costs] = [null, null, []];
   byId("notice").textContent = notice;
-  byId("fields").inert = true;
   outdate();
+  showStatus();
 }
 
 function choose(name) {
@@ -137,7 +145,6 @@ function showFields() {
     return group;
   });
   byId("fields").replaceChildren(...groups);
-  byId("fields").inert = false;
 }
 
 // The program before may be in an endless loop, so one that is slow to finish is stopped.
@@ -156,45 +163,54 @@ async function clear(notice) {
 
 const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
 
-const run = () => activity(async () => {
-  const source = editor.getValue();
+async function run() {
+  const text = editor.getValue();
   if (!(await clear())) return;
   const mine = latest;
   await python.ask("ready");
   if (mine !== latest) return;
-  const result = await python.ask("run", source);
+  const result = await python.ask("run", text);
   if (mine !== latest) return;
-  state = result;
+  [state, source] = [result, text];
   showFields();
   if (!state) return forget("Name a scalar variable cost, and its graph appears here.");
+  byId("notice").textContent = state.hints.join(" ");
   if (tab === "training" && !state.trains) choose("picture");
+  showStatus();
   await refresh();
-});
+}
 
-const train = () => activity(async () => {
-  isTraining = !isTraining;
-  if (!isTraining) return;
-  const mine = state;
+async function train() {
+  if (isOutdated()) await run();
+  if (!state?.trains || isOutdated()) return;
+  const mine = state, token = (training = Symbol());
   choose("training");
   byId("right").scrollIntoView({ block: "nearest" }); // on a phone, it is below the program
   showStatus();
   try {
-    for (let frame = 0; frame < FRAMES && isTraining; frame++) {
-      const [result] = await Promise.all([python.ask("training", STEPS_PER_FRAME), pause(FRAME_TIME)]);
+    for (let frame = 0; frame < FRAMES && training === token; frame++) {
+      const paced = pause(FRAME_TIME), result = await python.ask("training", STEPS_PER_FRAME);
       if (state !== mine) return;
       painters.training(result);
       byId("training").classList.remove("stale");
+      await paced;
     }
   } finally {
-    isTraining = false;
+    if (training === token) training = null;
   }
+  if (state !== mine || training) return; // a later loop has taken over
   const { fields } = await python.ask("state");
   if (state !== mine) return;
   state.fields = fields;
   showFields();
   outdate();
   await refresh();
-});
+}
+
+function pauseTraining() {
+  training = null;
+  showStatus();
+}
 
 function stop() {
   python.stop({ isStop: true });
@@ -202,14 +218,15 @@ function stop() {
 }
 
 async function open() {
-  if (openAddress().mayRun) return run();
+  if (openAddress().mayRun) return activity(run);
   await clear("This program has not run. Read it, and then press Run.");
   byId("fields").replaceChildren();
   showStatus();
 }
 
-byId("run").onclick = run;
-byId("train").onclick = train;
+byId("run").onclick = () => activity(run);
+byId("train").onclick = () => (training ? pauseTraining() : activity(train));
+editor.on("change", pauseTraining);
 byId("stop").onclick = stop;
 byId("share").onclick = () => {
   byId("link").value = link();
@@ -232,7 +249,7 @@ for (const button of tabs) {
 addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
-  run();
+  activity(run);
 });
 addEventListener("hashchange", open);
 python.start();

@@ -3,6 +3,7 @@
 `worker.js` passes each of the page's requests to `Session.answer`.
 """
 
+import ast
 import contextlib
 import io
 import json
@@ -66,10 +67,19 @@ class Session:
         self.settings.close()  # what the last program did to `config` ends here
         self.settings.enter_context(theano.change_flags(HONOURED))
         linecache.cache[FILE] = (len(source), None, source.splitlines(keepends=True), FILE)
+        self.stabilize = stabilizes(source)
+        # It is also the default for the program's own calls of `function` and `grad`.
+        theano.config.optimizer_excluding = "" if self.stabilize else "stabilize"
+        theano.grad.__kwdefaults__ = {"stabilize": self.stabilize}
         names: dict[str, Any] = {"__name__": "__main__"}
         printer = Printer(self.send)
         with contextlib.redirect_stdout(printer), contextlib.redirect_stderr(printer):
             exec(compile(source, FILE, "exec"), names)
+        if bool(names.get("stabilize", True)) != self.stabilize:
+            raise ValueError(
+                "The page reads stabilize before the program runs. Set it once, with the plain "
+                "line `stabilize = False` or `stabilize = True`."
+            )
         if "cost" not in names:
             return None
         self.read(names)
@@ -88,7 +98,12 @@ class Session:
         self.wrt = [wrt] if isinstance(wrt, Variable) else list(wrt)
         self.values = checked_inputs([self.cost], names.get("values", {}))
         self.updates, self.prediction = names.get("updates"), names.get("prediction")
-        self.stabilize = bool(names.get("stabilize", True))
+        # Find the integers whose gradient the reader may expect. The state of a random stream,
+        # which is known by its default update, is not one of them.
+        shared = [v for v in self.leaves if role_of(v) == "shared"]
+        shared = [v for v in shared if not hasattr(v, "default_update")]
+        expected = self.wrt if "wrt" in names else [*shared, *self.wrt] or self.leaves
+        self.integers = [v for v in expected if not v.type.is_float]
         self.step: theano.Function | None = None
 
     def value_of(self, variable: Variable) -> Any:
@@ -104,7 +119,23 @@ class Session:
                 style = "{:.4g}" if value.dtype.kind == "f" else "{}"
                 rows = [list(map(style.format, row)) for row in np.atleast_2d(value)]
                 fields.append({"number": number, "name": names[variable], "rows": rows})
-        return {"fields": fields, "trains": bool(self.updates)}
+        return {"fields": fields, "trains": bool(self.updates), "hints": self.hints(names)}
+
+    def hints(self, names: Names) -> list[str]:
+        """Why a variable has no gradient, and what to write instead."""
+        hints = []
+        for variable in self.integers:
+            if not isinstance(variable, SharedVariable):
+                advice = "declare it as a float, as with T.dscalar or T.dvector"
+            elif variable.ndim:
+                advice = "give shared an array of floats, as with .astype(float)"
+            else:
+                advice = f"write shared({float(variable.get_value())})"
+            hints.append(
+                f"{names[variable]} holds {variable.dtype}, so it has no gradient. "
+                f"To differentiate by it, {advice}."
+            )
+        return hints
 
     def change(self, number: int, position: int, text: str) -> None:
         variable = self.leaves[number]
@@ -145,11 +176,11 @@ class Session:
         return self.compiled([self.cost, *self.gradients()]).source
 
     def gradients(self) -> list[Variable]:
-        return theano.grad(self.cost, self.wrt)
+        return theano.grad(self.cost, self.wrt, stabilize=self.stabilize)
 
     def compiled(self, outputs: Any, updates: Any = None) -> theano.Function:
         mode = theano.compile.get_default_mode()
-        mode = mode if self.stabilize else mode.excluding("stabilize")
+        mode = mode.including("stabilize") if self.stabilize else mode.excluding("stabilize")
         inputs = list(self.values)
         return theano.function(inputs, outputs, mode, updates, on_unused_input="ignore")
 
@@ -188,6 +219,18 @@ class Session:
             "low": as_json(low),
             "high": as_json(high),
         }
+
+
+def stabilizes(source: str) -> bool:
+    """Whether to use stable forms: yes, unless the program has the line `stabilize = False`.
+
+    That must be known before the program runs, because its `updates` have their gradients built in.
+    """
+    for statement in reversed(ast.parse(source, FILE).body):
+        match statement:
+            case ast.Assign([ast.Name("stabilize")], ast.Constant(value)):
+                return bool(value)
+    return True
 
 
 def as_json(numbers: Any) -> Any:

@@ -12,6 +12,11 @@ values = {z: -800.0}
 # Set this to True, and run again.
 stabilize = False
 
-outputs = [cost, T.grad(cost, z)]
-f = theano.function([z], outputs)
-print("compiled, cost and gradient:", *f(values[z]))
+# The playground obeys the line above. Plain
+# Python needs these arguments instead.
+gradient = T.grad(cost, z, stabilize=stabilize)
+as_written = theano.Mode().excluding("stabilize")
+mode = None if stabilize else as_written
+
+f = theano.function([z], [cost, gradient], mode)
+print("cost and gradient:", *f(values[z]))
