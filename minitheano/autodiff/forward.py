@@ -1,19 +1,18 @@
-"""Products with the Jacobian J, without ever building it.
+"""Theano's `Lop` and `Rop`: products with the Jacobian J, without ever building J.
 
-A backward pass gives uᵀ J. That is linear in u, so differentiating it by u, in the direction v,
-gives J v: forward mode is two backward passes, and needs no rules of its own.
+`transforms/forward.py` explains the idea, and does the work. This file adds Theano's arguments, and
+has both backward passes made by the full library's `grad`.
 """
 
 from collections.abc import Iterable
 from typing import Any
 
 from minitheano.autodiff.grad import grad
-from minitheano.graph.gradient import adjoint_dtype
 from minitheano.graph.shapes import fill
 from minitheano.graph.traverse import ancestors
 from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.identities import identity, untampered
-from minitheano.ops.shapes.filling import zeros_like
+from minitheano.transforms import forward
 
 
 def Lop(
@@ -58,13 +57,16 @@ def Rop(
     outputs, inputs, directions = _listed(f), _listed(wrt), _listed(eval_points)
     if len(inputs) != len(directions):
         raise ValueError(f"{inputs} need one eval point each, but got {len(directions)}.")
-    u = [zeros_like(output, adjoint_dtype(output)) for output in outputs]  # any value would do
-    token = untampered.set(True)
-    try:
-        u_times_jacobian = Lop(outputs, inputs, u, disconnected_inputs="ignore")
-    finally:
-        untampered.reset(token)
-    products = Lop(u_times_jacobian, u, directions, disconnected_inputs="ignore")
+
+    def backward(seeds: Any, targets: Any, adjoints: Any) -> list[Variable]:
+        # `grad_clip` and truncation change a gradient on purpose. They are no part of J.
+        token = untampered.set(seeds is outputs or untampered.get())
+        try:
+            return Lop(seeds, targets, adjoints, disconnected_inputs="ignore")
+        finally:
+            untampered.reset(token)
+
+    products: list[Any] = forward.Rop(outputs, inputs, directions, backward)
     # As in Theano, J v takes the inputs of `f`, even if J is the same at every point.
     products = [fill(output, product) for output, product in zip(outputs, products, strict=True)]
     if return_disconnected.lower() == "none":

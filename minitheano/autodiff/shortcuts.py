@@ -11,8 +11,7 @@ from __future__ import annotations
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from minitheano.compiler.rewrites.engine import in_place_of
-from minitheano.compiler.rewrites.match import Matcher
+from minitheano.compiler.rewrites.match import Matcher, in_place_of
 from minitheano.compiler.rewrites.stability import STABILITY_RULES
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import ancestors, topological_order

@@ -21,9 +21,9 @@ from minitheano.compiler.names import Names, label, suggestions
 from minitheano.compiler.passes import PASSES
 from minitheano.compiler.program import Program
 from minitheano.compiler.rewrites.engine import Rewrite
+from minitheano.compiler.rewrites.match import is_small
 from minitheano.compiler.schedule import Check, Hollow, Step, Uses, schedule, uses_in
 from minitheano.compiler.speed import sped_up
-from minitheano.compiler.speed.questions import is_small
 from minitheano.compiler.watching import Monitor, Profile, Watcher
 from minitheano.graph import codegen as plain
 from minitheano.graph.elementwise import Elementwise

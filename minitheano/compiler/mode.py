@@ -6,7 +6,7 @@ import copy
 from typing import Any
 
 from minitheano.compiler.passes import APPROXIMATIONS, left_out_by, our_names, rules_by_pass
-from minitheano.compiler.rewrites.engine import Rule
+from minitheano.compiler.rewrites.engine import UsersRule
 from minitheano.compiler.watching import Hook, Monitor, NanGuard, Watcher
 from minitheano.settings import CHOICES, config
 
@@ -26,7 +26,7 @@ class Mode:
         chosen = config.optimizer if optimizer == "default" else optimizer
         left_out = chosen.excluded if isinstance(chosen, Mode) else left_out_by(chosen)
         self.excluded: frozenset[str] = frozenset(left_out)
-        self.rules: dict[str, Rule] = chosen.rules if isinstance(chosen, Mode) else {}  # a user's
+        self.rules: dict[str, UsersRule] = chosen.rules if isinstance(chosen, Mode) else {}
         self.guard: NanGuard | None = None
 
     def excluding(self, *tags: str) -> Mode:
@@ -48,7 +48,7 @@ class Mode:
                 excluded = (excluded - {group}) | rules
         return self._without(frozenset(excluded - wanted))
 
-    def with_rules(self, *rules: Rule) -> Mode:
+    def with_rules(self, *rules: UsersRule) -> Mode:
         """A copy of this mode that applies your own rewrite rules first, before any pass.
 
         A rule takes a node, and returns an equal expression, or None to leave the node alone.

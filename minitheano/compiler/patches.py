@@ -18,6 +18,7 @@ import numpy as np
 
 from minitheano.compiler.program import Program
 from minitheano.compiler.rewrites.engine import Rewriter
+from minitheano.compiler.rewrites.match import Matcher
 from minitheano.graph.extents import axes_of
 from minitheano.graph.indexing import IncSubtensor, Subtensor
 from minitheano.graph.node import Apply
@@ -99,7 +100,7 @@ def _without_reading_back(program: Program) -> Program:
     """
     tables = {shared for shared, new in program.updates.items() if _writes_into(shared, new)}
 
-    def read_back(node: Apply) -> Variable | None:
+    def read_back(node: Apply, match: Matcher) -> Variable | None:
         write = node.inputs[0].owner if isinstance(node.op, Subtensor) else None
         if write is None or not any(_writes_into(table, node.inputs[0]) for table in tables):
             return None

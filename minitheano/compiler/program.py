@@ -4,20 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from minitheano.compiler.mode import Mode
-from minitheano.compiler.rewrites.engine import Rewrite, Rewriter, Rule
-from minitheano.compiler.rewrites.own_rules import CheckedRewriter
+from minitheano.compiler.rewrites.engine import CheckedRewriter, Rewrite, Rewriter
 from minitheano.compiler.rewrites.simplify import SIMPLIFICATION_RULES
-from minitheano.compiler.rewrites.stability import STABILITY_RULES, for_values
+from minitheano.compiler.rewrites.stability import STABILITY_RULES
 from minitheano.control.branches.op import has_ifelse
 from minitheano.graph import program as plain
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Variable
 
-RULE_GROUPS: dict[str, dict[str, Rule]] = {
-    "stabilize": {name: for_values(rule) for name, rule in STABILITY_RULES.items()},
-    "simplify": SIMPLIFICATION_RULES,
-}
+RULE_GROUPS = {"stabilize": STABILITY_RULES, "simplify": SIMPLIFICATION_RULES}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +40,7 @@ class Program(plain.Program):
         return program
 
     def through(self, rewriter: Rewriter) -> "Program":
-        results, replaced = rewriter.rewrite(self.results), rewriter.rewrite(self.replaced)
+        results, replaced = rewriter.run(self.results), rewriter.rewrite(self.replaced)
         replaced += [variable for rewrite in rewriter.fired for variable in rewrite.dropped()]
         if has_ifelse(results):
             from minitheano.control.branches.code import with_lazy_branches

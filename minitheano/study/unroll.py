@@ -10,7 +10,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from minitheano.autodiff.backward import jumped_over
-from minitheano.compiler.rewrites.engine import with_equal_inputs
 from minitheano.control.loops.loop import Loop
 from minitheano.graph.extents import axes_of
 from minitheano.graph.indexing import Subtensor
@@ -25,6 +24,7 @@ from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.identities import identity
 from minitheano.study.subject import TooLargeError
 from minitheano.study.values import not_computed, values_of
+from minitheano.transforms.rewriting import with_equal_inputs
 
 Scope = tuple[str, ...]
 CUT_OFF = ", cut off by truncate_gradient"

@@ -26,12 +26,14 @@ NOT_DRAWN |= {"erfinv", "erfcinv", "erfcx", "chi2sf", "occurrences", "patch_plac
 NOT_DRAWN |= {name for name in CATALOG if name.startswith("sparse_")}  # the graphs are dense
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(recipes)
 def test_a_random_graph_agrees_with_every_judge(recipe):
     check(recipe)
 
 
+@pytest.mark.slow
 def test_the_graphs_draw_on_every_op_and_every_speed_rule():
     unseen = {*CATALOG, "scan", *SPEED_RULES} - NOT_DRAWN
     for seed in range(5000):
@@ -44,7 +46,7 @@ def test_the_graphs_draw_on_every_op_and_every_speed_rule():
     assert unseen == set()
 
 
-def drop_any_addend(node):
+def drop_any_addend(node, match):
     is_constant_sum = node.op is arithmetic.plus and hasattr(node.inputs[1], "data")
     return node.inputs[0] if is_constant_sum and node.inputs[1].ndim == 0 else None
 
@@ -74,6 +76,7 @@ SABOTAGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", SABOTAGE)
 def test_a_planted_fault_is_caught(fault, monkeypatch):
     SABOTAGE[fault](monkeypatch)

@@ -1,35 +1,44 @@
-"""Apply rules to a graph, from the leaves up, and merge equal subexpressions on the way.
+"""The rewriter of `transforms/rewriting.py`, with what a compiler needs besides.
 
-A rule takes a node, and returns an equal expression or None. It is pure algebra: it may drop
-an operand without a thought for the errors that computing it would raise, because each rewrite
-is recorded and `compiler/schedule.py` still checks the shapes and indices of what was replaced.
+It records each rewrite, for two readers. `f.rewrites` shows the record. And `compiler/schedule.py`
+still checks the shapes and indices of whatever was replaced, so a rule may drop an operand without
+a thought for the errors that computing that operand would raise.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from minitheano.compiler.names import pass_on_suggestion
-from minitheano.graph.elementwise import cast
+from minitheano.compiler.rewrites.match import Matcher, in_place_of
 from minitheano.graph.node import Apply
-from minitheano.graph.traverse import topological_order
+from minitheano.graph.traverse import ancestors
 from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import inheriting
-from minitheano.ops.shapes.broadcasting import patternbroadcast
-from minitheano.ops.shapes.reshaping import shape_padleft
+from minitheano.transforms import rewriting
+from minitheano.transforms.rewriting import Rule
 
-Rule: TypeAlias = Callable[[Apply], Variable | None]
+UsersRule: TypeAlias = Callable[[Apply], Variable | None]  # `Mode.with_rules` passes no matcher
+LONGEST_CHAIN = 100  # of rewrites by a user's rules, each on the result of the one before
+
+
+class RuleTable(dict[str, Rule]):
+    """Rules by name, in the order in which they are tried. As a decorator, a table adds a rule."""
+
+    def __call__(self, rule: Rule) -> Rule:
+        self[rule.__name__] = rule
+        return rule
 
 
 class Rewrite(NamedTuple):
-    """A rule that fired."""
+    """The record of a rule that has fired."""
 
     rule: str
     before: Variable
     after: Variable
 
     def dropped(self) -> list[Variable]:
-        """What no longer needs computing, but could have raised an error."""
+        """The variables that no longer need computing, but could have raised an error."""
         old, new = self.before.owner, self.after.owner
         assert old is not None
         if all(isinstance(operand, Constant) for operand in old.inputs):
@@ -39,59 +48,64 @@ class Rewrite(NamedTuple):
         return [self.before]
 
 
-def in_place_of(new: Variable, old: Variable) -> Variable:
-    """`new`, which has the values of `old`, with the dtype and the broadcasting of `old` too."""
-    padded = shape_padleft(cast(new, old.dtype), old.ndim - new.ndim)
-    return patternbroadcast(padded, old.broadcastable)
+class Rewriter(rewriting.Rewriter):
+    """What a rule returns takes over the type, the name and the source line of what it replaces."""
 
-
-def with_equal_inputs(node: Apply, inputs: Sequence[Variable]) -> Apply:
-    """`node` on other inputs that have the same values. Its types then need no inferring again."""
-    return node.rebuilt(inputs, [output.type for output in node.outputs])
-
-
-class Rewriter:
-    """One pass over one graph. The original is never changed."""
+    match: Matcher
 
     def __init__(self, rules: Mapping[str, Rule], merge: bool = True) -> None:
-        self.rules = rules
-        self.merge = merge
+        super().__init__(rules, merge, Matcher(values_only=True))
         self.fired: list[Rewrite] = []
-        self.final: dict[Variable, Variable] = {}  # what each variable seen so far became
-        self.originals: dict[Variable, list[Variable]] = defaultdict(list)  # and the way back
-        self.by_content: dict[Hashable, Sequence[Variable]] = {}
 
-    def rewrite(self, outputs: Sequence[Variable]) -> list[Variable]:
-        for node in topological_order(outputs, stop=self.final):
-            inputs = tuple(map(self._final_form, node.inputs))
-            key = (node.op, inputs, *[output.broadcastable for output in node.outputs])
-            if not self.merge or key not in self.by_content:
-                self.by_content[key] = self._apply_rules(with_equal_inputs(node, inputs))
-            for old, new in zip(node.outputs, self.by_content[key], strict=True):
-                self.final[old] = self.final[new] = new
-                self.originals[new].append(old)
-        return [self._final_form(output) for output in outputs]
+    def run(self, results: Sequence[Variable]) -> list[Variable]:
+        """`rewrite`, for the `results` of a whole program, so that rules can count readers."""
+        self.match.results, self.match.originals = results, self.originals
+        return self.rewrite(results)
 
-    def _final_form(self, variable: Variable) -> Variable:
-        if self.merge and isinstance(variable, Constant) and variable not in self.final:
-            # Comparing bytes keeps 0.0 apart from -0.0, and the type keeps 1 apart from True.
-            key = (variable.type, variable.data.shape, variable.data.tobytes())
-            (self.final[variable],) = self.by_content.setdefault(key, [variable])
-        return self.final.setdefault(variable, variable)
-
-    def _apply_rules(self, node: Apply) -> Sequence[Variable]:
-        if len(node.outputs) > 1:
-            return node.outputs
+    def apply_rules(self, node: Apply) -> Sequence[Variable]:
         with inheriting(node.origin):
-            for name, rule in self.rules.items():
-                replacement = rule(node)
-                if replacement is not None:
-                    return self._replace(node.output, in_place_of(replacement, node.output), name)
-        return node.outputs
+            return super().apply_rules(node)
 
-    def _replace(self, old: Variable, new: Variable, rule: str) -> Sequence[Variable]:
+    def replace(self, old: Variable, new: Variable, rule: str) -> Sequence[Variable]:
+        new = in_place_of(new, old)
         self.fired.append(Rewrite(rule, old, new))
-        if new not in self.final:  # the rule made it, so it is ours to name
+        if new not in self.final:  # the rule has just made `new`, so naming it harms nobody
             new.name = old.name
             pass_on_suggestion(old, new)
-        return self.rewrite([new])  # which may open the way for another rule
+        return super().replace(old, new, rule)
+
+
+class CheckedRewriter(Rewriter):
+    """Runs a user's own rules. These may be wrong, and an error must say which rule is at fault."""
+
+    def __init__(self, rules: Mapping[str, UsersRule], merge: bool = True) -> None:
+        super().__init__({name: partial(self._ask, name, rules[name]) for name in rules}, merge)
+        self.chain: list[str] = []
+
+    def _ask(self, name: str, rule: UsersRule, node: Apply, match: Matcher) -> Variable | None:
+        old, new = node.output, rule(node)
+        if new is None:
+            return None
+        if not isinstance(new, Variable):
+            raise TypeError(f"The rule {name} must return a variable or None, not {new!r}.")
+        if (new.dtype, new.broadcastable) != (old.dtype, old.broadcastable):
+            raise TypeError(
+                f"The rule {name} replaces a {old.ndim}-d {old.type} by a {new.ndim}-d {new.type}. "
+                "It must keep the dtype, the number of axes, and which of them broadcast."
+            )
+        for variable in ancestors([new], stop=self.final):
+            if not (variable.owner or variable in self.final or isinstance(variable, Constant)):
+                raise ValueError(f"The rule {name} uses {variable}, which {old} does not need.")
+        return new
+
+    def replace(self, old: Variable, new: Variable, rule: str) -> Sequence[Variable]:
+        self.chain.append(rule)
+        if len(self.chain) > LONGEST_CHAIN:
+            looping = " and ".join(sorted(set(self.chain[LONGEST_CHAIN // 2 :])))
+            raise RuntimeError(
+                f"Rewriting loops: after {LONGEST_CHAIN} steps, {looping} would still change the "
+                "result. A rule is tried again on what it returns, so it must give None in the end."
+            )
+        replaced = super().replace(old, new, rule)
+        self.chain.pop()
+        return replaced

@@ -18,13 +18,13 @@ import numpy as np
 
 from minitheano.compiler.compound import Compound
 from minitheano.compiler.names import pass_on_suggestion
-from minitheano.compiler.rewrites.engine import with_equal_inputs
 from minitheano.control.branches.op import IfElse, Unchanged
 from minitheano.graph.arithmetic import and_
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order, walk
 from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import node_from
+from minitheano.transforms.rewriting import with_equal_inputs
 
 
 def guard(jumped: Iterable[Variable]) -> Variable:

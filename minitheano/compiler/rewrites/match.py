@@ -1,35 +1,57 @@
-"""Questions that rules ask about the form of an expression."""
+"""The matcher: the questions that a rule can ask about a variable.
 
-from collections.abc import Callable, Container
+They are of two kinds. *How was it computed?* For example, `match.argument(v, exp)` gives the u for
+which v is exp(u), even if a reshape stands in between. *Who reads it?* A rule for speed gains
+nothing by working around a value that another node needs anyway, so it asks `match.is_single(v)`.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from minitheano.compiler.compound import Compound
-from minitheano.compiler.rewrites.engine import in_place_of
-from minitheano.graph.arithmetic import neg, plus, sub
+from minitheano.graph.arithmetic import neg, plus, sub, times
 from minitheano.graph.elementwise import Cast, cast
+from minitheano.graph.extents import Axis, axes_of, static_length
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
 from minitheano.graph.shapes import Fill
-from minitheano.graph.variables import Constant, Variable
+from minitheano.graph.traverse import topological_order
+from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.ops.elementwise.identities import Identity
 from minitheano.ops.elementwise.probes import PartlyRead
+from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.creation import Alloc
-from minitheano.ops.traits import traits
+from minitheano.ops.shapes.lengths import traced_to_a_leaf
+from minitheano.ops.shapes.reshaping import shape_padleft
+from minitheano.ops.traits import is_all_zero, traits, value_inputs
+from minitheano.transforms import rewriting
+
+SMALL = 1000  # entries: below this, a call to NumPy costs more than its arithmetic does
 
 
-class Matcher:
+class Matcher(rewriting.Matcher):
     """Looks at how variables were computed, except for the `opaque` ones.
 
-    To a rule, an opaque variable is as good as an input. Whatever the rule finds is then true
-    for any value of that variable, so `grad` can use it and still differentiate by the variable.
+    To a rule, an opaque variable looks like an input. Whatever the rule finds is then true for any
+    value of that variable, so `grad` can use the result and still differentiate by the variable.
     """
+
+    # A `Rewriter` sets these two: the results of the graph as it was before the pass, and for each
+    # variable that the pass has made so far, the variables that it has replaced.
+    results: Sequence[Variable]
+    originals: Mapping[Variable, list[Variable]]
 
     def __init__(self, opaque: Container[Variable] = (), values_only: bool = False) -> None:
         self.opaque = opaque
-        self.values_only = values_only  # then grad_clip(x) and its kin are as good as x
-        self.seen: set[Variable] = set()  # the variables that it has been asked about
-        self.compared: set[Variable] = set()  # those that it has found to be written out twice
+        self.values_only = values_only  # if so, grad_clip(x) and the like are read as plain x
+        self.seen: set[Variable] = set()  # the variables that rules have asked about
+        self.compared: set[Variable] = set()  # those that `same` has found to be written out twice
+
+    # How was a variable computed?
 
     def owner(self, variable: Variable) -> Apply | None:
         self.seen.add(variable)
@@ -43,8 +65,8 @@ class Matcher:
 
     def operands(self, variable: Variable, op: Op) -> tuple[Variable, ...]:
         """The operands of `op` if that is what computed `variable`, and otherwise none."""
-        node = self.owner(variable)
-        return node.inputs if node and node.op is op else ()
+        node = self.made_by(variable, op)
+        return node.inputs if node else ()
 
     def is_number(self, variable: Variable, number: float, beside: Variable | None = None) -> bool:
         """Whether `variable` is that constant, and would not stretch the operand `beside` it."""
@@ -126,6 +148,46 @@ class Matcher:
         self.seen.update(*seen)
         return True
 
+    def scalar_and_array(self, variable: Variable) -> tuple[Variable, Variable] | None:
+        """The scalar and the array of floats for which `variable` is their product."""
+        factors = self.operands(variable, times)
+        if not factors or not variable.type.is_float:
+            return None
+        factor, x = sorted(factors, key=lambda operand: operand.ndim)
+        return (factor, x) if factor.ndim == 0 < x.ndim and factor.dtype == x.dtype else None
+
+    def is_zeros(self, variable: Variable) -> bool:
+        """Whether `variable` is `zeros_like` something."""
+        filling = self.made_by(variable, Fill)
+        return filling is not None and is_zero(filling.inputs[1])
+
+    def in_gradient(self, node: Apply) -> bool:
+        """Whether `grad` built `node`. The user chose no order for its operations, so a rule may
+        regroup them, which can change the last digit or the sign of a zero."""
+        return bool(node.origin.backward)
+
+    # Who reads a variable?
+
+    @cached_property
+    def _readers(self) -> dict[Variable, list[Apply | None]]:
+        readers: dict[Variable, list[Apply | None]] = defaultdict(list)
+        for node in topological_order(self.results):
+            for operand in value_inputs(node):
+                readers[operand].append(node)
+        for result in self.results:
+            readers[result].append(None)
+        return readers
+
+    def readers(self, variable: Variable) -> list[Apply | None]:
+        """The nodes that read the value of `variable`, and None for each time it is a result."""
+        originals = self.originals.get(variable, [variable])
+        return list(chain.from_iterable(self._readers[old] for old in originals))
+
+    def is_single(self, variable: Variable) -> bool:
+        """Whether `variable` has one reader at most, so that a rule may do away with it."""
+        originals = self.originals.get(variable, [variable])
+        return sum(len(self._readers[old]) for old in originals) <= 1
+
     def _is_move(self, node: Apply) -> bool:
         """A cast to a float dtype counts too: it changes a value only by rounding."""
         if isinstance(node.op, Cast):
@@ -137,3 +199,26 @@ class Matcher:
 
 def _same_op(first: Apply, second: Apply) -> bool:
     return first.op == second.op and len(first.inputs) == len(second.inputs)
+
+
+def in_place_of(new: Variable, old: Variable) -> Variable:
+    """`new`, which has the values of `old`, with the dtype and the broadcasting of `old` too."""
+    padded = shape_padleft(cast(new, old.dtype), old.ndim - new.ndim)
+    return patternbroadcast(padded, old.broadcastable)
+
+
+def is_zero(variable: Variable) -> bool:
+    """Whether `variable` is the scalar constant 0."""
+    return variable.ndim == 0 and is_all_zero(variable)
+
+
+def is_small(variable: Variable) -> bool:
+    """Whether `variable` has few entries, going by the shapes that shared variables have now."""
+    size = 1
+    for axis in axes_of(variable):
+        extent = traced_to_a_leaf(axis, most_steps=30)  # a guess must not cost a walk of the graph
+        if isinstance(extent, Axis) and isinstance(extent.variable, SharedVariable):
+            size *= extent.variable.storage.shape[extent.number]
+        else:
+            size *= static_length(extent) or SMALL
+    return size < SMALL

@@ -7,7 +7,7 @@ Each rule is exact. That is why some familiar ones are absent: `x * 0` is NaN fo
 import math
 from weakref import WeakKeyDictionary
 
-from minitheano.compiler.rewrites.engine import Rule
+from minitheano.compiler.rewrites.engine import RuleTable
 from minitheano.compiler.rewrites.match import Matcher
 from minitheano.graph.arithmetic import neg, plus, power, sub, times, true_div
 from minitheano.graph.elementwise import cast
@@ -24,7 +24,7 @@ from minitheano.ops.shapes.lengths import extent_of
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.traits import can_fail, traits
 
-SIMPLIFICATION_RULES: dict[str, Rule] = {}  # tried in the order of this file
+SIMPLIFICATION_RULES = RuleTable()  # tried in the order of this file
 LARGEST_FOLD = 10_000  # entries: a larger result is made at each call, and not kept in memory
 
 
@@ -32,13 +32,8 @@ LARGEST_FOLD = 10_000  # entries: a larger result is made at each call, and not 
 _length_sources: WeakKeyDictionary[Apply, dict[tuple[int, int], Axis]] = WeakKeyDictionary()
 
 
-def simplification_rule(rule: Rule) -> Rule:
-    SIMPLIFICATION_RULES[rule.__name__] = rule
-    return rule
-
-
-@simplification_rule
-def constant_folding(node: Apply) -> Variable | None:
+@SIMPLIFICATION_RULES
+def constant_folding(node: Apply, match: Matcher) -> Variable | None:
     """An op on constants is computed once, now."""
     values = [operand.data for operand in node.inputs if isinstance(operand, Constant)]
     if len(values) < len(node.inputs) or traits(node.op).has_effects or is_sparse(node.output):
@@ -60,8 +55,8 @@ def _folded_length(extent: Axis | int | None) -> int | None:
     return static_length(extent)
 
 
-@simplification_rule
-def shape_entry(node: Apply) -> Variable | None:
+@SIMPLIFICATION_RULES
+def shape_entry(node: Apply, match: Matcher) -> Variable | None:
     """x.shape[k] needs no shape vector, and is a constant if the type of x tells it."""
     if not isinstance(node.op, Length | Subtensor):
         return None
@@ -73,8 +68,8 @@ def shape_entry(node: Apply) -> Variable | None:
     return None if isinstance(node.op, Length) else Length(axis.number)(axis.variable)
 
 
-@simplification_rule
-def length_from_source(node: Apply) -> Variable | None:
+@SIMPLIFICATION_RULES
+def length_from_source(node: Apply, match: Matcher) -> Variable | None:
     """len(exp(x)) -> len(x): a length is read where it comes from, and needs no computing."""
     if not isinstance(node.op, Length):
         return None
@@ -92,22 +87,22 @@ def length_from_source(node: Apply) -> Variable | None:
     return None if axis is asked else Length(axis.number)(axis.variable)
 
 
-@simplification_rule
-def gradient_marker(node: Apply) -> Variable | None:
+@SIMPLIFICATION_RULES
+def gradient_marker(node: Apply, match: Matcher) -> Variable | None:
     """zero_grad(x) and its kin -> x, now that the gradients have been built."""
     return node.inputs[0] if isinstance(node.op, Identity) and not can_fail(node) else None
 
 
-@simplification_rule
-def fill_that_stretches_nothing(node: Apply) -> Variable | None:
+@SIMPLIFICATION_RULES
+def fill_that_stretches_nothing(node: Apply, match: Matcher) -> Variable | None:
     """fill(model, v) -> v, if v has the full shape already."""
     if isinstance(node.op, Fill) and node.inputs[1].broadcastable == node.output.broadcastable:
         return node.inputs[1]
     return None
 
 
-@simplification_rule
-def fill_last(node: Apply) -> Variable | None:
+@SIMPLIFICATION_RULES
+def fill_last(node: Apply, match: Matcher) -> Variable | None:
     """f(fill(model, v), y) -> fill(model, f(v, y)): compute on the small value, stretch later."""
     if not traits(node.op).is_elementwise or isinstance(node.op, Fill) or can_fail(node):
         return None
@@ -119,8 +114,8 @@ def fill_last(node: Apply) -> Variable | None:
     return None
 
 
-@simplification_rule
-def fill_after_dimshuffle(node: Apply) -> Variable | None:
+@SIMPLIFICATION_RULES
+def fill_after_dimshuffle(node: Apply, match: Matcher) -> Variable | None:
     """fill(model, c).T -> fill(model.T, c) for a scalar c, so that `fill_last` can go on."""
     filling = node.inputs[0].owner if isinstance(node.op, DimShuffle) else None
     if filling is None or not isinstance(filling.op, Fill):
@@ -129,26 +124,26 @@ def fill_after_dimshuffle(node: Apply) -> Variable | None:
     return fill(node.op(model), value) if value.ndim == 0 else None
 
 
-@simplification_rule
-def neutral_operand(node: Apply) -> Variable | None:
+@SIMPLIFICATION_RULES
+def neutral_operand(node: Apply, match: Matcher) -> Variable | None:
     """1 * x, x * 1, x / 1 and x ** 1 -> x."""
-    if node.op is times and Matcher().is_number(node.inputs[0], 1):
+    if node.op is times and match.is_number(node.inputs[0], 1):
         return node.inputs[1]
-    if node.op in (times, true_div, power) and Matcher().is_number(node.inputs[1], 1):
+    if node.op in (times, true_div, power) and match.is_number(node.inputs[1], 1):
         return node.inputs[0]
     return None
 
 
-@simplification_rule
-def square(node: Apply) -> Variable | None:
+@SIMPLIFICATION_RULES
+def square(node: Apply, match: Matcher) -> Variable | None:
     """x ** 2 -> sqr(x), which is a product and not a general power."""
-    if node.op is power and Matcher().is_number(node.inputs[1], 2):
+    if node.op is power and match.is_number(node.inputs[1], 2):
         return sqr(cast(node.inputs[0], node.output.dtype))
     return None
 
 
-@simplification_rule
-def signs(node: Apply) -> Variable | None:
+@SIMPLIFICATION_RULES
+def signs(node: Apply, match: Matcher) -> Variable | None:
     """-(-x) -> x, x + (-y) -> x - y, and x - (-y) -> x + y."""
     if node.op not in (neg, plus, sub):
         return None
@@ -161,8 +156,8 @@ def signs(node: Apply) -> Variable | None:
     return Apply(sub if node.op is plus else plus, [node.inputs[0], y]).output
 
 
-@simplification_rule
-def dimshuffles(node: Apply) -> Variable | None:
+@SIMPLIFICATION_RULES
+def dimshuffles(node: Apply, match: Matcher) -> Variable | None:
     """Two dimshuffles make one, and one that moves nothing goes."""
     if not isinstance(node.op, DimShuffle):
         return None

@@ -7,11 +7,10 @@ has to recognise an unstable formula in its much larger derivative.
 Rules chain: log(1 - sigmoid(z)) becomes log1p(-sigmoid(z)), and that becomes -softplus(z).
 """
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
-from minitheano.compiler.rewrites.engine import Rule, in_place_of
-from minitheano.compiler.rewrites.match import Matcher
+from minitheano.compiler.rewrites.engine import RuleTable
+from minitheano.compiler.rewrites.match import Matcher, in_place_of
 from minitheano.graph.arithmetic import abs_, exp, log, neg, plus, power, sub, times, true_div
 from minitheano.graph.extents import Axis, Extent, axes_of, static_length
 from minitheano.graph.node import Apply
@@ -27,23 +26,12 @@ from minitheano.ops.nnet.activations import LogSoftmax, LogsToWeigh, sigmoid, so
 from minitheano.ops.reductions.kinds import LogSumExp
 from minitheano.ops.shapes.reshaping import shape_padleft
 from minitheano.ops.traits import traits
+from minitheano.transforms.rewriting import Rule
 
-StabilityRule: TypeAlias = Callable[[Apply, Matcher], Variable | None]
-
-STABILITY_RULES: dict[str, StabilityRule] = {}  # tried in the order of this file
-
-
-def stability_rule(rule: StabilityRule) -> StabilityRule:
-    STABILITY_RULES[rule.__name__] = rule
-    return rule
+STABILITY_RULES = RuleTable()  # tried in the order of this file
 
 
-def for_values(rule: StabilityRule) -> Rule:
-    """The rule as `function` uses it, free to look behind any variable."""
-    return lambda node: rule(node, Matcher(values_only=True))
-
-
-@stability_rule
+@STABILITY_RULES
 def log_of_sigmoid(node: Apply, match: Matcher) -> Variable | None:
     """log(sigmoid(z)) -> -softplus(-z), which stays finite when sigmoid(z) rounds to 0."""
     if node.op is log and (z := _sigmoid_argument(node.inputs[0], match)):
@@ -51,7 +39,7 @@ def log_of_sigmoid(node: Apply, match: Matcher) -> Variable | None:
     return None
 
 
-@stability_rule
+@STABILITY_RULES
 def log_of_one_minus_sigmoid(node: Apply, match: Matcher) -> Variable | None:
     """log1p(-sigmoid(z)) -> -softplus(z), which stays finite when sigmoid(z) rounds to 1."""
     if (
@@ -63,7 +51,7 @@ def log_of_one_minus_sigmoid(node: Apply, match: Matcher) -> Variable | None:
     return None
 
 
-@stability_rule
+@STABILITY_RULES
 def log_of_softmax(node: Apply, match: Matcher) -> Variable | None:
     """log(softmax(z)) -> z - logsumexp(z), which stays finite when a probability rounds to 0."""
     if node.op is not log:
@@ -75,7 +63,7 @@ def log_of_softmax(node: Apply, match: Matcher) -> Variable | None:
     return None
 
 
-@stability_rule
+@STABILITY_RULES
 def weighted_log_softmax(node: Apply, match: Matcher) -> Variable | None:
     """target * logsoftmax(z) -> 0, and not NaN, where the target is 0 and z is -infinity.
 
@@ -90,19 +78,19 @@ def weighted_log_softmax(node: Apply, match: Matcher) -> Variable | None:
     return None
 
 
-@stability_rule
+@STABILITY_RULES
 def log_of_exp(node: Apply, match: Matcher) -> Variable | None:
     """log(exp(x)) -> x, which stays finite when exp(x) overflows or rounds to 0."""
     return match.argument(node.inputs[0], exp) if node.op is log else None
 
 
-@stability_rule
+@STABILITY_RULES
 def log_of_sum_of_exp(node: Apply, match: Matcher) -> Variable | None:
     """log(sum(exp(x))) -> logsumexp(x), which takes the largest x out before exp can overflow."""
     return _log_of_total(node.inputs[0], match) if node.op is log else None
 
 
-@stability_rule
+@STABILITY_RULES
 def log_of_exp_over_sum(node: Apply, match: Matcher) -> Variable | None:
     """log(exp(a) / sum(exp(x))) -> a - logsumexp(x): some entries of a softmax, by hand."""
     if node.op is log and (parts := match.operands(node.inputs[0], true_div)):
@@ -111,7 +99,7 @@ def log_of_exp_over_sum(node: Apply, match: Matcher) -> Variable | None:
     return None
 
 
-@stability_rule
+@STABILITY_RULES
 def log_of_det(node: Apply, match: Matcher) -> Variable | None:
     """log(det(a)) and log(abs(det(a))) -> slogdet(a), which is finite where det(a) overflows."""
     if node.op is not log:
@@ -125,7 +113,7 @@ def log_of_det(node: Apply, match: Matcher) -> Variable | None:
     return moved(log_size if inside_abs else log(sign) + log_size)  # log(-1) is NaN, as it must be
 
 
-@stability_rule
+@STABILITY_RULES
 def log_of_one_plus(node: Apply, match: Matcher) -> Variable | None:
     """log(1 + x) -> log1p(x), which keeps the digits of a tiny x."""
     if node.op is log and (x := match.added_to(node.inputs[0], 1)):
@@ -133,7 +121,7 @@ def log_of_one_plus(node: Apply, match: Matcher) -> Variable | None:
     return None
 
 
-@stability_rule
+@STABILITY_RULES
 def log_of_one_plus_exp(node: Apply, match: Matcher) -> Variable | None:
     """log1p(exp(x)) -> softplus(x), which is just x where exp(x) would overflow."""
     if node.op is log1p and (x := match.argument(node.inputs[0], exp)):
@@ -141,7 +129,7 @@ def log_of_one_plus_exp(node: Apply, match: Matcher) -> Variable | None:
     return None
 
 
-@stability_rule
+@STABILITY_RULES
 def exp_minus_one(node: Apply, match: Matcher) -> Variable | None:
     """exp(x) - 1 -> expm1(x), which keeps the digits of a tiny x."""
     u = match.added_to(node.output, -1) if node.op in (plus, sub) else None
@@ -150,7 +138,7 @@ def exp_minus_one(node: Apply, match: Matcher) -> Variable | None:
     return None
 
 
-@stability_rule
+@STABILITY_RULES
 def one_minus_exp(node: Apply, match: Matcher) -> Variable | None:
     """1 - exp(x) -> -expm1(x), for the same reason."""
     is_one_minus = node.op is sub and match.is_number(node.inputs[0], 1, beside=node.inputs[1])
@@ -159,7 +147,7 @@ def one_minus_exp(node: Apply, match: Matcher) -> Variable | None:
     return None
 
 
-@stability_rule
+@STABILITY_RULES
 def sigmoid_by_hand(node: Apply, match: Matcher) -> Variable | None:
     """c / (1 + exp(u)) -> c * sigmoid(-u), and exp(u) / (1 + exp(u)) -> sigmoid(u)."""
     if node.op is true_div:
@@ -178,7 +166,7 @@ def sigmoid_by_hand(node: Apply, match: Matcher) -> Variable | None:
     return top * sigmoid(-u)
 
 
-@stability_rule
+@STABILITY_RULES
 def softmax_by_hand(node: Apply, match: Matcher) -> Variable | None:
     """exp(z) / sum(exp(z)) -> softmax(z), which takes the largest z out first."""
     if node.op is not true_div or (z := match.argument(node.inputs[0], exp)) is None:
@@ -204,7 +192,7 @@ def softmax_by_hand(node: Apply, match: Matcher) -> Variable | None:
     return Softmax(axes)(z) if aligned == expected else None
 
 
-@stability_rule
+@STABILITY_RULES
 def norm_by_hand(node: Apply, match: Matcher) -> Variable | None:
     """sqrt(sum(x ** 2)) -> root(sum(x ** 2), 2), whose gradient at zero is 0 and not NaN."""
     if node.op is not sqrt and not (node.op is power and match.is_number(node.inputs[1], 0.5)):
@@ -231,7 +219,7 @@ def _adds_up_squares(total: Variable, match: Matcher) -> bool:
     return True
 
 
-@stability_rule
+@STABILITY_RULES
 def square_of_norm(node: Apply, match: Matcher) -> Variable | None:
     """root(total, 2) ** 2 -> total, which is smooth at zero although the root is not."""
     norm = _base_of_square(node, match)
@@ -262,7 +250,7 @@ def _sum_behind(total: Variable, match: Matcher) -> tuple[Apply | None, list[Ext
     return node, [1 if static_length(extent) == 1 else extent for extent in extents]
 
 
-def _in_standard_form(variable: Variable, by_hand: StabilityRule, match: Matcher) -> Apply | None:
+def _in_standard_form(variable: Variable, by_hand: Rule, match: Matcher) -> Apply | None:
     """The node that computes `variable`, after the rule for its handwritten form.
 
     `grad` meets log(p) before it meets p, so p has not been rewritten yet.

@@ -1,7 +1,6 @@
 """The "speed" pass: what someone tuning NumPy by hand would do, as rules for any graph.
 
-These run last, just before code is written, so their ops need no gradients. Each rule can also ask
-who else reads a variable.
+These run last, just before code is written, so their ops need no gradients.
 """
 
 from dataclasses import replace
@@ -10,13 +9,12 @@ from typing import Any
 from minitheano.compiler.compound import Compound
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.program import Program
-from minitheano.compiler.rewrites.engine import Rewriter, Rule
+from minitheano.compiler.rewrites.engine import Rewriter
 from minitheano.compiler.speed import crossentropy, indexing, masks, products, signs, slices
-from minitheano.compiler.speed.questions import SpeedRule, Usage
-from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
+from minitheano.messages.origin import node_from
 
-_RULES: list[SpeedRule] = [  # tried in this order
+_RULES = [  # tried in this order
     indexing.cast_after_indexing,
     indexing.widen_indices,
     indexing.write_a_scalar,
@@ -38,15 +36,9 @@ SPEED_RULES = {rule.__name__: rule for rule in _RULES}
 
 
 def sped_up(program: Program, mode: Mode) -> Program:
-    def bound(rule: SpeedRule) -> Rule:
-        return lambda node: rule(node, usage)
-
-    rules = {
-        name: bound(rule) for name, rule in SPEED_RULES.items() if mode.includes("speed", name)
-    }
-    rewriter = Rewriter(rules, merge=mode.includes("merge"))
-    usage = Usage(program.results, rewriter.originals)
-    return program.through(rewriter) if rules else program
+    """`program`, rewritten by the speed rules that `mode` includes."""
+    rules = {name: rule for name, rule in SPEED_RULES.items() if mode.includes("speed", name)}
+    return program.through(Rewriter(rules, merge=mode.includes("merge"))) if rules else program
 
 
 def with_quick_insides(program: Program, mode: Mode) -> Program:
@@ -60,7 +52,7 @@ def with_quick_insides(program: Program, mode: Mode) -> Program:
         copy = node.rebuilt([new.get(v, v) for v in node.inputs], [v.type for v in node.outputs])
         if isinstance(node.op, Compound):
             op = _with_quick_graph(node.op, getattr(node.op, "mode", None) or mode)
-            copy = Apply(op, copy.inputs, node.origin, [v.type for v in node.outputs])
+            copy = node_from(node.origin, op, copy.inputs, [v.type for v in node.outputs])
         for old, output in zip(node.outputs, copy.outputs, strict=True):
             new[old], output.name = output, old.name
     outputs, updates = program.split([new.get(v, v) for v in program.results])

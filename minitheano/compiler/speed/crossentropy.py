@@ -6,7 +6,7 @@ that into g - exp(log_p) * sum(g). These rules look at g to tell what the target
 
 import numpy as np
 
-from minitheano.compiler.speed.questions import Usage, is_zeros, made_by, scalar_and_array
+from minitheano.compiler.rewrites.match import Matcher
 from minitheano.graph.arithmetic import exp, sub, times
 from minitheano.graph.extents import axes_of
 from minitheano.graph.indexing import ARange, IncSubtensor
@@ -62,49 +62,50 @@ class _GradientForTargets(_Gradient):
     kernel = gradient_for_targets
 
 
-def softmax_with_labels(node: Apply, usage: Usage) -> Variable | None:
+def softmax_with_labels(node: Apply, match: Matcher) -> Variable | None:
     """For the cost log_p[arange(n), labels]. Then g is zeros, with one entry added in each row."""
-    log_p = _log_softmax_behind(node)
-    writing = None if log_p is None else made_by(node.inputs[0], IncSubtensor)
+    log_p = _log_softmax_behind(node, match)
+    writing = None if log_p is None else match.made_by(node.inputs[0], IncSubtensor)
     if writing is None or pattern_of(writing) != (SLOT, SLOT):
         return None
     zeros, share, rows, labels = writing.inputs
-    if not is_zeros(zeros) or not _counts_up(rows) or (labels.ndim, labels.dtype) != (1, "int64"):
+    is_one_per_row = _counts_up(rows, match) and (labels.ndim, labels.dtype) == (1, "int64")
+    if not is_one_per_row or not match.is_zeros(zeros):
         return None
     weights = -share if share.ndim == 0 else dimshuffle(-share, 0, "x")
     return _GradientForLabels()(log_p, rows, labels, weights)
 
 
-def softmax_with_targets(node: Apply, usage: Usage) -> Variable | None:
+def softmax_with_targets(node: Apply, match: Matcher) -> Variable | None:
     """For the cost targets * log_p, as with one-hot rows. Then g is a scalar times the targets."""
-    log_p = _log_softmax_behind(node)
-    parts = None if log_p is None else scalar_and_array(node.inputs[0])
+    log_p = _log_softmax_behind(node, match)
+    parts = None if log_p is None else match.scalar_and_array(node.inputs[0])
     if parts is None:
         return None
     factor, targets = parts
     return _GradientForTargets()(log_p, targets, -factor)
 
 
-def _log_softmax_behind(node: Apply) -> Variable | None:
+def _log_softmax_behind(node: Apply, match: Matcher) -> Variable | None:
     """The matrix `log_p`, if `node` is g - exp(log_p) * sum(g) in a gradient, with sums by row."""
-    if node.op is not sub or not node.origin.backward or node.output.ndim != 2:
+    if node.op is not sub or not match.in_gradient(node) or node.output.ndim != 2:
         return None
     g, product = node.inputs
-    multiplying = made_by(product, times)
+    multiplying = match.made_by(product, times)
     if multiplying is None:
         return None
-    exponential, summing = made_by(multiplying.inputs[0], exp), multiplying.inputs[1].owner
+    exponential, summing = match.made_by(multiplying.inputs[0], exp), multiplying.inputs[1].owner
     sums_rows = summing and summing.op == Sum((1,), keepdims=True) and summing.inputs == (g,)
     if exponential and sums_rows and exponential.inputs[0].type == g.type:
         return exponential.inputs[0]
     return None
 
 
-def _counts_up(rows: Variable) -> bool:
+def _counts_up(rows: Variable, match: Matcher) -> bool:
     """Whether `rows` is 0, 1, 2 and so on. The mask [False, True] only compares equal to that."""
     if rows.dtype != "int64":
         return False
     if isinstance(rows, Constant):
         return rows.ndim == 1 and np.array_equal(rows.data, np.arange(len(rows.data)))
-    counting = made_by(rows, ARange)
+    counting = match.made_by(rows, ARange)
     return counting is not None and [extent_of(v) for v in counting.inputs[::2]] == [0, 1]

@@ -1,6 +1,6 @@
 """Speed rules for indexing, and for the gradients that it leads to."""
 
-from minitheano.compiler.speed.questions import Usage, is_zeros, made_by
+from minitheano.compiler.rewrites.match import Matcher
 from minitheano.graph.arithmetic import neg, plus
 from minitheano.graph.elementwise import Cast, cast
 from minitheano.graph.indexing import IncSubtensor, Subtensor
@@ -11,23 +11,23 @@ from minitheano.ops.shapes.indexing import SetSubtensor
 from minitheano.ops.traits import pattern_of
 
 
-def cast_after_indexing(node: Apply, usage: Usage) -> Variable | None:
+def cast_after_indexing(node: Apply, match: Matcher) -> Variable | None:
     """cast(data)[rows] -> cast(data[rows]): convert the minibatch, and not the data set."""
-    if isinstance(node.op, Subtensor) and (casting := made_by(node.inputs[0], Cast)):
+    if isinstance(node.op, Subtensor) and (casting := match.made_by(node.inputs[0], Cast)):
         return casting.op(node.op(casting.inputs[0], *node.inputs[1:]))
     return None
 
 
-def write_a_scalar(node: Apply, usage: Usage) -> Variable | None:
+def write_a_scalar(node: Apply, match: Matcher) -> Variable | None:
     """x[...] += fill(model, c) -> x[...] += c, where the index has given `model` its shape."""
     if not isinstance(node.op, IncSubtensor | SetSubtensor):
         return None
     x, y, *indices = node.inputs
-    filling = made_by(y, Fill)
+    filling = match.made_by(y, Fill)
     if filling is None or filling.inputs[1].ndim > 0:
         return None
     model, value = filling.inputs
-    while negating := made_by(model, neg):  # as in -log_p[rows, labels]
+    while negating := match.made_by(model, neg):  # as in -log_p[rows, labels]
         (model,) = negating.inputs
     part = model.owner
     if part and part.op == Subtensor(node.op.pattern) and list(part.inputs[1:]) == indices:
@@ -35,27 +35,27 @@ def write_a_scalar(node: Apply, usage: Usage) -> Variable | None:
     return None
 
 
-def scatter_into_the_sum(node: Apply, usage: Usage) -> Variable | None:
+def scatter_into_the_sum(node: Apply, match: Matcher) -> Variable | None:
     """a + inc_subtensor(zeros[i], g) -> inc_subtensor(a[i], g), where `grad` adds up shares.
 
     Only there, since adding the zeros turns -0.0 into 0.0, which a user's own sum must keep doing.
     """
-    if node.op is not plus or not node.origin.backward:
+    if node.op is not plus or not match.in_gradient(node):
         return None
     for total, share in (node.inputs, node.inputs[::-1]):
-        writing = share.owner if usage.is_single(share) and total.type == share.type else None
-        if writing and _adds_to_zeros(writing):
+        writing = share.owner if match.is_single(share) and total.type == share.type else None
+        if writing and _adds_to_zeros(writing, match):
             return IncSubtensor(pattern_of(writing))(total, *writing.inputs[1:])
     return None
 
 
-def _adds_to_zeros(node: Apply) -> bool:
+def _adds_to_zeros(node: Apply, match: Matcher) -> bool:
     """Setting counts as adding if no entry can be named twice, which takes an array of indices."""
     is_like_adding = isinstance(node.op, SetSubtensor) and not any(i.ndim for i in node.inputs[2:])
-    return (is_like_adding or isinstance(node.op, IncSubtensor)) and is_zeros(node.inputs[0])
+    return (is_like_adding or isinstance(node.op, IncSubtensor)) and match.is_zeros(node.inputs[0])
 
 
-def widen_indices(node: Apply, usage: Usage) -> Variable | None:
+def widen_indices(node: Apply, match: Matcher) -> Variable | None:
     """x[i] -> x[int64(i)] for an array i. NumPy would convert it at each use, and more slowly."""
     if not isinstance(node.op, Subtensor | IncSubtensor | SetSubtensor):
         return None

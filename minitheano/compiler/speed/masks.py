@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from minitheano.compiler.speed.questions import Usage, is_zero
+from minitheano.compiler.rewrites.match import Matcher, is_zero
 from minitheano.graph.arithmetic import switch
 from minitheano.graph.elementwise import flat
 from minitheano.graph.node import Apply
@@ -21,7 +21,7 @@ def keep_where(mask: Array, x: Array) -> Array:
 _keep_where = TrustedElementwise("keep_where", keep_where, flat)
 
 
-def mask_by_bits(node: Apply, usage: Usage) -> Variable | None:
+def mask_by_bits(node: Apply, match: Matcher) -> Variable | None:
     """switch(c, x, 0), which every rectifier's gradient has, without a jump for each entry."""
     if node.op is not switch or node.inputs[0].dtype != "bool" or not node.output.type.is_float:
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from minitheano.compiler.speed.questions import Usage, is_small, made_by, scalar_and_array
+from minitheano.compiler.rewrites.match import Matcher, is_small
 from minitheano.graph.arithmetic import neg, plus, sub, times
 from minitheano.graph.extents import Extent, axes_of
 from minitheano.graph.node import Apply
@@ -42,10 +42,10 @@ class _SumOfSquares(Op, Traits):
         return f"{refer(kernel, self.name)}({x[0]})"
 
 
-def squares_by_dot(node: Apply, usage: Usage) -> Variable | None:
+def squares_by_dot(node: Apply, match: Matcher) -> Variable | None:
     """sum(x ** 2) -> dot(x, x): one pass and no temporary."""
     is_total = isinstance(node.op, Sum) and node.output.ndim == 0
-    squaring = made_by(node.inputs[0], sqr) if is_total else None
+    squaring = match.made_by(node.inputs[0], sqr) if is_total else None
     if squaring and node.output.dtype in ("float32", "float64"):
         return _SumOfSquares()(*squaring.inputs)
     return None
@@ -65,12 +65,12 @@ class _RowDots(Op, Traits):
         return f"np.vecdot({', '.join(operands)})"
 
 
-def rows_by_dot(node: Apply, usage: Usage) -> Variable | None:
+def rows_by_dot(node: Apply, match: Matcher) -> Variable | None:
     """sum(a * b, axis=-1) -> vecdot(a, b): one pass and no temporary. For float64 alone."""
     if not isinstance(node.op, Sum) or node.op != Sum((node.inputs[0].ndim - 1,)):
         return None
     (product,) = node.inputs
-    multiplying = made_by(product, times) if usage.is_single(product) else None
+    multiplying = match.made_by(product, times) if match.is_single(product) else None
     alike = ("float64", product.broadcastable)
     if multiplying and all((v.dtype, v.broadcastable) == alike for v in multiplying.inputs):
         return _RowDots()(*multiplying.inputs)
@@ -98,42 +98,42 @@ class _ScaledDot(Op, Traits):
         return f"{refer(scaled_dot, self.name)}({', '.join(operands)})"
 
 
-def scale_inside(node: Apply, usage: Usage) -> Variable | None:
+def scale_inside(node: Apply, match: Matcher) -> Variable | None:
     """Move a scalar factor to where it costs no pass over a large array of its own.
 
     rate * (dot(a, b) + decay * w) -> dot(a, rate * b) + (rate * decay) * w
     """
-    parts = scalar_and_array(node.output)
+    parts = match.scalar_and_array(node.output)
     if parts is None or is_small(node.output):
         return None
     factor, x = parts
-    if usage.is_single(x) and (adding := made_by(x, plus)) and _is_moderate(factor):
-        left, right = (_absorbing(factor, term, usage) for term in adding.inputs)
+    if match.is_single(x) and (adding := match.made_by(x, plus)) and _is_moderate(factor):
+        left, right = (_absorbing(factor, term, match) for term in adding.inputs)
         return None if left is None or right is None else left + right
-    return _absorbing(factor, x, usage)
+    return _absorbing(factor, x, match)
 
 
-def decay_by_a_factor(node: Apply, usage: Usage) -> Variable | None:
+def decay_by_a_factor(node: Apply, match: Matcher) -> Variable | None:
     """w - (c * w + d) -> (1 - c) * w - d: one pass less in a step with weight decay.
 
     Not for a c so small that 1 - c would keep under half of its digits. Where w has overflowed,
     it stays infinite, and does not turn into NaN.
     """
-    adding = made_by(node.inputs[1], plus) if node.op is sub else None
-    if adding is None or not usage.is_single(adding.output) or is_small(node.output):
+    adding = match.made_by(node.inputs[1], plus) if node.op is sub else None
+    if adding is None or not match.is_single(adding.output) or is_small(node.output):
         return None
     w = node.inputs[0]
     for decay, rest in (adding.inputs, adding.inputs[::-1]):
-        c, decayed = scalar_and_array(decay) or (None, None)
-        is_alike = decayed is w and rest.dtype == w.dtype and usage.is_single(decay)
+        c, decayed = match.scalar_and_array(decay) or (None, None)
+        is_alike = decayed is w and rest.dtype == w.dtype and match.is_single(decay)
         if is_alike and isinstance(c, Constant) and math.sqrt(np.finfo(w.dtype).eps) < c.data < 0.5:
             return Constant(1 - c.data) * w - rest
     return None
 
 
-def _absorbing(factor: Variable, term: Variable, usage: Usage) -> Variable | None:
+def _absorbing(factor: Variable, term: Variable, match: Matcher) -> Variable | None:
     """factor * term, if that can be had for the price of `term` alone."""
-    node = term.owner if usage.is_single(term) else None
+    node = term.owner if match.is_single(term) else None
     if node is None or any(operand.dtype != factor.dtype for operand in node.inputs):
         return None
     if node.op == Dot(1) and all(operand.ndim == 2 for operand in node.inputs):

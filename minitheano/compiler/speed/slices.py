@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from minitheano.compiler.speed.questions import Usage, is_zeros, made_by
+from minitheano.compiler.rewrites.match import Matcher
 from minitheano.graph.arithmetic import tanh
 from minitheano.graph.indexing import IncSubtensor, Subtensor
 from minitheano.graph.node import Apply
@@ -42,16 +42,16 @@ def _band(node: Apply) -> Band | None:
     return band if step is None and 0 <= band.start < band.stop else None
 
 
-def write_over_zeros(node: Apply, usage: Usage) -> Variable | None:
+def write_over_zeros(node: Apply, match: Matcher) -> Variable | None:
     """d[:, a:b] += g -> d[:, a:b] = g in a gradient, if that part of d still holds its zeros."""
-    band = _band(node) if isinstance(node.op, IncSubtensor) and node.origin.backward else None
+    band = _band(node) if isinstance(node.op, IncSubtensor) and match.in_gradient(node) else None
     if band is None:
         return None
     before = node.inputs[0]
     for _ in range(MOST_SLICES):
-        if is_zeros(before):
+        if match.is_zeros(before):
             return SetSubtensor(pattern_of(node))(*node.inputs)
-        earlier = made_by(before, SetSubtensor)
+        earlier = match.made_by(before, SetSubtensor)
         written = None if earlier is None else _band(earlier)
         if earlier is None or written is None or not written.is_apart_from(band):
             break
@@ -59,13 +59,13 @@ def write_over_zeros(node: Apply, usage: Usage) -> Variable | None:
     return None
 
 
-def gates_together(node: Apply, usage: Usage) -> Variable | None:
+def gates_together(node: Apply, match: Matcher) -> Variable | None:
     """sigmoid(z[:, :n]) and sigmoid(z[:, n:2*n]) -> the halves of one sigmoid(z[:, :2*n])."""
-    slicing = made_by(node.inputs[0], Subtensor) if node.op in (sigmoid, tanh) else None
+    slicing = match.made_by(node.inputs[0], Subtensor) if node.op in (sigmoid, tanh) else None
     if slicing is None:
         return None
     z, band = slicing.inputs[0], _band(slicing)
-    gates = _gates(z, node.op, usage)
+    gates = _gates(z, node.op, match)
     if band is None or band not in gates:
         return None
     whole = _joined(band, gates)
@@ -75,16 +75,16 @@ def gates_together(node: Apply, usage: Usage) -> Variable | None:
     return within_whole.of(node.op(whole.of(z)))
 
 
-def _gates(z: Variable, op: Op, usage: Usage) -> list[Band]:
+def _gates(z: Variable, op: Op, match: Matcher) -> list[Band]:
     """The bands of z that `op` is applied to.
 
     A gate that is returned is left out. As a slice it would be slower for its readers.
     """
-    readers, gates = usage.readers(z), []
+    readers, gates = match.readers(z), []
     for slicing in readers if len(readers) <= MOST_SLICES else ():
         if slicing and isinstance(slicing.op, Subtensor) and (band := _band(slicing)):
-            for node in usage.readers(slicing.output):
-                if node and node.op is op and not usage.is_result(node.output):
+            for node in match.readers(slicing.output):
+                if node and node.op is op and None not in match.readers(node.output):
                     gates.append(band)
     return gates
 

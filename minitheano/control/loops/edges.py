@@ -62,8 +62,8 @@ def with_logs_outside(
     Each of `operands` maps inner inputs to outer variables, and the new inputs are added to them.
     """
 
-    def lifted(node: Apply) -> Variable | None:
-        match = Matcher()
+    def lifted(node: Apply, _: Matcher) -> Variable | None:
+        match = Matcher()  # the gradient is still to come, so grad_clip(p) must not be read as p
         if node.op not in (log, log1p):
             return None
         q = _taken_from_one(node, match)

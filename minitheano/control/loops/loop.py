@@ -22,7 +22,7 @@ import numpy as np
 from minitheano.compiler.compound import Compound
 from minitheano.compiler.evaluate import evaluate
 from minitheano.compiler.mode import Mode
-from minitheano.compiler.rewrites.engine import in_place_of
+from minitheano.compiler.rewrites.match import in_place_of
 from minitheano.compiler.schedule import Uses
 from minitheano.control.loops.tails import rows_needed
 from minitheano.control.loops.trial import trial_lengths, tried_shape
