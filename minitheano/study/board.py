@@ -5,7 +5,7 @@ written out inside the formula that uses it, as the product is in h = tanh(dot(x
 """
 
 from collections import ChainMap, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from minitheano.compiler.compound import Compound
@@ -19,10 +19,10 @@ from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.elementwise.identities import Identity
 from minitheano.ops.shapes.broadcasting import Rebroadcast
 from minitheano.ops.traits import value_inputs
-from minitheano.study.maths.algebra import Algebra
 from minitheano.study.maths.lengths import Lengths
+from minitheano.study.maths.rules import RULES
 from minitheano.study.maths.simplify import Simplification
-from minitheano.study.maths.terms import Term
+from minitheano.study.maths.terms import Algebra, Term
 from minitheano.study.maths.translate import Translation
 from minitheano.study.maths.writer import Formula
 from minitheano.study.trace import Move, Trace
@@ -155,7 +155,7 @@ class Board:
             if move.kind == "forward":
                 term = meanings[variable]
             else:
-                simplification = Simplification(algebra, ChainMap(adjoints, known), lengths)
+                simplification = Simplification(algebra, ChainMap(adjoints, known), lengths, RULES)
                 term = simplification.translate(move.expression)
             written = Formula([term], trace.names)
             yield Step(**vars(move), target=Formula([target], trace.names), formula=written)
@@ -170,7 +170,7 @@ class Board:
 class _AsWritten(Translation):
     """Word for word, but a copy reads as what it copies. So does a cast, without `plumbing`."""
 
-    def __init__(self, algebra: Algebra, symbols: Mapping[Variable, Term], plumbing: bool) -> None:
+    def __init__(self, algebra: Algebra, symbols: dict[Variable, Term], plumbing: bool) -> None:
         super().__init__(algebra, symbols)
         self.plumbing = plumbing
 

@@ -18,7 +18,8 @@ from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.identities import ZeroGrad
 from minitheano.ops.elementwise.probes import GradClip, GradScale
 from minitheano.study.board import Board, Step
-from minitheano.study.maths.latex import Latex, escaped
+from minitheano.study.maths.latex import Latex
+from minitheano.study.maths.latex_names import escaped
 from minitheano.study.names import printable
 from minitheano.study.norms import AdjointNorms
 from minitheano.study.subject import with_targets

@@ -1,17 +1,23 @@
-"""`formula`: an expression as simplified, readable mathematics."""
+"""`formula`: an expression as simplified, readable mathematics.
 
-from itertools import islice
+This file chooses what is written by name and what stands on the left-hand side. The algebra and the
+writing are in maths/, whose `__init__.py` has a map and a worked example.
+"""
+
+from itertools import chain, islice
 from typing import Any
 
 from minitheano.compiler.compound import Compound
+from minitheano.control.loops.loop import Loop
 from minitheano.graph.traverse import ancestors, topological_order, walk
 from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for
-from minitheano.study.maths.algebra import Algebra
 from minitheano.study.maths.lengths import Lengths
-from minitheano.study.maths.loops import LoopSimplification
-from minitheano.study.maths.terms import Call
-from minitheano.study.maths.writer import Derivative, Formula
+from minitheano.study.maths.rules import RULES
+from minitheano.study.maths.rules.loops import loop
+from minitheano.study.maths.simplify import Simplification
+from minitheano.study.maths.terms import Algebra
+from minitheano.study.maths.writer import Formula
 from minitheano.study.names import Names
 from minitheano.study.subject import as_program
 
@@ -27,6 +33,8 @@ def formula(expression: Any, *, expand: bool = False) -> Formula:
     A named subexpression appears by its name, unless `expand` writes it out. Broadcasting is left
     implicit, so a vector of ones reads `1`.
     """
+    # A gradient holds a stable and a written form of some parts. `as_program` keeps the form that
+    # `function` would run, so the rules never meet the test that chooses between the two.
     outputs = as_program(expression, rewritten=False).results
     variables = ancestors(outputs)
     named = [] if expand else [v for v in variables if v.name and v.owner]
@@ -39,34 +47,34 @@ def formula(expression: Any, *, expand: bool = False) -> Formula:
 
     algebra = Algebra()
     symbols = {variable: algebra.symbol(variable) for variable in named}
-    simplification = LoopSimplification(algebra, symbols, Lengths(nodes))
-    simplification.shows_unit_axes = any(v.broadcastable[:1] == (True,) for v in outputs)
-    meanings = {}
+    translation = Simplification(algebra, symbols, Lengths(nodes), RULES | {Loop: loop})
+    translation.shows_unit_axes = any(v.broadcastable[:1] == (True,) for v in outputs)
     for node in nodes:
-        for output, term in zip(node.outputs, simplification.visit(node), strict=True):
-            meanings[output] = term
-            # A gradient often computes a named value afresh. It should go by that name too.
-            if output in symbols and output not in outputs and isinstance(term, Call):
+        for output, term in zip(node.outputs, translation.visit(node), strict=True):
+            # A gradient often computes a named value afresh. That copy goes by the name too.
+            if output in symbols and output not in outputs and term.op:
                 algebra.names.setdefault(term, symbols[output])
-    terms = [meanings.get(output) or simplification.term(output) for output in outputs]
+    terms = [translation.terms.get(v) or translation.translate(v) for v in outputs]
     given = expression if isinstance(expression, list | tuple) else [expression]
-    heads = [_head(v) if isinstance(v, Variable) else None for v in given]
-    heads = heads if len(heads) == len(terms) else [None] * len(terms)
-    mentioned = [v for head in heads if head for v in (head.of, *head.by)]
-    return Formula(terms, Names([*variables, *mentioned]), heads)
+    heads = [_head(v) if isinstance(v, Variable) else [] for v in given]
+    return Formula(terms, Names(chain(variables, *heads)), heads)
 
 
-def _head(variable: Variable) -> Derivative | None:
-    """What `variable` is the derivative of, as `grad` or `jacobian` noted, or else its name."""
+def _head(variable: Variable) -> list[Variable]:
+    """The left-hand side: [cost, w] if `grad` noted that `variable` is the cost's gradient by w.
+
+    Otherwise it is the variable itself, if that is a result with a name, or else nothing.
+    """
     by: list[Variable] = []
     while variable.derivative_of and not (by and variable.name):
         variable, target = variable.derivative_of
         by.insert(0, target)
-    return Derivative(variable, tuple(by)) if by or (variable.name and variable.owner) else None
+    return [variable, *by] if by or (variable.name and variable.owner) else []
 
 
 def displayed(variable: Variable) -> str | None:
-    """LaTeX for a notebook, or None if the variable is a leaf or too large to take in."""
+    """LaTeX for a notebook, or None if the variable is a leaf or too large to read."""
+    # Count the operations, with those inside loops, but stop as soon as there are too many.
     graphs, room = [[variable]], MOST_DISPLAYED
     while graphs and room > 0:
         nodes = list(islice(walk(graphs.pop(), (), lambda node: node.inputs), room))

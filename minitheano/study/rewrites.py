@@ -1,4 +1,8 @@
-"""A function's rewrites, with the formulas before and after each."""
+"""`f.rewrites`: what the compiler changed in a function, with a formula before and after.
+
+A line reads like `log(1 + x)  ->  log1p(x)`. The two sides are translated word for word, because
+simplifying them would hide the very change that the line is there to show.
+"""
 
 from collections.abc import Sequence
 
@@ -6,22 +10,22 @@ from minitheano.compiler.rewrites.engine import Rewrite
 from minitheano.graph.traverse import ancestors
 from minitheano.graph.variables import Variable
 from minitheano.ops.traits import traits
-from minitheano.study.maths.algebra import Algebra
-from minitheano.study.maths.latex import escaped
+from minitheano.study.maths.latex_names import escaped
+from minitheano.study.maths.terms import Algebra
 from minitheano.study.maths.translate import Translation
 from minitheano.study.maths.writer import Formula
 from minitheano.study.names import Names
 
 MOST_SHOWN = 200
-SMALLEST_HIDDEN = 6  # symbols and operations: a part this large, if untouched, is just a letter
-DEEPEST = 6
+SMALLEST_HIDDEN = 6  # variables: a part this large is written as a letter, if it did not change
+DEEPEST = 6  # levels of the graph that are shown
 
 
 class Rewrites(list[Rewrite]):
     """The rules that fired, in order. Each has its `rule`, and variables `before` and `after`."""
 
     def formulas(self) -> list[tuple[str, Formula, Formula]]:
-        """Each rule's name, with both sides word for word."""
+        """For each rewrite: the name of its rule, the formula before, and the formula after."""
         return [(rewrite.rule, *_sides(rewrite)) for rewrite in self]
 
     def __repr__(self) -> str:
@@ -45,7 +49,11 @@ class Rewrites(list[Rewrite]):
 
 
 def _sides(rewrite: Rewrite) -> tuple[Formula, Formula]:
-    """Write what changed. A part that both sides share goes by its name or, if large, a letter."""
+    """The formulas before and after, with the detail only where they differ.
+
+    A part that the rewrite left alone is written by its name if it has one, or else as a letter,
+    such as v1, if it is large. Whatever lies deeper than `DEEPEST` is a letter too.
+    """
     before, after = _nearby(rewrite.before), _nearby(rewrite.after)
     nearby = before | after
     shapes = {

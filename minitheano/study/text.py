@@ -1,4 +1,7 @@
-"""A graph as text: `pp` writes one expression, and `debugprint` a tree with a line per node."""
+"""A graph as text: `pp` writes one expression, and `debugprint` a tree with a line per node.
+
+Both are Theano's tools. Unlike `formula`, they simplify nothing, and so show the graph as it is.
+"""
 
 import sys
 from collections import Counter, defaultdict
@@ -14,8 +17,8 @@ from minitheano.study.subject import as_program
 from minitheano.study.values import summary
 
 LONGEST_REPEAT = 80  # characters: a longer subexpression that is used twice is written once
-LONGEST_LINE = 2_000
-DEEPEST_INDENT = 40
+LONGEST_LINE = 2_000  # characters: a longer subexpression gets a line of its own
+DEEPEST_INDENT = 40  # levels: deeper nodes are not indented any further
 ID_STYLES: dict[str, Callable[[Variable, int], str]] = {
     "CHAR": lambda variable, number: f"[id {_letters(number)}]",
     "int": lambda variable, number: f"[id {number}]",
@@ -61,11 +64,13 @@ def debugprint(
 ) -> Any:
     """Print the graph as a tree, to `depth` levels. `file="str"` returns the text instead.
 
-    A compiled function is shown as it runs, after rewriting. A node that has been shown before
-    is not opened again: its id tells which one it is. Calls that share the dict `used_ids` give
-    a node the same id, and those that share `done` do not open each other's nodes either.
-    `print_storage` adds the values that last between calls, which are the shared variables'.
-    `print_clients` adds the users of each result that has several.
+    A compiled function is shown as it runs, after rewriting. The inputs of a node are listed only
+    the first time that the node appears. After that, its id tells you which node it is.
+
+    Pass the same dict as `used_ids` to several calls, and a node has the same id in all of them.
+    Pass it as `done`, and a later call also skips the inputs that an earlier call has listed.
+    `print_storage` adds the value of each shared variable. `print_clients` adds the nodes that use
+    a result, if there are several.
     """
     if ids not in ID_STYLES:
         raise ValueError(f"ids is one of {list(ID_STYLES)}, not {ids!r}.")
@@ -108,6 +113,7 @@ def debugprint(
 
 
 def _label(variable: Variable, tag: str = "", print_type: bool = False) -> str:
+    """A line of the tree: the op or the leaf, and then its id, its type and its name."""
     node = variable.owner
     if node is None:
         parts = [describe(variable)]
@@ -125,6 +131,6 @@ def _label(variable: Variable, tag: str = "", print_type: bool = False) -> str:
 
 
 def _letters(number: int) -> str:
-    """`number` in base 26."""
+    """`number` in base 26, with letters for digits: 0 is A, 25 is Z, and 26 is BA."""
     rest, digit = divmod(number, 26)
     return (_letters(rest) if rest else "") + ascii_uppercase[digit]

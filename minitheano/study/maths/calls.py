@@ -1,7 +1,13 @@
-"""How a call is spelled in plain text, with all that tells it from another call."""
+"""The table of how calls are spelled in plain text.
 
-from collections.abc import Sequence
-from dataclasses import MISSING, fields, is_dataclass
+An entry is called as `spelling(term, *operands)`, and returns the text, or None to leave the call
+to the entry for a base class. Two calls that can have different values must not be spelled alike.
+So a convolution shows its stride, and a random draw shows its state.
+"""
+
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from typing import Any
 
 from minitheano.compiler.compound import Compound
 from minitheano.graph.elementwise import Elementwise
@@ -17,54 +23,66 @@ from minitheano.ops.nnet.activations import LogSoftmax
 from minitheano.ops.nnet.convolution import Filtering
 from minitheano.ops.random.sampling import Draw
 from minitheano.ops.shapes.broadcasting import Length
-from minitheano.study.maths.terms import Call
+from minitheano.study.maths.matrices import counted
+from minitheano.study.maths.terms import Term
 
 
-def template(term: Call, places: Sequence[str]) -> str:
-    """The text of `term`, with `places` standing for its operands."""
-    op, listed = term.op, ", ".join(places)
-    if isinstance(op, str):
-        return f"{op}([{listed}])" if op in ("ones", "zeros") else f"{op}({listed})"
-    if op == Length(0):
-        return f"len({listed})"
-    if isinstance(op, Reduction) and term.is_scalar:
-        return f"{op.name}({listed})"
-    if isinstance(op, Softmax | LogSoftmax) and len(term.pattern) == 1:
-        return f"{op.name}({listed})"
-    if isinstance(op, DimShuffle) and op.order:
-        kept = [axis for axis in op.order if axis != "x"]
-        if kept == list(range(len(term.parts[0].pattern))):
-            return f"{listed}[{', '.join('None' if k == 'x' else ':' for k in op.order)}]"
-    if isinstance(op, Draw):
-        parameters, size = places[1 : 1 + op.count], ", ".join(places[1 + op.count :])
-        return f"{op.distribution}({', '.join([*parameters, f'size=[{size}]'])}, state={places[0]})"
-    text = notation(op, *places)
-    is_abridged = any("\0" in place and place not in text for place in places)
-    if (
-        is_abridged
-        or text == f"{op.name}({listed})"
-        or (isinstance(op, KernelOp) and text.startswith(f"{op.name}("))
-    ):
-        return f"{op.name}({', '.join([*places, *_parameters(op)])})"
+def _call(name: str, *arguments: str) -> str:
+    return f"{name}({', '.join(arguments)})"
+
+
+def _any_op(term: Term, *operands: str) -> str:
+    """The op's own notation, unless that may leave out an operand or a parameter."""
+    op = term.op
+    text = notation(op, *operands)
+    is_abridged = any(operand not in text for operand in operands)
+    is_kernel = isinstance(op, KernelOp) and text.startswith(f"{op.name}(")
+    if is_abridged or is_kernel or text == _call(op.name, *operands):
+        return _call(op.name, *operands, *_parameters(op))
     return text
 
 
 def _parameters(op: Op) -> list[str]:
-    """Those that can change the op's values, and are not as usual."""
-    if not is_dataclass(op) or isinstance(
-        op, Elementwise | Softmax | LogSoftmax | Dot | ARange | Compound
-    ):
+    """The op's parameters that differ from their defaults, as `name=value`."""
+    are_implied = isinstance(op, Elementwise | Softmax | LogSoftmax | Dot | ARange | Compound)
+    if are_implied or not is_dataclass(op):
         return []
-    usual = {"border": "valid", "flip": True, "groups": 1}
-    shown = []
-    for field in fields(op):
-        value = getattr(op, field.name)
-        default = (
-            usual.get(field.name, field.default) if isinstance(op, Filtering) else field.default
-        )
-        if isinstance(op, Filtering) and field.name in ("stride", "dilation"):
-            default = (1,) * len(value)
-        is_plain = isinstance(value, int | float | str | tuple)
-        if is_plain and field.name != "name" and (default is MISSING or value != default):
-            shown.append(f"{field.name}={value!r}")
-    return shown
+    defaults = {field.name: field.default for field in fields(op)} | {"name": op.name}
+    if isinstance(op, Filtering):
+        ones = (1,) * len(op.stride)
+        defaults |= {"border": "valid", "flip": True, "groups": 1, "stride": ones, "dilation": ones}
+    return [
+        f"{name}={value!r}"
+        for name, default in defaults.items()
+        if isinstance(value := getattr(op, name), int | float | str | tuple) and value != default
+    ]
+
+
+def _new_axes(term: Term, x: str) -> str | None:
+    """x[:, None], for a shuffle that only adds axes."""
+    order = term.op.order
+    if order and [k for k in order if k != "x"] == list(range(term.parts[0].ndim)):
+        return f"{x}[{', '.join('None' if k == 'x' else ':' for k in order)}]"
+    return None
+
+
+def _draw(term: Term, state: str, *operands: str) -> str:
+    op = term.op
+    size = ", ".join(operands[op.count :])
+    return _call(op.distribution, *operands[: op.count], f"size=[{size}]", f"state={state}")
+
+
+SPELLINGS: dict[Any, Callable[..., str | None]] = {
+    Op: _any_op,
+    str: lambda term, *operands: _call(term.op, *operands),
+    **dict.fromkeys(["ones", "zeros"], lambda term, *sides: f"{term.op}([{', '.join(sides)}])"),
+    Length(0): lambda term, x: f"len({x})",
+    ARange: lambda term, start, stop, step: f"arange({stop})" if counted(term) else None,
+    # The axes are left out where there is no choice.
+    Reduction: lambda term, x: _call(term.op.name, x) if term.is_scalar else None,
+    **dict.fromkeys(
+        [Softmax, LogSoftmax], lambda term, z: _call(term.op.name, z) if term.ndim == 1 else None
+    ),
+    DimShuffle: _new_axes,
+    Draw: _draw,
+}

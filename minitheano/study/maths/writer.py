@@ -1,113 +1,77 @@
-"""Write terms out, defining each large repeated part once, so that diamonds do not explode."""
+"""`Formula`: lay out terms as lines of text or of LaTeX.
+
+A graph can use one value many times. Written out in full, ten steps of y = y * sin(y) would mention
+the first y over a thousand times. So a large part that is repeated gets a name, such as u1, and a
+line of its own: `where u1 = ...`.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any
 
+from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Variable
 from minitheano.study.maths.latex import Latex
-from minitheano.study.maths.plain import LOOSE, Plain, Text
+from minitheano.study.maths.plain import LOOSE, Plain
 from minitheano.study.maths.terms import Bound, Repetition, Symbol, Term
 from minitheano.study.names import Names
 
-MOST_REPEATED = 8  # symbols and operations: a part gets a name if that saves writing more
-LARGEST_LINE = 80
-
-
-class Derivative(NamedTuple):
-    """A left-hand side: `of`, differentiated by each of `by`. With no `by`, it is just a name."""
-
-    of: Variable
-    by: tuple[Variable, ...] = ()
+MOST_REPEATED = 8  # symbols and operations: a part gets a name if that saves writing more than this
+LARGEST_LINE = 80  # symbols and operations: a larger part gets a line of its own
+NEW_LINE = r" \\ & "
 
 
 class Formula:
     """Mathematics to read. `str()` is plain text, `latex` is LaTeX, and Jupyter typesets it.
 
-    `symbols` maps each name in the text to its variable. With `heads`, which has a left-hand side
-    or None for each term, the LaTeX stands on its own: it also says what its lengths N and M are.
+    `symbols` maps each name in the text to its variable.
+
+    `heads` has the left-hand side of each term in LaTeX: [] for none, [h] for "h =", and [cost, w]
+    for the derivative of the cost by w. A formula with `heads` is meant to stand on its own, so its
+    LaTeX also says what the lengths N and M are.
     """
 
-    def __init__(
-        self, terms: Sequence[Term], names: Names, heads: Sequence[Derivative | None] | None = None
-    ) -> None:
-        order = _in_order(terms)
-        self._bound = [term for term in order if isinstance(term, Bound)]
+    def __init__(self, terms: Any, names: Names, heads: Sequence[Sequence[Variable]] = ()) -> None:
+        self._terms, self._names, self._heads = terms, names, heads
+        order: Any = topological_order(terms, inputs_of=attrgetter("parts"))
+        self._order: list[Term] = order
+        self._bound = [term for term in self._order if isinstance(term, Bound)]
         names.update({b.variable: names.fresh(b.stem) for b in self._bound})
-        defined = {term: names.fresh("u", numbered=True) for term in _worth_defining(order)}
-        self._terms, self._order, self._defined, self._names = terms, order, defined, names
-        self._heads = heads
+        self._defined = {u: names.fresh("u", numbered=True) for u in _worth_defining(self._order)}
         self.text = self.written(Plain)
-        variables = [term.variable for term in order if isinstance(term, Symbol) and not term.free]
+        variables = [t.variable for t in self._order if isinstance(t, Symbol) and not t.free]
         self.symbols = {names[v]: v for v in variables if v in names}
 
     def written(self, style: type[Plain]) -> str:
-        lines, definitions = self._lines(style(self._names))
-        return "\n".join(
-            [
-                *(line.text for line in lines),
-                *(f"  where {u} = {text.text}" for u, text in definitions),
-            ]
-        )
+        return "\n".join(self._lines(style(self._names)))
 
     @cached_property
     def latex(self) -> str:
         style = Latex(self._names)
-        texts, definitions = self._lines(style)
-        heads = self._heads or [None] * len(texts)
-        lines = [
-            (f"{self._head(head, style)} = " if head else "") + style.at(LOOSE, text)
-            for head, text in zip(heads, texts, strict=True)
-        ]
-        lines += [
-            rf"\quad \text{{where }} {u} = {style.at(LOOSE, text)}" for u, text in definitions
-        ]
-        if self._heads is not None:
-            lines = self._with_letters(lines, style)
-        if len(lines) == 1:
-            return lines[0]
-        return r"\begin{aligned} & " + r" \\ & ".join(lines) + r" \end{aligned}"
+        lines = self._lines(style)
+        for k, head in enumerate(self._heads):
+            lines[k] = f"{style.head(*head)} = {lines[k]}" if head else lines[k]
+        text = NEW_LINE.join(lines)
+        if self._heads:
+            text = NEW_LINE.join(style.with_letters(text))
+        return rf"\begin{{aligned}} & {text} \end{{aligned}}" if NEW_LINE in text else text
 
-    def _head(self, head: Derivative, style: Latex) -> str:
-        if not head.of.name and head.of not in self._names:
-            self._names[head.of] = self._names.fresh("f" if head.of.ndim else "cost")
-        of, *by = (style.name(self._names[v]) for v in (head.of, *head.by))
-        if len(by) < 2:
-            return style.derivative(of, *by).text if by else of
-        if len(set(by)) == 1 and not head.by[0].ndim:
-            by = [f"{{{by[0]}}}^{{{len(by)}}}"]
-        elif [v.ndim for v in (head.of, *head.by)] == [0, 1, 1]:  # a Hessian
-            by[1] = rf"{{{by[1]}}}^{{\top}}"
-        below = r"\,".join(rf"\partial {name}" for name in by)
-        return rf"\frac{{\partial^{{{len(head.by)}}} {of}}}{{{below}}}"
-
-    def _with_letters(self, lines: list[str], style: Latex) -> list[str]:
-        """A letter for each length that is on show, and a line to say what they are."""
-        whole = " ".join(lines)
-        shown = sorted((length for length in style.lengths if length in whole), key=whole.index)
-        letters = [letter for letter in "NMKDL" if letter not in self._names.values()]
-        meanings = []
-        for length, letter in zip(shown, letters, strict=False):
-            lines = [
-                line.replace(f"{{{length}}}", f"{{{letter}}}").replace(length, f"{{{letter}}}")
-                for line in lines
-            ]
-            meanings.append(letter + style.lengths[length])
-        return lines + [r"\quad \text{where } " + r",\ ".join(meanings)] * bool(meanings)
-
-    def _lines(self, style: Plain) -> tuple[list[Text], list[tuple[str, Text]]]:
+    def _lines(self, style: Plain) -> list[str]:
+        """A line for each term, and then the definitions, with the outermost first."""
         texts, definitions = style.texts, []
         style.abbreviated.update(self._defined)
         for term in self._order:
-            texts[term] = style.write(term, [texts[part] for part in term.parts])
+            text = style.write(term, [texts[part] for part in term.parts])
             if term in self._defined:
-                name = style.defined(
+                meaning = style.at(LOOSE, text)
+                text = style.defined(
                     self._defined[term], [b for b in self._bound if b in term.free]
                 )
-                definitions.append((name.text, texts[term]))
-                texts[term] = name
-        return [texts[term] for term in self._terms], definitions[::-1]
+                definitions.append(f"{style.WHERE}{text.text} = {meaning}")
+            texts[term] = text._replace(ndim=term.ndim)
+        return [style.at(LOOSE, texts[term]) for term in self._terms] + definitions[::-1]
 
     def __repr__(self) -> str:
         return self.text
@@ -116,28 +80,16 @@ class Formula:
         return rf"$\displaystyle {self.latex}$"
 
 
-def _in_order(terms: Sequence[Term]) -> list[Term]:
-    """Each term once, after its parts."""
-    done: dict[Term, None] = {}
-    pending = [(term, False) for term in reversed(terms)]
-    while pending:
-        term, is_ready = pending.pop()
-        if is_ready:
-            done[term] = None
-        elif term not in done:
-            pending += [(term, True), *((part, False) for part in reversed(term.parts))]
-    return list(done)
-
-
 def _worth_defining(order: list[Term]) -> list[Term]:
+    """The parts that get a name. In `order`, each term comes after its parts."""
     uses = Counter(part for term in order for part in term.parts)
-    sizes: dict[Term, int] = {}
+    sizes: dict[Term, int] = {}  # as written, where a part with a name counts as 1
     chosen = []
     for term in order:
-        sizes[term] = 1 + sum(sizes[part] for part in term.parts)
-        repeated = sizes[term] * (uses[term] - 1) if sizes[term] > 3 else 0
-        is_long = sizes[term] > LARGEST_LINE or (isinstance(term, Repetition) and term.states)
-        if repeated > MOST_REPEATED or (uses[term] and is_long):
+        sizes[term] = size = 1 + sum(sizes[part] for part in term.parts)
+        is_repeated = size > 3 and size * (uses[term] - 1) > MOST_REPEATED
+        is_long = size > LARGEST_LINE or (isinstance(term, Repetition) and term.states)
+        if is_repeated or (uses[term] and is_long):
             chosen.append(term)
             sizes[term] = 1
     return chosen
