@@ -43,8 +43,7 @@ if TYPE_CHECKING:
     from minitheano.autodiff.check import check_grad
     from minitheano.autodiff.forward import Lop, Rop
     from minitheano.control.loops.checkpoints import scan_checkpoints
-    from minitheano.control.loops.folds import foldl, foldr, map, reduce
-    from minitheano.control.loops.scan import scan
+    from minitheano.control.loops.scan import foldl, foldr, map, reduce, scan
     from minitheano.legacy.alias import install_as_theano
     from minitheano.legacy.gradients import sparse_grad, subgraph_grad
     from minitheano.legacy.paths import (

@@ -1,4 +1,8 @@
-"""The many forms in which `scan` takes its arguments, and its step returns its results."""
+"""Read the arguments of `scan`, and what its step returns.
+
+Theano accepts each of these in several forms. A sequence, for example, may be a variable, or a dict
+with taps, alone or in a list. The functions here bring them into one form for lowering.py.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +17,9 @@ from minitheano.messages.purpose import collecting_nodes
 
 
 class until:
-    """Returned last by a step: the loop ends after the first step at which `condition` holds.
+    """A step returns `until(condition)`, after its other results, to end the loop early.
+
+    The first step at which `condition` holds is the last to run, and its outputs are kept.
 
     >>> double = lambda x: (2 * x, theano.scan_module.until(2 * x > 5))
     >>> theano.scan(double, outputs_info=T.ones(()), n_steps=100)[0].eval()
@@ -27,7 +33,7 @@ class until:
 
 
 class Updates(dict[SharedVariable, Variable]):
-    """The updates of a loop. As in Theano, `+` joins them with others."""
+    """A dict from shared variables to their new values. As in Theano, `+` joins two of them."""
 
     def __add__(self, other: Any) -> Updates:
         joined = Updates(self)
@@ -41,11 +47,15 @@ class Updates(dict[SharedVariable, Variable]):
 
 
 def as_list(given: Any) -> list[Any]:
+    """None becomes [], a list or a tuple becomes a list, and anything else becomes [given]."""
     return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
 
 
 def sequence_taps(given: Any, go_backwards: bool) -> list[Variable]:
-    """One sequence per tap, shifted so that entry t of each is what step t reads."""
+    """One slice of the sequence for each tap, such that step t reads entry t of every slice.
+
+    For x with the taps [-1, 0], the slices are x[:-1] and x[1:].
+    """
     given = given if isinstance(given, Mapping) else {"input": given}
     whole, taps = as_variable(given["input"]), as_list(given.get("taps")) or [0]
     if whole.ndim == 0:
@@ -59,7 +69,7 @@ def sequence_taps(given: Any, go_backwards: bool) -> list[Variable]:
 
 
 def state_taps(info: Any) -> tuple[Variable, list[int]] | None:
-    """The first value and the taps of an entry of `outputs_info`. None if it is not fed back."""
+    """The initial value and the taps in an entry of `outputs_info`, or None if it has none."""
     info = info if isinstance(info, Mapping) else {"initial": info}
     initial, taps = info.get("initial"), as_list(info.get("taps"))
     if initial is None and taps:
@@ -70,7 +80,7 @@ def state_taps(info: Any) -> tuple[Variable, list[int]] | None:
 
 
 def call_step(fn: Callable[..., Any], arguments: list[Any]) -> tuple[Any, set[Apply]]:
-    """What the step returns, and the nodes that it builds."""
+    """Call the user's step. Returns its result, and the nodes that were built during the call."""
     try:
         with collecting_nodes() as built:
             return fn(*arguments), built
@@ -86,7 +96,7 @@ def call_step(fn: Callable[..., Any], arguments: list[Any]) -> tuple[Any, set[Ap
 def parse_step_result(
     result: Any,
 ) -> tuple[list[Variable], dict[SharedVariable, Variable], Variable | None]:
-    """The outputs, the updates and the stop condition."""
+    """Sort what the step returned into its outputs, its updates and its stop condition."""
     parts = [result] if _is_updates(result) else as_list(result)
     stop = parts.pop().condition if parts and isinstance(parts[-1], until) else None
     outputs: list[Variable] = []
@@ -102,7 +112,7 @@ def parse_step_result(
 
 
 def _is_updates(part: Any) -> bool:
-    """A dict, or a list of pairs that each start with a shared variable."""
+    """Whether `part` is a dict, or a list of pairs that each start with a shared variable."""
     if isinstance(part, list | tuple) and part:
         is_pair = [isinstance(item, list | tuple) and len(item) == 2 for item in part]
         return all(is_pair) and all(isinstance(item[0], SharedVariable) for item in part)

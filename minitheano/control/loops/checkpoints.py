@@ -1,15 +1,17 @@
-"""`scan_checkpoints`: a loop whose gradient trades time for memory.
+"""`scan_checkpoints`: a loop whose gradient takes less memory, but more time.
 
-The gradient of a plain loop needs the state of all n steps. Here an outer loop goes over stretches
-of N steps, and keeps only the state at the end of each. On the way back it runs one stretch at a
-time again. That holds n / N + N states, for the price of a second forward pass.
+The gradient of a plain loop needs the states of all its n steps. Here the steps are grouped into
+*stretches* of N steps. An outer loop goes over the stretches, and keeps only the state at the end
+of each: a *checkpoint*. The backward pass recomputes the states of one stretch at a time, from the
+checkpoint before it. So it holds only n / N + N states, but runs every step twice.
 """
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from minitheano.control.loops.arguments import Updates, as_list
-from minitheano.control.loops.scan import number_of_steps, scan
+from minitheano.control.loops.lowering import number_of_steps
+from minitheano.control.loops.scan import scan
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.identities import identity
@@ -35,8 +37,9 @@ def scan_checkpoints(
         raise RuntimeError("scan_checkpoints takes no taps. Carry each earlier value as an output.")
     if isinstance(save_every_N, int) and save_every_N < 1:
         raise ValueError(f"save_every_N is a number of steps, so it cannot be {save_every_N}.")
-    # All the stretches must see the same sequences, counts and non-sequences, even random ones. So
-    # these are non-sequences of the outer loop. `identity` reads a shared variable before the loop.
+    # All the stretches must see the same sequences, counts and non-sequences, even if these are
+    # random. So they are passed to the outer loop as non-sequences, which are computed once.
+    # `identity` makes that hold for a shared variable too, by reading it before the loop starts.
     wholes = list(map(identity, as_list(sequences)))
     steps, length = identity(number_of_steps(n_steps, wholes)), identity(save_every_N)
     outside = [*wholes, steps, length, *as_list(non_sequences)]

@@ -1,4 +1,18 @@
-"""Write a loop as a Python `for`, around one function for its body."""
+"""Write the Python code of a loop: one function for the step, and a `for` that calls it.
+
+For a running total, the code is roughly this:
+
+    def scan(steps, all_x, total):
+        rows = []
+        for t in range(steps):
+            [total, row] = step(all_x[t], total)
+            rows.append(row)
+        return [steps, total, stack_rows(rows)]
+
+The compiler's ordinary `Writer` writes `step`, as it would any other graph. If hoisting.py has
+moved work out of the step, the `for` is wrapped in a `while` that takes a batch of steps at a time.
+Print `f.source` of a function with a `scan` to see the real thing.
+"""
 
 from __future__ import annotations
 
@@ -8,21 +22,15 @@ from minitheano.compiler.codegen import Writer
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.program import Program
 from minitheano.compiler.schedule import Check, Step, Uses, schedule, uses_in
+from minitheano.control.loops.arguments import as_list
 from minitheano.control.loops.hoisting import Plan, hoisted, next_batch_size, split_off_unchanging
+from minitheano.control.loops.last_rows import rows_needed
 from minitheano.control.loops.loop import Loop, OperandAxis, check_shapes, count_steps, stack_rows
-from minitheano.control.loops.tails import rows_needed
-from minitheano.control.loops.trial import trial_lengths, tried_shape
+from minitheano.control.loops.no_steps import trial_lengths, tried_shape
 from minitheano.graph.extents import Axis, Extent
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
 from minitheano.ops.traits import viewed_inputs
-
-
-def write_loop(loop: Loop, node: Apply, writer: Writer, uses: Uses) -> str:
-    """Define the function that runs `node`, and give its name."""
-    if loop.mode is not None:
-        writer = _in_mode(writer, loop.mode)
-    return _LoopWriter(loop, node, writer, uses).define()
 
 
 def _in_mode(outer: Writer, mode: Mode) -> Writer:
@@ -32,16 +40,19 @@ def _in_mode(outer: Writer, mode: Mode) -> Writer:
     return inner
 
 
-def _to_keep(name: str, result: Variable) -> str:
-    """Code for a result that outlives its step. A view is copied, to free the array it is of."""
+def _code_to_keep(name: str, result: Variable) -> str:
+    """Code for a result that is stored for later, and is held in the Python variable `name`.
+
+    A view such as big[0] is copied, because storing the view would keep all of `big` in memory.
+    """
     is_view = result.owner and viewed_inputs(result.owner) and result.ndim > 0
     return f"{name}.copy()" if is_view else name
 
 
-def _owned_states(plan: Plan) -> list[Variable]:
-    """The states that a step may overwrite: the last step gave their arrays to no one else.
+def _overwritable_states(plan: Plan) -> list[Variable]:
+    """The states whose arrays a step may overwrite, because nothing else holds those arrays.
 
-    That is what keeps a step that changes one row of a large state from copying all of it.
+    Thanks to this, a step that changes one row of a large state need not copy the whole state.
     """
     results = plan.step.results
     viewed = {v for node in plan.step.toposort() for v in viewed_inputs(node)}
@@ -53,55 +64,63 @@ def _owned_states(plan: Plan) -> list[Variable]:
     ]
 
 
-class _LoopWriter:
+class LoopWriter:
+    """Writes the code of one loop node. `uses` tells which steps read each of its outputs."""
+
     def __init__(self, loop: Loop, node: Apply, writer: Writer, uses: Uses) -> None:
+        writer = writer if loop.mode is None else _in_mode(writer, loop.mode)
         self.loop, self.writer, self.uses, self.names = loop, writer, uses, writer.names
         _, self.last, self.stacks = loop.by_result(node.outputs)
         fresh, of = self.names.fresh, self.names.of
         self.steps, self.taken = fresh("steps"), fresh("taken")
-        self.wholes = {entry: fresh(f"all {of(entry)}") for entry in loop.entries}
-        self.operands = [self.wholes.get(v) or of(v) for v in loop.inner_inputs]
+        self.sequences = {entry: fresh(f"all {of(entry)}") for entry in loop.entries}
+        self.operands = [self.sequences.get(v) or of(v) for v in loop.inner_inputs]
 
-        # Only a stack that somebody reads is built. The other rows are still checked for errors.
+        # A stack is built only if something reads it. The rows of the other stacks are not
+        # computed, but a wrong shape or index in them still raises its error.
         rows = dict(zip(self.stacks, loop.emitted, strict=True))
         self.rows = {stack: row for stack, row in rows.items() if uses[stack]}
         self.lists = {stack: fresh("rows") for stack in self.rows}
-        outputs = [
-            *loop.new_states,
-            *self.rows.values(),
-            *([] if loop.stop is None else [loop.stop]),
-        ]
+        outputs = [*loop.new_states, *self.rows.values(), *as_list(loop.stop)]
         written = loop.emitted[: len(loop.emitted) - len(loop.forms)]
         body = writer.rewrite(Program(loop.inner_inputs, outputs, {}, replaced=written))
+
+        # The "hoist" pass moves work out of the step: see hoisting.py.
         self.unchanging: dict[Variable, Variable] = {}
         if writer.mode.includes("hoist"):
             self.unchanging, body = split_off_unchanging(loop, body)
             loop = replace(loop, invariants=(*loop.invariants, *self.unchanging))
         may_hoist = writer.mode.includes("hoist") and loop.stop is None
         self.plan = hoisted(loop, body) if may_hoist else Plan(body, loop.entries, loop.states)
-        self.plan.step = writer.speed_up(self.plan.step)  # which may make two results one array
-        self.owned = _owned_states(self.plan)
+        # The speed pass may merge two results into one array, so it must run before the next line.
+        self.plan.step = writer.speed_up(self.plan.step)
+        self.overwritable = _overwritable_states(self.plan)
 
     def define(self) -> str:
+        """Define the Python function that runs the loop, and return its name."""
         counting = self.names.refer(count_steps, "count_steps")
         lines = [
-            f"{self.steps} = {counting}({', '.join([self.steps, *self.wholes.values()])})",
+            f"{self.steps} = {counting}({', '.join([self.steps, *self.sequences.values()])})",
             f"{self.taken} = 0",
-            *(f"{name} = {name}.copy()" for name in map(self.names.of, self.owned)),
+            *(f"{name} = {name}.copy()" for name in map(self.names.of, self.overwritable)),
             *(f"{rows} = []" for rows in self.lists.values()),
-            *(f"if {self.steps}: {line}" for line in self._once()),
-            *(self._in_batches() if self.plan.is_batched else self._for(self.steps, self.wholes)),
+            *(f"if {self.steps}: {line}" for line in self._unchanging_work()),
+            *(
+                self._in_batches()
+                if self.plan.is_batched
+                else self._for(self.steps, self.sequences)
+            ),
             f"return [{', '.join(self._results())}]",
         ]
         return self.writer.define("scan", [self.steps, *self.operands], lines)
 
-    def _once(self) -> list[str]:
+    def _unchanging_work(self) -> list[str]:
         """The line that computes what is the same at every step, if there is any such work."""
         work = Program(self.loop.invariants, list(self.unchanging.values()), {})
         return self._call("once", work if self.unchanging else None, list(self.unchanging))
 
     def _for(self, count: str, sources: dict[Variable, str]) -> list[str]:
-        """The loop itself, over the first `count` entries of the sequences in `sources`."""
+        """The lines of the `for`, which takes `count` steps. `sources` names each entry's array."""
         plan, of, t = self.plan, self.names.of, self.names.fresh("t")
         rows = {stack: self.names.fresh("row") for stack in self.rows}
         terms = {term: self.names.fresh("term") for term in plan.terms}
@@ -119,14 +138,16 @@ class _LoopWriter:
         body = [f"[{', '.join(targets)}] = {call}"]
         made = dict(zip(targets, plan.step.results, strict=True))
         for stack, row in rows.items():
-            body.append(f"{self.lists[stack]}.append({_to_keep(row, made[row])})")
-            body += self._forgetting(stack)
-        body += [f"{of(term)}.append({_to_keep(name, made[name])})" for term, name in terms.items()]
+            body.append(f"{self.lists[stack]}.append({_code_to_keep(row, made[row])})")
+            body += self._drop_old_rows(stack)
+        body += [
+            f"{of(term)}.append({_code_to_keep(name, made[name])})" for term, name in terms.items()
+        ]
         body += [f"{self.taken} += 1", *(f"if {name}: break" for name in stop)]
         return [*before, f"for {t} in range({count}):", *(f"    {line}" for line in body)]
 
     def _is_steady_check(self, step: Step) -> bool:
-        """Whether it compares lengths that never change, so that the first step speaks for all."""
+        """Whether `step` compares lengths that never change, so that one check is enough."""
         if not isinstance(step, Check) or not self.writer.mode.includes("hoist"):
             return False
         axes = [length for length in (step.first, step.second) if isinstance(length, Axis)]
@@ -140,20 +161,21 @@ class _LoopWriter:
         steps: list[Step],
         results: list[Variable],
     ) -> str:
-        """Define a function of the step's inputs, and give the code that calls it at step `t`."""
+        """Define a function that runs `steps`, and return the code that calls it at step `t`."""
         plan, of, uses = self.plan, self.names.of, uses_in(steps, results)
         inputs = [v for v in plan.step.inputs if uses[v]]
-        function = self.writer.define_steps(hint, inputs, steps, results, self.owned)
+        function = self.writer.define_steps(hint, inputs, steps, results, self.overwritable)
         arguments = [f"{sources[v]}[{t}]" if v in plan.entries else of(v) for v in inputs]
         return f"{function}({', '.join(arguments)})"
 
     def _in_batches(self) -> list[str]:
-        """The loop, a batch of steps at a time, between the work that was hoisted out of it."""
+        """The lines of a `while` that runs a batch of steps, with hoisted work before and after."""
         plan, of, size = self.plan, self.names.of, self.names.fresh("size")
         window = f"[{self.taken}:{self.taken} + {size}]"
         body = [f"{size} = min({size}, {self.steps} - {self.taken})"]
         body += [
-            f"{of(batch)} = {self.wholes[entry]}{window}" for entry, batch in plan.windows.items()
+            f"{of(batch)} = {self.sequences[entry]}{window}"
+            for entry, batch in plan.windows.items()
         ]
         body += self._call("before_steps", plan.before, plan.prepared)
         body += [f"{of(term)} = []" for term in plan.terms]
@@ -174,6 +196,7 @@ class _LoopWriter:
         return str(extent)
 
     def _call(self, hint: str, program: Program | None, targets: list[Variable]) -> list[str]:
+        """Define a function for `program`, and return a line that calls it to set `targets`."""
         if program is None:
             return []
         function = self.writer.define_inner(hint, self.writer.rewrite(program))
@@ -183,6 +206,7 @@ class _LoopWriter:
         return [f"[{names[0]}] = {function}({names[1]})"]
 
     def _results(self) -> list[str]:
+        """Code for each output of the loop. An output that nothing reads is None."""
         results = [f"np.int64({self.taken})"]
         for state, last in zip(self.loop.states, self.last, strict=True):
             results.append(f"np.array({self.names.of(state)})" if self.uses[last] else "None")
@@ -195,6 +219,7 @@ class _LoopWriter:
         return f"{stacking}({rows}, {stack.dtype!r}) if {rows} else {self._no_rows(stack)}"
 
     def _no_rows(self, stack: Variable) -> str:
+        """Code for the empty stack that a loop of no steps gives. See no_steps.py."""
         loop, row = self.loop, self.rows[stack]
         known = loop.known_shape(row)
         shape = ", ".join(
@@ -205,14 +230,16 @@ class _LoopWriter:
         )
         if None in known:
             trial = self.writer.rewrite(Program(loop.inner_inputs, trial_lengths(row), {}))
-            inputs = [f"np.zeros({name}.shape[1:], {name}.dtype)" for name in self.wholes.values()]
+            inputs = [
+                f"np.zeros({name}.shape[1:], {name}.dtype)" for name in self.sequences.values()
+            ]
             inputs += self.operands[len(inputs) :]
             arguments = [self.writer.define_inner("row_shape", trial), f"[{shape}]", *inputs]
             shape = f"*{self.names.refer(tried_shape, 'tried_shape')}({', '.join(arguments)})"
         return f"np.zeros([0, {shape}], {stack.dtype!r})"
 
-    def _forgetting(self, stack: Variable) -> list[str]:
-        """If only the end of `stack` is read, drop its older rows, so that memory does not grow."""
+    def _drop_old_rows(self, stack: Variable) -> list[str]:
+        """Lines that drop the older rows of `stack`, if only its last rows are ever read."""
         needed = rows_needed(stack, self.uses)
         if needed is None or not self.writer.mode.includes("hoist"):
             return []

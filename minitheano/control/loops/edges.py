@@ -1,13 +1,16 @@
-"""Keep a formula such as log(sigmoid(z)) stable when one half is in a loop and one outside it.
+"""Keep a formula such as log(sigmoid(z)) stable when it crosses the edge of a loop.
 
-A rule sees one graph at a time, so both halves have to be brought to the same side.
+A rewrite rule replaces log(sigmoid(z)) by a formula that cannot overflow. But a rule sees only one
+graph, and a loop's body is a graph of its own. If the sigmoid is inside the loop and the log is
+outside, or the other way round, the two must first be brought to the same side.
 
-Outwards: the step returns p = sigmoid(z), and log(ps) is taken outside. The loop also offers the
-stack of z, so a rule can read ps as sigmoid(zs). A stack that nobody reads is never built.
+The sigmoid is inside: the step returns p = sigmoid(z), and the program takes the log of the stack
+ps. The loop then also emits z, and tells the rules that ps equals sigmoid(zs). That costs nothing
+if no rule uses it, because a stack that nothing reads is never built.
 
-Inwards: the step takes the log of an entry of ps = sigmoid(zs). The loop is given log(ps) as one
-more operand, so that the whole formula is outside. From a loop within a loop, the log moves out
-one loop at a time.
+The log is inside: the step takes the log of an entry of the sequence ps = sigmoid(zs). The loop is
+then given log(ps) as one more sequence, so that the whole formula is outside. In nested loops, the
+log moves out through one loop at a time.
 """
 
 from collections.abc import Sequence
@@ -25,7 +28,7 @@ from minitheano.ops.elementwise.functions import log1p
 from minitheano.ops.elementwise.probes import PartlyRead
 from minitheano.ops.nnet.activations import sigmoid
 
-# These apply only to the log of something positive, which is then the exp of their result.
+# If one of these rules rewrites log(p) to z, then p is positive and equals exp(z).
 _LOG_RULES = (
     stability.log_of_exp,
     stability.log_of_softmax,
@@ -33,16 +36,19 @@ _LOG_RULES = (
     stability.log_of_exp_over_sum,
 )
 
-# For the entry x[t] that a step is given, the sequence x. A loop within that step asks for it.
+# Maps the entry x[t] that a step receives to the whole sequence x. A loop nested in that step looks
+# here to learn whether its own operand comes from a sigmoid further out.
 sequence_of: WeakKeyDictionary[Variable, Variable] = WeakKeyDictionary()
 
 
 def squashed_form(p: Variable) -> tuple[Op, Variable] | None:
-    """An elementwise op f and a variable z for which p is f(z), if f loses precision.
+    """A pair (f, z) such that p equals f(z), where f is `sigmoid` or `exp`. None if there is none.
 
-    sigmoid(40) rounds to 1, for example, and log(1 - p) can then be had only from z.
+    These two functions *squash* many values of z into the same float. sigmoid(40) rounds to 1, for
+    example, so log(1 - p) can be computed accurately only from z.
 
-    A softmax is the exp of a log-softmax, which unlike the softmax commutes with any indexing.
+    A softmax is given as the `exp` of a log-softmax. `exp` works entry by entry, so the pair
+    remains true when p is indexed or reshaped, which would not hold for the softmax itself.
     """
     if p.owner is None or not p.type.is_float:
         return None
@@ -57,16 +63,17 @@ def squashed_form(p: Variable) -> tuple[Op, Variable] | None:
 def with_logs_outside(
     body: Sequence[Variable], *operands: dict[Variable, Variable]
 ) -> list[Variable]:
-    """`body`, reading as new inputs the logs that are stable only outside the loop.
+    """`body`, with a new input in place of each log that is stable only outside the loop.
 
-    Each of `operands` maps inner inputs to outer variables, and the new inputs are added to them.
+    Each dict in `operands` maps inputs of the body to outer variables. Each new input is added to
+    the dict of the input whose log it is, with that log as its outer variable.
     """
 
     def lifted(node: Apply, _: Matcher) -> Variable | None:
         match = Matcher()  # the gradient is still to come, so grad_clip(p) must not be read as p
         if node.op not in (log, log1p):
             return None
-        q = _taken_from_one(node, match)
+        q = _subtracted_from_one(node, match)
         if q is None and node.op is log1p:
             return None
         source, moved = match.behind_moves(q or node.inputs[0])
@@ -76,6 +83,8 @@ def with_logs_outside(
             form = _form_outside(outer[source]) if source in outer else None
             if form and (q is None or form[0] is sigmoid):
                 inner, p = free_copy(source), outer[source]
+                # The log of every entry is now taken, even of entries that no step reads.
+                # `PartlyRead` keeps those entries from putting a NaN in the gradient.
                 outer[inner] = log1p(PartlyRead(-1)(-p)) if q else log(PartlyRead(0)(p))
                 return moved(inner)
         return None
@@ -89,8 +98,8 @@ def _form_outside(p: Variable) -> tuple[Op, Variable] | None:
     return _form_outside(sequence_of[source]) if source in sequence_of else squashed_form(p)
 
 
-def _taken_from_one(logarithm: Apply, match: Matcher) -> Variable | None:
-    """The q for which the node is log(1 - q), or log1p(-q)."""
+def _subtracted_from_one(logarithm: Apply, match: Matcher) -> Variable | None:
+    """The q for which `logarithm` is log(1 - q) or log1p(-q). None if it has neither form."""
     (x,) = logarithm.inputs
     minus_q = x if logarithm.op is log1p else match.added_to(x, 1)
     return minus_q and match.argument(minus_q, neg)

@@ -1,9 +1,12 @@
-"""The "hoist" pass: take out of a loop the products that need not wait for the previous step.
+"""The "hoist" pass: move work out of a loop if it need not wait for the previous step.
 
-One large matrix product is much faster than many small ones. In h = tanh(dot(x[t], U) + dot(h, W))
-the first product can be made for many steps at once, before them. And the gradient of U, a sum
-of products over the steps, is itself one product, after them. Steps are taken in batches of a
-bounded size, so a loop that was written to save memory still does.
+One large matrix product is much faster than many small ones. In h = tanh(dot(x[t], U) + dot(h, W)),
+the first product does not depend on h, so it can be computed for many steps at once, before those
+steps run. The gradient of U is a sum of one product for each step. That sum can be computed as a
+single product, after the steps have run.
+
+Doing this for all steps at once could take too much memory. So the loop runs in *batches* of steps,
+each as long as fits in `BATCH_BYTES`.
 """
 
 from collections import Counter
@@ -62,10 +65,12 @@ class Plan:
         return self.before is not None or self.after is not None
 
     def bytes_per_step(self) -> Counter[tuple[Extent, ...]]:
-        """The memory that one step adds to the hoisted work, intermediate results included.
+        """The memory that each step of a batch adds to the hoisted work.
 
-        For each shape of a row, it gives the bytes per entry of all the batches with that shape.
-        A sequence's own batch counts too, because a product may have to copy it.
+        Lengths are not known until the code runs. So the result maps each shape of a row to a
+        number of bytes, which is to be multiplied by the number of entries in that shape.
+        Intermediate results count, and so do the slices of the sequences, because a product may
+        copy them.
         """
         results = [v for part in (self.before, self.after) if part for v in part.results]
         step_axes = {Axis(batch, 0) for batch in [*self.windows.values(), *self.terms]}
@@ -79,7 +84,7 @@ class Plan:
 
 
 def _at_most(length: Extent) -> Extent:
-    """A length of an input that `length` does not exceed. A slice counts as its whole axis."""
+    """An upper bound for `length`, in terms of the inputs. A slice counts as its whole axis."""
     while isinstance(length, Axis) and (node := length.variable.owner):
         source = node.layouts[length.variable.index].shape[length.number]
         length = Axis(node.inputs[0], length.number) if source is None else source
@@ -87,11 +92,13 @@ def _at_most(length: Extent) -> Extent:
 
 
 def split_off_unchanging(loop: Loop, body: Program) -> tuple[dict[Variable, Variable], Program]:
-    """The costly results that are the same at every step, and `body` with an input for each.
+    """Find the costly results that are the same at every step, so as to compute them only once.
 
-    A body holds such work for its gradient's sake: dot(grad_clip(W, -1, 1), v) must pass its
-    gradient back at each step, but one product serves all the steps. The dict goes from each new
-    input to the result that it stands for.
+    Such work is in the body only for the sake of its gradient. For example, dot(grad_clip(W, -1,
+    1), v) must clip its gradient at each step, but its value never changes.
+
+    Returns a dict from each new input to the result that it stands for, and `body` changed to read
+    those inputs.
     """
     fixed, costly = set(loop.invariants), set[Variable]()
     for node in body.toposort():
@@ -105,13 +112,14 @@ def split_off_unchanging(loop: Loop, body: Program) -> tuple[dict[Variable, Vari
 
 
 def _with_inputs(step: Program, inputs: dict[Variable, Variable]) -> Program:
-    """`step`, which takes each key of `inputs` from the new input beside it."""
+    """`step`, changed to read the new input `inputs[v]` in place of computing each key v."""
     count = len(step.outputs)
     new = substitute([*step.outputs, *step.replaced], inputs)
     return Program([*step.inputs, *inputs.values()], new[:count], {}, replaced=new[count:])
 
 
 def hoisted(loop: Loop, body: Program) -> Plan:
+    """Split the work of `body` into what runs before, during and after a batch of steps."""
     windows = {entry: _batch_for(entry) for entry in loop.entries}
     plan = Plan(body, loop.entries, loop.states, windows, dict(windows))
     _sum_products_after(plan, loop)
@@ -128,7 +136,7 @@ def _program(outputs: list[Variable]) -> Program:
 
 
 def _batched_values(plan: Plan, loop: Loop) -> dict[Variable, Variable]:
-    """For each variable of the step that can be computed for many steps at once, that batch."""
+    """Map each variable of the step to its batch, if it can be computed for many steps at once."""
     batches = dict(plan.windows)
     fixed = set(loop.invariants)
     for node in topological_order(plan.step.results):
@@ -142,6 +150,7 @@ def _batched_values(plan: Plan, loop: Loop) -> dict[Variable, Variable]:
 
 
 def _for_all_steps(node: Apply, batches: dict[Variable, Variable]) -> Variable | None:
+    """The batch of the output of `node`, from the `batches` of its inputs. None if we cannot."""
     op = node.op
     if isinstance(op, DimShuffle):
         return _shuffled(batches[node.inputs[0]], op.order)
@@ -171,10 +180,11 @@ def _shuffled(batch: Variable, order: Sequence[Any]) -> Variable:
 
 
 def _prepare_before(plan: Plan, loop: Loop) -> None:
-    """Compute in batches whatever the step needs that does not depend on its states."""
+    """Move to `plan.before` what can be computed in batches without knowing the states."""
     batches = _batched_values(plan, loop)
     step = plan.step
-    # A view costs a step nothing, and a row of a batch of views would keep all its base alive.
+    # Views, such as slices, stay in the step. Taking a view is cheap, and a hoisted view would keep
+    # the whole array behind it in memory.
     made = {v for v in batches if v.owner and not traits(v.owner.op).view_of}
     remaining = topological_order(step.results, stop=made)
     read = dict.fromkeys([*step.results, *(v for node in remaining for v in value_inputs(node))])
@@ -190,7 +200,11 @@ def _prepare_before(plan: Plan, loop: Loop) -> None:
 
 
 def _sum_products_after(plan: Plan, loop: Loop) -> None:
-    """Find the states of the form `total + dot(a, b) + ...` that nothing else reads."""
+    """Move to `plan.after` the products that are only added up over the steps.
+
+    These are in a state whose new value is `total + dot(a, b) + ...`, and which nothing else reads.
+    Each step then only saves a and b.
+    """
     step, batches = plan.step, _batched_values(plan, loop)
     reads = Counter(v for node in topological_order(step.results) for v in node.inputs)
     reads.update(step.results)
@@ -225,7 +239,7 @@ def _can_wait(node: Apply, loop: Loop) -> bool:
 
 
 def _addends(total: Variable, reads: Counter[Variable]) -> list[Variable]:
-    """The terms of a sum, as far as they have its type and no other use."""
+    """Split a sum into its terms. A partial sum stays whole if it is also used elsewhere."""
     found, pending = [], [total]
     while pending:
         term = pending.pop()

@@ -1,12 +1,17 @@
-"""Whole Jacobians and Hessians: a loop that takes the gradient of one entry at each step."""
+"""Whole Jacobians and Hessians.
+
+`grad` differentiates one scalar. The Jacobian of an array has one row for each entry of that array,
+so it is built as a loop whose step k takes the gradient of entry k. A Hessian is the Jacobian of a
+gradient.
+"""
 
 from collections.abc import Iterable
 from typing import Any
 
 from minitheano.autodiff.grad import grad
 from minitheano.compiler.compound import cut_out
+from minitheano.control.loops.lowering import variables_in_body
 from minitheano.control.loops.op import build_loop
-from minitheano.control.loops.scan import in_the_loop
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
@@ -22,7 +27,10 @@ def jacobian(
     consider_constant: Iterable[Variable] | None = None,
     disconnected_inputs: str = "raise",
 ) -> Any:
-    """The derivative of each entry of `expression` by each of `wrt`, with the axes of both.
+    """The derivative of each entry of `expression` by each entry of `wrt`.
+
+    The result has the axes of `expression`, followed by those of `wrt`. If `wrt` is a list, the
+    result is a list too.
 
     >>> x = T.dvector("x")
     >>> T.jacobian(x**2, x).eval({x: [1, 2]}).tolist()
@@ -40,7 +48,7 @@ def jacobian(
         row = grad(entries[k], inputs, consider_constant, disconnected_inputs)
         # Unlike `scan`, this loop has no states: it updates nothing, and so every row sees the same
         # shared values and the same random draws.
-        body, outer = cut_out(row, in_the_loop({k}, row, forward, built))
+        body, outer = cut_out(row, variables_in_body({k}, row, forward, built))
         _, rows = build_loop(count, {k: arange(count)}, [], {v: u for u, v in outer.items()}, body)
     blocks = [
         reshape(block, lengths_of(expression) + lengths_of(x))

@@ -1,15 +1,20 @@
-"""The one kind of loop that every `scan` is translated into.
+"""The one simple kind of loop that every `scan` is translated into. In Python it would be:
 
     for t in range(steps):
         states, emitted, stop = body(sequences[t], states, invariants)
         if stop: break
 
-A *state* is handed from each step to the next, and an *invariant* is the same at every step. What
-a step *emits* becomes one *row* of a *stack*, an array with a leading axis of steps. The body is a
-graph of its own, whose variables are called *inner*; those around the loop are *outer*.
+The other files of this folder use these words for its parts:
 
-The loop's operands are the number of steps, the sequences, the first states and the invariants.
-Its outputs are the number of steps taken, the last states, and the stacks.
+    body        the graph of one step. Its variables are *inner*, and all others are *outer*
+    entry       the part of a sequence that one step reads, such as xs[t]
+    state       a value that each step hands to the next, such as a running total
+    invariant   a value that is the same at every step, such as a matrix of weights
+    row         a value that one step *emits*, which means that it gives it out as a result
+    stack       the rows of all the steps, as one array whose first axis is the step
+
+The op's operands are the number of steps, the sequences, the first states and the invariants. Its
+outputs are the number of steps that were taken, the last states, and the stacks.
 """
 
 from collections import deque
@@ -24,8 +29,9 @@ from minitheano.compiler.evaluate import evaluate
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.rewrites.match import in_place_of
 from minitheano.compiler.schedule import Uses
-from minitheano.control.loops.tails import rows_needed
-from minitheano.control.loops.trial import trial_lengths, tried_shape
+from minitheano.control.loops.arguments import as_list
+from minitheano.control.loops.last_rows import rows_needed
+from minitheano.control.loops.no_steps import trial_lengths, tried_shape
 from minitheano.graph.extents import Axis, Extent, static_length
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout, Op
@@ -38,10 +44,13 @@ Item = TypeVar("Item")
 
 
 class OperandAxis(NamedTuple):
-    """An axis of one of the loop's operands, which are counted from the first sequence."""
+    """Axis `number` of the operand at `position`, where the first sequence has position 0."""
 
     position: int
     number: int
+
+
+# The generated code calls these three functions too.
 
 
 def count_steps(steps: Array, *sequences: Array) -> int:
@@ -72,20 +81,22 @@ def stack_rows(rows: list[Array], dtype: str) -> Array:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Loop(Compound):
-    """What a loop is and computes. `Scan` adds its gradient and its generated code."""
+    """A loop's parts, shapes and values. The subclass `Scan` adds the gradient and the code."""
 
     # The inputs of the body: an entry of each sequence, the states, and the invariants.
     entries: tuple[Variable, ...]
     states: tuple[Variable, ...]
     invariants: tuple[Variable, ...]
-    # Its outputs. The first values emitted are the states, as each step found them.
+    # The outputs of the body. `emitted` starts with the states as they were before the step,
+    # because the gradient needs their values at every step.
     new_states: tuple[Variable, ...]
     emitted: tuple[Variable, ...]
-    stop: Variable | None = None
+    stop: Variable | None = None  # the condition of `until`
     truncate_gradient: int = -1
-    mode: Mode | None = None  # for compiling the body. None: that of the function around it
-    # Each (k, f, j) says that emitted[k] is f(emitted[j]), and that j is emitted for this alone.
-    # A step that emits sigmoid(z) emits z too, so that a log outside can be stable: see edges.py.
+    mode: Mode | None = None  # how to compile the body. By default, like the surrounding function
+    # Each (k, f, j) says that emitted[k] equals f(emitted[j]). For example, a step that emits
+    # sigmoid(z) also emits z, so that a log outside the loop can be computed stably from z. These
+    # extra values come last in `emitted`. See edges.py.
     forms: tuple[tuple[int, Op, int], ...] = ()
 
     @property
@@ -94,7 +105,7 @@ class Loop(Compound):
 
     @property
     def inner_outputs(self) -> list[Variable]:
-        return [*self.new_states, *self.emitted, *([] if self.stop is None else [self.stop])]
+        return [*self.new_states, *self.emitted, *as_list(self.stop)]
 
     @property
     def inner_graphs(self) -> Sequence[Sequence[Variable]]:
@@ -105,6 +116,7 @@ class Loop(Compound):
         return self.stop is not None
 
     def with_inner_graph(self, change: Callable[..., Any]) -> "Loop":
+        """A copy of the loop, whose body is what `change(inputs, outputs)` returns."""
         inputs, outputs = change(self.inner_inputs, self.inner_outputs)
         entries, states, invariants = map(tuple, self.by_role(inputs))
         stop = None if self.stop is None else outputs.pop()
@@ -120,6 +132,7 @@ class Loop(Compound):
         )
 
     def equal_form(self, output: Variable) -> Variable | None:
+        """`output` as a function of another stack, such as sigmoid(zs), if `forms` lists one."""
         assert output.owner is not None
         _, _, stacks = self.by_result(output.owner.outputs)
         for k, f, j in self.forms:
@@ -143,6 +156,7 @@ class Loop(Compound):
                 Axis(operands[n.position], n.number) if isinstance(n, OperandAxis) else n
                 for n in self.known_shape(inner)
             ]
+            # A length of 1 would mark an axis as broadcastable, so only such an axis may have it.
             return [
                 1 if stretches else None if static_length(extent) == 1 else extent
                 for extent, stretches in zip(extents, inner.broadcastable, strict=True)
@@ -153,9 +167,11 @@ class Loop(Compound):
         return [Layout("int64", ()), *last, *stacked]
 
     def known_shape(self, inner: Variable) -> list[OperandAxis | int | None]:
-        """The shape that an inner variable has at every step, as far as the operands tell it.
+        """The shape that an inner variable has at every step, as far as it is known in advance.
 
-        An output that is fed back has the shape of its state, because `fill` checks that.
+        Each length is a number, an axis of one of the loop's operands, or None if it is unknown. An
+        output that is fed back has the shape of its state, because the body checks that with
+        `fill`.
         """
         for state, new in zip(self.states, self.new_states, strict=True):
             if new.owner and isinstance(new.owner.op, Fill) and new.owner.inputs == (state, inner):
@@ -167,13 +183,17 @@ class Loop(Compound):
                 shape.append(static_length(extent))
             elif extent.variable in self.inner_inputs and self.is_steady(extent):
                 position = self.inner_inputs.index(extent.variable)
+                # A sequence has one more axis in front than its entry has.
                 shape.append(OperandAxis(position, extent.number + (position < len(self.entries))))
             else:
                 shape.append(None)
         return shape
 
     def is_steady(self, axis: Axis) -> bool:
-        """Whether an axis is as long at every step. That of a shared variable may not be."""
+        """Whether an axis of an inner input has the same length at every step.
+
+        Only a state can fail this, such as a shared variable to which each step appends an entry.
+        """
         new = dict(zip(self.states, self.new_states, strict=True)).get(axis.variable)
         return new is None or traced_to_a_leaf(Axis(new, axis.number)) == axis
 
@@ -185,7 +205,10 @@ class Loop(Compound):
         return self._run([rows_needed(stack, uses) for stack in stacks], *operands)
 
     def _run(self, kept: Sequence[int | None], steps: Array, *operands: Array) -> Array:
-        """The outputs. Each stack has as many of its last rows as `kept` says, or all for None."""
+        """Run the loop by evaluating its body at each step, without generating any code.
+
+        `kept[k]` says how many of the last rows to keep in stack k, where None means all of them.
+        """
         sequences, states, invariants = self.by_role(operands)
         history: list[deque[Array]] = [deque(maxlen=count) for count in kept]
         taken = 0
@@ -201,7 +224,8 @@ class Loop(Compound):
         stacks = []
         for k, (row, rows) in enumerate(zip(self.emitted, history, strict=True)):
             if k < len(self.states) and len({value.shape for value in rows}) > 1:
-                stacks.append(np.fromiter(rows, object))  # of a shared variable that changes shape
+                # This state is a shared variable that changes its shape, so its rows are ragged.
+                stacks.append(np.fromiter(rows, object))
             else:
                 stacks.append(
                     stack_rows([*rows], row.dtype) if rows else self._no_rows(row, operands)
@@ -209,7 +233,7 @@ class Loop(Compound):
         return np.int64(taken), *map(np.array, states), *stacks
 
     def _no_rows(self, row: Variable, operands: Sequence[Array]) -> Array:
-        """The stack of `row` after no steps."""
+        """The empty stack that a loop of no steps gives for `row`. See no_steps.py."""
 
         def lengths(*inputs: Array) -> list[int]:
             asked = trial_lengths(row)

@@ -1,7 +1,16 @@
-"""The loop op, and its gradient: another loop, which runs backwards.
+"""The `Scan` op and its gradient, which is known as backpropagation through time.
 
-Backpropagation through time. The adjoint of each state is a state of the backward loop. The
-adjoint of a sequence is emitted row by row, and that of an invariant is summed over the steps.
+The gradient of a loop is a second loop, which visits the same steps from the last to the first. Its
+body is the ordinary backward pass through the first loop's body. Each part of the forward loop has
+a counterpart in the backward loop:
+
+    a state        its adjoint is a state too, which each step hands to the step before it
+    a sequence     each step emits the adjoint of its entry, and these rows are stacked
+    an invariant   every step used it, so one more state adds up its shares from all the steps
+    a stack        its adjoint is a sequence, of which each step reads one row
+
+The backward loop also needs the values that the states had at each step. That is why a loop always
+emits its states. Their stacks are built only if something reads them.
 """
 
 from __future__ import annotations
@@ -17,9 +26,10 @@ from minitheano.compiler.schedule import Uses
 from minitheano.control.branches.gradient import unless_zero
 from minitheano.control.branches.ifelse import ifelse
 from minitheano.control.branches.op import IfElse
-from minitheano.control.loops.code import write_loop
+from minitheano.control.loops.arguments import as_list
+from minitheano.control.loops.code import LoopWriter
+from minitheano.control.loops.last_rows import last_rows_reversed
 from minitheano.control.loops.loop import Loop
-from minitheano.control.loops.tails import last_rows_reversed
 from minitheano.graph.arithmetic import eq, maximum, switch
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Op
@@ -36,9 +46,11 @@ if TYPE_CHECKING:
 
 
 class State(NamedTuple):
-    inner: Variable  # as a step finds it
-    new: Variable  # as a step leaves it
-    first: Variable  # outside the loop
+    """A value that each step hands to the next."""
+
+    inner: Variable  # the body's input: the value before a step
+    new: Variable  # the body's output: the value after that step
+    first: Variable  # an outer variable: the value before the first step
 
 
 def build_loop(
@@ -52,9 +64,10 @@ def build_loop(
     mode: Mode | None = None,
     forms: Sequence[tuple[Op, Variable] | None] = (),
 ) -> tuple[list[Variable], list[Variable]]:
-    """The last states, and the stack of each of `emitted`. The dicts go from inner to outer.
+    """Add a loop to the graph. Returns the last states, and the stack of each of `emitted`.
 
-    `forms` may say, for each of `emitted`, that it is some op of another inner variable.
+    `sequences` and `invariants` map each input of the body to the outer variable that supplies it.
+    `forms` has, for each of `emitted`, None or a pair (f, z) such that the emitted value is f(z).
     """
     inner, new = tuple(s.inner for s in states), tuple(s.new for s in states)
     inputs = tuple(sequences), inner, tuple(invariants)
@@ -64,7 +77,8 @@ def build_loop(
             known.append((position, form[0], len(rows)))
             rows.append(form[1])
     op: Loop = Scan(*inputs, new, tuple(rows), stop, truncate_gradient, mode, tuple(known))
-    # Nothing can be substituted in a loop's body, so the guards in it can be decided now.
+    # A guard holds both a stable formula and the formula as written, in case a variable is replaced
+    # later. No variable of a body can be replaced any more, so choose between them now.
     op = op.with_inner_graph(lambda inputs, outputs: (inputs, settled(outputs)))
     node = Apply(op, [steps, *sequences.values(), *(s.first for s in states), *invariants.values()])
     _, last, stacks = op.by_result(node.outputs)
@@ -78,28 +92,26 @@ class Scan(Loop):
     inputs, outputs = Loop.inner_inputs, Loop.inner_outputs  # Theano's names for them
 
     def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
-        return f"{write_loop(self, node, writer, uses)}({', '.join(operands)})"
+        return f"{LoopWriter(self, node, writer, uses).define()}({', '.join(operands)})"
 
     def inputs_behind(self, node: Apply, outputs: Sequence[Variable]) -> Sequence[Variable]:
         """The operands on which these of the loop's `outputs` depend."""
-        results = dict(zip(node.outputs[1:], [*self.new_states, *self.emitted], strict=True))
-        last = [
-            state for state, v in zip(self.states, node.outputs[1:], strict=False) if v in outputs
-        ]
-        tests = [] if self.stop is None else [self.stop]
-        inner = _leading_to([*(results[v] for v in outputs if v in results), *last, *tests], self)
+        results = zip(node.outputs[1:], [*self.states, *self.emitted], strict=True)
+        wanted = [inner for outer, inner in results if outer in outputs]
+        inner = _inputs_needed_for([*wanted, *as_list(self.stop)], self)
         operands = zip(self.inner_inputs, node.inputs[1:], strict=True)
         return [node.inputs[0], *(operand for v, operand in operands if v in inner)]
 
     def pullback(
         self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
     ) -> Gradients:
+        """The share of each operand. The first, which is the number of steps, gets none."""
         asked = [v for v, is_wanted in zip(self.inner_inputs, wanted[1:], strict=True) if is_wanted]
         shares = _BackwardLoop(self, node, adjoints, asked).shares()
         return [None, *(shares.get(inner) for inner in self.inner_inputs)]
 
 
-def _leading_to(results: list[Variable], loop: Loop) -> set[Variable]:
+def _inputs_needed_for(results: list[Variable], loop: Loop) -> set[Variable]:
     """The inner inputs that `results` depend on, at the same step or at an earlier one."""
     new_value = dict(zip(loop.states, loop.new_states, strict=True))
     found: set[Variable] = set()
@@ -110,7 +122,11 @@ def _leading_to(results: list[Variable], loop: Loop) -> set[Variable]:
 
 
 class _BackwardLoop:
-    """The gradient of one loop node, for those of its inner inputs that are `asked` for."""
+    """Builds the gradient of one loop node.
+
+    `adjoints` has the adjoint of each output of the node, or None. `asked` lists the inputs of the
+    body whose operands need a share.
+    """
 
     def __init__(
         self, loop: Loop, node: Apply, adjoints: Sequence[Variable | None], asked: list[Variable]
@@ -120,28 +136,37 @@ class _BackwardLoop:
         self.taken, last, self.stacks = loop.by_result(node.outputs)
         _, of_last, of_stacks = loop.by_result(adjoints)
 
-        # A backward step starts from the adjoints of all that the forward step gave. If it gave h
-        # and 2 * h, then h must also get a share from 2 * h, but the variable that a walk starts
-        # from takes no shares. So the walk starts from copies, such as identity(h).
+        # The backward pass through the body starts from the adjoints of all the step's results. One
+        # result may be computed from another: if the step returns h and 2 * h, then h must also get
+        # a share from 2 * h. But a seed of the backward pass receives no shares. So the seeds are
+        # copies of the results, such as identity(h).
         seeds: dict[Variable, Variable] = {}
-        self.carried: dict[Variable, tuple[Variable, Variable]] = {}  # inner adjoint, first value
+        # For each state whose adjoint the backward loop carries from step to step: the inner
+        # variable for that adjoint, and its first value, which is the adjoint of the last state.
+        self.carried: dict[Variable, tuple[Variable, Variable]] = {}
         results = zip([*loop.new_states, *loop.emitted], [*of_last, *of_stacks], strict=True)
-        relevant = _leading_to([v for v, g in results if g is not None], loop)
+        relevant = _inputs_needed_for([v for v, g in results if g is not None], loop)
         for state, new, end, g in zip(loop.states, loop.new_states, last, of_last, strict=True):
-            leads_to_asked = not _leading_to([state], loop).isdisjoint(asked)
+            leads_to_asked = not _inputs_needed_for([state], loop).isdisjoint(asked)
             if state.type.is_float and leads_to_asked and (state in relevant or g is not None):
                 seeds[identity(new)] = inner = free_copy(state)
                 self.carried[state] = inner, zeros_like(end) if g is None else g
+
+        # The backward loop reads the forward loop's operands, and the adjoint of each stack.
         self.sequences = {entry: self.outer[entry] for entry in loop.entries}
         self.invariants = {v: self.outer[v] for v in loop.invariants}
         for row, g in zip(loop.emitted, of_stacks, strict=True):
             if g is not None and row.type.is_float:
-                seeds[self._as_it_counts(row, g)] = inner = free_copy(row)
+                seeds[self._seed_for(row, g)] = inner = free_copy(row)
                 self.sequences[inner] = g
         self.step = BackwardPass(seeds, [*self.carried, *asked])
 
-    def _as_it_counts(self, row: Variable, g: Variable) -> Variable:
-        """A copy of `row`, which passes nothing back when its stack's adjoint `g` is all zeros."""
+    def _seed_for(self, row: Variable, g: Variable) -> Variable:
+        """The copy of `row` at which the backward pass starts. `g` is the adjoint of its stack.
+
+        If the stack is read only in a branch of an `ifelse`, then `g` counts only when that branch
+        is taken. The copy then passes nothing back at other times, since 0 * NaN would be NaN.
+        """
         condition = unless_zero(g)
         if condition is None:
             return identity(row)
@@ -150,18 +175,20 @@ class _BackwardLoop:
         return IfElse()(counts, row, disconnected_grad(row))
 
     def shares(self) -> dict[Variable, Variable]:
-        """The adjoint of the operand behind each inner input."""
+        """Build the backward loop. For each input of the body, return the share of its operand."""
         loop, taken = self.loop, self.taken
         states = self._states()
         rows = {v: fill(v, g) for v, g in self._adjoints(loop.entries).items()}
-        body = self._reading_back([*(state.new for state in states.values()), *rows.values()])
+        body = self._reusing_stacks([*(state.new for state in states.values()), *rows.values()])
         read = set(leaves(body))
 
+        # `first` is the earliest step that the backward loop visits. Forward mode sets
+        # `untampered`, because it needs the true derivative.
         is_truncated = loop.truncate_gradient >= 0 and not untampered.get()
         first = maximum(taken - loop.truncate_gradient, 0) if is_truncated else 0
 
         def backwards(inner: Variable, whole: Variable) -> Variable:
-            if is_truncated and inner not in loop.entries:  # it has one row per step taken
+            if is_truncated and inner not in loop.entries:  # one row for each step taken
                 return last_rows_reversed(whole, loop.truncate_gradient)
             return whole[first:taken][::-1]
 
@@ -176,26 +203,32 @@ class _BackwardLoop:
         )
 
         shares = dict(zip(states, ends, strict=True))
+        # A state that a step overwrites without reading it gets a share only if no step is taken.
+        # If the state may change its shape, its share of zeros needs the shape of its first value.
         for state in self.carried.keys() - self._adjoints(loop.states):
-            if None in loop.known_shape(state):  # any step overwrites it, perhaps in another shape
+            if None in loop.known_shape(state):
                 shares[state] = ifelse(taken, zeros_like(self.outer[state]), shares[state])
         if is_truncated:
-            shares |= {state: self._past_the_cut(state, shares, first) for state in self.carried}
+            shares |= {state: self._truncated_share(state, shares, first) for state in self.carried}
+        # The entries of a sequence that the backward loop did not visit get a share of zero.
         for entry, stack in zip(rows, stacks, strict=True):
             zeros = zeros_like(self.outer[entry], stack.dtype)
             shares[entry] = inc_subtensor(zeros[first:taken], stack[::-1])
         return shares
 
-    def _past_the_cut(
+    def _truncated_share(
         self, state: Variable, at_cut: dict[Variable, Variable], steps_cut: Operand
     ) -> Variable:
-        """The share of a state's first value, when `truncate_gradient` cuts off the first steps.
+        """The share of a state's first value, when `truncate_gradient` skips the first steps.
 
-        It is zero unless no step was cut off, or the value is still in use at the cut. With
-        taps=[-2, -1], the value that step 0 reads as h[t - 1] is read by step 1 as h[t - 2], and so
-        gets a share even if step 0 is cut off.
+        The backward loop stops `steps_cut` steps before the start, and `at_cut` has the adjoint of
+        each state at that point. If no step was skipped, that adjoint is the share. Otherwise the
+        share is zero, unless the first value has by then only moved on to another state.
+
+        That happens with taps=[-2, -1]. The value that step 0 reads as h[t - 1] is read again by
+        step 1 as h[t - 2], so the value gets a share even if step 0 is skipped.
         """
-        waits_in = {
+        passes_to = {
             new.owner.inputs[1]: tap
             for tap, new in zip(self.loop.states, self.loop.new_states, strict=True)
             if new.owner and isinstance(new.owner.op, Fill) and new.owner.inputs[1] is not tap
@@ -204,13 +237,13 @@ class _BackwardLoop:
         for steps in range(len(self.loop.states)):
             if state in at_cut:
                 share = switch(eq(steps_cut, steps), at_cut[state], share)
-            if state not in waits_in:
+            if state not in passes_to:
                 break
-            state = waits_in[state]
+            state = passes_to[state]
         return share
 
     def _adjoints(self, inputs: Sequence[Variable]) -> dict[Variable, Variable]:
-        """What one backward step gives to those of `inputs` that need it and get anything."""
+        """The adjoints that one backward step gives to `inputs`, leaving out any unneeded one."""
         found = {v: self.step.adjoint(v) for v in inputs if v in self.asked or v in self.carried}
         return {v: share.value for v, share in found.items() if share}
 
@@ -219,7 +252,8 @@ class _BackwardLoop:
         states = {}
         earlier = self._adjoints(self.loop.states)
         for state, (inner, first) in self.carried.items():
-            # An adjoint has its state's shape, which a shared variable may change as it goes.
+            # An adjoint has the shape of its state. If that shape may change from step to step,
+            # take it from the value that the state had at this step.
             model = state if None in self.loop.known_shape(state) else inner
             new = fill(model, earlier[state]) if state in earlier else zeros_like(inner)
             states[state] = State(inner, new, first)
@@ -228,8 +262,8 @@ class _BackwardLoop:
             states[invariant] = State(total, total + g, zeros_like(self.outer[invariant], g.dtype))
         return states
 
-    def _reading_back(self, body: list[Variable]) -> list[Variable]:
-        """`body`, with what the forward loop has stacked read from there, not computed again."""
+    def _reusing_stacks(self, body: list[Variable]) -> list[Variable]:
+        """`body`, changed to read values from the forward loop's stacks and not recompute them."""
         saved = {}
         for row, stack in zip(self.loop.emitted, self.stacks, strict=True):
             if row.owner:

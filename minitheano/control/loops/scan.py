@@ -1,53 +1,16 @@
-"""`scan`: call the user's step once, on symbolic arguments, and lower the result to a loop.
+"""The loops that a user calls: `scan`, and its simpler forms `map`, `reduce`, `foldl`, `foldr`.
 
-Taps become plain parts of that loop. A sequence with several taps is several shifted sequences,
-and an output that looks k steps back is k states, each of which passes its value to the next.
+All of them hand their arguments to `lower`, in lowering.py, which builds the loop op.
 """
 
-from collections.abc import Callable, Sequence
-from functools import reduce
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
-import numpy as np
-
-from minitheano.compiler.catalog import CATALOG
-from minitheano.compiler.compound import cut_out, free_copy, ops_within
-from minitheano.compiler.mode import get_mode
-from minitheano.compiler.replacements import stand_in
-from minitheano.control.branches.code import always_run
-from minitheano.control.branches.op import has_ifelse
-from minitheano.control.loops.arguments import (
-    Updates,
-    as_list,
-    call_step,
-    parse_step_result,
-    sequence_taps,
-    state_taps,
-    until,
-)
-from minitheano.control.loops.edges import sequence_of, squashed_form, with_logs_outside
-from minitheano.control.loops.op import Scan, State, build_loop
-from minitheano.graph.arithmetic import switch
-from minitheano.graph.elementwise import cast
-from minitheano.graph.node import Apply
-from minitheano.graph.op import Op
-from minitheano.graph.shapes import fill
-from minitheano.graph.traverse import ancestors, substitute, topological_order
-from minitheano.graph.types import Operand, TensorType
-from minitheano.graph.variables import SharedVariable, Variable, as_variable
-from minitheano.messages.errors import MissingInputError
+from minitheano.control.loops.arguments import Updates
+from minitheano.control.loops.lowering import lower
+from minitheano.graph.types import Operand
+from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for
-from minitheano.ops.elementwise.identities import identity
-from minitheano.ops.elementwise.logic import minimum
-from minitheano.ops.elementwise.probes import GradClip
-from minitheano.ops.random.state import next_states
-from minitheano.ops.shapes.broadcasting import Length, patternbroadcast
-from minitheano.ops.shapes.lengths import as_lengths
-from minitheano.ops.sparse.types import is_sparse
-from minitheano.ops.traits import traits
-from minitheano.settings import config
-
-__all__ = ["scan", "until"]
 
 
 def scan(
@@ -65,17 +28,59 @@ def scan(
     strict: bool = False,
     return_list: bool = False,
 ) -> tuple[Any, Updates]:
-    """Loop `fn` over `sequences`. Gives its outputs, stacked over the steps, and the updates.
+    """Loop over `sequences`, with `fn` as the step. Returns the outputs and the updates.
 
-    `fn` receives an entry of each sequence, the earlier values of each output that has a first
-    value in `outputs_info`, and the `non_sequences`. It returns its outputs, and may add a dict of
-    updates and `until(condition)`.
+    Each output is an array with one row for each step. Pass the updates on to `function`, if the
+    step changes a shared variable or draws random numbers.
 
-    `mode` compiles the step. `name`, `profile` and `allow_gc` cannot change a result.
+    The step's arguments are, in this order: the current entry of each sequence, the previous value
+    of each output that is fed back, and the `non_sequences`, which are the same at every step.
+    `outputs_info` has one entry for each output: its value before the first step, or None if the
+    output is not fed back. The step returns its outputs. It may also return a dict of updates and,
+    last of all, `until(condition)`.
 
-    >>> totals, _ = theano.scan(lambda x, total: total + x, T.arange(1.0, 4.0), T.zeros(()))
+    >>> x, zero = T.arange(1.0, 5.0), T.zeros(())
+    >>> totals, updates = theano.scan(lambda x_t, total: total + x_t, x, zero)
     >>> totals.eval()
-    array([1., 3., 6.])
+    array([ 1.,  3.,  6., 10.])
+
+    `n_steps` is the number of steps. By default it is the length of the shortest sequence, so a
+    loop without sequences must be given `n_steps`. A sequence with fewer entries is an error.
+
+    >>> theano.scan(lambda p: 2 * p, outputs_info=T.ones(()), n_steps=3)[0].eval()
+    array([2., 4., 8.])
+
+    *Taps* let step t read other positions than the usual ones. Each tap is an offset from t, and
+    gives the step one argument. With the taps [-1, 0], a step gets x[t - 1] and x[t], and the loop
+    starts at the first t for which both exist.
+
+    >>> pairs = dict(input=x**2, taps=[-1, 0])
+    >>> theano.scan(lambda before, now: now - before, pairs)[0].eval()
+    array([3., 5., 7.])
+
+    The taps of an output are negative, and by default [-1]. An output that looks back k steps, for
+    k above 1, needs an initial value with k rows, the oldest first. These are Fibonacci's numbers:
+
+    >>> last_two = dict(initial=T.ones(2), taps=[-2, -1])
+    >>> theano.scan(lambda a, b: a + b, outputs_info=last_two, n_steps=4)[0].eval()
+    array([2., 3., 5., 8.])
+
+    `go_backwards=True` reads each sequence from its last entry to its first. The rows of an output
+    are still in the order in which the steps ran.
+
+    >>> theano.scan(lambda x_t, total: total + x_t, x, zero, go_backwards=True)[0].eval()
+    array([ 4.,  7.,  9., 10.])
+
+    `truncate_gradient=k` backpropagates through the last k steps only. That saves time and memory,
+    but the earlier steps add nothing to the gradient. The default, -1, goes through all the steps.
+
+    >>> totals, _ = theano.scan(lambda x_t, total: total + x_t, x, zero, truncate_gradient=2)
+    >>> T.grad(totals[-1], x).eval()
+    array([0., 0., 1., 1.])
+
+    `mode` says how the step is compiled. `strict=True` raises an error if the step reads a shared
+    variable that is neither updated nor among the `non_sequences`. `return_list=True` returns even
+    a single output in a list. Theano's `name`, `profile` and `allow_gc` cannot change a result.
     """
     with building_for(Purpose.STEP):
         stacks, _, updates = lower(
@@ -89,215 +94,84 @@ def scan(
             mode,
             strict,
         )
-    return (stacks if return_list else unpacked(stacks)), updates
+    return (stacks if return_list else _unpacked(stacks)), updates
 
 
-def unpacked(outputs: list[Variable]) -> Any:
-    """Several outputs are given as a list, one as itself, and none as None."""
-    return outputs if len(outputs) > 1 else outputs[0] if outputs else None
-
-
-class Lowered(NamedTuple):
-    """The results of a loop, in terms of the user's outputs."""
-
-    stacks: list[Variable]
-    last: dict[int, Variable]  # by position, the last value of each output that is fed back
-    updates: Updates
-
-
-def lower(
+def map(
     fn: Callable[..., Any],
     sequences: Any,
-    outputs_info: Any,
-    non_sequences: Any,
-    n_steps: Operand = None,
+    non_sequences: Any = None,
     truncate_gradient: int = -1,
     go_backwards: bool = False,
     mode: Any = None,
-    strict: bool = False,
-) -> Lowered:
-    """Build the loop behind `scan` and the folds."""
-    shifted = [
-        whole for given in as_list(sequences) for whole in sequence_taps(given, go_backwards)
-    ]
-    entries = {_entry_of(whole): whole for whole in shifted}
-    sequence_of.update(entries)
-    steps = number_of_steps(n_steps, shifted)
-    recurrences = [taps and _Recurrence(*taps) for taps in map(state_taps, as_list(outputs_info))]
-    past = [value for recurrence in recurrences if recurrence for value in recurrence.arguments]
-    fixed = [v if v is None else as_variable(v) for v in as_list(non_sequences)]
+    name: str | None = None,
+) -> tuple[Any, Updates]:
+    """Apply `fn` to each entry of the sequences, and stack the results. Also returns the updates.
 
-    if config.compute_test_value != "off":  # the stand-ins show the values of the first step
-        firsts = [pair for r in recurrences if r for pair in zip(r.lags, r.firsts, strict=True)]
-        for inner, first in [*((entry, whole[0]) for entry, whole in entries.items()), *firsts]:
-            inner.tag = identity(first).tag
-    result, built = call_step(fn, [*entries, *past, *fixed])
-    outputs, updates, stop = parse_step_result(result)
-    if sparse := list(filter(is_sparse, [*outputs, *updates])):
-        raise TypeError(f"A step cannot return or update {sparse[0]}, which is sparse.")
-    if recurrences and len(recurrences) != len(outputs):
-        raise ValueError(
-            f"outputs_info has {len(recurrences)} entries, but the step returns {len(outputs)} "
-            "outputs. Give one entry per output, with None for one that is not fed back."
-        )
-    states: list[State] = []
-    latest: dict[int, int] = {}  # for an output's position, that of the state with its last value
-    for position, recurrence in enumerate(recurrences):
-        if recurrence:
-            outputs[position] = recurrence.conformed(outputs[position], position)
-            latest[position] = len(states)
-            states += recurrence.states(outputs[position])
-
-    tests = [] if stop is None else [stop]
-    outside = {v for v in fixed if v is not None and not isinstance(v, SharedVariable)}
-    computed = [*outputs, *tests, *(state.new for state in states)]
-    _add_default_updates(updates, computed, outside)
-    if strict:
-        _check_strict([*computed, *updates.values()], outside, {*fixed, *updates})
-
-    # Inside the loop, an updated shared variable is one more state.
-    inner_shared = {shared: free_copy(shared) for shared in updates}
-    body = substitute([*computed, *updates.values()], {v: v for v in outside} | inner_shared)
-    varying = {*entries, *(state.inner for state in states), *inner_shared.values()}
-    read = set(ancestors(body, stop=outside))
-    body, invariants = cut_out(body, in_the_loop(varying, body, outside, built))
-
-    # A non-sequence that the step ignores is still an operand, and so no unused input.
-    invariants |= {v: free_copy(v) for v in fixed if v in outside and v not in read}
-    operands = {inner: outer for outer, inner in invariants.items()}
-    mode, forms = None if mode is None else get_mode(mode), []
-    if mode is None or mode.includes("stabilize"):
-        body = with_logs_outside(body, entries, operands)
-        forms = [squashed_form(row) for row in body[: len(outputs)]]
-
-    new_values = body[len(outputs) + len(tests) :]
-    inners = [*((s.inner, s.first) for s in states), *((v, s) for s, v in inner_shared.items())]
-    last, stacks = build_loop(
-        steps,
-        entries,
-        [State(inner, new, first) for (inner, first), new in zip(inners, new_values, strict=True)],
-        operands,
-        body[: len(outputs)],
-        body[len(outputs)] if tests else None,
-        int(truncate_gradient),
-        mode,
-        forms,
-    )
-
-    final = Updates(zip(updates, last[len(states) :], strict=True))
-    for shared in updates:
-        # A default update that reads the step's arguments could not run outside the loop.
-        default = vars(shared).get("default_update")
-        if isinstance(default, Variable) and not varying.isdisjoint(ancestors([default])):
-            shared.default_update = final[shared]
-    return Lowered(stacks, {position: last[k] for position, k in latest.items()}, final)
-
-
-class _Recurrence:
-    """An output that is fed back. `lags[k]` is its value from k + 1 steps ago."""
-
-    def __init__(self, initial: Variable, taps: Sequence[int]) -> None:
-        depth = -min(taps)
-        self.firsts = (
-            [initial] if depth == 1 else [initial[depth - lag] for lag in range(1, depth + 1)]
-        )
-        name = initial.name or "state"
-        self.lags = [free_copy(first) for first in self.firsts]
-        for lag, inner in enumerate(self.lags, 1):
-            inner.name = f"{name}[t-{lag}]"
-        self.arguments = [self.lags[-tap - 1] for tap in taps]
-
-    def conformed(self, new: Variable, position: int) -> Variable:
-        first = self.firsts[0]
-        if new.ndim != first.ndim or np.result_type(new.dtype, first.dtype) != first.dtype:
-            raise ValueError(
-                f"Output {position} of the step is {new.type}, but its first value in outputs_info "
-                f"is {first.type}. Give the first value the output's dtype and number of axes."
-            )
-        return patternbroadcast(cast(new, first.dtype), first.broadcastable)
-
-    def states(self, new: Variable) -> list[State]:
-        values = [new, *self.lags[:-1]]
-        return [
-            State(inner, fill(inner, value), first)  # fill checks that the shape stays the same
-            for inner, value, first in zip(self.lags, values, self.firsts, strict=True)
-        ]
-
-
-def _entry_of(sequence: Variable) -> Variable:
-    if is_sparse(sequence):
-        raise TypeError(f"{sequence} is sparse, and cannot be a sequence. Index it in the step.")
-    return TensorType(sequence.dtype, sequence.broadcastable[1:])(f"{sequence.name or 'x'}[t]")
-
-
-def number_of_steps(n_steps: Operand, sequences: Sequence[Variable]) -> Variable:
-    """`n_steps` if it is given, or else the length of the shortest sequence."""
-    if n_steps is not None:
-        return as_lengths([n_steps])[0]
-    if not sequences:
-        raise ValueError("scan cannot tell how many steps to take. Give sequences, or n_steps.")
-    return reduce(minimum, map(Length(0), sequences))
-
-
-def _add_default_updates(
-    updates: dict[SharedVariable, Variable], computed: list[Variable], outside: set[Variable]
-) -> None:
-    """A shared variable with a default update, such as a random state, advances at each step."""
-    while True:
-        found = [
-            v
-            for v in ancestors([*computed, *updates.values()], stop=outside)
-            if isinstance(v, SharedVariable)
-            and vars(v).get("default_update") is not None
-            and v not in updates
-        ]
-        if not found:
-            return
-        drawn = next_states(topological_order([*computed, *updates.values()], stop=outside))
-        for v in found:
-            updates[v] = stand_in(drawn.get(v, v.default_update), v, "default update of")
-
-
-def _check_strict(body: list[Variable], outside: set[Variable], passed: set[Any]) -> None:
-    read = ancestors(body, stop=outside)
-    if hidden := [v for v in read if isinstance(v, SharedVariable) and v not in passed]:
-        raise MissingInputError(f"With strict=True, {hidden} must be among the non_sequences.")
-
-
-def in_the_loop(
-    varying: set[Variable], body: list[Variable], outside: set[Variable], built: set[Apply]
-) -> set[Variable]:
-    """What belongs to the body. The rest is computed once, before the loop.
-
-    As in Theano, a step reaches back as far as the non-sequences, which are `outside`. So a
-    `grad_clip` on the way clips at each step, even if it was applied before `scan` was called.
+    >>> squares, _ = theano.map(lambda x: x**2, T.arange(3))
+    >>> squares.eval()
+    array([0, 1, 4])
     """
-    rejectable = built & _in_branches(body)
-    inside = set(varying)
-    for node in topological_order(body, stop=outside):
-        stays = (
-            traits(node.op).has_effects or node in rejectable or not inside.isdisjoint(node.inputs)
-        )
-        if stays or not all(map(_has_linear_gradient, ops_within(node.op))):
-            inside.update(node.outputs)
-    return inside
+    return scan(fn, sequences, None, non_sequences, None, truncate_gradient, go_backwards, mode)
 
 
-def _has_linear_gradient(op: Op) -> bool:
-    """Whether the adjoints of all the steps may be added up first, and passed back as one.
+def reduce(
+    fn: Callable[..., Any],
+    sequences: Any,
+    outputs_info: Any,
+    non_sequences: Any = None,
+    go_backwards: bool = False,
+    mode: Any = None,
+    name: str | None = None,
+) -> tuple[Any, Updates]:
+    """Like `scan`, but returns only the last value of each output, and the updates.
 
-    Clipping a sum is not clipping its terms, and a rule that the user wrote may do anything.
+    If the sequences are empty, an output that is fed back keeps its initial value.
+
+    >>> total, _ = theano.reduce(lambda x, total: total + x, T.arange(1.0, 4.0), T.zeros(()))
+    >>> total.eval()
+    array(6.)
     """
-    is_known = CATALOG.get(op.name) in (op, type(op)) or isinstance(op, Scan)
-    return is_known and not isinstance(op, GradClip)
+    with building_for(Purpose.STEP):
+        stacks, last, updates = lower(
+            fn, sequences, outputs_info, non_sequences, go_backwards=go_backwards, mode=mode
+        )
+    ends = [last[k] if k in last else stack[-1] for k, stack in enumerate(stacks)]
+    return _unpacked(ends), updates
 
 
-def _in_branches(body: list[Variable]) -> set[Apply]:
-    """The work that a step may reject. Outside the loop it could fail, or spoil a gradient."""
-    nodes = topological_order(body)
-    branches = [v for node in nodes if node.op is switch for v in node.inputs[1:]]
-    masked = topological_order(
-        branches, inputs_of=lambda n: n.inputs if traits(n.op).is_elementwise else ()
-    )
-    lazy = set(nodes) - always_run(nodes, body) if has_ifelse(body) else set()
-    return lazy | {node for node in masked if traits(node.op).is_elementwise}
+def foldl(
+    fn: Callable[..., Any],
+    sequences: Any,
+    outputs_info: Any,
+    non_sequences: Any = None,
+    mode: Any = None,
+    name: str | None = None,
+) -> tuple[Any, Updates]:
+    """`reduce`, from the first entry to the last.
+
+    >>> theano.foldl(lambda x, n: 10 * n + x, T.arange(1.0, 4.0), T.zeros(()))[0].eval()
+    array(123.)
+    """
+    return reduce(fn, sequences, outputs_info, non_sequences, mode=mode)
+
+
+def foldr(
+    fn: Callable[..., Any],
+    sequences: Any,
+    outputs_info: Any,
+    non_sequences: Any = None,
+    mode: Any = None,
+    name: str | None = None,
+) -> tuple[Any, Updates]:
+    """`reduce`, from the last entry to the first.
+
+    >>> theano.foldr(lambda x, n: 10 * n + x, T.arange(1.0, 4.0), T.zeros(()))[0].eval()
+    array(321.)
+    """
+    return reduce(fn, sequences, outputs_info, non_sequences, go_backwards=True, mode=mode)
+
+
+def _unpacked(outputs: list[Variable]) -> Any:
+    """Several outputs are returned as a list, a single output by itself, and no outputs as None."""
+    return outputs if len(outputs) > 1 else outputs[0] if outputs else None

@@ -2,7 +2,7 @@
 
 from minitheano.compiler.replacements import clone
 from minitheano.control.loops.arguments import until
-from minitheano.control.loops.folds import foldl, foldr, map, reduce
+from minitheano.control.loops.scan import foldl, foldr, map, reduce
 from minitheano.legacy.queries import equal_computations
 from minitheano.messages.public import publish_package
 

@@ -1,6 +1,8 @@
-"""The shape of a row when there is no row: a loop of no steps still gives, say, a 0 by 5 stack.
+"""Find the shape of a loop's output when the loop takes no steps.
 
-Where the operands do not tell that shape, a trial step on entries of zeros does.
+If each step would emit a vector of 5 numbers, a loop of no steps must give an array of shape (0,
+5). But no row was computed that could tell us the 5. Usually the shapes of the operands tell it.
+Where they do not, we run a *trial*: one cheap step, with zeros as the entries of the sequences.
 """
 
 from collections.abc import Callable
@@ -19,10 +21,10 @@ from minitheano.ops.traits import traits
 
 
 def trial_lengths(row: Variable) -> list[Variable]:
-    """The lengths of `row`, in a cheap copy of the step.
+    """Variables for the lengths of `row`, which are computed by a cheap copy of the step.
 
-    Zeros stand in for each float array whose shape is known without computing it, and for whatever
-    must not run in a trial.
+    The copy has zeros in place of each float array whose shape is known without computing the
+    array, and in place of each result that a trial must not compute.
     """
     trial: dict[Variable, Variable] = {}
     for node in topological_order([row]):
@@ -35,6 +37,7 @@ def trial_lengths(row: Variable) -> list[Variable]:
     return lengths_of(trial.get(row, row))
 
 
+# The generated code calls this function too.
 def tried_shape(lengths: Callable[..., Any], known: list[int], *inputs: Array) -> list[int]:
     """What `lengths` gives. If the zeros make it fail, `known`, which has 0 for what is unknown."""
     try:
@@ -44,7 +47,7 @@ def tried_shape(lengths: Callable[..., Any], known: list[int], *inputs: Array) -
 
 
 def _is_harmless(node: Apply) -> bool:
-    """A trial must not print, nor wait for an `until` that zeros may never satisfy."""
+    """Whether a trial may run `node`. It must not print, or wait for an `until` for ever."""
     ops = ops_within(node.op)
     return not any(
         traits(op).has_effects or (isinstance(op, Compound) and op.may_not_end) for op in ops

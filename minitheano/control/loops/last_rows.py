@@ -1,6 +1,8 @@
-"""The last rows of a loop's stacked output, which are often all that a program needs.
+"""Work out how many of the last rows of a loop's output a program needs.
 
-If a program reads only `h[-1]`, a loop of a million steps keeps one row of `h`, and not a million.
+If a program reads only `h[-1]`, a loop of a million steps can keep one row of `h` and drop the
+rest. `rows_needed` finds that number for the forward loop. `last_rows_reversed` lets a truncated
+gradient read only the last rows too.
 """
 
 from minitheano.compiler.schedule import Check, Hollow, Step, Uses
@@ -16,9 +18,9 @@ from minitheano.ops.shapes.broadcasting import Length
 
 
 def rows_reached(node: Apply) -> int | None:
-    """How far back from the end an index reaches: 3 for `x[-3]`, `x[-3:]` and `x[-3, 0]`.
+    """How many rows from the end an indexing node reaches: 3 for `x[-3]`, `x[-3:]` and `x[-3, 0]`.
 
-    None if the node is no such index, as `x[0]` and `x[:-1]` are not.
+    None for any other node, and for an index that may reach the start, such as `x[0]` or `x[:-1]`.
     """
     if not isinstance(node.op, Subtensor | IncSubtensor) or not node.op.pattern:
         return None
@@ -55,25 +57,30 @@ def _rows_needed(step: Step | None, stack: Variable) -> int | None:
 
 
 def last_rows_reversed(stack: Variable, count: int) -> Variable:
-    """The last `count` rows of `stack`, latest first.
+    """The last `count` rows of `stack`, in reverse order.
 
-    The adjoint of `h[-1]` is a whole stack of zeros with one row added in. If `stack` is made of
-    such parts, they are built here on the last rows alone.
+    `stack` is often an adjoint. The adjoint of h for a cost that reads `h[-1]` is an array of zeros
+    as large as h, with one row added in. Building that array only to slice it would waste the
+    memory that truncation should save. So the nodes that build it are rebuilt on the last rows
+    alone.
     """
-    nodes = topological_order([stack], inputs_of=_row_by_row)
-    kept = max([count, 1, *(rows_reached(node) or 0 for node in nodes if _row_by_row(node))])
+    nodes = topological_order([stack], inputs_of=_shortenable_inputs)
+    kept = max(
+        [count, 1, *(rows_reached(node) or 0 for node in nodes if _shortenable_inputs(node))]
+    )
     short: dict[Variable, Variable] = {}
     for node in nodes:
-        if parts := _row_by_row(node):
+        if parts := _shortenable_inputs(node):
             ends = [short[v] if v in short else v[-kept:] for v in parts]
             short[node.output] = node.op(*ends, *node.inputs[len(parts) :])
     return short.get(stack, stack)[: -count - 1 : -1]
 
 
-def _row_by_row(node: Apply) -> tuple[Variable, ...]:
-    """The operands that can be cut to their last rows, if only the node's last rows are wanted.
+def _shortenable_inputs(node: Apply) -> tuple[Variable, ...]:
+    """The inputs that can be cut to their last rows, if only the node's last rows are wanted.
 
-    For a + b those are both, since (a + b)[-2:] is a[-2:] + b[-2:]. For most nodes there are none.
+    For a + b these are both inputs, since (a + b)[-2:] equals a[-2:] + b[-2:]. Only a few kinds of
+    node in a backward pass have any.
     """
     if not node.origin.backward:
         return ()
