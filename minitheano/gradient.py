@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np  # editors used to complete `np` to `from theano.gradient import np`
 
+from minitheano.autodiff.check import verify_grad
 from minitheano.autodiff.forward import Lop, Rop
 from minitheano.autodiff.grad import grad
 from minitheano.autodiff.undefined import (
@@ -13,7 +14,6 @@ from minitheano.autodiff.undefined import (
     grad_undefined,
     undefined_grad,
 )
-from minitheano.autodiff.verify import verify_grad
 from minitheano.control.loops.jacobian import hessian, jacobian
 from minitheano.messages.errors import (
     DisconnectedInputError,

@@ -1,30 +1,31 @@
 """The backward pass of the full library: the walk of `graph/gradient.py`, with a more careful step.
 
-The step differs from the plain one in four ways, each with a file of its own:
+The step differs from the plain one, `apply_rule`, in four ways:
 
-    masks.py                       what `switch` rejects adds nothing to the gradient
-    control/branches/gradient.py   neither does the branch that `ifelse` rejects
-    shortcuts.py                   an unstable formula is differentiated in its stable form
-    here                           only the adjoints that are asked for are built, and recorded
+    masks.py        the entries that `switch` rejects add nothing to the gradient
+    shares.py       neither does the branch that `ifelse` rejects
+    shortcuts.py    an unstable formula is differentiated in its stable form
+    this file       only the adjoints that are asked for are built, and each step is recorded
 
-For the walk, the adjoint of a variable is a list of shares, which `+` joins. An empty list says
-that the cost depends on the variable, but with a gradient of zero.
+During the walk, an adjoint is kept as a list of shares, so the `+` of the walk joins two lists.
+An empty list says that the cost depends on the variable, but with a gradient of zero.
 """
 
 import copy
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextvars import ContextVar
-from typing import NamedTuple, TypeAlias
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
 
-from minitheano.autodiff.masks import Share, passed_back, total
+from minitheano.autodiff.masks import passed_back
+from minitheano.autodiff.shares import Share, When, both_branches, either, total, total_when
 from minitheano.autodiff.shortcuts import Shortcut, find_shortcut
-from minitheano.compiler.collector import collector_paused
+from minitheano.compiler.branches import check_nesting
 from minitheano.compiler.names import suggestions
+from minitheano.compiler.process import collector_paused
 from minitheano.compiler.rewrites.guards import failing_over, guard
-from minitheano.control.branches.code import check_nesting
-from minitheano.control.branches.gradient import Branches, When, either, total_when
-from minitheano.control.branches.op import IfElse, Unchanged
+from minitheano.control.branches import IfElse, Unchanged
 from minitheano.graph.gradient import backpropagate
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import ancestors, topological_order
@@ -50,7 +51,7 @@ class Step(NamedTuple):
 
     @property
     def share(self) -> Variable:
-        """The share as it counts: zero, in a branch that is not taken."""
+        """The share as one expression, which is zero if its branch is not taken."""
         value, _, when = self.passed
         if when is None:
             return value
@@ -64,8 +65,8 @@ class BackwardPass:
     Nothing flows back through `constants`.
 
     A `guarded` pass differentiates an unstable formula both as the user wrote it and in its stable
-    form, because variables may yet be replaced: see `shortcuts.py`. With `stabilize=None`, the
-    pass through a loop's body takes that setting from the pass around the loop.
+    form, because `givens` may yet replace a part of the formula: see `shortcuts.py`. The pass
+    through a loop's body leaves `stabilize` at None, and takes it from the pass around the loop.
     """
 
     def __init__(
@@ -80,16 +81,17 @@ class BackwardPass:
         self.stabilize = _stabilizing.get() if stabilize is None else stabilize
         self.shortcuts: dict[Apply, Shortcut] = {}
         self.steps: list[Step] = []  # for `explain` and `draw` to show
-        self._branches = Branches()
+        self._branches = cache(both_branches)  # so that ifelses on one test share their conditions
 
         check_nesting(list(seeds))
         forward = topological_order(seeds, stop=constants)
         self._graph = _variables_of(forward)
-        # The gradient of log(p) by p itself must reach p, although p is sigmoid(z). So no shortcut,
-        # of this pass or of an earlier one, may jump over a variable that the caller has named.
+        # With p = sigmoid(z), the gradient of log(p) by p itself must reach p. So no shortcut may
+        # jump over a variable that the caller has named. That goes for the shortcuts inside earlier
+        # gradients too: `_failing` maps their variables to copies that take no such shortcut.
         self._named = {*seeds, *wrt, *constants}
         self._failing = failing_over(forward, self._named)
-        self._active = set(wrt)  # only a variable that depends on `wrt` needs an adjoint
+        self._active = set(wrt)  # a variable is *active* if it depends on `wrt`
         self._activate(forward)
 
         token = _stabilizing.set(self.stabilize)
@@ -109,24 +111,30 @@ class BackwardPass:
         return variable in self._shares
 
     def _activate(self, nodes: list[Apply]) -> None:
-        """Mark as *active* the outputs of `nodes` that depend on `wrt`."""
         for node in nodes:
-            if not self._active.isdisjoint(_sources(node)):
+            if self._sources(node):
                 self._active.update(v for v in node.outputs if v not in self.constants)
 
+    def _sources(self, node: Apply) -> list[Variable]:
+        """The inputs to which a gradient can flow back from `node`. Only active ones need it."""
+        if isinstance(node.op, DisconnectedGrad | Unchanged):
+            return []
+        return [v for v in value_inputs(node) if v in self._active]
+
     def _step_back(self, node: Apply, shares: Shares) -> list[tuple[Variable, list[Share]]]:
+        """What `backpropagate` calls for each node: the new shares of the node's inputs."""
         reached = [v for v in node.outputs if v in shares and v not in self.constants]
-        if not reached or self._active.isdisjoint(_sources(node)):
+        if not reached or not (sources := self._sources(node)):
             return []
         behind = set(traits(node.op).inputs_behind(node, reached))
-        sources = [v for v in _sources(node) if v in self._active and v in behind]
+        sources = [v for v in sources if v in behind]
         given: list[tuple[Variable, list[Share]]] = [(source, []) for source in sources]
 
         # A loop may have one output read in one branch of an ifelse, and another in the other.
         # So a node takes one step back for each condition under which its outputs are used.
         used_when: dict[When | None, list[Variable]] = defaultdict(list)
         for output in reached:
-            # An integer result is a step function of its inputs: flat, wherever it has a slope.
+            # An integer result is a step function of its inputs, so it passes no slope back.
             if shares[output] and any(v.type.is_float for v in node.outputs):
                 used_when[either(share.when for share in shares[output])].append(output)
         with inheriting(node.origin._replace(backward=True)):
@@ -134,16 +142,14 @@ class BackwardPass:
                 adjoints = [
                     _summed(v, shares, when) if v in outputs else None for v in node.outputs
                 ]
-                for operand, share in self._pass_back(node, adjoints, sources, when):
+                for operand, share in self._pass_back(node, adjoints, sources):
                     self.steps.append(Step(node, adjoints, operand, share))
                     given.append((operand, [share]))
-        # The adjoint of a seed is given outright, so it takes no further shares.
+        # The caller has given the whole adjoint of a seed, so it takes no further shares.
         return [(operand, parts) for operand, parts in given if operand not in self.seeds]
 
-    def _pass_back(
-        self, node: Apply, adjoints: list[Share | None], sources: list[Variable], when: When | None
-    ) -> Passed:
-        if any(operand in self._failing for operand in node.inputs):
+    def _pass_back(self, node: Apply, adjoints: list[Any], sources: list[Variable]) -> Passed:
+        if not self._failing.keys().isdisjoint(node.inputs):
             # This node is part of an earlier gradient, which jumped over a variable that is now
             # asked about. Apply its rule to a copy that reads the written form instead, and hand
             # the shares to the operands of the original.
@@ -151,27 +157,19 @@ class BackwardPass:
             written.inputs = tuple(self._failing.get(v, v) for v in node.inputs)
             written.outputs = tuple(self._failing.get(v, v) for v in node.outputs)
             own = dict(zip(written.inputs, node.inputs, strict=True))
-            wanted = [v for v in written.inputs if own[v] in sources]
-            for operand, share in self._by_rule(written, adjoints, wanted, when):
-                yield own[operand], share
-        elif shortcut := self._shortcut_from(node):
-            assert adjoints[0] is not None
-            yield from self._by_shortcut(node, shortcut, adjoints[0])
-        else:
-            yield from self._by_rule(node, adjoints, sources, when)
+            wanted = [v for v in own if own[v] in sources]
+            return ((own[v], share) for v, share in self._by_rule(written, adjoints, wanted))
+        if shortcut := self._shortcut_from(node):
+            return self._by_shortcut(node, shortcut, adjoints[0])
+        return self._by_rule(node, adjoints, sources)
 
-    def _by_rule(
-        self, node: Apply, adjoints: list[Share | None], sources: list[Variable], when: When | None
-    ) -> Passed:
-        if isinstance(node.op, IfElse):
-            assert adjoints[0] is not None
-            conditions = self._branches.of(node.inputs[0], when)
-            for branch, taken in zip(node.inputs[1:], conditions, strict=True):
-                if branch in sources:
-                    yield branch, adjoints[0]._replace(when=taken)
-            return
-        for operand, share in passed_back(node, adjoints, [v in sources for v in node.inputs]):
-            yield operand, share._replace(when=when)
+    def _by_rule(self, node: Apply, adjoints: list[Any], sources: list[Variable]) -> Passed:
+        """Each branch of an `ifelse` gets the whole adjoint, marked with the branch's condition."""
+        if not isinstance(node.op, IfElse):
+            return passed_back(node, adjoints, sources)
+        (adjoint,), (test, *branches) = adjoints, node.inputs
+        pairs = zip(branches, self._branches(test, adjoint.when), strict=True)
+        return ((v, adjoint._replace(when=when)) for v, when in pairs if v in sources)
 
     def _shortcut_from(self, node: Apply) -> Shortcut | None:
         if self.stabilize and node not in self.shortcuts:
@@ -188,20 +186,20 @@ class BackwardPass:
         """
         stable = self._through(shortcut.stable, adjoint, shortcut.ends)
         if not self.guarded:
-            yield from ((end, share._replace(when=adjoint.when)) for end, share in stable.items())
+            yield from stable.items()
             return
         written = self._through(node.output, adjoint, shortcut.ends)
-        # A rule such as that of division reads its own result, which the stable form does not.
-        # Replacing that result would change the written share, so the guard watches it too.
-        known = {node.output, adjoint.value, *shortcut.jumped, *shortcut.ends}
-        known.update([] if adjoint.live is None else [adjoint.live])
+        # Some rules, such as that of division, read the node's own result. If `givens` replaced
+        # the result, only the written share would change. So the guard must watch it too.
+        known: Any = {node.output, adjoint.value, adjoint.live, *shortcut.jumped, *shortcut.ends}
         read = ancestors([share.value for share in written.values()], stop=known)
         condition = guard([*shortcut.jumped, *(v for v in node.outputs if v in read)])
-        conditions = self._branches.of(condition, adjoint.when)
+        conditions = self._branches(condition, adjoint.when)
         for shares, when in zip([stable, written], conditions, strict=True):
             for end, share in shares.items():
                 share = share._replace(when=when)
-                # Choose between the forms here, or a loop would run backwards once for each.
+                # If `end` comes from a loop, choose between the two forms' shares here.
+                # Otherwise the loop would run backwards twice, once for each form.
                 if end.owner and len(end.owner.outputs) > 1:
                     share = total_when(end, [share], adjoint.when)
                 yield end, share
@@ -214,9 +212,10 @@ class BackwardPass:
         return {end: total(parts) for end, parts in shares.items() if end in ends}
 
     def _step_as_written(self, node: Apply, shares: Shares) -> list[tuple[Variable, list[Share]]]:
+        """The step of that small walk, which takes no shortcut and keeps no record."""
         adjoints = [total(shares[v]) if v in shares else None for v in node.outputs]
-        wanted = [v in self._active and v in _sources(node) for v in node.inputs]
-        if not any(adjoints) or not any(wanted) or not any(v.type.is_float for v in node.outputs):
+        wanted = self._sources(node)
+        if not (any(adjoints) and wanted and any(v.type.is_float for v in node.outputs)):
             return []
         return [(operand, [share]) for operand, share in passed_back(node, adjoints, wanted)]
 
@@ -233,19 +232,15 @@ def jumped_over(seeds: Collection[Variable], constants: Collection[Variable]) ->
 
 
 def _summed(variable: Variable, shares: Shares, known: When | None) -> Share | None:
-    """The adjoint of `variable`, wherever `known` holds. It is kept, so as to be built once."""
+    """The adjoint of `variable`, for use if `known` holds. The sum replaces the list of shares."""
     if not shares.get(variable):
         return None
-    shares[variable] = [total_when(variable, shares[variable], known)]
-    if variable.name and shares[variable][0].value.origin.backward:
-        suggestions[shares[variable][0].value] = f"d_{variable.name}"
-    return shares[variable][0]
+    adjoint = total_when(variable, shares[variable], known)
+    shares[variable] = [adjoint]
+    if variable.name and adjoint.value.origin.backward:
+        suggestions[adjoint.value] = f"d_{variable.name}"
+    return adjoint
 
 
 def _variables_of(nodes: list[Apply]) -> set[Variable]:
-    return {variable for node in nodes for variable in (*node.inputs, *node.outputs)}
-
-
-def _sources(node: Apply) -> Sequence[Variable]:
-    """The inputs to which a gradient can flow back from `node`."""
-    return () if isinstance(node.op, DisconnectedGrad | Unchanged) else value_inputs(node)
+    return {variable for node in nodes for variable in node.inputs + node.outputs}

@@ -1,19 +1,24 @@
-"""`check_grad`: hold `grad` to the definition of a derivative.
+"""Test a gradient against the definition of a derivative.
 
+`check_grad` returns a report, and Theano's `verify_grad` raises an error. Both work in two stages.
 `probing.py` compares the gradient with finite differences. `luck.py` then looks for a wrong rule
 that this particular cost happens to hide.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from minitheano.autodiff.grad import grad
 from minitheano.autodiff.luck import lucky_rules
-from minitheano.autodiff.probing import Row, compiled, probe, shifted_cost
+from minitheano.autodiff.probing import Row, probe, shifted_cost, values_of
 from minitheano.compiler.mode import Mode, get_mode
-from minitheano.graph.traverse import ancestors, topological_order
+from minitheano.graph.traverse import ancestors
+from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
+from minitheano.messages.errors import GradientError
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.sparse.types import is_sparse
 
@@ -22,7 +27,7 @@ TOLERANCES = {"float64": 1e-5, "float32": 2e-3, "float16": 5e-2}  # on the relat
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """True if every gradient agrees with finite differences."""
+    """The worst row for each variable. A report is true if all of its rows are right."""
 
     rows: list[Row]
 
@@ -51,30 +56,30 @@ def check_grad(
     True
     """
     targets = [wrt] if isinstance(wrt, Variable) else list(wrt)
-    gradients = grad(cost, targets, stabilize=stabilize)
     mode = get_mode("FAST_RUN") if stabilize else get_mode("FAST_RUN").excluding("stabilize")
-    rows = comparisons(cost, dict(zip(targets, gradients, strict=True)), values or {}, mode)
+    rows = _comparisons(cost, targets, values or {}, mode)
     return Report([max(rows[target], key=badness) for target in targets])
 
 
-def comparisons(
+def _comparisons(
     cost: Variable,
-    gradients: Mapping[Variable, Variable],
+    targets: list[Variable],
     values: Mapping[Variable, Any],
     mode: Mode,
+    disconnected_inputs: str = "raise",
     step: float | None = None,
 ) -> dict[Variable, list[Row]]:
-    """For each variable in `gradients`, a row per direction, and one per wrong rule on its way."""
-    targets = list(gradients)
+    """For each target, a row for each direction, and for each wrong rule that it relies on."""
+    gradients = grad(cost, targets, None, disconnected_inputs, stabilize=mode.includes("stabilize"))
     for target in targets:
         if not target.type.is_float:
             raise TypeError(f"{target} is {target.dtype}, so it cannot be moved by a small step.")
-    tolerance = max(TOLERANCES.get(dtype, 0) for dtype in _dtypes([cost, *targets]))
+    tolerance = max(TOLERANCES.get(v.dtype, 0) for v in ancestors([cost, *targets]))
 
-    analytic = compiled([*values], [*targets, *gradients.values()], mode)(*values.values())
+    known = values_of(targets + gradients, values, mode)
     rows = {}
-    for k, target in enumerate(targets):
-        point, gradient = analytic[k], analytic[len(targets) + k]
+    for target, slopes in zip(targets, gradients, strict=True):
+        point, gradient = known[target], known[slopes]
         if is_sparse(target):  # only its stored entries are moved
             places = point.tocoo()
             point, gradient = places.data, gradient.toarray()[places.row, places.col]
@@ -90,9 +95,64 @@ def comparisons(
 
 
 def badness(row: Row) -> tuple[float, float]:
+    """The key by which to find the worst of several rows."""
     return row.error, abs(row.analytic - row.numeric)
 
 
-def _dtypes(outputs: list[Variable]) -> set[str]:
-    nodes = topological_order(outputs)
-    return {v.dtype for v in [*outputs, *(v for node in nodes for v in node.inputs)]}
+def verify_grad(
+    fun: Callable[..., Variable],
+    pt: Sequence[Any],
+    n_tests: int = 2,
+    rng: Any = None,
+    eps: float | None = None,
+    out_type: Any = None,
+    abs_tol: float | None = None,
+    rel_tol: float | None = None,
+    mode: Any = None,
+    cast_to_output_type: bool = False,
+    no_debug_ref: bool = True,
+) -> None:
+    """Raise GradientError unless the gradient of `fun` is right at the arrays `pt`.
+
+    The output is reduced to a cost by a random weighting, `n_tests` times. An entry is wrong if
+    it is outside both tolerances. Without them, and without the step `eps`, the check is that of
+    `check_grad`. `out_type` and `no_debug_ref` change nothing: differences are taken in float64,
+    and there is no slow debugging mode to avoid.
+
+    >>> T.verify_grad(T.tanh, [np.array([0.5, -1.0])], rng=np.random.RandomState(0))
+
+    """
+    if not isinstance(pt, list | tuple):
+        raise TypeError("pt must be a list, with one array for each argument of the function.")
+    if eps is not None and not eps > 0:
+        raise ValueError(f"eps is the size of a step, so it must be positive, not {eps}.")
+    arrays = [np.array(value) for value in pt]
+    inputs = [
+        TensorType(array.dtype, [length == 1 for length in array.shape])(f"input {k}")
+        for k, array in enumerate(arrays)
+    ]
+    output = fun(*inputs)
+    if not isinstance(output, Variable):
+        raise NotImplementedError(
+            "verify_grad tests a function with one output. Test each in turn."
+        )
+    mode = get_mode(mode)
+    values = dict(zip(inputs, arrays, strict=True))
+    shape = values_of([output], values, mode)[output].shape
+    rng = np.random.RandomState(0) if rng is None else rng
+
+    def is_wrong(row: Row) -> bool:
+        is_close = abs_tol is not None and abs(row.analytic - row.numeric) <= abs_tol
+        return not is_close and row.error > (row.tolerance if rel_tol is None else rel_tol)
+
+    is_narrow = cast_to_output_type and output.dtype == "float32"
+    for _ in range(n_tests):
+        weights = np.asarray(rng.uniform(0.5, 1.5, shape), "float32" if is_narrow else "float64")
+        found = _comparisons((weights * output).sum(), inputs, values, mode, "ignore", eps)
+        wrong = [list(filter(is_wrong, rows)) for rows in found.values()]
+        if any(wrong):
+            report = Report([max(rows, key=badness) for rows in wrong if rows])
+            raise GradientError(f"The gradient disagrees with finite differences:\n{report}")
+
+
+verify_grad.E_grad = GradientError  # type: ignore[attr-defined]

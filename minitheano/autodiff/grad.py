@@ -1,4 +1,8 @@
-"""`grad`: Theano's arguments and errors around one backward pass."""
+"""`grad`, with the arguments, errors and warnings that it has in Theano.
+
+The gradient itself is built by a backward pass, in `backward.py`. This file chooses where that pass
+starts, and decides what to return for a variable that gets no share, or an undefined one.
+"""
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -44,7 +48,10 @@ def grad(
 ) -> Any:
     """The derivative of the scalar `cost` by `wrt`: one variable, or a list for a list.
 
-    `known_grads` gives the adjoints of some variables outright; `cost` may then be None.
+    No gradient flows back through the variables in `consider_constant`. `known_grads` maps
+    variables to adjoints that you have already, and `cost` may then be None. With `stabilize=False`
+    every formula is differentiated as it was written, and not in its stable form.
+
     `disconnected_inputs` says what to do if the cost does not depend on one of `wrt`: "raise",
     or give zeros with ("warn") or without ("ignore") a warning. In place of those zeros,
     `return_disconnected` can ask for "None", or for a "Disconnected" marker. A gradient that an op
@@ -67,24 +74,26 @@ def grad(
             f"disconnected_inputs is 'raise', 'warn' or 'ignore', not {disconnected_inputs!r}."
         )
     targets = _variables(wrt, "wrt")
-    constants = _variables(
-        () if consider_constant is None else consider_constant, "consider_constant"
-    )
+    ends = () if consider_constant is None else consider_constant
+    constants = set(_variables(ends, "consider_constant"))
 
     gradients: list[Variable | None] = []
+    passes: dict[Variable, BackwardPass] = {}  # the backward pass that serves each target
     with inheriting(current_origin()._replace(backward=True)):
         with collecting_nodes() as built:
-            passes = _passes(_seeds(cost, known_grads or {}), targets, set(constants), stabilize)
+            seeds = _seeds(cost, known_grads or {})
+            for group in target_groups(seeds, targets, constants):
+                backward = BackwardPass(seeds, group, constants, stabilize, guarded=True)
+                passes |= dict.fromkeys(group, backward)
         may_be_undefined = any(isinstance(node.op, Undefined) for node in built)
         for target in targets:
-            backward = passes[target]
-            adjoint = backward.adjoint(target)
+            adjoint, is_connected = passes[target].adjoint(target), passes[target].reaches(target)
             gradient = adjoint.value if adjoint else zeros_like(target, adjoint_dtype(target))
-            is_connected = backward.reaches(target)
             if not is_connected:
                 _report_disconnected(target, disconnected_inputs)
             elif adjoint is None and cost is not None:
-                gradient = fill(cost, gradient)  # like any gradient, it takes the cost's inputs
+                # These zeros must depend on the cost's inputs, or `function` finds those unused.
+                gradient = fill(cost, gradient)
                 if disconnected_inputs != "ignore":
                     _warn_if_flat(cost, target)
             if cost is not None and not known_grads:
@@ -105,23 +114,10 @@ def grad(
 def _noted(gradient: Variable, cost: Variable, target: Variable) -> Variable:
     """`gradient`, with a note of what it is, from which `formula` writes a left-hand side."""
     if gradient.derivative_of or not gradient.origin.backward:
-        gradient = identity(gradient)  # it is something else too, as when a and b share in a + b
+        # This variable is something else too: in a + b, both operands get the very same adjoint.
+        gradient = identity(gradient)
     gradient.derivative_of = cost, target
     return gradient
-
-
-def _passes(
-    seeds: dict[Variable, Variable],
-    targets: list[Variable],
-    constants: set[Variable],
-    stabilize: bool,
-) -> dict[Variable, BackwardPass]:
-    """The backward pass that serves each target."""
-    passes: dict[Variable, BackwardPass] = {}
-    for group in target_groups(seeds, targets, constants):
-        backward = BackwardPass(seeds, group, constants, stabilize, guarded=True)
-        passes.update(dict.fromkeys(group, backward))
-    return passes
 
 
 def target_groups(
@@ -129,8 +125,8 @@ def target_groups(
 ) -> list[list[Variable]]:
     """The targets of each backward pass. Usually one pass serves them all.
 
-    A pass takes no shortcut over its own targets, since their adjoints would miss a share. So such
-    a target gets a pass of its own, and the gradients of the others stay stable.
+    Take grad(log(p), [p, z]), with p = sigmoid(z). The stable gradient by z jumps over p, and would
+    leave p without its share. So p gets a pass of its own, and the gradient by z stays stable.
     """
     jumped: set[Variable] = set()
     if len(targets) > 1 and any(v.owner or isinstance(v, Constant) for v in targets):
@@ -176,7 +172,11 @@ def _report_disconnected(target: Variable, policy: str) -> None:
 
 
 def _warn_if_flat(cost: Variable, target: Variable) -> None:
-    """The gradient is zero by construction. Say so, unless that was asked for or is expected."""
+    """Warn that a gradient is always zero because of a step function, such as `x > 0` or `floor`.
+
+    There is no warning if the user asked for the zero with `zero_grad`, or if the cost is itself a
+    gradient, since a second derivative is often zero.
+    """
     depending, steps = {target}, []
     for node in topological_order([cost]):
         if not depending.isdisjoint(value_inputs(node)):

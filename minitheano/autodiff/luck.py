@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 
 from minitheano.autodiff.backward import BackwardPass
-from minitheano.autodiff.differences import SHARP
 from minitheano.autodiff.grad import grad
-from minitheano.autodiff.probing import Row, compiled, in_float64, probe, widened
+from minitheano.autodiff.probing import SHARP, Row, compiled, in_float64, probe, values_of, widened
 from minitheano.compiler.compound import free_copy
 from minitheano.compiler.evaluate import FAULTS, evaluate
 from minitheano.graph.gradient import first_adjoint
 from minitheano.graph.node import Apply
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.elementwise.arithmetic import add
 from minitheano.ops.elementwise.identities import untampered
 from minitheano.ops.sparse.types import is_sparse
 
@@ -30,16 +30,13 @@ def lucky_rules(
 ) -> Iterator[Row]:
     """A row of the report for each rule that is right for this cost's adjoint, but not for all."""
     backward = BackwardPass({cost: first_adjoint(cost)}, targets, stabilize=False)
-    inputs = dict(zip(values, compiled([*values], [*values])(*values.values()), strict=True))
-    known = evaluate([cost], inputs)
+    known = evaluate([cost], values_of([*values], values))  # which turns the values into arrays
 
     tried = set()
     for step in backward.steps:
         node, operand = step.node, step.operand
-        if not all(v in known for v in [*node.inputs, *node.outputs]):
-            continue  # an ifelse, or a branch that it does not take
-        if any(map(is_sparse, [*node.inputs, *node.outputs])):
-            continue  # it cannot be tried alone on dense values
+        if any(v not in known or is_sparse(v) for v in node.inputs + node.outputs):
+            continue  # a value is in a branch that is not taken, or is sparse and cannot be moved
         use = node.op, tuple((v is operand, known[v].shape) for v in node.inputs)
         if use in tried or not np.isfinite(known[operand]).all():
             continue
@@ -51,8 +48,9 @@ def lucky_rules(
         faults = [row for row in _alone(node, operand, known, uneven, tolerance) if _is_sure(row)]
         if not faults:
             continue
-        # A rule may hold only where its operand can go, such as among symmetric matrices. Alone,
-        # such a rule fails for the cost's own adjoint too, and that is no fault of its use of g.
+        # Some rules hold only for certain operands, such as symmetric matrices. Moving one entry
+        # alone breaks such a rule for any adjoint. So blame the rule's use of g only if the rule
+        # passes the same test with the adjoint that the cost really sends it.
         found = evaluate(list(adjoints.values()), known)
         own = {output: found[adjoint] for output, adjoint in adjoints.items()}
         rows = _alone(node, operand, known, own, tolerance)
@@ -87,14 +85,17 @@ def _alone(
     adjoints: Mapping[Variable, Array],
     tolerance: float,
 ) -> list[Row]:
-    """Probe the cost sum(adjoint * output), whose gradient is just what the node's rule gives."""
+    """Test the rule of `node` by itself, with these `adjoints` for its outputs.
+
+    The cost is sum(adjoint * output), whose gradient by `operand` is just what the rule gives.
+    """
     free, point = free_copy(widened(operand)), known[operand].astype("float64")
     operands = {v: widened(Constant(known[v], type=v.type)) for v in node.inputs} | {operand: free}
     outputs = in_float64(list(adjoints), operands)
     terms = [(out * g).sum() for out, g in zip(outputs, adjoints.values(), strict=True)]
-    cost = sum(terms[1:], terms[0])
+    cost = add(*terms)
 
-    token = untampered.set(True)  # grad_clip is meant to treat a larger adjoint differently
+    token = untampered.set(True)  # switches off grad_clip, which alters an adjoint on purpose
     try:
         gradient = compiled([free], grad(cost, free, disconnected_inputs="ignore"))(point)
         cost_at = compiled([free], cost)

@@ -5,79 +5,62 @@ rule of `sqrt` then divides that by 2 * sqrt(0), and 0 / 0 is NaN. So a share ca
 the entries that were chosen, and each later share is set to zero outside that mask.
 """
 
-from __future__ import annotations
+from collections.abc import Container, Iterator, Sequence
 
-from collections.abc import Iterator, Sequence
-from itertools import compress
-from typing import TYPE_CHECKING, NamedTuple
-
-from minitheano.graph.arithmetic import neq, switch
+from minitheano.autodiff.shares import Share, is_true
+from minitheano.graph.arithmetic import switch
 from minitheano.graph.elementwise import cast
 from minitheano.graph.gradient import adjoint_dtype, apply_rule, checked_shares, undo_broadcasting
 from minitheano.graph.node import Apply
-from minitheano.graph.op import Gradients
 from minitheano.graph.variables import Variable
-from minitheano.ops.elementwise.arithmetic import add
 from minitheano.ops.reductions.kinds import AnyTrue
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.reshaping import shape_padleft
 from minitheano.ops.traits import traits
 
-if TYPE_CHECKING:
-    from minitheano.control.branches.gradient import When
-
-
-class Share(NamedTuple):
-    """What one use of a variable adds to its adjoint, dcost/dvariable.
-
-    Behind a `switch` it counts only at some entries, and behind an `ifelse` only in some calls.
-    """
-
-    value: Variable
-    live: Variable | None = None  # the mask. None stands for everywhere
-    when: When | None = None  # see `control/branches/gradient.py`. None stands for always
-
 
 def passed_back(
-    node: Apply, adjoints: Sequence[Share | None], wanted: Sequence[bool]
+    node: Apply, adjoints: Sequence[Share | None], wanted: Container[Variable]
 ) -> Iterator[tuple[Variable, Share]]:
-    """Apply the op's rule, and give each wanted input its share, in that input's own shape."""
-    # Only through an elementwise op does a mask on the output say anything about the inputs.
-    incoming = adjoints[0] if traits(node.op).is_elementwise else None
-    has_masks = node.op is switch or (incoming is not None and incoming.live is not None)
-    if has_masks or hasattr(node.op, "pullback"):
-        yield from _with_masks(node, adjoints, wanted, incoming)
+    """Apply the op's rule, and give each `wanted` input its share, in that input's own shape.
+
+    `adjoints` has an item for each output of `node`, in which None stands for zero. An op with
+    several outputs, such as a loop, has a `pullback` in place of a `grad`. A `pullback` takes the
+    node, those adjoints, and for each input whether its share is wanted.
+    """
+    g, mask, when = next(filter(None, adjoints))
+    if not traits(node.op).is_elementwise:
+        mask = None  # it is a mask of the output's entries, and says nothing of the inputs' entries
+
+    if hasattr(node.op, "pullback"):
+        values = [adjoint and adjoint.value for adjoint in adjoints]
+        returned = node.op.pullback(node, values, [v in wanted for v in node.inputs])
+    elif mask is not None or node.op is switch:
+        returned = node.op.grad(g, node.output, *node.inputs)
+    else:  # for nearly every node, the step of the small library is all that is needed
+        for operand, share in apply_rule(node, {node.output: g}):
+            if operand in wanted:
+                yield operand, Share(patternbroadcast(share, operand.broadcastable), None, when)
         return
-    # For nearly every node, the step of the small library is all that is needed.
-    assert adjoints[0] is not None
-    needed = list(compress(node.inputs, wanted))
-    for operand, value in apply_rule(node, {node.output: adjoints[0].value}):
-        if operand in needed:
-            yield operand, Share(patternbroadcast(value, operand.broadcastable))
 
-
-def _with_masks(
-    node: Apply, adjoints: Sequence[Share | None], wanted: Sequence[bool], incoming: Share | None
-) -> Iterator[tuple[Variable, Share]]:
-    """Like `apply_rule`, but each share is masked before it is summed to its operand's shape."""
-    shares = checked_shares(node, _by_the_rule(node, adjoints, wanted))
-    for position, (operand, value) in enumerate(zip(node.inputs, shares, strict=False)):
-        if value is None or not wanted[position]:
+    # As in `apply_rule`, but each share is masked before it is summed to its operand's shape.
+    for position, value in enumerate(checked_shares(node, returned)):
+        operand, live = node.inputs[position], mask
+        if value is None or operand not in wanted:
             continue
-        live = incoming and incoming.live
-        if incoming and live is not None and value is not incoming.value:
-            value = switch(live, value, 0)
+        if mask is not None and value is not g:
+            value = switch(mask, value, 0)
         if node.op is switch:
-            chosen = _where_chosen(node, position)
-            live = chosen if live is None else live & chosen
-
+            test = is_true(node.inputs[0])
+            chosen = test if position == 1 else ~test
+            live = chosen if mask is None else mask & chosen
         value = cast(undo_broadcasting(value, operand), adjoint_dtype(operand))
         value = patternbroadcast(value, operand.broadcastable)
-        yield operand, Share(value, live if live is None else _mask_for(operand, live))
+        yield operand, Share(value, live if live is None else _mask_for(operand, live), when)
 
 
 def _mask_for(operand: Variable, live: Variable) -> Variable:
-    """An entry of `operand` that was broadcast is live if any of its copies is."""
+    """`undo_broadcasting` for a mask: an entry of `operand` counts if any of its copies does."""
     live = shape_padleft(live, max(operand.ndim - live.ndim, 0))
     if added := list(range(live.ndim - operand.ndim)):
         live = AnyTrue.over(live, added)
@@ -85,34 +68,3 @@ def _mask_for(operand: Variable, live: Variable) -> Variable:
     if stretched := [k for k in axes if operand.broadcastable[k] and not live.broadcastable[k]]:
         live = AnyTrue.over(live, stretched, keepdims=True)
     return live
-
-
-def _by_the_rule(
-    node: Apply, adjoints: Sequence[Share | None], wanted: Sequence[bool]
-) -> Gradients:
-    """An op with several outputs, such as a loop, has a `pullback` in place of a `grad`.
-
-    That takes the node, an adjoint or None for each output, and which inputs need their shares.
-    """
-    values = [adjoint.value if adjoint else None for adjoint in adjoints]
-    if hasattr(node.op, "pullback"):
-        return node.op.pullback(node, values, wanted)
-    assert values[0] is not None
-    return node.op.grad(values[0], node.output, *node.inputs)
-
-
-def total(shares: Sequence[Share]) -> Share:
-    """The sum of the shares of one variable. It is live wherever any of them is."""
-    live = shares[0].live
-    for share in shares[1:]:
-        if live is None or share.live is None:
-            live = None
-        elif share.live is not live:
-            live = live | share.live
-    return Share(add(*(share.value for share in shares)), live, shares[0].when)
-
-
-def _where_chosen(switching: Apply, position: int) -> Variable:
-    condition = switching.inputs[0]
-    holds = condition if condition.dtype == "bool" else neq(condition, 0)
-    return holds if position == 1 else ~holds

@@ -1,16 +1,19 @@
 """Compare a gradient with finite differences, one direction at a time.
 
-Along any direction d, the slope of the cost is sum(gradient * d). `differences.py` measures the
-same slope from values of the cost alone, in float64 whatever the model's dtype.
+Along a direction d, the gradient claims that the slope of the cost is sum(gradient * d). The same
+slope is the limit of (cost(x + h d) - cost(x - h d)) / 2h, which needs only values of the cost.
+Those are computed in float64, whatever the model's dtype.
+
+No one step h suits every cost. A large step bends with the curve or jumps over a feature, and a
+small step drowns in rounding. So several are tried, each with an estimate of its own error.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from minitheano.autodiff.differences import SHARP, Estimate, best_estimate
 from minitheano.compiler.build import function
 from minitheano.compiler.compound import Compound, free_copy
 from minitheano.compiler.mode import Mode
@@ -26,6 +29,9 @@ from minitheano.ops.sparse.types import format_of, is_sparse
 
 MOST_ENTRIES = 100  # a larger variable is checked at a few entries, and along random directions
 SAMPLES = 6
+STEPS = (1e-3, 1e-5, 1e-7, 1e-9, 1e-11, 1e-13)
+ROUNDING = 8 * float(np.finfo("float64").eps)
+SHARP = 1e-3  # an estimate with less relative error than this can vouch for a gradient
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class Row:
 
     variable: Variable
     tolerance: float
-    error: float = 0.0  # relative, beyond what finite differences can resolve
+    error: float = 0.0  # the relative difference, less what the uncertainty can explain
     where: str = "no entry"
     analytic: float = 0.0
     numeric: float = 0.0
@@ -57,7 +63,7 @@ class Row:
 
 @building_for(Purpose.OWN)
 def compiled(inputs: list[Variable], outputs: Any, mode: Mode | None = None) -> Callable[..., Any]:
-    """A function that changes no shared variable, and takes any values that fit."""
+    """`function`, but it updates nothing, downcasts its arguments, and allows unused inputs."""
     return function(
         inputs,
         outputs,
@@ -68,10 +74,19 @@ def compiled(inputs: list[Variable], outputs: Any, mode: Mode | None = None) -> 
     )
 
 
+def values_of(
+    outputs: list[Variable], inputs: Mapping[Variable, Any], mode: Mode | None = None
+) -> dict[Variable, Array]:
+    return dict(zip(outputs, compiled([*inputs], outputs, mode)(*inputs.values()), strict=True))
+
+
 def shifted_cost(
     cost: Variable, target: Variable, values: Mapping[Variable, Any]
 ) -> Callable[[Array], float]:
-    """The cost in float64, as a function of what is added to `target`, or to its stored entries."""
+    """The cost in float64, as a function of an array that is added to `target`.
+
+    If `target` is a sparse matrix, the array is added to its stored entries.
+    """
     entries = csm_data(target) if is_sparse(target) else target
     shift = free_copy(cast(entries, "float64"))
     moved = with_data(target, entries + shift) if is_sparse(target) else entries + shift
@@ -85,11 +100,10 @@ def in_float64(outputs: Sequence[Variable], inputs: dict[Variable, Variable]) ->
     new = {leaf: widened(leaf) for leaf in leaves(outputs)} | inputs
     for node in topological_order(outputs, stop=inputs):
         operands = [new[operand] for operand in node.inputs]
-        is_float_cast = isinstance(node.op, Cast) and node.output.type.is_float
-        op = Cast("float64") if is_float_cast else node.op
-        if isinstance(op, Convert) and node.output.type.is_float:
-            op = Convert(op.format, "float64")
-        if isinstance(op, Compound):
+        op = node.op
+        if isinstance(op, Cast | Convert) and node.output.type.is_float:
+            op = replace(op, dtype="float64")
+        elif isinstance(op, Compound):
             op = op.with_inner_graph(_widened_graph)
         copy = node.rebuilt(operands) if op is node.op else node_from(node.origin, op, operands)
         new.update(zip(node.outputs, map(widened, copy.outputs), strict=True))
@@ -97,6 +111,7 @@ def in_float64(outputs: Sequence[Variable], inputs: dict[Variable, Variable]) ->
 
 
 def widened(variable: Variable) -> Variable:
+    """`variable` in float64, if it is a float."""
     if is_sparse(variable) and variable.type.is_float:
         return stored_as(variable, format_of(variable), "float64")
     return cast(variable, "float64") if variable.type.is_float else variable
@@ -117,14 +132,17 @@ def probe(
     tolerance: float,
     step: float | None = None,
 ) -> Iterator[Row]:
-    """One row per direction. A `step` that is given is the only one tried."""
-    # An entry that is tiny beside the others may be all rounding, in the gradient's own dtype.
+    """Compare `gradient` with the slopes of the cost around `point`: one row for each direction.
+
+    `cost_at` takes a move away from the point. If a `step` is given, no other step is tried.
+    """
+    # An entry that is tiny beside the largest one may be nothing but rounding error.
     largest = float(np.abs(gradient[np.isfinite(gradient)]).max(initial=0))
     rounding = 8 * float(np.finfo(gradient.dtype).eps) * largest
     for where, direction in _directions(gradient):
         moved = direction != 0
         analytic = float(np.sum(gradient[moved] * direction[moved]))
-        numeric, uncertainty = best_estimate(
+        numeric, uncertainty = _best_estimate(
             lambda distance: cost_at(distance * direction),  # noqa: B023
             scale=max(1.0, float(np.abs(point[moved]).mean())),
             claimed=Estimate(analytic, rounding + tolerance * abs(analytic)),
@@ -139,6 +157,7 @@ def probe(
 
 
 def _directions(gradient: Array) -> Iterator[tuple[str, Array]]:
+    """The directions to try, each with its description. Most move one entry, and no other."""
     rng = np.random.default_rng(0)
     entries = np.arange(gradient.size)
     if gradient.size > MOST_ENTRIES:
@@ -151,3 +170,55 @@ def _directions(gradient: Array) -> Iterator[tuple[str, Array]]:
         direction = np.zeros(gradient.shape)
         direction[index] = 1
         yield f"entry {list(map(int, index))}", direction
+
+
+class Estimate(NamedTuple):
+    """A slope, give or take `uncertainty`. Two estimates allow each other if they overlap."""
+
+    slope: float
+    uncertainty: float
+
+    def allows(self, other: "Estimate") -> bool:
+        return abs(self.slope - other.slope) <= self.uncertainty + other.uncertainty
+
+
+def _best_estimate(
+    cost_at: Callable[[float], float],
+    scale: float,
+    claimed: Estimate,
+    only_step: float | None = None,
+) -> Estimate:
+    """The estimate to compare with the `claimed` slope. `scale` is the size of x's entries."""
+    middle, estimates = cost_at(0.0), []
+    for step in STEPS if only_step is None else [only_step / scale]:
+        estimate = _estimate(cost_at, middle, step * scale)
+        noise = ROUNDING / step  # a tiny slope may only be rounding, where large terms cancel
+        if max(abs(estimate.slope), abs(claimed.slope)) < noise:
+            estimate = Estimate(estimate.slope, max(estimate.uncertainty, noise))
+        if np.isfinite(estimate).all():
+            estimates.append(estimate)
+        if estimate.uncertainty < 1e-7 * abs(claimed.slope) and estimate.allows(claimed):
+            return estimate  # no other step could say more
+    if not estimates:
+        return Estimate(np.nan, np.inf)
+
+    # The least uncertain estimate can be wrong: a step that jumps over a narrow bump finds the cost
+    # flat, with no sign of error. So if a precise estimate contradicts that one, and agrees with
+    # the claimed slope, prefer the precise estimate.
+    best = min(estimates, key=lambda estimate: estimate.uncertainty)
+    for other in estimates:
+        is_sharp = other.uncertainty < SHARP * abs(claimed.slope)
+        if is_sharp and other.allows(claimed) and not other.allows(best):
+            return other
+    return best
+
+
+def _estimate(cost_at: Callable[[float], float], middle: float, step: float) -> Estimate:
+    """The central difference. Comparing it with that of twice the step gives its uncertainty."""
+    far_left, left, right, far_right = (cost_at(k * step) for k in (-2, -1, 1, 2))
+    near, far = (right - left) / (2 * step), (far_right - far_left) / (4 * step)
+    # At a kink, as in abs(0), the slope jumps, and any slope between those of the sides is right.
+    bend, far_bend = right - 2 * middle + left, far_right - 2 * middle + far_left
+    jump = abs(2 * bend - far_bend / 2) / step
+    rounding = ROUNDING * max(abs(left), abs(right)) / step
+    return Estimate(near, abs(near - far) + jump / 2 + rounding)

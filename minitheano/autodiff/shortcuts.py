@@ -34,10 +34,11 @@ def find_shortcut(
     `graph` has the variables that exist already. No rule looks at how an `opaque` one was computed,
     so none of those is jumped over.
     """
-    found: list[Matcher] = []
-    forms: dict[Apply, Variable] = {}
+    found: list[Matcher] = []  # the matcher of each rule that has fired, which knows what it saw
+    forms: dict[Apply, Variable] = {}  # the stable form of each node that has one
 
     def sources(step: Apply) -> Sequence[Variable]:
+        """Where the walk goes on from `step`: to its stable form, or else to its inputs."""
         for rule in STABILITY_RULES.values():
             match = Matcher(opaque)
             if (form := rule(step, match)) is not None:
@@ -49,7 +50,7 @@ def find_shortcut(
     sources(node)
     if node not in forms:
         return None
-    # Rules chain, so the new nodes of a stable form are offered to the rules in their turn.
+    # A stable form may hold another unstable formula, so the rules get to see its new nodes too.
     final: dict[Variable, Variable] = {}
     for step in topological_order([forms[node]], graph, sources):
         if step in forms:
@@ -73,7 +74,10 @@ def _with_its_region(
     compared = {v for match in matches for v in match.compared}
 
     def is_relied_on(variable: Variable) -> bool:
-        """Whether a rule went on from it to its operands, or read it as a number."""
+        """Whether the stable form would be wrong if `variable` were replaced.
+
+        That is so if a rule has looked at how `variable` is computed, or at a constant's value.
+        """
         if variable.owner is None:
             return isinstance(variable, Constant) and variable not in used
         return any(v in seen or v in used for v in variable.owner.inputs) or variable not in used

@@ -1,7 +1,8 @@
-"""Gradients that are not numbers: one that does not exist, and one that nothing depends on.
+"""Gradients that do not exist, and Theano's two markers for a gradient without a value.
 
-A rule that has no share to give for some operand gives an `Undefined` one. That flows back like any
-other share, and is a fault only if it ends up in a gradient that was asked for.
+If an op has no derivative by some operand, its rule gives that operand an `Undefined` share. This
+share flows back like any other. `grad` raises an error only if the share ends up in a gradient that
+the user has asked for.
 """
 
 from dataclasses import dataclass
@@ -85,7 +86,7 @@ undefined_grad = UndefinedGrad()
 
 
 def why_undefined(gradient: Variable) -> str | None:
-    """The reason of an undefined share that has gone into `gradient`, if there is one."""
+    """Why `gradient` is undefined, or None if no `Undefined` share has gone into it."""
     nodes = topological_order([gradient], inputs_of=value_inputs)
     ops = (op for node in nodes for op in ops_within(node.op))
     return next((op.reason.strip() for op in ops if isinstance(op, Undefined)), None)

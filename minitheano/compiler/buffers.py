@@ -1,4 +1,4 @@
-"""Who owns which memory, and for how long.
+"""Decide which arrays the generated code may overwrite, must copy, and can free.
 
 In exp(a + b), nothing else reads the sum, so `exp` can write its result over it. But a transpose
 or a slice is a view into another variable's array. If (a + b).T is read later, the sum must stay.
@@ -29,24 +29,24 @@ class BufferPlan:
     ) -> None:
         """`donated` inputs may be overwritten too: their caller has no more use for them."""
         self._donated = donated
-        self._viewed: dict[Variable, set[Variable]] = {}
-        self._last_read: dict[Variable, int] = {}
-        for time, step in enumerate(steps):
-            if isinstance(step, Apply):
-                self._record(step, time)
-        for result in results:
-            self._last_read.update(dict.fromkeys(self._storage(result), len(steps)))
+        self._viewed: dict[Variable, set[Variable]] = {}  # the storage of each view
+        self._last_read: dict[Variable, int] = {}  # counting reads through a view
+        times = {step: time for time, step in enumerate(steps) if isinstance(step, Apply)}
+        for node, time in times.items():
+            self._last_read |= dict.fromkeys(self._storage(*value_inputs(node)), time)
+            if operands := viewed_inputs(node):
+                self._viewed |= dict.fromkeys(node.outputs, self._storage(*operands))
+        self._last_read |= dict.fromkeys(self._storage(*results), len(steps))
 
         # The operand that a node writes its result into, to spare an allocation.
-        self.overwritten: dict[Apply, Variable] = {}
-        for time, step in enumerate(steps):
-            if inplace and isinstance(step, Apply):
-                spare = self._spare_operand(step, time)
-                if spare is not None:
-                    self.overwritten[step] = spare
+        self.overwritten: dict[Apply, Variable] = {
+            node: spare
+            for node, time in times.items()
+            if inplace and (spare := self._spare_operand(node, time)) is not None
+        }
 
-        # For each result, whether the caller or a shared variable must get a copy of it. It must
-        # if the array is that of an input, a constant, a shared variable or an earlier result.
+        # For each result, whether to return a copy. A copy is needed if the result's array belongs
+        # to an input, a constant, a shared variable or an earlier result.
         self.copied: list[bool] = []
         handed_out: set[Variable] = set()
         for result in results:
@@ -56,23 +56,15 @@ class BufferPlan:
             handed_out |= storage
 
         # The arrays to let go of after each step.
-        self.released = self._releases(steps, results)
+        self.released = self._releases(steps, results, times)
 
     def may_be_constant(self, variable: Variable) -> bool:
         """Whether `variable` may be a constant array or a view of one."""
         return variable.ndim > 0 and any(isinstance(v, Constant) for v in self._storage(variable))
 
-    def _storage(self, variable: Variable) -> set[Variable]:
-        """The variables whose arrays `variable` may be a view of: itself, if it is no view."""
-        return self._viewed.get(variable, {variable})
-
-    def _record(self, node: Apply, time: int) -> None:
-        """Note which arrays `node` reads, and of which its outputs may be views."""
-        for operand in value_inputs(node):
-            self._last_read.update(dict.fromkeys(self._storage(operand), time))
-        if operands := viewed_inputs(node):
-            viewed = set().union(*map(self._storage, operands))
-            self._viewed.update(dict.fromkeys(node.outputs, viewed))
+    def _storage(self, *variables: Variable) -> set[Variable]:
+        """The variables whose arrays may hold the entries of these: for (a + b).T, it is a + b."""
+        return {base for variable in variables for base in self._viewed.get(variable, [variable])}
 
     def _spare_operand(self, node: Apply, time: int) -> Variable | None:
         """A temporary of the result's dtype and shape, which nothing will read after `node`."""
@@ -86,24 +78,23 @@ class BufferPlan:
         return None
 
     def _releases(
-        self, steps: Sequence[Step], results: Sequence[Variable]
+        self, steps: Sequence[Step], results: Sequence[Variable], times: dict[Apply, int]
     ) -> dict[int, list[Variable]]:
         """For each time, the computed arrays that no later step mentions."""
         last_mention = {v: time for time, step in enumerate(steps) for v in mentioned(step)}
-        for time, step in enumerate(steps):
-            for output in step.outputs if isinstance(step, Apply) else ():
+        for node, time in times.items():
+            for output in node.outputs:
                 last_mention.setdefault(output, time)
-        last_mention.update(dict.fromkeys(results, len(steps)))
+        last_mention |= dict.fromkeys(results, len(steps))
         # An operand and the result written over it are one array, so they are freed together.
         for node, operand in reversed(self.overwritten.items()):
             last_mention[operand] = max(last_mention[operand], last_mention[node.output])
         for node, operand in self.overwritten.items():
             last_mention[node.output] = last_mention[operand]
 
-        computed = {out for step in steps if isinstance(step, Apply) for out in step.outputs}
         released = defaultdict(list)
         for variable, time in last_mention.items():
             holds_memory = any(base.owner for base in self._storage(variable))
-            if variable in computed and variable.ndim > 0 and holds_memory:
+            if variable.owner in times and variable.ndim > 0 and holds_memory:
                 released[time].append(variable)
         return released

@@ -1,4 +1,8 @@
-"""`function`: turn Theano's arguments into a program, and refuse the ones that make no sense."""
+"""`function`, with the arguments that it has in Theano.
+
+This file checks those arguments, and turns them into a `Program`: inputs, outputs and updates.
+`Function` then compiles the program.
+"""
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -27,7 +31,10 @@ Arguments = ParamSpec("Arguments")
 
 
 def _updates_may_come_third(build: Callable[Arguments, Function]) -> Callable[Arguments, Function]:
-    """Theano's third argument is `mode`. A dict or a list there can only be meant as `updates`."""
+    """Accept `function(inputs, outputs, updates)`, although the third argument is `mode`.
+
+    A mode is never a dict or a list, so a dict or a list in that place must be meant as `updates`.
+    """
     known = list(signature(build).parameters)
 
     @wraps(build)
@@ -68,69 +75,73 @@ def function(
     shared variables their next values, and `givens` replaces variables of the graph. Each is a dict
     or a list of pairs, and `function(inputs, outputs, updates, givens)` works as it reads.
 
-    `mode` chooses the compiler's passes. `no_default_updates` holds back all the default updates,
-    such as those of random streams, or those of a list of shared variables. Without
-    `rebuild_strict`, a given may have another dtype. `allow_input_downcast` lets a call lose
-    precision, as from float64 to float32. `profile` times each operation. `on_unused_input` is
-    "raise", "warn" or "ignore". `accept_inplace` admits ops that overwrite their operands, and we
-    have none.
+    - `mode` chooses the compiler's passes.
+    - A shared variable, such as a random state, may have a *default update*, which every function
+      that reads it makes. `no_default_updates` is True to make none, or lists variables to skip.
+    - With `rebuild_strict=False`, a given may have another dtype than the variable it replaces.
+    - `allow_input_downcast` lets a call lose precision, as from float64 to float32.
+    - `profile` times each operation.
+    - `on_unused_input` is "raise", "warn" or "ignore".
+    - In Theano, `accept_inplace` admits ops that overwrite their operands. We have no such ops.
     """
     with building_for(Purpose.OWN):
         specs = _checked_inputs(inputs, allow_input_downcast)
         results, packing = _checked_outputs(outputs)
         fixed = {spec.variable: _default_of(spec) for spec in specs if spec.implicit}
         specs = [spec for spec in specs if not spec.implicit]
-        program = build_program(
+        program = _program(
             [spec.variable for spec in specs],
             results,
             as_updates(updates),
             fixed | as_replacements(givens, "givens", rebuild_strict),
-            _checked_exceptions(no_default_updates),
+            no_default_updates,
         )
     _check_leaves(program, on_unused_input or config.on_unused_input)
     _check_float64(program)
     specs = [replace(spec, variable=v) for spec, v in zip(specs, program.inputs, strict=True)]
-    is_profiled = config.profile if profile is None else bool(profile)
-    return Function(program, specs, packing, get_mode(mode), name, is_profiled)
+    return Function(program, specs, packing, get_mode(mode), name, profile)
 
 
-def build_program(
+def _program(
     inputs: list[Variable],
     outputs: list[Variable],
     updates: dict[SharedVariable, Variable],
     givens: dict[Variable, Variable],
-    no_default_updates: bool | Sequence[SharedVariable] = False,
+    no_default_updates: Any,
 ) -> Program:
     """Apply `givens`, and add the default update of each shared variable that is read."""
-    # An intermediate variable that is an input is cut from the expression that made it.
+    if isinstance(no_default_updates, Variable | str):
+        raise TypeError(
+            "no_default_updates is True, False or a list of shared variables, "
+            f"not {no_default_updates!r} alone."
+        )
+    is_list = isinstance(no_default_updates, Iterable)
+    skipped = set(no_default_updates if is_list else ())
+
+    # An input may be an intermediate variable. A new leaf then replaces it and its expression.
     cut = {variable: free_copy(variable) for variable in inputs if variable.owner}
     givens = chained(givens)
     replacements = cut | dict(zip(givens, substitute(list(givens.values()), cut), strict=True))
 
     suggestions.update({new: old.name for old, new in replacements.items() if old.name})
 
-    updates = dict(updates)
     while True:  # a default update may read further shared variables, with defaults of their own
-        results = settled(substitute([*outputs, *updates.values()], replacements))
-        written = [*outputs, *updates.values(), *replacements.values()]
-        drawn = next_states(topological_order(written, stop=replacements))
+        written = Program([cut.get(variable, variable) for variable in inputs], outputs, updates)
+        results = settled(substitute(written.results, replacements))
+        nodes = topological_order([*written.results, *replacements.values()], stop=replacements)
+        drawn = next_states(nodes)  # what each random state becomes, after the draws in this graph
         defaults = {
             leaf: stand_in(drawn.get(leaf, leaf.default_update), leaf, "default update of")
             for leaf in [*leaves(results), *updates]
             if isinstance(leaf, SharedVariable)
             and vars(leaf).get("default_update") is not None
             and leaf not in updates
-            and no_default_updates is not True
-            and leaf not in (no_default_updates or ())
+            and (leaf not in skipped if is_list else not no_default_updates)
         }
         if not defaults:
-            break
+            outputs, updates = written.split(results)
+            return Program(written.inputs, outputs, as_updates(updates))
         updates |= defaults
-    return Program(
-        inputs=[cut.get(variable, variable) for variable in inputs],
-        outputs=results[: len(outputs)],
-        updates=as_updates(zip(updates, results[len(outputs) :], strict=True)),
-    )
 
 
 def _checked_inputs(inputs: Any, allow_downcast: bool | None) -> list[In]:
@@ -159,19 +170,9 @@ def _checked_inputs(inputs: Any, allow_downcast: bool | None) -> list[In]:
 
 
 def _default_of(spec: In) -> Variable:
+    """The constant that takes the place of an implicit input."""
     value = convert(spec.value, spec.variable, spec.allow_downcast, spec.strict)
     return Constant(value, type=spec.variable.type)
-
-
-def _checked_exceptions(no_default_updates: Any) -> bool | list[SharedVariable]:
-    if no_default_updates is None or isinstance(no_default_updates, int):
-        return bool(no_default_updates)
-    if isinstance(no_default_updates, Variable | str):
-        raise TypeError(
-            "no_default_updates is True, False or a list of shared variables, "
-            f"not {no_default_updates!r} alone."
-        )
-    return list(no_default_updates)
 
 
 def _checked_outputs(outputs: Any) -> tuple[list[Variable], str | list[Any]]:
@@ -218,7 +219,7 @@ def _check_leaves(program: Program, on_unused_input: str) -> None:
 
 
 def _check_float64(program: Program) -> None:
-    """`config.warn_float64` finds what keeps a float32 model from being float32 throughout."""
+    """If `config.warn_float64` asks for it, report float64 inputs, shared values and results."""
     if config.warn_float64 == "ignore":
         return
     ends = dict.fromkeys([*program.inputs, *program.shared, *program.results])
@@ -230,7 +231,7 @@ def _check_float64(program: Program) -> None:
 
 
 def _missing_message(missing: list[Variable], program: Program) -> str:
-    nodes = reversed(topological_order(program.results))
+    nodes = reversed(program.toposort())
     first_use = {operand: node.origin for node in nodes for operand in node.inputs}
     lines = ["The function needs values for variables that are not among its inputs:"]
     for variable in missing:

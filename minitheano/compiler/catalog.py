@@ -6,7 +6,7 @@ from pkgutil import iter_modules, walk_packages
 from types import ModuleType
 
 from minitheano import graph, ops
-from minitheano.control.branches import op as branching
+from minitheano.control import branches
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.op import Op
 
@@ -22,7 +22,7 @@ def ops_in(module: ModuleType) -> Iterator[Elementwise | type[Op]]:
 _MODULES = [
     *(module.name for module in iter_modules(graph.__path__, f"{graph.__name__}.")),
     *(module.name for module in walk_packages(ops.__path__, f"{ops.__name__}.")),
-    branching.__name__,
+    branches.__name__,
 ]
 
 CATALOG: dict[str, Elementwise | type[Op]] = {

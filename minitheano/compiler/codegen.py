@@ -1,7 +1,11 @@
-"""The code writer of the full library: the plain one, with a cleverer body for each function.
+"""The code writer of the full library: that of `graph/codegen.py`, with a cleverer body.
 
-It leaves out work that nobody needs (`schedule.py`), reuses arrays (`buffers.py`), and writes small
-steps into the line that uses them (`inlining.py`). A loop or a branch gets a function of its own.
+The plain writer gives each node one line, and each result a new array. This one also
+
+- leaves out work that nobody needs, as `schedule.py` decides;
+- overwrites and frees arrays that will not be read again, as `buffers.py` decides;
+- *inlines* a scalar or a view into the line that uses it, as in `d_w = x.T.dot(d_z)`;
+- writes a function of its own for each loop body and each branch.
 """
 
 from __future__ import annotations
@@ -10,12 +14,10 @@ import itertools
 import linecache
 import weakref
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from minitheano.compiler.buffers import BufferPlan
 from minitheano.compiler.compound import Compound
-from minitheano.compiler.inlining import inlined_variables
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.names import Names, label, suggestions
 from minitheano.compiler.passes import PASSES
@@ -23,7 +25,6 @@ from minitheano.compiler.program import Program
 from minitheano.compiler.rewrites.engine import Rewrite
 from minitheano.compiler.rewrites.match import is_small
 from minitheano.compiler.schedule import Check, Hollow, Step, Uses, schedule, uses_in
-from minitheano.compiler.speed import sped_up
 from minitheano.compiler.watching import Monitor, Profile, Watcher
 from minitheano.graph import codegen as plain
 from minitheano.graph.elementwise import Elementwise
@@ -36,6 +37,8 @@ from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.traits import is_trusted, traits
 
+MOST_OPERATIONS = 4  # that inlining may put into one line
+
 _serial_numbers = itertools.count(1)
 
 
@@ -45,11 +48,12 @@ class Writer(plain.Writer):
     names: Names
 
     def __init__(
-        self, mode: Mode, watchers: Sequence[Watcher | Profile] = (), name: str = "function"
+        self, mode: Mode, watchers: Sequence[Watcher] = (), name: str = "function"
     ) -> None:
         super().__init__(name)
         self.file = f"<minitheano {identifier(name)} {next(_serial_numbers)}>"
-        # A guard or a monitor must see each operand, by name, as it was. A profile sees no values.
+        # A guard or a monitor must see every operand, as the user wrote it and not overwritten.
+        # A profile sees no values, so it times the very code that runs without it.
         if not all(isinstance(watcher, Profile) for watcher in watchers):
             mode = mode.excluding("speed", "hoist", "inplace", "inline")
         self.mode = mode
@@ -58,14 +62,10 @@ class Writer(plain.Writer):
         self.rewrites: list[Rewrite] = []
 
     def rewrite(self, program: Program) -> Program:
-        rewritten = program.rewritten(self.mode)
-        self.rewrites += rewritten.rewrites
-        return rewritten
+        return program.rewritten(self.mode, self.rewrites)
 
     def speed_up(self, program: Program) -> Program:
-        quicker = sped_up(replace(program, rewrites=()), self.mode)
-        self.rewrites += quicker.rewrites
-        return quicker
+        return program.sped_up(self.mode, self.rewrites)
 
     def compile(self, program: Any, parameters: list[Variable]) -> Callable[..., list[Array]]:
         self._scalars = [parameter for parameter in parameters if parameter.ndim == 0]
@@ -76,7 +76,7 @@ class Writer(plain.Writer):
         return function
 
     def body(self, program: Any) -> list[str]:
-        if not (self.watchers or program.replaced or any(map(self.mode.includes, PASSES))):
+        if not (program.replaced or any(map(self.mode.includes, PASSES))):
             return super().body(program)  # with no pass to make, a line for each node will do
         # Arithmetic on a NumPy scalar is many times faster than on a 0-d array.
         lines = [f"{name} = {name}[()]" for name in map(self.names.of, self._scalars)]
@@ -84,8 +84,7 @@ class Writer(plain.Writer):
             if shared.name and new.owner:
                 suggestions[new] = f"new_{shared.name}"
         steps = schedule(program.results, program.replaced)
-        body = _Body(self, steps, program.results, is_main=True)
-        return [*lines, *self.watch(None, []), *body.lines()]
+        return lines + _Body(self, steps, program.results, is_main=True).lines()
 
     def check(self, first: Extent, second: Extent) -> str:
         """A short message will do, since `Function` replaces it by a full report."""
@@ -96,7 +95,7 @@ class Writer(plain.Writer):
         return f"{self.names.of(result)}.copy()" if is_sparse(result) else super().copy(result)
 
     def expression(self, node: Apply, operands: Sequence[str], uses: Uses | None = None) -> str:
-        """Without `uses`, every output of a loop or a branch counts as needed in full."""
+        """`uses` tells a loop which of its outputs are read. By default, all of them are."""
         if isinstance(node.op, Compound):
             return node.op.call(node, self, uses or uses_in([], node.outputs), operands)
         if not is_trusted(node.op):
@@ -104,11 +103,13 @@ class Writer(plain.Writer):
         tuned = traits(node.op).tuned_code(node, self.names.refer, *operands)
         return tuned or super().expression(node, operands)
 
-    def define_inner(self, hint: str, program: Program) -> str:
-        """Write a function for a part of the work. What it returns may be views of its inputs."""
-        program = self.speed_up(program)
+    def define_inner(
+        self, hint: str, inputs: Sequence[Variable], outputs: Sequence[Variable]
+    ) -> str:
+        """Write a function for an inner graph, and give its name. It may return views of inputs."""
+        program = self.speed_up(self.rewrite(Program(inputs, outputs, {})))
         steps = schedule(program.results, program.replaced)
-        return self.define_steps(hint, program.inputs, steps, program.results)
+        return self.define_steps(hint, inputs, steps, program.results)
 
     def define_steps(
         self,
@@ -118,36 +119,33 @@ class Writer(plain.Writer):
         results: Sequence[Variable],
         donated: Sequence[Variable] = (),
     ) -> str:
-        """The same, for a caller that has made the schedule itself."""
+        """`define_inner`, for steps scheduled already. They may overwrite `donated` inputs."""
         outer, self.names.taken_over = self.names.taken_over, {}
         arguments = [self.names.of(variable) for variable in inputs]
         lines = _Body(self, steps, results, False, donated).lines()
         self.names.taken_over = outer
         return self.define(hint, arguments, lines)
 
-    def announce(self, node: Apply, operands: list[str]) -> list[str]:
-        """Lines that show a node's operands to any monitor, before the node runs."""
-        refer, values = self.names.refer_to_given, ", ".join(operands)
-        monitors = [refer(w, "watch") for w in self.watchers if isinstance(w, Monitor)]
-        return [f"{monitor}.before({refer(node, 'node')}, [{values}])" for monitor in monitors]
+    def assignment(self, node: Apply, expression: str) -> str:
+        return self.watched(node, super().assignment(node, expression))
 
-    def watch(self, node: Apply | None, operands: list[str]) -> list[str]:
-        """Lines that show a node's values to the watchers. None marks the start of a call."""
-        if not self.watchers:
-            return []
-        refer, outputs = self.names.refer_to_given, node.outputs if node else ()
-        values = f"[{', '.join(operands)}], [{', '.join(map(self.names.of, outputs))}]"
-        subject = refer(node, "node") if node else "None"
-        return [
-            f"{refer(watcher, 'clock')}({subject})"
-            if isinstance(watcher, Profile)
-            else f"{refer(watcher, 'watch')}({subject}, {values})"
-            for watcher in self.watchers
-        ]
+    def watched(self, node: Apply, line: str) -> str:
+        """The `line` that computes `node`, with the calls that show the node to each watcher."""
+        refer, of = self.names.refer_to_given, self.names.of
+        for watcher in self.watchers:
+            name, subject = refer(watcher, "watch"), refer(node, "node")
+            if isinstance(watcher, Profile):
+                line += f"; {name}.clock({subject})"
+                continue
+            subject += f", [{', '.join(map(of, node.inputs))}]"
+            line += f"; {name}.after({subject}, [{', '.join(map(of, node.outputs))}])"
+            if isinstance(watcher, Monitor):
+                line = f"{name}.before({subject}); {line}"
+        return line
 
 
 class _Body:
-    """The statements of one function."""
+    """Writes the statements of one function: the main one, or that of a loop body or a branch."""
 
     def __init__(
         self,
@@ -159,18 +157,15 @@ class _Body:
     ) -> None:
         self.writer, self.names, self.is_main = writer, writer.names, is_main
         self.steps, self.results = steps, results
-        self.uses = uses_in(self.steps, self.results)
-        self.buffers = BufferPlan(
-            self.steps, self.results, writer.mode.includes("inplace"), donated
-        )
-        self.inlined: set[Variable] = set()
-        if writer.mode.includes("inline"):
-            self.inlined = inlined_variables(self.steps, self.uses)
-        self.pending: dict[Variable, str] = {}  # the text of each inlined variable
+        self.uses = uses_in(steps, results)
+        self.buffers = BufferPlan(steps, results, writer.mode.includes("inplace"), donated)
+        self.may_inline = writer.mode.includes("inline")
+        self.inlined = _inlined_variables(steps, self.uses) if self.may_inline else set()
+        self.pending: dict[Variable, str] = {}  # inlined code that still waits for its line
 
     def lines(self) -> list[str]:
         lines: list[str] = []
-        dead: list[Variable] = []
+        dead: list[Variable] = []  # the arrays that no later step needs
         for time, step in enumerate(self.steps):
             if dead and not self.pending and self._allocates(step):
                 lines.append(f"del {', '.join(dict.fromkeys(map(self.names.of, dead)))}")
@@ -184,7 +179,7 @@ class _Body:
         return [*lines, f"return [{', '.join(results)}]"]
 
     def _allocates(self, step: Step) -> bool:
-        """Whether a step may need much new memory. Dead arrays are let go of only before these."""
+        """Whether a step may need much new memory. Only then is a `del` before it worth a line."""
         if not isinstance(step, Apply) or step in self.buffers.overwritten:
             return False
         return not traits(step.op).view_of and not all(map(is_small, step.outputs))
@@ -200,18 +195,13 @@ class _Body:
 
         operands = [self.pending.pop(v, "") or self.names.of(v) for v in step.inputs]
         if line := self._change_in_place(step, operands):
-            return [line, *self.writer.watch(step, operands)]
+            return [self.writer.watched(step, line)]
         expression = self._expression(step, operands)
         if step.outputs[0] in self.inlined:
             is_infix = isinstance(step.op, Elementwise) and step.op.symbol
             self.pending[step.output] = f"({expression})" if is_infix else expression
             return []
-        assignment = self.writer.assignment(step, expression)
-        return [
-            *self.writer.announce(step, operands),
-            assignment,
-            *self.writer.watch(step, operands),
-        ]
+        return [self.writer.assignment(step, expression)]
 
     def _change_in_place(self, node: Apply, operands: list[str]) -> str | None:
         """`z += b` or `z[2:] = b`, if the result can take over an operand's array and its name."""
@@ -224,16 +214,19 @@ class _Body:
         return line
 
     def _expression(self, node: Apply, operands: list[str]) -> str:
-        op, refer = node.op, self.names.refer
-        may_be_int = isinstance(op, Length) and self.writer.mode.includes("inline")
-        if may_be_int and all(map(_takes_ints, self.uses[node.output])):
-            return f"{operands[0]}.shape[{vars(op)['axis']}]"
-        if node in self.buffers.overwritten:
-            target = self.names.of(self.buffers.overwritten[node])
-            return traits(op).code_into(target, node, refer, *operands)
+        op = node.op
+        if (
+            isinstance(op, Length)
+            and self.may_inline
+            and all(map(_takes_ints, self.uses[node.output]))
+        ):
+            return f"{operands[0]}.shape[{op.axis}]"  # a Python int, which is quicker than an int64
+        if (target := self.buffers.overwritten.get(node)) is not None:
+            return traits(op).code_into(self.names.of(target), node, self.names.refer, *operands)
         return self.writer.expression(node, operands, self.uses)
 
     def _as_result(self, result: Variable, copy: bool) -> str:
+        """The main function copies what `BufferPlan` says. An inner one copies only constants."""
         if not self.is_main:
             copy = self.buffers.may_be_constant(result)
         if copy or (self.is_main and result.ndim == 0):  # Theano gives a scalar as a 0-d array
@@ -242,9 +235,40 @@ class _Body:
 
 
 def _is_on_arrays(step: Step | None) -> bool:
-    """Beside an array, a constant is quicker as a 0-d array. Beside a scalar it is slower."""
+    """If only such steps read a scalar constant, NumPy is quicker with it as a 0-d array."""
     return isinstance(step, Apply) and traits(step.op).is_elementwise and step.output.ndim > 0
 
 
 def _takes_ints(step: Step | None) -> bool:
     return isinstance(step, Apply) and traits(step.op).takes_ints
+
+
+def _inlined_variables(steps: Sequence[Step], uses: Uses) -> set[Variable]:
+    """The "inline" pass: the scalars and views to write into the one line that uses them.
+
+    Inlining delays a computation. So it takes only what is computed just before its use, since no
+    step in between can then have overwritten an operand.
+    """
+    inlined: set[Variable] = set()
+    just_before: list[tuple[Variable, int]] = []  # with the number of operations in its line
+    for step in steps:
+        size = 1
+        while isinstance(step, Apply) and just_before:
+            variable, its_size = just_before[-1]
+            if uses[variable] != [step] or size + its_size > MOST_OPERATIONS:
+                break
+            inlined.add(variable)
+            size += its_size
+            just_before.pop()
+        if isinstance(step, Apply) and _is_slight(step):
+            just_before.append((step.output, size))
+        else:
+            just_before.clear()
+    return inlined
+
+
+def _is_slight(node: Apply) -> bool:
+    """Whether `node` gives a scalar or a view, which has no name that the reader should see."""
+    if len(node.outputs) > 1 or node.output.name or traits(node.op).has_effects:
+        return False
+    return node.output.ndim == 0 or bool(traits(node.op).view_of)

@@ -1,10 +1,15 @@
-"""Ops that hold graphs of their own, such as a loop and its body."""
+"""`Compound`, the base class of the ops that hold graphs of their own.
+
+A loop holds the graph of its body, and a compiled `ifelse` holds a graph for each branch. These are
+the op's *inner graphs*. An inner graph is closed: it does not point into the graph around it, but
+has inputs of its own, which the op feeds from its operands. `cut_out` makes such a graph.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from minitheano.compiler.schedule import Uses
 from minitheano.graph.elementwise import cast
@@ -18,12 +23,9 @@ from minitheano.ops.shapes.lengths import extent_of
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.traits import Traits
 
-if TYPE_CHECKING:
-    from minitheano.compiler.codegen import Writer
-
 
 class Compound(Op, Traits):
-    """An inner graph is closed: its leaves are constants, and inputs that the op feeds."""
+    """What the compiler and the study tools need to ask of an op with inner graphs."""
 
     takes_sparse = True  # it only hands such an operand on to an inner graph
 
@@ -33,24 +35,27 @@ class Compound(Op, Traits):
         raise NotImplementedError
 
     def with_inner_graph(self, change: Callable[..., Any]) -> Compound:
-        """The op, around the inputs and outputs that `change(inputs, outputs)` makes of its own."""
+        """A copy of the op, whose inner inputs and outputs are `change(inputs, outputs)`."""
         return self
 
     def equal_form(self, output: Variable) -> Variable | None:
-        """`output` as a formula of other outputs, for rules to read: see loops/edges.py."""
+        """An expression in the op's other outputs, for rules to match in place of `output`.
+
+        See `control/loops/edges.py`.
+        """
         return None
 
     @property
     def may_not_end(self) -> bool:
-        """Whether it runs until its values meet a condition."""
+        """Whether the op is a loop that runs until a condition holds, and so might run for ever."""
         return False
 
     def compute_for(self, node: Apply, uses: Uses, *operands: Array) -> Array:
         """`compute`, but free to leave out the parts of its outputs that none of `uses` reads."""
         return self.compute(*operands)
 
-    def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
-        """In place of `code`: define functions with `writer`, and give the call that runs them."""
+    def call(self, node: Apply, writer: Any, uses: Uses, operands: Sequence[str]) -> str:
+        """The code for `node`: a call of functions that this method first defines with `writer`."""
         raise NotImplementedError
 
 
@@ -68,7 +73,7 @@ def ops_within(op: Op) -> Iterator[Op]:
 
 
 def free_copy(variable: Variable) -> Variable:
-    """A new input that can take the place of `variable`, with any lengths that do not broadcast."""
+    """A new input with the dtype and the broadcastable axes of `variable`, and free lengths."""
     if is_sparse(variable):
         return variable.type(variable.name)
     return TensorType(variable.dtype, variable.broadcastable)(variable.name)
@@ -91,6 +96,8 @@ def cut_out(
 
 @dataclass
 class _Complement:
+    """All the variables that are not among `members`."""
+
     members: set[Variable]
 
     def __contains__(self, variable: object) -> bool:

@@ -1,6 +1,8 @@
-"""The plain evaluator: one node after another. It defines what a graph means.
+"""Compute a graph one node after another, without compiling it. This defines what a graph means.
 
-Generated code is a faster way to the same values, and the tests hold it to that.
+Generated code is a faster way to the same values, and the tests compare the two. The evaluator is
+also how an error gets its message: when generated code fails, the user's own graph is evaluated on
+the same inputs, and fails at a node that has the user's names and line number.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,9 +10,10 @@ from contextvars import ContextVar
 
 from minitheano.compiler.compound import Compound
 from minitheano.compiler.schedule import Uses, uses_in
-from minitheano.control.branches.op import IfElse
+from minitheano.control.branches import IfElse
 from minitheano.graph.extents import Axis, Extent
 from minitheano.graph.node import Apply
+from minitheano.graph.program import Program
 from minitheano.graph.quiet import quietly
 from minitheano.graph.traverse import leaves, topological_order, walk
 from minitheano.graph.types import Array
@@ -28,12 +31,11 @@ def evaluate(
     outputs: Sequence[Variable], inputs: Mapping[Variable, Array]
 ) -> dict[Variable, Array]:
     """The value of each of `outputs`, and of every variable on the way to them."""
-    values: dict[Variable, Array] = {}
-    for leaf in leaves(outputs):
-        if isinstance(leaf, Constant):
-            values[leaf] = leaf.data
-        elif isinstance(leaf, SharedVariable):
-            values[leaf] = leaf.storage
+    values: dict[Variable, Array] = {
+        leaf: leaf.data if isinstance(leaf, Constant) else leaf.storage
+        for leaf in leaves(outputs)
+        if isinstance(leaf, Constant | SharedVariable)
+    }
     values.update(inputs)
 
     uses = uses_in(topological_order(outputs), outputs) if _replaying.get() else None
@@ -53,21 +55,27 @@ def _inputs_needed(node: Apply, values: Mapping[Variable, Array]) -> Iterator[Va
         yield from node.inputs
 
 
-def replay(outputs: Sequence[Variable], inputs: Mapping[Variable, Array]) -> None:
-    """Evaluate a graph that has just failed, to meet the same fault.
+def explained(error: Exception, program: Program, inputs: Sequence[Array]) -> Exception:
+    """The same `error` that the generated code has raised, but in the terms of the user's graph.
 
-    Nothing is printed a second time, and a loop keeps only the rows that are read.
+    This *replay* prints nothing a second time, and a loop keeps only the rows that are read.
     """
     token = _replaying.set(True)
     try:
-        evaluate(outputs, inputs)
+        evaluate(program.results, dict(zip(program.inputs, inputs, strict=True)))
+    except FAULTS as report:
+        return report.with_traceback(None)
+    except MemoryError:  # in work that the generated code skips
+        pass
     finally:
         _replaying.reset(token)
+    return error
 
 
 def run_node(
     node: Apply, values: Mapping[Variable, Array], uses: Uses | None = None
 ) -> Sequence[Array]:
+    """The values of the outputs of `node`. With `uses`, a loop may skip what nothing reads."""
     operands = [values.get(operand) for operand in node.inputs]
     if isinstance(node.op, Print) and _replaying.get():
         return operands
@@ -81,8 +89,8 @@ def run_node(
         else:
             result = node.op.compute(*operands)
     except FAULTS as error:
-        if not is_report(error):  # a node of an inner graph knows more, and has made its own
-            error.args = (fault_report(node, str(error), operands),)  # the class stays as it is
+        if not is_report(error):  # a node inside a loop may have written a better report
+            error.args = (fault_report(node, str(error), operands),)  # the error keeps its class
         raise
     return [result] if len(node.outputs) == 1 else result
 

@@ -1,25 +1,26 @@
-"""A compiled function, with Theano's ways of calling it and with updates that are safe."""
+"""`Function`, which `function` returns: that of `graph/program.py`, with more care in a call.
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
+A call converts its arguments, runs the generated code, and stores the updates. It makes all of the
+updates or none of them, whether it fails, is interrupted by Ctrl-C, or runs beside other threads.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, repeat, starmap
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from minitheano.compiler.allocator import MemoryKeeper
 from minitheano.compiler.codegen import Writer
-from minitheano.compiler.collector import collector_paused
-from minitheano.compiler.evaluate import FAULTS, replay
-from minitheano.compiler.locks import lock_for
+from minitheano.compiler.evaluate import FAULTS, explained
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.patches import Patch, calls_that_apply, split_off_patches, with_patches
+from minitheano.compiler.process import MemoryKeeper, collector_paused, lock_for
 from minitheano.compiler.program import Program
 from minitheano.compiler.replacements import as_replacements
 from minitheano.compiler.source import constants, standalone_source
 from minitheano.compiler.specs import In, in_order
-from minitheano.compiler.speed import with_quick_insides
-from minitheano.compiler.watching import NanGuard, Profile
+from minitheano.compiler.watching import Profile
 from minitheano.graph import program as plain
 from minitheano.graph.quiet import quietly
 from minitheano.graph.traverse import substitute
@@ -31,7 +32,7 @@ from minitheano.ops.leaves.shared import convert
 from minitheano.settings import config
 
 observers: list[Callable[["Function"], None]] = []  # each is told of every new function
-display_rewrites: Callable[[Any], Sequence[Any]] = list  # or a kind of list that prints formulas
+display_rewrites: Callable[[Any], Sequence[Any]] = list  # study/ puts a list that prints formulas
 _value_of = attrgetter("value")
 
 
@@ -43,7 +44,7 @@ class Stored(NamedTuple):
 
 
 class Function(plain.Function):
-    """What `function` returns. `packing` is the form of its result: "one", "list", or dict keys."""
+    """A compiled function. `packing` is the form of its result: "one", "list", or a dict's keys."""
 
     program: Program
     compiled: Program
@@ -56,16 +57,17 @@ class Function(plain.Function):
         packing: str | list[Any],
         mode: Mode,
         name: str | None = None,
-        profile: bool = False,
+        profile: bool | None = None,
     ) -> None:
         self.inputs, self.packing, self.mode, self.name = inputs, packing, mode, name
-        self.profile = Profile() if profile else None
+        self.profile = Profile() if (config.profile if profile is None else profile) else None
         self._patches: list[Patch] = []
-        watchers = mode.watchers() + ([self.profile] if self.profile else [])
-        writer = Writer(mode, watchers, name or "function")
+        self._watchers = mode.watchers() + ([self.profile] if self.profile else [])
+        writer = Writer(mode, self._watchers, name or "function")
         with collector_paused(), building_for(Purpose.OWN):
             super().__init__(program, writer, [writer.rewrite, self._patch, writer.speed_up])
 
+        # A small function's call takes microseconds, so look these up once and not in each call.
         self._downcasts = [spec.allow_downcast for spec in inputs]
         self._stricts = [spec.strict for spec in inputs]
         self._keeper = MemoryKeeper(mode.includes("keep_memory"))
@@ -87,23 +89,18 @@ class Function(plain.Function):
             arguments = tuple(in_order(self.inputs, arguments, named, self.name or "This function"))
         inputs = list(map(convert, arguments, variables, self._downcasts, self._stricts))
         with self._lock:
-            if self.mode.guard:
-                self._guard_inputs(self.mode.guard, inputs)
+            for watcher in self._watchers:
+                watcher.start(self.program, inputs)
             try:
                 outputs = self.run(inputs)
             except FAULTS as error:
-                raise self._explained(error, inputs) from None
+                raise explained(error, self.program, inputs) from None
         if self.packing == "one":
             return outputs[0]
         return outputs if self.packing == "list" else dict(zip(self.packing, outputs, strict=True))
 
-    def _guard_inputs(self, guard: NanGuard, inputs: list[Array]) -> None:
-        shared = self.program.shared
-        values = [*inputs, *(variable.storage for variable in shared)]
-        guard.check_inputs([*self.program.inputs, *shared], values)
-
     def run(self, inputs: list[Array]) -> list[Array]:
-        """As in the small library, but the shared values are all from between two updates."""
+        """As in the small library, but no other thread can be halfway through an update."""
         with storing:
             values = [*inputs, *map(_value_of, self._cells_read)]
         count, keeper = len(self.program.outputs), self._keeper
@@ -111,47 +108,37 @@ class Function(plain.Function):
             keeper.calls_to_skip -= 1
             results = self.code(*values)
         else:
-            results = keeper.look_at(partial(self.code, *values), count)
+            results = keeper.look_at(self.code, values, count)
         del values  # a patch is written in place only if nobody holds the array
         self.store(results[count:])
         return results[:count]
 
     def store(self, new_values: list[Array]) -> None:
-        """Make all the updates in one call into C. Python handles Ctrl-C only before or after it.
+        """Make all the updates. `new_values` starts with what the patches write, if there are any.
 
-        `new_values` starts with what the patches write, if there are any.
+        Python handles Ctrl-C only between two steps of Python code. `list(map(setattr, ...))` runs
+        wholly in C, so unlike a `for` loop, it cannot be stopped halfway.
         """
-        first_whole = len(new_values) - len(self._cells_updated)
-        updates = map(setattr, self._cells_updated, repeat("value"), new_values[first_whole:])
+        values = iter(new_values)
+        updates = map(setattr, self._cells_updated, repeat("value"), values)
         if self._patches:
             with storing:  # NumPy lets other threads run while it writes
-                self._store_with_patches(new_values[:first_whole], updates)
+                self._store_with_patches(values, updates)
         else:
             list(updates)
 
     @quietly
-    def _store_with_patches(self, operands: list[Array], updates: Iterable[None]) -> None:
-        calls = calls_that_apply(self._patches, operands)
+    def _store_with_patches(self, values: Iterator[Array], updates: Iterable[None]) -> None:
+        calls = calls_that_apply(self._patches, values)  # which leaves the rest for `updates`
         list(chain(*[starmap(write, [arguments]) for write, arguments in calls], updates))
         if self.profile:  # the patches are written in one go, so the last has the time of all
-            self.profile(self._patches[-1].writes[-1])
-
-    def _explained(self, error: Exception, inputs: Sequence[Array]) -> Exception:
-        """Meet the same fault again in the graph that the user wrote, where it has their names."""
-        try:
-            replay(self.program.results, dict(zip(self.program.inputs, inputs, strict=True)))
-        except FAULTS as explained:
-            return explained.with_traceback(None)
-        except MemoryError:  # in work that the generated code skips
-            pass
-        return error
+            self.profile.clock(self._patches[-1].writes[-1])
 
     @cached_property
     def rewritten(self) -> Program:
-        """The graph that runs, after every pass. A patch is among the updates."""
+        """The graph that runs, after every pass. A patch is shown as the update that it makes."""
         with building_for(Purpose.OWN):
-            whole = with_patches(self.compiled, self._patches, self.program)
-            return with_quick_insides(whole, self.writer.mode)
+            return with_patches(self.compiled, self._patches, self.program)
 
     @property
     def source(self) -> str:
@@ -160,7 +147,7 @@ class Function(plain.Function):
 
     @property
     def constants(self) -> dict[str, Any]:
-        """What `source` needs besides NumPy: run it as `exec(f.source, dict(f.constants))`."""
+        """What `source` needs besides NumPy. To run it: `exec(f.source, dict(f.constants))`."""
         return constants(self.writer.names)
 
     @property
@@ -178,9 +165,8 @@ class Function(plain.Function):
     ) -> "Function":
         """The same function, with other shared variables swapped in, or without its updates.
 
-        `share_memory` lets Theano's copies use the same scratch arrays, which no caller sees.
+        In Theano, `share_memory` lets the two use the same scratch arrays. We keep no such arrays.
         """
-        profile = config.profile if profile is None else profile
         old, swap = self.program, as_replacements(swap, "swap")
         for before, after in swap.items():
             if before not in [*old.shared, *old.updates] or not isinstance(after, SharedVariable):
@@ -188,12 +174,10 @@ class Function(plain.Function):
                     f"Cannot swap {before}: swap maps shared variables of f to others."
                 )
         with building_for(Purpose.OWN):
-            results, count = substitute(old.results, swap), len(old.outputs)
-        targets: list[Any] = [] if delete_updates else [swap.get(v, v) for v in old.updates]
-        new = Program(
-            old.inputs, results[:count], dict(zip(targets, results[count:], strict=False))
-        )
-        return Function(new, self.inputs, self.packing, self.mode, name or self.name, bool(profile))
+            outputs, updates = old.split(substitute(old.results, swap))
+        kept: Any = {swap.get(v, v): new for v, new in updates.items() if not delete_updates}
+        program = Program(old.inputs, outputs, kept)
+        return Function(program, self.inputs, self.packing, self.mode, name or self.name, profile)
 
     def get_shared(self) -> list[SharedVariable]:
         """The shared variables that a call reads, in the order in which `source` takes them."""

@@ -1,11 +1,15 @@
-"""`Mode`: which of the compiler's passes a function uses."""
+"""`Mode`: which of the compiler's passes a function uses, and who watches its values.
+
+A *pass* is one improvement that the compiler makes, such as "stabilize" or "inplace". A mode is
+little more than the set of the passes and rules that are switched off.
+"""
 
 from __future__ import annotations
 
 import copy
 from typing import Any
 
-from minitheano.compiler.passes import APPROXIMATIONS, left_out_by, our_names, rules_by_pass
+from minitheano.compiler.passes import APPROXIMATIONS, RULES, left_out_by, our_names
 from minitheano.compiler.rewrites.engine import UsersRule
 from minitheano.compiler.watching import Hook, Monitor, NanGuard, Watcher
 from minitheano.settings import CHOICES, config
@@ -14,8 +18,9 @@ from minitheano.settings import CHOICES, config
 class Mode:
     """`Mode(optimizer=None)` turns every pass off. `excluding` turns off passes or single rules.
 
-    The default optimiser is `config.optimizer`, and another mode stands for its passes. Theano's
-    `linker` chooses between its C code and its Python code, which compute the same thing.
+    `optimizer` is a name such as "fast_compile", or another mode whose passes to copy. The default
+    is `config.optimizer`. In Theano, `linker` chooses between C code and Python code. Both compute
+    the same values, so here it changes nothing.
 
     >>> x = T.dscalar("x")
     >>> list(theano.function([x], 1 * x, mode=theano.Mode(optimizer=None)).rewrites)
@@ -31,7 +36,7 @@ class Mode:
 
     def excluding(self, *tags: str) -> Mode:
         """A copy of this mode without the passes that have these names."""
-        return self._without(self.excluded.union(our_names(tags)))
+        return self._with(excluded=self.excluded.union(our_names(tags)))
 
     def including(self, *tags: str) -> Mode:
         """A copy of this mode with the passes that have these names."""
@@ -40,13 +45,14 @@ class Mode:
                 f"minitheano has no {rough[0]}, which makes Theano approximate each sigmoid. "
                 "Leave it out, or write T.nnet.hard_sigmoid in the model."
             )
-        wanted, excluded = set(our_names(tags)), set(self.excluded)
-        for group, rules in rules_by_pass().items():
+        wanted, excluded = set(our_names(tags)), self.excluded
+        for group, rules in RULES.items():
             if group in wanted:
-                wanted |= rules
-            elif group in excluded and wanted & rules:  # the pass runs, for those rules alone
-                excluded = (excluded - {group}) | rules
-        return self._without(frozenset(excluded - wanted))
+                wanted.update(rules)
+            elif group in excluded and wanted.intersection(rules):
+                # Switch the pass on, and each of its rules off. The wanted ones come back below.
+                excluded = excluded.union(rules) - {group}
+        return self._with(excluded=excluded - wanted)
 
     def with_rules(self, *rules: UsersRule) -> Mode:
         """A copy of this mode that applies your own rewrite rules first, before any pass.
@@ -61,21 +67,19 @@ class Mode:
             name = getattr(rule, "__name__", type(rule).__name__)
             if named.setdefault(name, rule) != rule:
                 raise ValueError(f"Two rules are called {name}. Give each a name of its own.")
-        mode = copy.copy(self)
-        mode.rules = named
-        return mode
+        return self._with(rules=named)
 
     def includes(self, *names: str) -> bool:
         """Whether none of these passes is left out."""
         return self.excluded.isdisjoint(names)
 
     def watchers(self) -> list[Watcher]:
-        """What a function in this mode shows its values to."""
+        """The objects that a function in this mode shows its values to: see `watching.py`."""
         return [self.guard] if self.guard else []
 
-    def _without(self, excluded: frozenset[str]) -> Mode:
+    def _with(self, **attributes: Any) -> Mode:
         mode = copy.copy(self)
-        mode.excluded = excluded
+        vars(mode).update(attributes)
         return mode
 
 
@@ -141,7 +145,7 @@ class MonitorMode(Mode):
         self.pre_func, self.post_func = pre_func, post_func
 
     def watchers(self) -> list[Watcher]:
-        """The hooks, as a watcher of each function's own."""
+        """Each function gets a monitor of its own, which counts that function's operations."""
         return [Monitor(self.pre_func, self.post_func)]
 
 
@@ -167,7 +171,10 @@ def get_mode(orig_string: Mode | str | None) -> Mode:
 
 
 def get_default_mode() -> Mode:
-    """`config.mode`, with the passes that two more settings list, as in "inplace:merge"."""
+    """`config.mode`, as changed by `config.optimizer_including` and `config.optimizer_excluding`.
+
+    Each of those two settings lists passes with colons between them, as in "inplace:merge".
+    """
     included = filter(None, config.optimizer_including.split(":"))
     excluded = filter(None, config.optimizer_excluding.split(":"))
     return get_mode(config.mode).including(*included).excluding(*excluded)

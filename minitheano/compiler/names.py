@@ -1,4 +1,8 @@
-"""Names in generated code, with a record of the helpers whose source `f.source` can print."""
+"""Readable names for generated code, such as x_dot_w, d_w and new_w in place of dot1 and add2.
+
+`Names` extends the class of `graph/names.py`. It also records the *kernels*: our own Python helpers
+that the code calls, whose source `f.source` prints.
+"""
 
 import inspect
 from collections.abc import Iterable
@@ -24,7 +28,8 @@ NOUNS = {
     "subtensor": "part",
 }
 
-# Names for the code alone. A variable's own `name` would also change its formula and its picture.
+# Names that other parts suggest, as `grad` suggests d_w. They show only in generated code. Setting
+# a variable's own `name` would also change its formula and its picture.
 suggestions: WeakKeyDictionary[Variable, str] = WeakKeyDictionary()
 
 
@@ -58,13 +63,13 @@ class Names(names.Names):
     def __init__(self) -> None:
         super().__init__()
         self.taken.add("math")
-        self.kernels: set[Any] = set()
+        self.kernels: dict[str, Any] = {}  # by their names in the code
         # After `z += b` the result is called z, but only in the function that is being written.
         self.taken_over: dict[Variable, str] = {}
         self.roles: dict[Variable, str] = {}  # names that suit a variable in this module alone
 
     def note_minibatches(self, nodes: Iterable[Apply]) -> None:
-        """Name the parts of x = all_x[start:stop]."""
+        """Choose names so that taking a minibatch reads as `x = all_x[start:stop]`."""
         for node in nodes:
             if isinstance(node.op, Subtensor) and node.op.pattern == ((SLOT, SLOT, None),):
                 whole, start, stop = node.inputs
@@ -84,11 +89,13 @@ class Names(names.Names):
         return super().of(variable)
 
     def refer(self, function: Any, hint: str) -> str:
-        """A name for a helper of a trusted op. A top-level function keeps its own name."""
-        if is_printable(function):
-            self.kernels.add(function)
-            hint = function.__name__
-        return super().refer(function, hint)
+        """A name for a helper of one of our own ops. A kernel keeps the name that it has."""
+        if not is_printable(function):
+            return super().refer(function, hint)
+        name = super().refer(function, function.__name__)
+        if name in self.objects:  # and so it is not one of NumPy's
+            self.kernels[name] = function
+        return name
 
     def refer_to_given(self, value: Any, hint: str) -> str:
         """A name for an object that `f.source` does not print, such as a user's own function."""

@@ -1,12 +1,21 @@
 """The names of the compiler's passes and rules, and what Theano's names mean here."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from minitheano.compiler.rewrites.simplify import SIMPLIFICATION_RULES
 from minitheano.compiler.rewrites.stability import STABILITY_RULES
+from minitheano.compiler.speed import SPEED_RULES
+from minitheano.transforms.rewriting import Rule
 
 PASSES = ("stabilize", "simplify", "merge", "speed", "hoist", "inplace", "inline", "keep_memory")
+
+# The passes that consist of rules, each of which can be switched off alone.
+RULES: dict[str, Mapping[str, Rule]] = {
+    "stabilize": STABILITY_RULES,
+    "simplify": SIMPLIFICATION_RULES,
+    "speed": SPEED_RULES,
+}
 
 # Theano's optimisations that can change a result, and their counterparts here.
 COUNTERPARTS = {
@@ -37,20 +46,9 @@ OTHERS_OF_THEANO = r"""(?x)
 """
 
 
-def rules_by_pass() -> dict[str, set[str]]:
-    """The passes that consist of rules, each of which can be switched off alone."""
-    from minitheano.compiler.speed import SPEED_RULES
-
-    return {
-        "stabilize": set(STABILITY_RULES),
-        "simplify": set(SIMPLIFICATION_RULES),
-        "speed": set(SPEED_RULES),
-    }
-
-
 def our_names(names: Iterable[str]) -> list[str]:
     """The passes and rules that `names` stand for. A name that nobody knows is an error."""
-    known = set(PASSES).union(*rules_by_pass().values())
+    known = set(PASSES).union(*RULES.values())
     ours: list[str] = []
     for name in names:
         if not isinstance(name, str):

@@ -2,14 +2,14 @@
 
 For the update `table: inc_subtensor(table[words], change)`, the generated code does not build the
 new table. It returns `change` and `words`, and the call applies that *patch* when it makes its
-updates. So a call that fails has written nothing. If anybody else holds the array, the patch goes
-to a copy, and theirs stays as it was.
+updates. So a call that fails has written nothing. If anybody else holds the array, as after
+`get_value(borrow=True)`, the patch is applied to a copy, and their array stays as it was.
 """
 
 import operator
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
@@ -36,15 +36,19 @@ from minitheano.ops.traits import are_distinct, pattern_of, picks_rows, take_row
 
 
 class Patch(NamedTuple):
-    """The `writes`, first to last, that turn the value in `container` into its update."""
+    """The `writes`, first to last, that turn the value of `shared` into its update."""
 
-    container: Container
+    shared: SharedVariable
     writes: list[Apply]
     adds_to_rows: bool  # whether all that it does is `table[rows] += change`
 
 
 def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
-    """The program without the updates that are patches. What they write joins its outputs."""
+    """The program without the updates that can be patches, and those patches.
+
+    The values and indices that the patches write become further outputs. An update cannot be a
+    patch if something else reads the new array, which would then have to be built anyway.
+    """
     program = _without_reading_back(program)
     running = topological_order(program.results, inputs_of=value_inputs)
     reads = Counter(v for node in running for v in value_inputs(node))
@@ -59,11 +63,12 @@ def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
             continue
         only_adds = len(writes) == 1 and isinstance(writes[0].op, IncSubtensor)
         to_rows = picks_rows(shared, pattern_of(writes[0]), writes[0].inputs[2:])
-        patches.append(Patch(shared.container, writes, only_adds and to_rows))
+        patches.append(Patch(shared, writes, only_adds and to_rows))
         for write in writes:
             _, change, *indices = write.inputs
             operands += [change, *indices]
-            # Reading the same entries raises whatever writing them would, and does so in time.
+            # A bad index must raise its error before any update is made. So the generated code
+            # checks that the same entries can be read, and that the change has their shape.
             part = Subtensor(pattern_of(write))(shared, *indices)
             checked.append(patternbroadcast(fill(part, change), part.broadcastable))
     outputs, replaced = [*program.outputs, *operands], [*program.replaced, *checked]
@@ -74,18 +79,16 @@ def with_patches(program: Program, patches: Sequence[Patch], written: Program) -
     """Undo `split_off_patches`, for a picture. `written` is the program as the user wrote it."""
     count = len(written.outputs)
     operands, updates = iter(program.outputs[count:]), dict(program.updates)
-    for patch in patches:
-        shared: Any = patch.writes[0].inputs[0]
-        new = shared
-        for write in patch.writes:
+    for shared, writes, _ in patches:
+        new: Variable = shared
+        for write in writes:
             new = write.rebuilt([new, *islice(operands, len(write.inputs) - 1)]).output
         updates[shared] = new
-    in_order = {shared: updates[shared] for shared in written.updates}
-    return replace(program, outputs=program.outputs[:count], updates=in_order)
+    return Program(program.inputs, program.outputs[:count], {**written.updates, **updates})
 
 
 def _writes_into(shared: SharedVariable, new: Variable) -> list[Apply]:
-    """The writes that make `new` from `shared`, if it is made so."""
+    """The chain of `inc_subtensor`s and `set_subtensor`s from `shared` to `new`, or else []."""
     writes = []
     while new.owner and isinstance(new.owner.op, IncSubtensor | SetSubtensor):
         writes.append(new.owner)
@@ -116,7 +119,8 @@ def _without_reading_back(program: Program) -> Program:
         places = _FirstPlaces()(indices[0], Length(0)(before))
         return node.op(write.op(part, change, places), places)
 
-    return program.through(Rewriter({"read_back": read_back}, merge=False)) if tables else program
+    rewriter = Rewriter({"read_back": read_back}, merge=False)
+    return program.through(rewriter, []) if tables else program
 
 
 def first_places(rows: Array, length: Array) -> Array:
@@ -137,14 +141,14 @@ class _FirstPlaces(KernelOp):
 Call: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]  # a function, and its arguments
 
 
-def calls_that_apply(patches: Sequence[Patch], operands: Sequence[Array]) -> list[Call]:
-    """The calls that make all the writes. None of their functions runs Python code."""
+def calls_that_apply(patches: Sequence[Patch], operands: Iterator[Array]) -> list[Call]:
+    """The calls that make all the writes. Each is a function in C, so Ctrl-C cannot split them."""
     calls: list[Call] = []
-    remaining = iter(operands)
-    for container, writes, adds_to_rows in patches:
+    for shared, writes, adds_to_rows in patches:
+        container = shared.container
         table = container.value if _is_private(container) else container.value.copy()
         for write in writes:
-            change, *indices = islice(remaining, len(write.inputs) - 1)
+            change, *indices = islice(operands, len(write.inputs) - 1)
             if adds_to_rows and are_distinct(rows := indices[0].astype(np.intp)):
                 calls.append((operator.setitem, (table, rows, take_rows(table, rows) + change)))
             else:
@@ -168,6 +172,7 @@ def _references(container: Container) -> int:
     return sys.getrefcount(container.value)
 
 
+# What the count is if nobody else holds the array. It depends on the version of Python.
 _ONLY_THE_CONTAINER = _references(Container(np.empty(1)))
 
 

@@ -1,25 +1,30 @@
-"""A program, with the record of the rewrites that led to it."""
+"""The program of the full library, and the passes of rewrite rules that improve it.
+
+A program never changes, so each pass gives a new program. A pass also appends the rules that have
+fired to a `log`, which is what `f.rewrites` shows.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from minitheano.compiler.branches import with_lazy_branches
 from minitheano.compiler.mode import Mode
+from minitheano.compiler.passes import RULES
 from minitheano.compiler.rewrites.engine import CheckedRewriter, Rewrite, Rewriter
-from minitheano.compiler.rewrites.simplify import SIMPLIFICATION_RULES
-from minitheano.compiler.rewrites.stability import STABILITY_RULES
-from minitheano.control.branches.op import has_ifelse
+from minitheano.control.branches import has_ifelse
 from minitheano.graph import program as plain
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Variable
 
-RULE_GROUPS = {"stabilize": STABILITY_RULES, "simplify": SIMPLIFICATION_RULES}
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Program(plain.Program):
-    rewrites: Sequence[Rewrite] = ()  # how it came from the program that the user wrote
-    replaced: Sequence[Variable] = ()  # no longer needed, except for the errors that they raise
+    # What the rules have taken out of the graph. A rule may drop a + b, yet it must still be an
+    # error if a and b do not fit together. So `schedule.py` checks these variables too.
+    replaced: Sequence[Variable] = ()
 
     def toposort(self) -> list[Apply]:
         return topological_order(self.results)
@@ -29,22 +34,26 @@ class Program(plain.Program):
         """Theano's name for the nodes, in no order."""
         return set(self.toposort())
 
-    def rewritten(self, mode: Mode) -> "Program":
-        """Stabilise first, while the formulas are still as the user wrote them. Then simplify."""
+    def rewritten(self, mode: Mode, log: list[Rewrite]) -> Program:
+        """Apply the user's own rules. Stabilise next, while the formulas are still as written."""
         program = self
         if mode.rules:
-            program = program.through(CheckedRewriter(mode.rules, merge=mode.includes("merge")))
-        for group, rules in RULE_GROUPS.items():
-            chosen = {name: rule for name, rule in rules.items() if mode.includes(group, name)}
-            program = program.through(Rewriter(chosen, merge=mode.includes("merge")))
-        return program
+            program = self.through(CheckedRewriter(mode.rules, mode.includes("merge")), log)
+        return program._after("stabilize", mode, log)._after("simplify", mode, log)
 
-    def through(self, rewriter: Rewriter) -> "Program":
+    def sped_up(self, mode: Mode, log: list[Rewrite]) -> Program:
+        """The last pass. Its ops have no gradients, and other passes would not recognise them."""
+        return self._after("speed", mode, log) if mode.includes("speed") else self
+
+    def _after(self, group: str, mode: Mode, log: list[Rewrite]) -> Program:
+        rules = {name: rule for name, rule in RULES[group].items() if mode.includes(group, name)}
+        return self.through(Rewriter(rules, mode.includes("merge")), log)
+
+    def through(self, rewriter: Rewriter, log: list[Rewrite]) -> Program:
+        """The program after one walk of `rewriter`."""
         results, replaced = rewriter.run(self.results), rewriter.rewrite(self.replaced)
         replaced += [variable for rewrite in rewriter.fired for variable in rewrite.dropped()]
+        log += rewriter.fired
         if has_ifelse(results):
-            from minitheano.control.branches.code import with_lazy_branches
-
             results, replaced = with_lazy_branches(results, replaced)
-        rewrites = [*self.rewrites, *rewriter.fired]
-        return Program(self.inputs, *self.split(results), rewrites, replaced)
+        return Program(self.inputs, *self.split(results), replaced)

@@ -1,4 +1,8 @@
-"""`givens`, `updates` and `clone`: pairs of a variable and what is to stand in for it."""
+"""`givens`, `updates` and `clone`, which pair variables with expressions to take their places.
+
+The graph was built for the old variable's type. So the expression, which is called a *stand-in*
+here, is converted to that type if that is safe, and is refused with a clear error if not.
+"""
 
 import copy
 from collections.abc import Mapping
@@ -20,32 +24,32 @@ from minitheano.ops.sparse.seams import sparse_stand_in
 from minitheano.ops.sparse.types import is_sparse
 
 
-def as_pairs(given: Any, argument: str) -> list[tuple[Variable, Operand]]:
-    """The items of a dict or of a sequence of pairs, whose keys are distinct variables."""
+def _as_dict(given: Any, argument: str) -> dict[Variable, Operand]:
+    """`given` is a dict, a sequence of pairs, or None. Its keys must be distinct variables."""
     usage = f"{argument} takes a dict or a list of (variable, expression) pairs"
     if isinstance(given, Variable):
         raise TypeError(f"{usage}, but got the lone variable {given}.")
-    pairs = list(given.items() if isinstance(given, Mapping) else () if given is None else given)
-    seen = set()
-    for pair in pairs:
+    checked = {}
+    for pair in given.items() if isinstance(given, Mapping) else () if given is None else given:
         if not isinstance(pair, list | tuple) or len(pair) != 2:
             raise ValueError(f"{usage}, but {pair} is not a pair.")
-        if not isinstance(pair[0], Variable):
-            raise TypeError(f"{usage}, but a key is of type {type(pair[0]).__name__}.")
-        if pair[0] in seen:
-            raise ValueError(f"{pair[0]} appears twice in {argument}. Combine the two entries.")
-        seen.add(pair[0])
-    return [(key, value) for key, value in pairs]
+        key, value = pair
+        if not isinstance(key, Variable):
+            raise TypeError(f"{usage}, but a key is of type {type(key).__name__}.")
+        if key in checked:
+            raise ValueError(f"{key} appears twice in {argument}. Combine the two entries.")
+        checked[key] = value
+    return checked
 
 
 def stand_in(new: Operand, old: Variable, role: str) -> Variable:
     """`new`, with the type of `old`. `role` says what `new` is, for the error message."""
     if is_sparse(new) or is_sparse(old):
         return sparse_stand_in(new, old, role)
-    if isinstance(new, Constant) and new.weak:
+    if isinstance(new, Constant) and new.weak:  # a constant that was made from a Python number
         convert(new.data.item(), free_copy(old))  # which refuses a number that `old` cannot hold
         note_narrowing(new, [old.dtype])
-        new = cast(new, old.dtype)  # it stays in the graph, for `givens` to find
+        new = cast(new, old.dtype)  # a cast keeps the constant in the graph, for `givens` to find
     if is_python_number(new) or isinstance(new, bool | np.ndarray | np.generic):
         new = Constant(convert(new, free_copy(old)))
     variable = as_variable(new)
@@ -60,8 +64,8 @@ def stand_in(new: Operand, old: Variable, role: str) -> Variable:
     return patternbroadcast(variable, old.broadcastable)
 
 
-def loose_stand_in(new: Operand, old: Variable, role: str) -> Variable:
-    """`new`, which may keep a dtype of its own.
+def _loose_stand_in(new: Operand, old: Variable, role: str) -> Variable:
+    """Like `stand_in`, but `new` may keep a dtype of its own.
 
     Integers in place of floats are converted, because the graph was built for floats: its mean of
     1 and 2 must still be 1.5.
@@ -75,7 +79,7 @@ def loose_stand_in(new: Operand, old: Variable, role: str) -> Variable:
 
 def as_updates(updates: Any) -> dict[SharedVariable, Variable]:
     checked = {}
-    for target, value in as_pairs(updates, "updates"):
+    for target, value in _as_dict(updates, "updates").items():
         if not isinstance(target, SharedVariable):
             raise TypeError(f"Only a shared variable can be updated, and {target} is not one.")
         checked[target] = stand_in(value, target, "update of")
@@ -84,23 +88,25 @@ def as_updates(updates: Any) -> dict[SharedVariable, Variable]:
 
 def as_replacements(given: Any, argument: str, strict: bool = True) -> dict[Variable, Variable]:
     """What to substitute for what. Unless `strict`, a replacement may have another dtype."""
-    pairs = as_pairs(given, argument)
-    for old, _ in pairs:
+    fit = stand_in if strict else _loose_stand_in
+    replacements = {}
+    for old, new in _as_dict(given, argument).items():
         if isinstance(old, Constant) and old.is_settled:
             raise ValueError(
                 f"{argument} cannot replace the constant {old}: it was used as an axis, a stride "
                 "or the like, which is fixed while the graph is built. Build the expression again."
             )
-    fit = stand_in if strict else loose_stand_in
-    replacements = {old: fit(new, old, "replacement for") for old, new in pairs}
-    for old, new in replacements.items():
-        if isinstance(old, Constant) and old.narrowed_to:
-            _check_range(new, old)
+        replacements[old] = fit(new, old, "replacement for")
+        if isinstance(old, Constant):
+            _check_range(replacements[old], old)
     return replacements
 
 
 def _check_range(new: Variable, old: Constant) -> None:
-    """In `int8s + T.constant(3)` the constant is cast to int8, and so is whatever replaces it."""
+    """Refuse a replacement for a constant if its values could overflow.
+
+    In `int8s + T.constant(3)` the constant is cast to int8, and so is whatever replaces it.
+    """
     sources = [new, *new.owner.inputs] if new.owner and isinstance(new.owner.op, Cast) else [new]
     for dtype in old.narrowed_to:
         if isinstance(new, Constant) and fits(new.data.item(), dtype):
@@ -113,9 +119,10 @@ def _check_range(new: Variable, old: Constant) -> None:
 
 
 def chained(givens: dict[Variable, Variable]) -> dict[Variable, Variable]:
-    """As in Theano, a given may use the keys before it, which are then replaced in it too.
+    """As in Theano, each given is also applied to the expressions after it.
 
-    If one uses a later key, as a swap does, there is no such order, and all are taken as they are.
+    So [(a, b), (c, a + 1)] replaces c by b + 1. But if an expression uses a later key, as in the
+    swap [(a, b), (b, a)], the givens are left as they are, and all apply at once.
     """
     later = set(givens)
     in_order: dict[Variable, Variable] = {}
@@ -137,8 +144,8 @@ def clone(
 ) -> Any:
     """The expression `output` (or a list of them), with some variables replaced, all at once.
 
-    Without `share_inputs`, whose older name is `copy_inputs`, the clone has new inputs, and a twin
-    in place of each shared variable.
+    With `share_inputs=False`, the clone gets new inputs. It also gets new shared variables, which
+    always hold the same values as the old ones. `copy_inputs` is an older name for `share_inputs`.
 
     >>> x, y = T.dscalars("x", "y")
     >>> theano.clone(x + 1, replace={x: 2 * y}).eval({y: 3})

@@ -20,7 +20,7 @@ from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Variable
 from minitheano.ops.traits import can_fail, traits, value_inputs
 
-MOST_COMPARED = 20  # earlier uses of a subscript, so that scheduling stays linear in the graph
+MOST_COMPARED = 20  # how far `_Lengths.repeats` looks back, so that scheduling stays quick
 
 KnownLength: TypeAlias = Axis | int  # a number, or an axis of an array that exists by then
 
@@ -49,29 +49,27 @@ def schedule(results: Sequence[Variable], replaced: Sequence[Variable]) -> list[
     running, read = _nodes_to_run(nodes, results)
     lengths = _Lengths()
     hollow: set[Variable] = set()
-    indexings = _Indexings(lengths)
     steps: list[Step] = []
     for node in nodes:
         for first, second in node.equal_lengths:
             if check := lengths.equate(first, second):
                 steps.append(check)
-        is_trial = node in running and read.isdisjoint(node.outputs)
-        if is_trial and (earlier := indexings.same_as(running[node])):
-            lengths.learn_same_shape(running.pop(node).output, earlier.output)
-        if node in running:
-            indexings.record(running[node])
-            for operand in running[node].inputs:
+        run = running.get(node)
+        if run and lengths.repeats(run, is_trial=read.isdisjoint(node.outputs)):
+            del running[node]
+        elif run:
+            for operand in run.inputs:
                 has_value = operand.owner is None or running.get(operand.owner) is operand.owner
                 if not has_value and operand not in hollow:
                     hollow.add(operand)
                     steps.append(Hollow(operand, lengths.shape_of(operand)))
-            steps.append(running[node])
+            steps.append(run)
         lengths.learn_outputs(node)
     return _without_idle_steps(steps, results)
 
 
 def _without_idle_steps(steps: list[Step], results: Sequence[Variable]) -> list[Step]:
-    """Drop what was to run only to tell a length, if no check has asked for that length."""
+    """Drop each step that is there only to provide a length, if no later step uses that length."""
     needed, kept = set(results), []
     for step in reversed(steps):
         if isinstance(step, Apply):
@@ -88,7 +86,7 @@ def mentioned(step: Step) -> Sequence[Variable]:
     """The variables that a step reads, if only for a length."""
     if isinstance(step, Apply):
         return step.inputs
-    lengths = step.shape if isinstance(step, Hollow) else (step.first, step.second)
+    lengths = step.shape if isinstance(step, Hollow) else step  # a check is a pair of lengths
     return [length.variable for length in lengths if isinstance(length, Axis)]
 
 
@@ -104,8 +102,9 @@ def uses_in(steps: Sequence[Step], results: Sequence[Variable]) -> Uses:
 def _nodes_to_run(
     nodes: list[Apply], results: Sequence[Variable]
 ) -> tuple[dict[Apply | None, Apply], set[Variable]]:
-    """The nodes that must run, each with the one that is run for it, and the values that are read.
+    """Which nodes must run, and which variables are read for their values.
 
+    The first result maps each such node to what runs for it: the node itself, or its rehearsal.
     A node runs if its value is read. If not, there are two reasons to run it all the same:
 
     - a later node needs a length that only running can tell, as in `nonzero(x)[0].shape`;
@@ -140,6 +139,7 @@ class _Lengths:
 
     def __init__(self) -> None:
         self.parent: dict[KnownLength, KnownLength] = {}
+        self.indexings: dict[Hashable, list[Apply]] = defaultdict(list)  # so far, by subscript
 
     def root(self, extent: Extent) -> KnownLength:
         assert extent is not None
@@ -150,17 +150,13 @@ class _Lengths:
         return found
 
     def shape_of(self, variable: Variable) -> tuple[KnownLength, ...]:
-        return tuple(self.root(Axis(variable, axis)) for axis in range(variable.ndim))
+        return tuple(map(self.root, axes_of(variable)))
 
     def learn_outputs(self, node: Apply) -> None:
         for output, layout in zip(node.outputs, node.layouts, strict=True):
             for axis, extent in enumerate(layout.shape):
                 if extent is not None:
                     self.parent[Axis(output, axis)] = self.root(extent)
-
-    def learn_same_shape(self, new: Variable, known: Variable) -> None:
-        for axis in axes_of(new):
-            self.parent[axis] = self.root(Axis(known, axis.number))
 
     def equate(self, one: Extent, other: Extent) -> Check | None:
         """Take two lengths as equal from here on. Gives the check that makes it so, if needed."""
@@ -173,24 +169,18 @@ class _Lengths:
             self.parent[first] = second
         return Check(first, second)
 
+    def repeats(self, node: Apply, is_trial: bool) -> bool:
+        """Whether `node` is a trial of `x[i]` that an earlier `y[i]` has made needless.
 
-class _Indexings:
-    """The subscripts applied so far, so that none is rehearsed twice on one shape."""
-
-    def __init__(self, lengths: _Lengths) -> None:
-        self.lengths = lengths
-        self.by_subscript: dict[Hashable, list[Apply]] = defaultdict(list)
-
-    def record(self, node: Apply) -> None:
-        if isinstance(node.op, Subtensor):
-            self.by_subscript[node.op, node.inputs[1:]].append(node)
-
-    def same_as(self, node: Apply) -> Apply | None:
-        """An earlier node with this subscript on this shape. It fails whenever `node` would."""
+        A *trial* runs only for its errors or its shape. If y has the shape of x, then `y[i]` has
+        raised whatever `x[i]` would, and has the shape that `x[i]` would have.
+        """
         if not isinstance(node.op, Subtensor):
-            return None
-        shape = self.lengths.shape_of(node.inputs[0])
-        for earlier in self.by_subscript[node.op, node.inputs[1:]][-MOST_COMPARED:]:
-            if self.lengths.shape_of(earlier.inputs[0]) == shape:
-                return earlier
-        return None
+            return False
+        earlier, shape = self.indexings[node.op, node.inputs[1:]], self.shape_of(node.inputs[0])
+        for other in earlier[-MOST_COMPARED:] if is_trial else ():
+            if self.shape_of(other.inputs[0]) == shape:
+                self.parent |= zip(axes_of(node.output), self.shape_of(other.output), strict=True)
+                return True
+        earlier.append(node)
+        return False

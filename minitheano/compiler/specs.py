@@ -11,9 +11,11 @@ from minitheano.graph.variables import Variable
 class In:
     """An input with options.
 
-    `name` is its keyword in a call, and with `autoname` that defaults to the variable's name.
-    `value` is its default, and an `implicit` input always has that value. An argument is
-    converted if nothing is lost by that: with `allow_downcast` always, and with `strict` never.
+    `name` is the input's keyword in a call. With `autoname`, the default is the variable's name.
+    `value` is the input's default value, and an `implicit` input always has that value.
+
+    A call converts its argument to the input's dtype if no precision is lost. With `allow_downcast`
+    it converts in any case, and with `strict` it never does.
 
     `borrow`, `mutable` and `shared` let Theano overwrite the caller's array. We never do.
 

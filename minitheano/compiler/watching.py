@@ -1,4 +1,12 @@
-"""Watchers, which generated code calls after each operation: a guard, a profile, a monitor."""
+"""Watchers: objects that see each operation as a function runs.
+
+    NanGuard    stops at the first NaN, for `NanGuardMode` and `DebugMode`
+    Monitor     calls the user's hooks, for `MonitorMode`
+    Profile     times the operations, for `profile=True`
+
+The function calls a watcher's `start` at the beginning of each call. And `codegen.py` writes a call
+of the watcher into each line of code, as in `y = np.exp(x); watch.after(node, [x], [y])`.
+"""
 
 import time
 import warnings
@@ -6,24 +14,20 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from minitheano.graph.node import Apply
+from minitheano.graph.program import Program
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.settings import config
 
+Values: TypeAlias = Sequence[Array]
+
 BIG = np.float64(1e10)  # a Python float would overflow beside float16 values
-
-
-class Watcher(Protocol):
-    def __call__(
-        self, node: Apply | None, operands: Sequence[Array], results: Sequence[Array]
-    ) -> None:
-        """`node` has just turned `operands` into `results`. It is None when a call starts."""
 
 
 @dataclass(frozen=True)
@@ -37,16 +41,13 @@ class NanGuard:
     inf: bool
     big: bool
 
-    def check_inputs(self, variables: Sequence[Variable], values: Sequence[Array]) -> None:
-        for variable, value in zip(variables, values, strict=True):
+    def start(self, program: Program, inputs: Values) -> None:
+        values = [*inputs, *(variable.storage for variable in program.shared)]
+        for variable, value in zip([*program.inputs, *program.shared], values, strict=True):
             if found := self._fault_in(variable, value):
                 _report(f"{variable} holds {found} as the call starts: {_summary(value)}")
 
-    def __call__(
-        self, node: Apply | None, operands: Sequence[Array], results: Sequence[Array]
-    ) -> None:
-        if node is None:
-            return
+    def after(self, node: Apply, operands: Values, results: Values) -> None:
         found = next(filter(None, map(self._fault_in, node.outputs, results)), None)
         if found is None:
             return
@@ -54,7 +55,8 @@ class NanGuard:
             f"{node} gave {found}, in the {'backward' if node.origin.backward else 'forward'} pass."
         ]
         for operand, value in zip(node.inputs, operands, strict=True):
-            if not callable(value) and value.dtype.kind != "V":  # a promise, or a hollow array
+            # A promise (see `branches.py`) and a hollow array (see `schedule.py`) have no entries.
+            if hasattr(value, "dtype") and value.dtype.kind != "V":
                 lines.append(f"  {operand}: {_summary(value)}")
         if node.origin.file:
             lines.append(f"It comes from {node.origin}")
@@ -99,33 +101,34 @@ Hook: TypeAlias = Callable[[int, Apply, SimpleNamespace], object]
 
 @dataclass(eq=False)
 class Monitor:
-    """Shows the user's two hooks a copy of each operation's values, in Theano's form."""
+    """Calls the user's hooks before and after each operation, with copies of its values."""
 
     pre_func: Hook | None
     post_func: Hook | None
     done: int = 0  # the operations of this call so far
 
-    def before(self, node: Apply, operands: Sequence[Array]) -> None:
-        if self.pre_func:
-            self.pre_func(self.done, node, _cells(node, operands, [None] * len(node.outputs)))
+    def start(self, program: Program, inputs: Values) -> None:
+        self.done = 0
 
-    def __call__(
-        self, node: Apply | None, operands: Sequence[Array], results: Sequence[Array]
-    ) -> None:
-        if node and self.post_func:
-            self.post_func(self.done, node, _cells(node, operands, results))
-        self.done = self.done + 1 if node else 0
+    def before(self, node: Apply, operands: Values) -> None:
+        self._show(self.pre_func, node, operands, [None] * len(node.outputs))
+
+    def after(self, node: Apply, operands: Values, results: Values) -> None:
+        self._show(self.post_func, node, operands, results)
+        self.done += 1
+
+    def _show(self, hook: Hook | None, node: Apply, operands: Values, results: Values) -> None:
+        if hook:
+            inputs, outputs = map(_cell, node.inputs, operands), map(_cell, node.outputs, results)
+            hook(self.done, node, SimpleNamespace(inputs=list(inputs), outputs=list(outputs)))
 
 
-def _cells(node: Apply, operands: Sequence[Array], results: Sequence[Array]) -> SimpleNamespace:
-    def cell(variable: Variable, value: Array) -> list[Array]:
-        if value is None or callable(value):  # not computed yet
-            return [None]
-        is_hollow = np.asarray(value).dtype.kind == "V"  # only its shape is needed
-        return [np.zeros(value.shape, variable.dtype) if is_hollow else np.array(value)]
-
-    inputs, outputs = map(cell, node.inputs, operands), map(cell, node.outputs, results)
-    return SimpleNamespace(inputs=list(inputs), outputs=list(outputs))
+def _cell(variable: Variable, value: Array) -> list[Array]:
+    """Theano's hooks get each value inside a list. None stands for a value not computed yet."""
+    if value is None:
+        return [None]
+    is_hollow = np.asarray(value).dtype.kind == "V"  # only its shape is needed
+    return [np.zeros(value.shape, variable.dtype) if is_hollow else np.array(value)]
 
 
 class Profile:
@@ -138,34 +141,37 @@ class Profile:
 
     def __init__(self) -> None:
         self.calls = 0
-        self.seconds: dict[Apply, float] = {}
+        self.seconds: Any = Counter()  # by node
         self.runs: Counter[Apply] = Counter()
-        self._since = 0.0
 
-    def __call__(self, node: Apply | None) -> None:
-        """The line of code for `node` has just run. It is None when a call starts."""
+    def start(self, program: Program, inputs: Values) -> None:
+        self.calls += 1
+        self._since = time.perf_counter()
+
+    def clock(self, node: Apply) -> None:
+        """The line of code for `node` has just run. A profile needs none of the line's values."""
         elapsed = time.perf_counter() - self._since
-        if node is None:
-            self.calls += 1
-        else:
-            self.seconds[node] = self.seconds.get(node, 0.0) + elapsed
-            self.runs[node] += 1
+        self.seconds[node] += elapsed
+        self.runs[node] += 1
         self._since = time.perf_counter()
 
     def __repr__(self) -> str:
-        total = sum(self.seconds.values())
+        total, others = self.seconds.total(), len(self.seconds) - self.ROWS
         lines = [
             f"{self.calls} calls, {1e3 * total:.3f} ms",
             "  share        ms    runs  operation",
         ]
-        slowest = sorted(self.seconds.items(), key=lambda item: -item[1])
-        for node, seconds in slowest[: self.ROWS]:
+        for node, seconds in self.seconds.most_common(self.ROWS):
             figures = f"{seconds / (total or 1):7.1%} {1e3 * seconds:9.3f} {self.runs[node]:7}"
             where = f"line {node.origin.line}{', backward' if node.origin.backward else ''}"
             lines.append(f"{figures}  {str(node)[:70]}  ({where})")
-        if len(slowest) > self.ROWS:
-            lines.append(f"and {len(slowest) - self.ROWS} quicker operations")
+        if others > 0:
+            lines.append(f"and {others} quicker operations")
         return "\n".join(lines)
 
     def summary(self, file: object = None, *more: object, **options: object) -> None:
+        """Print the profile, as Theano's method of this name does."""
         print(self, file=file)  # type: ignore[call-overload]
+
+
+Watcher: TypeAlias = NanGuard | Monitor | Profile

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.autodiff import verify
+from minitheano.autodiff import check
 from minitheano.compiler.build import function
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import Array
@@ -33,10 +33,10 @@ def verify_grad(
     **kwargs: Any,
 ) -> None:
     """`theano.gradient.verify_grad`, under the names that these arguments have here."""
-    verify.verify_grad(op, pt, n_tests, rng, *args, **kwargs)
+    check.verify_grad(op, pt, n_tests, rng, *args, **kwargs)
 
 
-verify_grad.E_grad = verify.GradientError  # type: ignore[attr-defined]
+verify_grad.E_grad = check.GradientError  # type: ignore[attr-defined]
 
 
 def assert_allclose(

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from minitheano.compiler.compound import Compound
-from minitheano.control.branches.op import IfElse
+from minitheano.control.branches import IfElse
 from minitheano.graph.elementwise import Cast, Elementwise
 from minitheano.graph.node import Apply
 from minitheano.graph.probabilities import Softmax

@@ -1,16 +1,19 @@
 """What the tools accept: a variable, a list of variables, or a compiled function."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
+from minitheano.compiler.compound import Compound
 from minitheano.compiler.function import Function
-from minitheano.compiler.mode import get_mode
+from minitheano.compiler.mode import Mode, get_mode
 from minitheano.compiler.program import Program
 from minitheano.compiler.rewrites.guards import settled
-from minitheano.compiler.speed import sped_up, with_quick_insides
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
+from minitheano.messages.origin import node_from
 from minitheano.messages.purpose import Purpose, building_for
+from minitheano.transforms.rewriting import with_equal_inputs
 
 
 class TooLargeError(ValueError):
@@ -28,7 +31,9 @@ def as_program(
     if isinstance(subject, Function):
         if not rewritten:
             return subject.program
-        return subject.rewritten if speed else subject.program.rewritten(subject.mode)
+        if speed:
+            return _rewritten_inside(subject.rewritten, subject.writer.mode)
+        return subject.program.rewritten(subject.mode, [])
     if isinstance(subject, Apply):
         subject = subject.outputs
     outputs = list(subject) if isinstance(subject, list | tuple) else [subject]
@@ -42,8 +47,31 @@ def as_program(
     mode = get_mode("FAST_RUN") if stabilize else get_mode("FAST_RUN").excluding("stabilize")
     if not rewritten:
         return program
-    program = program.rewritten(mode)
-    return with_quick_insides(sped_up(program, mode), mode) if speed else program
+    program = program.rewritten(mode, [])
+    return _rewritten_inside(program.sped_up(mode, []), mode) if speed else program
+
+
+def _rewritten_inside(program: Program, mode: Mode) -> Program:
+    """The same program, with the rules also applied inside each loop and branch.
+
+    The compiler rewrites an inner graph only as it writes that graph's code, and keeps no copy. It
+    also moves work out of a loop at that point, which a picture shows as still inside the loop.
+    """
+
+    def change(inputs: Any, outputs: Any, mode: Mode) -> tuple[Any, list[Variable]]:
+        inner = Program(inputs, outputs, {}).rewritten(mode, []).sped_up(mode, [])
+        return inputs, _rewritten_inside(inner, mode).results
+
+    new: dict[Variable, Variable] = {}
+    for node in program.toposort():
+        copy = with_equal_inputs(node, [new.get(v, v) for v in node.inputs])
+        if isinstance(node.op, Compound):
+            inner_mode = getattr(node.op, "mode", None) or mode
+            op = node.op.with_inner_graph(partial(change, mode=inner_mode))
+            copy = node_from(node.origin, op, copy.inputs, [v.type for v in node.outputs])
+        for old, output in zip(node.outputs, copy.outputs, strict=True):
+            new[old], output.name = output, old.name
+    return Program(program.inputs, *program.split([new.get(v, v) for v in program.results]))
 
 
 @building_for(Purpose.OWN)

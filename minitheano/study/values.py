@@ -6,7 +6,7 @@ from typing import Any
 from minitheano.compiler.build import function
 from minitheano.compiler.evaluate import evaluate
 from minitheano.compiler.mode import get_mode
-from minitheano.control.branches.op import IfElse
+from minitheano.control.branches import IfElse
 from minitheano.graph.traverse import ancestors, leaves, topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable

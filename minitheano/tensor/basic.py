@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from minitheano.autodiff.check import verify_grad
 from minitheano.autodiff.forward import Lop, Rop
 from minitheano.autodiff.grad import grad
-from minitheano.autodiff.verify import verify_grad
 from minitheano.control.loops.jacobian import hessian, jacobian
 from minitheano.graph.arithmetic import (
     abs_,

@@ -5,7 +5,7 @@ import minitheano as theano
 import minitheano.tensor as T
 from minitheano import Mode, change_flags
 from minitheano.compile import NanGuardMode
-from minitheano.compiler.passes import COUNTERPARTS, PASSES, rules_by_pass
+from minitheano.compiler.passes import COUNTERPARTS, PASSES, RULES
 
 
 def is_stable(mode=None):
@@ -66,7 +66,7 @@ def test_theanos_other_optimisations_may_be_named():
 
 
 def test_each_counterpart_exists():
-    assert set().union(*COUNTERPARTS.values()) <= set(PASSES).union(*rules_by_pass().values())
+    assert set().union(*COUNTERPARTS.values()) <= set(PASSES).union(*RULES.values())
 
 
 def test_what_cannot_be_honoured_is_refused():

@@ -65,7 +65,7 @@ SABOTAGE = {
         vars(masks._keep_where), "function", lambda mask, x: x + np.zeros_like(mask, x.dtype)
     ),
     "views taken for copies": lambda patch: patch.setattr(
-        buffers.BufferPlan, "_storage", lambda self, variable: {variable}
+        buffers.BufferPlan, "_storage", lambda self, *variables: set(variables)
     ),
     "guards that always hold": lambda patch: patch.setattr(
         guards, "_is_unchanged", lambda variable, twin: True

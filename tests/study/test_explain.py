@@ -6,7 +6,7 @@ import pytest
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano import Elementwise, explain
-from minitheano.control.branches.ifelse import ifelse
+from minitheano.control.branches import ifelse
 from minitheano.errors import DisconnectedInputError, MissingInputError
 from tests.helpers import compiled
 from tests.study import subjects

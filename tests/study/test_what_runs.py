@@ -43,11 +43,13 @@ def in_a_branch(**options):
 FUNCTIONS = [plain, in_a_patch, in_a_loop, in_a_branch]
 
 
+@pytest.mark.parametrize("optimizer", ["fast_run", None])
 @pytest.mark.parametrize("build", FUNCTIONS)
-def test_a_profile_adds_nothing_to_the_code_but_its_clock(build):
-    timed = build(profile=True).writer.source
-    assert "crossentropy_gradient" in timed
-    assert re.sub(r" *clock\w*\(\w+\)\n", "", timed) == build().writer.source
+def test_a_profile_adds_nothing_to_the_code_but_its_clock(build, optimizer):
+    mode = theano.Mode(optimizer=optimizer)
+    timed = build(profile=True, mode=mode).writer.source
+    assert ("crossentropy_gradient" in timed) == bool(optimizer) and "clock" in timed
+    assert re.sub(r"; watch\.clock\(\w+\)", "", timed) == build(mode=mode).writer.source
 
 
 def test_a_profile_times_a_patch_that_is_written_in_place():

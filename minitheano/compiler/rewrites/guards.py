@@ -18,7 +18,7 @@ import numpy as np
 
 from minitheano.compiler.compound import Compound
 from minitheano.compiler.names import pass_on_suggestion
-from minitheano.control.branches.op import IfElse, Unchanged
+from minitheano.control.branches import IfElse, Unchanged
 from minitheano.graph.arithmetic import and_
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order, walk

@@ -199,7 +199,7 @@ class LoopWriter:
         """Define a function for `program`, and return a line that calls it to set `targets`."""
         if program is None:
             return []
-        function = self.writer.define_inner(hint, self.writer.rewrite(program))
+        function = self.writer.define_inner(hint, program.inputs, program.results)
         names = [
             ", ".join(map(self.names.of, variables)) for variables in (targets, program.inputs)
         ]
@@ -229,12 +229,12 @@ class LoopWriter:
             for n in known
         )
         if None in known:
-            trial = self.writer.rewrite(Program(loop.inner_inputs, trial_lengths(row), {}))
+            trial = self.writer.define_inner("row_shape", loop.inner_inputs, trial_lengths(row))
             inputs = [
                 f"np.zeros({name}.shape[1:], {name}.dtype)" for name in self.sequences.values()
             ]
             inputs += self.operands[len(inputs) :]
-            arguments = [self.writer.define_inner("row_shape", trial), f"[{shape}]", *inputs]
+            arguments = [trial, f"[{shape}]", *inputs]
             shape = f"*{self.names.refer(tried_shape, 'tried_shape')}({', '.join(arguments)})"
         return f"np.zeros([0, {shape}], {stack.dtype!r})"
 

@@ -15,12 +15,12 @@ from typing import Any
 
 import numpy as np
 
+from minitheano.compiler.branches import always_run
 from minitheano.compiler.catalog import CATALOG
 from minitheano.compiler.compound import cut_out, free_copy, ops_within
 from minitheano.compiler.mode import get_mode
 from minitheano.compiler.replacements import stand_in
-from minitheano.control.branches.code import always_run
-from minitheano.control.branches.op import has_ifelse
+from minitheano.control.branches import has_ifelse
 from minitheano.control.loops.arguments import (
     Updates,
     as_list,

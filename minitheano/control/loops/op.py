@@ -19,13 +19,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from minitheano.autodiff.backward import BackwardPass
+from minitheano.autodiff.shares import unless_zero
 from minitheano.compiler.compound import free_copy
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.rewrites.guards import settled
 from minitheano.compiler.schedule import Uses
-from minitheano.control.branches.gradient import unless_zero
-from minitheano.control.branches.ifelse import ifelse
-from minitheano.control.branches.op import IfElse
+from minitheano.control.branches import IfElse, ifelse
 from minitheano.control.loops.arguments import as_list
 from minitheano.control.loops.code import LoopWriter
 from minitheano.control.loops.last_rows import last_rows_reversed

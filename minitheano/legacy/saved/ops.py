@@ -12,7 +12,7 @@ import numpy as np
 
 from minitheano.autodiff.forward import Lop
 from minitheano.autodiff.undefined import undefined_grad
-from minitheano.control.branches.ifelse import ifelse
+from minitheano.control.branches import ifelse
 from minitheano.graph import arithmetic as basic
 from minitheano.graph.elementwise import cast
 from minitheano.graph.indexing import subtensor

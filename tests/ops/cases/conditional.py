@@ -1,7 +1,6 @@
 import numpy as np
 
-from minitheano.control.branches.ifelse import ifelse
-from minitheano.control.branches.op import Unchanged
+from minitheano.control.branches import Unchanged, ifelse
 from tests.ops.cases import elementwise
 
 CASES = {

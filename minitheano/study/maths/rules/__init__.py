@@ -11,7 +11,7 @@ the rules for its classes. If none of them answers, the node is written as a cal
 from collections.abc import Callable
 from typing import Any
 
-from minitheano.control.branches.op import IfElse
+from minitheano.control.branches import IfElse
 from minitheano.graph.arithmetic import (
     eq,
     exp,

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.control.branches.op import IfElse
+from minitheano.control.branches import IfElse
 from minitheano.graph.arithmetic import (
     and_,
     eq,

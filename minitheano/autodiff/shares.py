@@ -1,12 +1,15 @@
-"""The backward pass of a graph with `ifelse`, which must run through one branch only.
+"""Shares, and how they add up to an adjoint when the graph has an `ifelse`.
 
-Sending zeros into the other branch would not do: its backward pass would still be computed, and
-could fail or turn them into NaN. So the whole adjoint goes into both branches, marked with the
-condition under which it counts. Where such a share meets others it is wrapped in an `ifelse` of
-its own, and so is computed only if it counts.
+A *share* is what one use of a variable adds to the variable's adjoint. With an `ifelse`, the
+backward pass must run through the chosen branch only. Sending zeros into the other branch would not
+do: its backward pass would still be computed, and could fail or turn the zeros into NaN.
 
-For ifelse(c, f(x), h(x)), x gets one share that counts when c holds and one that counts when it
-does not. Together they make the adjoint ifelse(c, g * f'(x), g * h'(x)), which always counts.
+So the whole adjoint goes into both branches, and each share is marked with the condition under
+which it counts. When shares are added up, a marked share is wrapped in an `ifelse` of its own, so
+that it is computed only if it counts.
+
+For ifelse(c, f(x), h(x)), x gets one share that counts when c holds and one that counts when c does
+not. Together they make the adjoint ifelse(c, g * f'(x), g * h'(x)), which always counts.
 """
 
 from __future__ import annotations
@@ -15,20 +18,33 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from typing import Any, NamedTuple
 
-from minitheano.autodiff.masks import Share, total
-from minitheano.control.branches.op import IfElse
+from minitheano.control.branches import IfElse
 from minitheano.graph.arithmetic import eq, neq, or_, plus
 from minitheano.graph.elementwise import cast
 from minitheano.graph.shapes import Fill, fill
 from minitheano.graph.variables import Variable
+from minitheano.ops.elementwise.arithmetic import add
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.traits import is_all_zero
 
 
+class Share(NamedTuple):
+    """Behind `switch` a share counts only at some entries, and behind `ifelse` in some calls."""
+
+    value: Variable
+    live: Variable | None = None  # a mask of the entries that count. None stands for all of them
+    when: When | None = None  # the condition under which the share counts. None stands for always
+
+
 @dataclass(eq=False, repr=False)
 class When:
-    """A condition: `test` is true, and so is the condition `within`. None stands for always."""
+    """The condition under which a branch runs. Conditions are compared by identity.
+
+    `test` must be true. If the `ifelse` is itself inside a branch, `within` is the condition of
+    that outer branch, which must hold too.
+    """
 
     test: Variable
     within: When | None = None
@@ -42,34 +58,30 @@ class When:
             self.holds = IfElse()(self.within.holds, self.test, cast(0, "bool"))
 
     def is_inside(self, others: set[When]) -> bool:
-        """Whether one of `others` is a condition around this one."""
+        """Whether this branch is nested, at any depth, in one of the `others`."""
         outer = self.within
         while outer and outer not in others:
             outer = outer.within
         return outer is not None
 
 
-class Branches:
-    """The conditions met in one backward pass. Each is made once, so they compare by identity."""
+def both_branches(test: Variable, within: When | None) -> tuple[When, When]:
+    """The conditions of the two branches of an `ifelse` that lies in the branch `within`."""
+    taken = When(is_true(test), within)
+    taken.opposite = When(eq(test, 0), within, taken)
+    return taken, taken.opposite
 
-    def __init__(self) -> None:
-        self._known: dict[tuple[When | None, Variable], tuple[When, When]] = {}
 
-    def of(self, condition: Variable, within: When | None) -> tuple[When, When]:
-        """The conditions of the two branches of an `ifelse` that is reached `within` another."""
-        if (within, condition) not in self._known:
-            holds = condition if condition.dtype == "bool" else neq(condition, 0)
-            taken, other = When(holds, within), When(eq(condition, 0), within)
-            taken.opposite, other.opposite = other, taken
-            self._known[within, condition] = taken, other
-        return self._known[within, condition]
+def is_true(test: Variable) -> Variable:
+    return test if test.dtype == "bool" else neq(test, 0)
 
 
 def either(conditions: Iterable[When | None]) -> When | None:
-    """The condition that holds if any of these does, in its simplest form.
+    """The condition that holds if any of these does, in its simplest form. None stands for always.
 
-    "c" or "not c" is always. "a, and within it c" or "a, and within it not c" is "a". And "a"
-    makes "a, and within it c" needless.
+    c or (not c)                    ->  always
+    (a and c) or (a and not c)      ->  a
+    a or (a and c)                  ->  a
     """
     pending, left = list(dict.fromkeys(conditions)), dict[When, None]()
     while pending:
@@ -89,11 +101,18 @@ def either(conditions: Iterable[When | None]) -> When | None:
     return next(iter(left), None)
 
 
-def total_when(variable: Variable, shares: Sequence[Share], known: When | None) -> Share:
-    """The sum of the shares of `variable`, for use where the condition `known` holds.
+def total(shares: Sequence[Share]) -> Share:
+    """The sum of shares that all have one condition. An entry counts if it does in any share."""
+    masks: Any = dict.fromkeys(share.live for share in shares)
+    live = None if None in masks else reduce(or_, masks)
+    return Share(add(*(share.value for share in shares)), live, shares[0].when)
 
-    A share s that counts only when c holds enters the sum as ifelse(c, s, 0). But if c is `known`,
-    it enters as plain s.
+
+def total_when(variable: Variable, shares: Sequence[Share], known: When | None) -> Share:
+    """The sum of the shares of `variable`, for use in code that runs only if `known` holds.
+
+    A share s that counts only when c holds enters the sum as ifelse(c, s, 0). But if c is the
+    condition `known`, the share enters as plain s.
     """
     groups: dict[When | None, list[Share]] = defaultdict(list)
     for share in shares:
@@ -116,14 +135,15 @@ def total_when(variable: Variable, shares: Sequence[Share], known: When | None) 
 
 
 def _mask(share: Share) -> Variable:
-    """Where a `switch` has not rejected the share, in the share's full shape."""
+    """The mask of the entries that count, in the share's full shape."""
     return fill(share.value, cast(1, "bool") if share.live is None else share.live)
 
 
 def unless_zero(adjoint: Variable) -> Variable | None:
-    """For an adjoint ifelse(c, s, 0) + ifelse(d, t, 0), the condition c | d, without which it is 0.
+    """A condition without which `adjoint` is zero, so that a loop can skip its backward pass.
 
-    `total_when` builds such sums. For an adjoint of any other form the answer is None.
+    For ifelse(c, s, 0) + ifelse(d, t, 0), a sum such as `total_when` builds, that is c | d.
+    For an adjoint of any other form, the answer is None.
     """
     pending, conditions = [adjoint], []
     while pending:
@@ -138,7 +158,7 @@ def unless_zero(adjoint: Variable) -> Variable | None:
 
 
 def _is_zeros(variable: Variable) -> bool:
-    """Whether a backward pass made these zeros. The caller's own may yet be differentiated by."""
+    """Whether a backward pass made these zeros. The user's own could be the `wrt` of a `grad`."""
     node = variable.owner
     if node is None or not node.origin.backward:
         return False

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import minitheano as theano
 import minitheano.tensor as T
-from minitheano.control.branches.ifelse import ifelse
+from minitheano.control.branches import ifelse
 from tests.helpers import compiled, run_source
 
 

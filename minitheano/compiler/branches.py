@@ -16,12 +16,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from itertools import compress
+from typing import Any
 
 from minitheano.compiler.compound import Compound, cut_out
-from minitheano.compiler.program import Program
 from minitheano.compiler.schedule import Uses
-from minitheano.control.branches.op import IfElse, branch_layout
+from minitheano.control.branches import IfElse, branch_layout
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout, Op, Refer
 from minitheano.graph.traverse import substitute, topological_order
@@ -29,9 +29,6 @@ from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
 from minitheano.messages.origin import node_from
 from minitheano.ops.traits import Traits
-
-if TYPE_CHECKING:
-    from minitheano.compiler.codegen import Writer
 
 # A nested branch is a nested call, both to write and to run, and Python allows about 1,000 frames.
 DEEPEST_NEST = 120
@@ -57,12 +54,6 @@ class _Lazy(Compound):
         """`change` gets one graph at a time, and must keep the inputs, which the graphs share."""
         return replace(self, graphs=tuple(tuple(change(self.inputs, g)[1]) for g in self.graphs))
 
-    def define(self, writer: Writer, *hints: str) -> list[str]:
-        return [
-            writer.define_inner(hint, writer.rewrite(Program(self.inputs, outputs, {})))
-            for hint, outputs in zip(hints, self.graphs, strict=True)
-        ]
-
 
 class Branches(_Lazy):
     """The outputs of the first inner graph or of the second. An extra first operand chooses."""
@@ -70,13 +61,15 @@ class Branches(_Lazy):
     name = "branches"
 
     def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
-        return node.inputs[1:] or node.inputs  # outputs that view one operand may view each other
+        # Two outputs may share one array. Calling both views of an operand tells `buffers.py` so.
+        return node.inputs[1:] or node.inputs
 
     def infer(self, *operands: Variable) -> list[Layout]:
         return [branch_layout(output.type) for output in self.graphs[0]]
 
-    def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
-        if_true, if_false = self.define(writer, "if_true", "if_false")
+    def call(self, node: Apply, writer: Any, uses: Uses, operands: Sequence[str]) -> str:
+        if_true = writer.define_inner("if_true", self.inputs, self.graphs[0])
+        if_false = writer.define_inner("if_false", self.inputs, self.graphs[1])
         call = f"({if_true} if {operands[0]} else {if_false})({', '.join(operands[1:])})"
         return call if len(node.outputs) > 1 else f"{call}[0]"
 
@@ -87,7 +80,7 @@ def deferred(function: Callable[..., Any], needs: list[Any], *arguments: Any) ->
 
 
 def force(promise: Any) -> Any:
-    """The promised results. What they need comes first, so that a long chain does not recurse."""
+    """The promised results. The promises that they need are forced first, without recursion."""
     pending = [promise]
     while pending:
         latest = pending[-1]
@@ -108,16 +101,17 @@ class Deferred(_Lazy):
     def infer(self, *operands: Variable) -> Layout:
         return Layout("bool", ())
 
-    def surely_forced(self) -> set[Variable]:
-        """The inputs that are promises, and whose results are needed whenever this one's are."""
+    def surely_forced(self) -> list[bool]:
+        """For each input, whether it is a promise that the inner graph forces in every case."""
         (outputs,) = self.graphs
         always = always_run(topological_order(outputs), outputs)
-        return {node.inputs[0] for node in always if isinstance(node.op, Force)}
+        forced = {node.inputs[0] for node in always if isinstance(node.op, Force)}
+        return [v in forced for v in self.inputs]
 
-    def call(self, node: Apply, writer: Writer, uses: Uses, operands: Sequence[str]) -> str:
-        forced = self.surely_forced()
-        needs = [name for v, name in zip(self.inputs, operands, strict=True) if v in forced]
-        arguments = [*self.define(writer, "if_needed"), f"[{', '.join(needs)}]", *operands]
+    def call(self, node: Apply, writer: Any, uses: Uses, operands: Sequence[str]) -> str:
+        needs = ", ".join(compress(operands, self.surely_forced()))
+        function = writer.define_inner("if_needed", self.inputs, *self.graphs)
+        arguments = [function, f"[{needs}]", *operands]
         return f"{writer.names.refer(deferred, self.name)}({', '.join(arguments)})"
 
 
@@ -154,8 +148,8 @@ def with_lazy_branches(
     groups = _in_groups(nodes, always)
     shared = _shared_by_branches(groups, always)
 
-    new: dict[Variable, Variable] = {}
-    lazy: set[Variable] = set()
+    new: dict[Variable, Variable] = {}  # the copy of each variable
+    lazy: set[Variable] = set()  # the copies that are needed only in some cases
     for group in groups:
         first = group[0]
         operands = [[new.get(v, v) for v in node.inputs] for node in group]
@@ -206,8 +200,8 @@ def always_run(nodes: Sequence[Apply], results: Sequence[Variable]) -> set[Apply
 def check_nesting(results: Sequence[Variable]) -> None:
     """Refuse ifelses that are nested too deeply.
 
-    One is nested if only a branch of another needs it, as in ifelse(c, ifelse(d, x, y), z). If both
-    branches need it, it runs beforehand and adds no depth.
+    An ifelse is nested if just one branch of another needs it, as in ifelse(c, ifelse(d, x, y), z).
+    If both branches need it, it runs beforehand and adds no depth.
     """
     nodes = topological_order(results)
     choices = [node for node in nodes if isinstance(node.op, IfElse)]
@@ -215,7 +209,7 @@ def check_nesting(results: Sequence[Variable]) -> None:
         return
     needs = _sure_needs(nodes, choices, [*results, *(v for c in choices for v in c.inputs[1:])])
     level, seen = results, 0
-    for _ in range(DEEPEST_NEST + 1):
+    for _ in range(DEEPEST_NEST + 1):  # each round goes one level of branches deeper
         reached = _union(needs[v] for v in level) & ~seen
         if not reached:
             return
@@ -233,9 +227,8 @@ def _check_promises(results: Sequence[Variable]) -> None:
     depth: dict[Variable, int] = {}
     for node in topological_order(results):
         if isinstance(node.op, Deferred):
-            forced = node.op.surely_forced()
-            pairs = zip(node.op.inputs, node.inputs, strict=True)
-            below = [depth[v] + (inner not in forced) for inner, v in pairs if v in depth]
+            pairs = zip(node.inputs, node.op.surely_forced(), strict=True)
+            below = [depth[v] + (not is_sure) for v, is_sure in pairs if v in depth]
             depth[node.output] = max(below, default=0)
     if max(depth.values(), default=0) > DEEPEST_NEST:
         raise _too_deep()
@@ -251,12 +244,13 @@ def _too_deep() -> ValueError:
 def _sure_needs(
     nodes: Sequence[Apply], among: Sequence[Apply], asked: Sequence[Variable]
 ) -> dict[Variable, int]:
-    """For each variable `asked` about, the nodes `among` these that it needs in every case.
+    """For each `asked` variable, the set of nodes from `among` that it needs in every case.
 
-    An `ifelse` surely needs what its condition needs, and what both of its branches need.
+    `nodes` is the whole graph, in topological order. A node surely needs itself, and whatever its
+    inputs surely need. But of what its branches need, an `ifelse` surely needs only what both do.
 
-    There is such a set for every node, so it is held in the bits of an integer, one bit for each
-    of `among`, and dropped once it has been read for the last time.
+    Every node has such a set, so the sets must be small. Each is held in the bits of an integer,
+    one bit for each node of `among`, and is dropped once it has been read for the last time.
     """
     positions = {node: position for position, node in enumerate(among)}
     reads = Counter(v.owner for v in [*asked, *(v for node in nodes for v in node.inputs)])
@@ -284,7 +278,8 @@ def _members(bits: int, among: Sequence[Apply]) -> list[Apply]:
 def _in_groups(nodes: Sequence[Apply], always: set[Apply]) -> list[list[Apply]]:
     """The nodes in order, each by itself, except for the ifelses that can be decided together.
 
-    Those have the same condition and the same depth, counted in ifelses, so none needs another.
+    Those have the same condition and the same *depth*: the most ifelses on a path from an input.
+    At equal depth, no ifelse can need another.
     """
     depth: dict[Apply | None, int] = {None: 0}
     groups: dict[tuple[int, bool, object], list[Apply]] = defaultdict(list)

@@ -1,1 +1,0 @@
-"""`ifelse`: its op, its gradient and its code."""
