@@ -1,7 +1,8 @@
-"""Time the ten workloads on minitheano and on each installed peer, side by side.
+"""Time the ten workloads on minitheano and on each other engine that is installed.
 
-Each engine runs a workload in a process of its own, with one thread, all on one core. They take
-turns of 20 ms, and each keeps its best round. Exits with an error if their costs disagree.
+Each engine runs a workload in a process of its own, with one thread. All the processes share one
+core, and take turns of 20 ms. The comparison is repeated for several rounds, and each engine's best
+round counts. The script exits with an error if the engines' costs disagree.
 """
 
 import argparse
@@ -57,7 +58,7 @@ def wait_for(process):
 
 
 def one_round(pythons, workload, dtype):
-    """Each engine's measures. Short turns let a slow spell of the machine fall on all alike."""
+    """Measure each engine once. With short turns, a busy machine slows all engines equally."""
     engines = [engine for engine in pythons if workload in ENGINES[engine][1]]
     processes = {engine: start(engine, pythons[engine], workload, dtype) for engine in engines}
     end = time.perf_counter() + MOST_SECONDS
@@ -72,7 +73,7 @@ def one_round(pythons, workload, dtype):
 
 
 def best_of(rounds, pythons, workloads, dtype):
-    """For each engine and workload, the least of each measure."""
+    """For each engine and workload, the lowest value of each measure over the rounds."""
     best = {engine: {} for engine in pythons}
     for number in range(1, rounds + 1):
         for workload in workloads:
@@ -120,7 +121,7 @@ def main():
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
-    # A peer may live in an environment of its own, which THEANO_PYTHON and its like name.
+    # Another engine may need its own Python, which a variable such as THEANO_PYTHON names.
     pythons = {name: os.environ.get(f"{name.upper()}_PYTHON", sys.executable) for name in ENGINES}
     pythons = {name: python for name, python in pythons.items() if is_installed(name, python)}
     if options.dtype == "float32":  # the baselines are written for float64

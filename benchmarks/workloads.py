@@ -1,9 +1,14 @@
-"""Training steps written once against Theano's API, timed on any engine that speaks it.
+"""Training steps that are written in Theano's API, and can be timed on any engine that has it.
 
 Usage: python workloads.py ENGINE [WORKLOAD ...]      ENGINE: theano | pytensor | minitheano
-Prints one JSON object. Per workload: compile_ms (time inside scan, grad and function, plus what the
-first call takes beyond a later one), step_us, cost5 (the cost that the fifth step returns), and
-peak_mb, the most memory that the process has held so far.
+
+Prints one JSON object, with these measures for each workload:
+
+    compile_ms  the time inside scan, grad and function, plus the extra time of the first call
+    step_us     the time of one step, in microseconds
+    cost5       the cost that the fifth step returns
+    peak_mb     the most memory that the process has held so far
+
 For float32, add floatX=float32 to THEANO_FLAGS or PYTENSOR_FLAGS. Runs on Python 3.8 and later.
 """
 
@@ -224,10 +229,10 @@ def turns(seconds=1.0):
 
 
 def microseconds(step):
-    """The median over blocks of at least 20 ms, each a mean per step."""
+    """The time of one step: its mean in each block of 20 ms or more, and the median of those."""
     blocks, k = [], 5
     for _ in turns():
-        step(k)  # another engine may have had the caches
+        step(k)  # refill the CPU's caches after another engine's turn
         k += 1
         start, first = time.perf_counter(), k
         while time.perf_counter() - start < 0.02:

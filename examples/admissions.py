@@ -1,7 +1,8 @@
 """Model graduate admissions by Newton's method, with standard errors from the Hessian.
 
-The Hessian is the gradient of the gradient. Newton's method divides by it, so it needs no rate
-and no scaling. The data is from UCLA Statistical Consulting.
+The Hessian is the gradient of the gradient. Newton's method multiplies the gradient by the inverse
+of the Hessian, so it needs no learning rate and no scaling of the features. The data is from UCLA
+Statistical Consulting.
 """
 
 import _path  # noqa: F401
@@ -26,7 +27,7 @@ TERMS = ["intercept", "gre", "gpa", "rank 2", "rank 3", "rank 4"]
 
 
 def design(gre: Array | float, gpa: Array, rank: Array | int) -> Array:
-    """A column for each term. Rank 1 is the baseline, so it has no dummy."""
+    """The design matrix: a column for each term. Rank 1 is the baseline, so it has no column."""
     return np.column_stack(np.broadcast_arrays(1.0, gre, gpa, rank == 2, rank == 3, rank == 4))
 
 

@@ -32,7 +32,8 @@ with examples_extra():
     from models.tables.model import TableModel, save_predictions
     from models.tables.report import confusion_matrix, print_columns, print_confusion, print_notes
 
-# Batches grow with the table, so any table takes about as many steps, and time grows with its size.
+# The batch size grows with the table, so that training takes about the same number of steps for any
+# table. The time taken is then proportional to the number of rows.
 STEPS, MOST_BATCHES, SMALLEST_BATCH = 5000, 25, 32
 TRAINING_FLAGS = ["features", "ignore", "categorical", "numeric", "keep_case"]
 TRAINING_FLAGS += ["seed", "learning_rate", "epochs", "batch_size"]

@@ -63,7 +63,7 @@ def main() -> None:
     def run(
         name: str, train: Array, test: Array, start: float, step: float, passes: int, size: int
     ) -> None:
-        """Start all weights at `start`, and ascend in batches of `size` rows."""
+        """Set every weight to `start`, and run gradient ascent on batches of `size` rows."""
         w.set_value(np.full_like(w.get_value(), start))
         curves[name] = []
         for _ in range(passes):

@@ -1,7 +1,8 @@
 """Read MNIST's digits with a small convolutional network, after LeCun's LeNet.
 
-A filter uses the same few weights at every place in the image, so a stroke that is learnt in one
-corner is known in all. That takes far fewer weights than mlp has, and fewer passes.
+A filter applies the same few weights at every place in the image. So a stroke that the network
+learns in one corner is recognised everywhere. The network therefore needs far fewer weights than
+the mlp example, and fewer passes over the data.
 """
 
 import _path  # noqa: F401
@@ -35,9 +36,9 @@ def main() -> None:
 
     x = T.matrix("x")
     y = T.ivector("y")
-    with name_scope("first"):  # 28 by 28, then 24 by 24 from the filters, and 12 by 12 pooled
+    with name_scope("first"):  # 28x28 pixels become 24x24 by filtering, 12x12 by pooling
         first = ConvPoolLayer(rng, x.reshape((-1, 1, 28, 28)), n_in=1, n_out=5)
-    with name_scope("second"):  # 8 by 8, and then 4 by 4
+    with name_scope("second"):  # 12x12 become 8x8, and then 4x4
         second = ConvPoolLayer(rng, first.output, n_in=5, n_out=16)
     with name_scope("hidden"):
         hidden = HiddenLayer(rng, second.output.flatten(2), n_in=16 * 4 * 4, n_out=64)

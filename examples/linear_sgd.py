@@ -1,7 +1,8 @@
 """Fit a linear model by stochastic gradient descent, one row at a time.
 
-With a fixed rate, the last row of each pass always has the last word. So the descent settles
-near the exact least-squares solution, and not on it.
+With a fixed learning rate, each row pulls the parameters towards fitting that row, and each pass
+ends with the pull of the last row. So the descent settles near the exact least-squares solution,
+but not on it.
 """
 
 import _path  # noqa: F401

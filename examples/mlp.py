@@ -1,7 +1,7 @@
 """Put a hidden layer in front of logistic regression, and more than halve its error on MNIST.
 
-The last layer is the `LogisticRegression` of lr_train. It now reads features that are learnt too,
-and `grad` finds the gradients of both layers from the same one cost.
+The last layer is the `LogisticRegression` of lr_train. Its inputs are now the outputs of the hidden
+layer, which is trained too. `grad` finds the gradients of both layers from a single cost.
 """
 
 import _path  # noqa: F401

@@ -1,7 +1,8 @@
 """Tell from five sensors whether a room is occupied, on raw and on standardised readings.
 
-The raw columns range from 0.003 to 2,000, so no one rate suits them all, and the cost jumps
-about. Standardised, the same model descends smoothly. The data is by L. Candanedo and V. Feldheim.
+The raw columns range from 0.003 to 2,000, so no single learning rate suits them all, and the cost
+jumps up and down. Once each column is scaled to mean 0 and standard deviation 1, the cost of the
+same model falls smoothly. The data is by L. Candanedo and V. Feldheim.
 """
 
 import _path  # noqa: F401
@@ -37,7 +38,7 @@ def main() -> None:
 
     raw, occupied = read_arrays(find_table("datatraining.txt", options.data), SENSORS, "Occupancy")
     order = np.random.RandomState(options.seed).permutation(len(raw))
-    test_rows, train_rows = np.split(order, [-(-len(raw) // 4)])  # a quarter tests: 2,036 rows
+    test_rows, train_rows = np.split(order, [-(-len(raw) // 4)])  # test on a quarter
 
     def fit(readings: Array, rate: float) -> tuple[list[float], float]:
         """Train a new model. Returns its mean cost in each epoch, and its test accuracy."""

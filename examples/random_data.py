@@ -1,7 +1,8 @@
 """Fit 400 random points with 784 features, with the sigmoid and the cost written by hand.
 
-The logits reach 80 and more, so p_1 rounds to 1 and log(1 - p_1) would be -inf. The graph is
-written as in a textbook all the same: grad and function keep it finite.
+The inputs of the sigmoid reach 80 and more, so p_1 rounds to 1 and log(1 - p_1) would be -inf. We
+can still write the formulas as a textbook does, because grad and function replace them by equal
+formulas that stay finite.
 """
 
 import _path  # noqa: F401

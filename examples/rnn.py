@@ -25,7 +25,7 @@ from models.support.training import Array, floats, progress
 
 
 def sums(rng: np.random.RandomState, n_digits: int, n_sums: int) -> tuple[Array, Array]:
-    """Pairs of digits, and the digits of their sums. Axis 0 is time: the lowest digit is first."""
+    """Random additions: the input digits and the digits of each sum, lowest first on axis 0."""
     pairs = rng.randint(2, size=(n_digits, n_sums, 2))
     digits, carry = np.zeros((n_digits, n_sums)), 0
     for t, pair in enumerate(pairs):
@@ -51,8 +51,8 @@ def main() -> None:
     def step(pair: Variable, state: Variable) -> Variable:
         return T.tanh(T.dot(pair, W_in) + T.dot(state, W_state) + b)
 
-    x = T.tensor3("x")  # time, sum, and which of the two numbers
-    y = T.matrix("y")  # time, sum
+    x = T.tensor3("x")  # axes: the digit, the example, and which of the two numbers
+    y = T.matrix("y")  # axes: the digit, and the example
     states, _ = theano.scan(step, sequences=x, outputs_info=T.zeros((x.shape[1], n)))
     p = T.nnet.sigmoid(T.dot(states, w_out) + b_out)  # the probability that the digit is 1
     cost = T.nnet.binary_crossentropy(p, y).mean()

@@ -1,7 +1,8 @@
 """Sort simulated tumours into three classes, with softmax and Adam.
 
-Each class has a line, beyond which it scores above the mean of the three. The borders between the
-classes lie elsewhere: where the two best scores are equal.
+One plot has a line for each class. On one side of that line, the score of the class is above the
+mean of the three scores. These lines are not the borders between the classes, which the other plot
+shows: a border lies where the two highest scores are equal.
 """
 
 import _path  # noqa: F401
@@ -57,7 +58,7 @@ def main() -> None:
     print(f"Accuracy on the samples it was trained on: {accuracy:.3f}")
     save_results(options.out, {"accuracy": accuracy, "squared_error": error})
 
-    # Softmax ignores what all the scores share, so that is taken out.
+    # Adding the same number to all scores leaves the softmax unchanged, so subtract their mean.
     weights, biases = (W - W.mean(axis=1, keepdims=True)).eval(), (b - b.mean()).eval()
     lines, axes = plots.new_plot("Where each class has the mean score", **tumours.AXES)
     plots.scatter(axes, samples, labels, CLASSES)

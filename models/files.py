@@ -1,4 +1,4 @@
-"""Save files whole or not at all, and load models."""
+"""Save files so that a failure never leaves one half-written, and load saved models."""
 
 import contextlib
 import glob
@@ -17,9 +17,10 @@ class InputError(ValueError):
 
 
 def replace_file(path: str | Path, content: bytes) -> None:
-    """Write beside the old file and then swap, so that a kill or a full disk leaves it whole.
+    """Write `content` to a temporary file, and then rename that file to `path`.
 
-    A kill leaves the unfinished file behind, and the next save to `path` removes it.
+    So if the program is killed or the disk fills up, the old file stays whole. A killed program
+    leaves its temporary file behind, which the next save to `path` removes.
     """
     target = Path(path).expanduser().resolve()
     try:
@@ -34,7 +35,7 @@ def replace_file(path: str | Path, content: bytes) -> None:
 
 
 def _write_and_swap(target: Path, content: bytes) -> bool:
-    """False if another save began meanwhile, and took our unfinished file for a leftover."""
+    """Try once. False if another save began meanwhile, and removed our temporary file."""
     partial = target.with_name(f".{target.name}.{secrets.randbits(48)}.partial")
     file = partial.open("xb")
     try:
@@ -65,7 +66,7 @@ def save_model(model: Any, path: str | Path) -> None:
 
 
 def load_model(path: str | Path) -> Any:
-    """Loading a pickle can run any code, so it must come from someone that you trust."""
+    """Load a pickled model. That can run any code, so only load a file that you trust."""
     try:
         return _Unpickler(io.BytesIO(Path(path).expanduser().read_bytes())).load()
     except FileNotFoundError:
@@ -79,7 +80,7 @@ def load_model(path: str | Path) -> Any:
 
 
 class _Unpickler(pickle.Unpickler):
-    """Finds the classes that a pickle names under `models`, even if no such package is in reach."""
+    """Finds the classes that a pickle names under `models`, even if that cannot be imported."""
 
     def find_class(self, module: str, name: str) -> Any:
         try:

@@ -11,9 +11,10 @@ from minitheano.tensor.signal.pool import pool_2d
 
 
 def random_weights(rng: np.random.RandomState, shape: tuple[int, ...], name: str) -> SharedVariable:
-    """Glorot and Bengio's start: of a size at which signals neither grow nor fade by layer.
+    """Random initial weights, after Glorot and Bengio.
 
-    Zeros would not do, since units that start equal get equal gradients, and so stay equal.
+    Their size is chosen so that signals neither grow nor fade from layer to layer. Zeros would not
+    work, because units that start equal get equal gradients, and so stay equal.
     """
     connections = (shape[0] + shape[1]) * math.prod(shape[2:])  # into a unit, and out of one
     limit = math.sqrt(6 / connections)
@@ -37,7 +38,7 @@ class HiddenLayer:
 
 
 class ConvPoolLayer:
-    """Slide `n_out` filters of 5 by 5 over the images, and keep the largest of each 2 by 2.
+    """Slide `n_out` filters of 5 by 5 over the images, and keep the maximum of each 2 by 2 block.
 
     The axes of the input and the output are example, channel, row and column.
     """

@@ -10,7 +10,7 @@ from minitheano import Variable
 class LogisticRegression:
     """A linear classifier for `input`, a symbolic matrix with one example in each row."""
 
-    columns: list[str] | None = None  # their names, if it was trained on a pandas frame
+    columns: list[str] | None = None  # the column names, if it was trained on a pandas frame
 
     def __init__(self, input: Variable, n_in: int, n_out: int) -> None:
         floatX = theano.config.floatX

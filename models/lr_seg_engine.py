@@ -25,8 +25,8 @@ from .support.data_checks import (
     three_pairs,
 )
 
-PATIENCE = 5000  # look at this many minibatches, whatever happens
-PATIENCE_INCREASE = 2  # after a real improvement, go on for this many times as long
+PATIENCE = 5000  # early stopping waits for at least this many minibatches
+PATIENCE_INCREASE = 2  # after a real improvement at step n, go on until step 2 * n at least
 IMPROVEMENT_THRESHOLD = 0.995  # an error below this fraction of the best is a real improvement
 
 Bounds = NDArray[np.int64]  # minibatch i of a data set is its rows bounds[i] to bounds[i + 1]
@@ -50,14 +50,14 @@ class LrSegEngine:
     dataset: Any = None  # passed to the loader
     loader: SegLoader = field(default_factory=SegLoader)
     model_path: str | Path | None = "best_model.pkl"  # None saves nothing
-    every_row: bool = False  # spread the rows over the minibatches, and drop no partial one
-    judge_by_cost: bool = False  # on few rows, the validation error is too coarse to judge by
+    every_row: bool = False  # use all rows, even those that do not fill a minibatch
+    judge_by_cost: bool = False  # compare models by validation cost, which suits small data
     verbose: bool = True
 
     def train(self, datasets: Any = None) -> Result:
         """Train a new classifier, and save it whenever it validates better than before.
 
-        `datasets` are what the loader gave, if the caller has needed them already.
+        A caller that has already run the loader can pass its result as `datasets`.
         """
         self._check_settings()
         if datasets is None:
@@ -68,7 +68,7 @@ class LrSegEngine:
         return self._train_with_early_stopping(*bounds)
 
     def run(self, data: ArrayLike) -> NDArray[np.int64]:
-        """Label the rows of `data` with the classifier in `model_path`, or else our own."""
+        """Label the rows of `data`, with the classifier in `model_path` or the one last trained."""
         if not self.model_path and not hasattr(self, "classifier"):
             raise InputError("There is no classifier yet. Call train(), or give a model_path.")
         classifier = load_model(self.model_path) if self.model_path else self.classifier
@@ -171,7 +171,11 @@ class LrSegEngine:
         return Result(epoch, error, test_error)
 
     def _batch_bounds(self, datasets: list[DataSet]) -> list[Bounds]:
-        """Whole minibatches only or, with `every_row`, ones that differ by at most one row."""
+        """The row at which each minibatch starts, followed by the row at which the last one ends.
+
+        The rows after the last full minibatch are dropped. With `every_row`, all rows are used, and
+        the sizes of the minibatches differ by at most one.
+        """
         sizes = [len(examples.get_value(borrow=True)) for examples, _ in datasets]
         if self.every_row:
             counts = [math.ceil(size / self.batch_size) for size in sizes]

@@ -15,7 +15,7 @@ from .seg_loader import DataSet, SegLoader
 from .support.downloads import fetch
 
 URL = "https://ossci-datasets.s3.amazonaws.com/mnist/"
-CHECKSUMS = {  # of the published .gz files. A folder that the user names is not held to them
+CHECKSUMS = {  # of the published .gz files. Files that the user supplies are not checked
     "train-images-idx3-ubyte": "md5:f68b3c2dcbeaaa9fbdd348bbdeb94873",
     "train-labels-idx1-ubyte": "md5:d53e105ee54ea40749a09fcbcd1e9432",
     "t10k-images-idx3-ubyte": "md5:9fb629c4189551a2d022fa330f9573f3",
@@ -30,7 +30,7 @@ class MnistLoader(SegLoader):
     """Gives the engine MNIST, or any data set in its format, with pixels scaled to 0 to 1."""
 
     def load_data(self, dataset: Any = None) -> list[DataSet]:
-        """`dataset` is the folder. The last sixth of the training file (10,000 rows) validates."""
+        """`dataset` is the folder. The last sixth of the training file is the validation set."""
         (images, labels), test = read_mnist(dataset)
         split = len(images) - len(images) // 6
         sets = (images[:split], labels[:split]), (images[split:], labels[split:]), test
@@ -57,7 +57,7 @@ def read_mnist(folder: str | Path | None = None) -> tuple[Pair, Pair]:
 
 
 def read_digits(folder: str | Path | None = None) -> tuple[Pair, Pair]:
-    """`read_mnist` for the models that are built for MNIST's own sizes."""
+    """Like `read_mnist`, for models that need MNIST's image size and number of classes."""
     train, test = read_mnist(folder)
     if any(x.shape[1] != 28 * 28 or len(x) < 12 or y.max() > 9 for x, y in (train, test)):
         raise InputError(
@@ -89,7 +89,7 @@ def _read_pair(folder: Path, part: str) -> Pair:
 
 
 def _find(folder: Path, name: str) -> Path:
-    """Unpacking tools also write train-images.idx3-ubyte, or make a folder for each file."""
+    """Find a file, also as unpacking tools leave it: as train-images.idx3-ubyte, or in a folder."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Instead, {NAME_A_FOLDER}.")
     for path in [*sorted(folder.glob("*")), *sorted(folder.glob("*/*"))]:

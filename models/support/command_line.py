@@ -79,7 +79,7 @@ def _seed(text: str) -> int:
 
 
 def finite(cost: Any) -> float:
-    """The cost as a number. An example stops here rather than report a model made of NaN."""
+    """The cost as a float. If it is NaN or infinite, training has diverged, so raise an error."""
     if not math.isfinite(cost):
         raise InputError("Training diverged: the cost is not finite. Lower the learning rate.")
     return float(cost)
@@ -91,7 +91,7 @@ def save_results(out: Path, metrics: dict[str, Any], **graphs: Any) -> None:
         if np.asarray(value).dtype.kind == "f":
             finite(np.sum(value))
     save_json(metrics, out / "metrics.json")
-    with warnings.catch_warnings(record=True) as notices:  # that Graphviz is not installed
+    with warnings.catch_warnings(record=True) as notices:  # such as: Graphviz is missing
         for name, graph in graphs.items():
             minitheano.draw(graph, out / f"{name}.svg")
             minitheano.draw(graph, out / f"{name}.png")
@@ -102,7 +102,7 @@ def save_results(out: Path, metrics: dict[str, Any], **graphs: Any) -> None:
 
 @contextmanager
 def examples_extra() -> Iterator[None]:
-    """For imports that the base install lacks: without the package, say what to install."""
+    """Put around imports of optional packages. If a package is missing, say what to install."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -114,11 +114,11 @@ def examples_extra() -> Iterator[None]:
 
 
 def run_example(main: Callable[[], None]) -> None:
-    """A bad file or setting ends the example with its message, and no traceback."""
+    """Run an example. A bad file or setting ends it with a message, and without a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that lacks a letter
+        sys.stdout.reconfigure(errors="backslashreplace")  # some terminals lack some characters
     try:
-        with np.errstate(over="ignore", invalid="ignore"):  # `finite` says it in plain words
+        with np.errstate(over="ignore", invalid="ignore"):  # `finite` reports these clearly
             main()
     except (InputError, OSError) as error:
         sys.exit(f"error: {error}")

@@ -9,7 +9,7 @@ import minitheano as theano
 
 from ..files import InputError
 
-MOST_CLASSES = 2**16  # each has a column of weights, even if no row has its number
+MOST_CLASSES = 2**16  # each number up to the largest label gets a column of weights
 
 
 def three_pairs(datasets: Any) -> list[tuple[Any, Any]]:
@@ -82,7 +82,7 @@ def column_names(x: Any) -> list[str] | None:
 
 
 def check_same_columns(names: list[str] | None, training_names: list[str] | None) -> None:
-    """The model goes by position, so columns in another order would meet the wrong weights."""
+    """Refuse other column names, or another order: the model matches weights by position."""
     if names and training_names and names != training_names:
         raise InputError(
             f"These examples have the columns {names}, but the training set has "

@@ -53,13 +53,13 @@ def fetch(url: str, checksum: str, name: str, advice: str) -> Path:
     path = Path(pooch.os_cache("minitheano"), name)
 
     def download(url: str, file: str, cache: object) -> None:
-        """Whatever goes wrong here is no fault of the checksum, which pooch compares later."""
+        """Download the file. Report a failure here, or it would be taken for a wrong checksum."""
         try:
             pooch.HTTPDownloader()(url, file, cache)
             is_web_page = Path(file).read_bytes().lstrip().startswith(b"<")
             cause = "a web page came instead, as from a proxy or a login" if is_web_page else None
         except (OSError, ValueError) as error:  # its text may hold the proxy's password
-            if getattr(error, "errno", None):  # the disk's error: those of requests have no number
+            if getattr(error, "errno", None):  # a disk error: network errors have no errno
                 raise
             status = getattr(getattr(error, "response", None), "status_code", "")
             cause = f"{type(error).__name__} {status}".strip()

@@ -60,7 +60,7 @@ def curves(
 
 
 def running_mean(values: Sequence[float], n: int) -> list[float]:
-    """Each value's mean with those just before it, over at most `n` values."""
+    """For each value, the mean of the last `n` values up to it, or of fewer at the start."""
     return [float(np.mean(values[max(0, end - n) : end])) for end in range(1, len(values) + 1)]
 
 
@@ -86,7 +86,7 @@ def legend_beside(axes: Axes) -> None:
 def gallery(
     title: str, images: NDArray[Any], captions: Sequence[str], scale: str | None = None
 ) -> Figure:
-    """Square images, five in a row. Signed ones get a colour bar that is labelled `scale`."""
+    """Square images, five in a row. Signed images get a colour bar with the label `scale`."""
     n_rows, side = -(-len(images) // 5), round(images[0].size ** 0.5)
     figure, grid = plt.subplots(n_rows, 5, figsize=(7, 0.4 + 1.6 * n_rows))
     figure.suptitle(title)

@@ -23,7 +23,7 @@ def floats(values: ArrayLike) -> Array:
 
 
 def digit_sets(folder: str | None) -> list[tuple[Array, Array]]:
-    """MNIST to train, validate and test on. The first 5,000 validate, and the last 55,000 train."""
+    """MNIST's training, validation and test sets. The first twelfth is held out to validate."""
     (images, labels), test = read_digits(folder)
     cut = len(images) // 12
     sets = (images[cut:], labels[cut:]), (images[:cut], labels[:cut]), test
@@ -55,12 +55,12 @@ def mean_over(batches: Iterable[tuple[Array, Array]], function: Callable[..., An
 
 
 def standardiser(train: Array) -> Callable[[Array], Array]:
-    """Scales any rows by what gives the columns of `train` mean 0 and deviation 1."""
+    """A function that scales rows so that the columns of `train` get mean 0 and deviation 1."""
     return _scaler(train.mean(axis=0), train.std(axis=0))
 
 
 def min_max_scaler(train: Array) -> Callable[[Array], Array]:
-    """Scales any rows by what takes the columns of `train` to the range 0 to 1."""
+    """A function that scales rows so that the columns of `train` get the range 0 to 1."""
     return _scaler(train.min(axis=0), np.ptp(train, axis=0))
 
 

@@ -35,7 +35,7 @@ def generate(
 
 
 def truncated_normal(rng: np.random.RandomState, *shape: int) -> Array:
-    """First weights: standard normal draws, with any beyond 2 drawn again."""
+    """Initial weights: standard normal draws, where any draw beyond ±2 is drawn again."""
     values = rng.standard_normal(shape)
     while (far := abs(values) > 2).any():
         values[far] = rng.standard_normal(far.sum())

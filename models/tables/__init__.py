@@ -1,16 +1,17 @@
-"""From a table as people save it to a model that labels new rows. This needs pandas.
+"""Read a table as people really save it, and turn it into a model's inputs. This needs pandas.
 
 A table passes through these modules in turn:
 
-    grid      the file's text, split into cells
-    header    where the table starts, and whether its first row names the columns
-    layout    the named columns, without titles, comments and footers
-    column    one column's cells as numbers or as categories
-    choice    which columns are the label and the features
-    features  a feature's cells as inputs of the model
-    loader    the three data sets
-    model     the saved model, and its predictions
+    grid      splits the file's text into cells
+    header    finds where the table starts, and whether its first row names the columns
+    layout    names the columns, and removes titles, comments and footers
+    column    reads one column's cells as numbers or as categories
+    choice    chooses the label and the features among the columns
+    features  turns a feature's cells into inputs of the model
+    loader    splits the rows into the three data sets
+    model     saves the trained model, and labels new rows
 
-All of them use `settings`, what a user may say, and `cells`, what the text of one cell can be.
-`report` prints what was found. `arrays` is a short way through for tables with known columns.
+All of them use `settings`, which holds the user's flags and the limits, and `cells`, which reads
+the text of a single cell. `report` prints what was found. `arrays` is a shortcut for tables whose
+columns are known in advance.
 """

@@ -1,17 +1,18 @@
-"""What the text of one cell can be: missing, a number, a date, or a word."""
+"""Read the text of one cell, which may be a missing value, a number, a date or a word."""
 
 import math
 import re
 import unicodedata
 from typing import NamedTuple
 
-# "None" or "-" may well name a category, so the second list counts only among numbers.
+# In a column of text, "None" or "-" may be the name of a category. So the further words of
+# MISSING_NUMBER count as missing only in a column of numbers.
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"})
 MISSING_NUMBER = MISSING | {"none", "nil", "missing", "n.a.", ".", "..", "...", "-", "--", "—"}
 MISSING_NUMBER |= {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
 CURRENCIES = frozenset("$€£¥₹")
 
-_PLAIN = re.compile(r"-?(?:\d+|0\.\d+|\d+\.(?:\d{1,2}|\d{4,}))", re.ASCII)  # one meaning only
+_PLAIN = re.compile(r"-?(?:\d+|0\.\d+|\d+\.(?:\d{1,2}|\d{4,}))", re.ASCII)  # unambiguous
 _NUMBER = re.compile(
     r"""(?P<sign>[-+]?) [ ]? (?P<currency>[$€£¥₹]?) [ ]? (?P<late_sign>-?)
         (?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.]?) (?P<exponent>(?:[eE][-+]?\d+)?)
@@ -36,7 +37,10 @@ LONGEST_NUMBER = 400  # characters
 
 
 class Number(NamedTuple):
-    """What a cell says under each decimal mark, or NaN. So 1,500 is 1500 or else 1.5."""
+    """A cell's value if the decimal mark is a point, and if it is a comma. NaN where it has none.
+
+    For example, 1,500 is 1500 with a decimal point, and 1.5 with a decimal comma.
+    """
 
     with_point: float = math.nan
     with_comma: float = math.nan
@@ -47,7 +51,7 @@ NO_NUMBER = Number()
 
 
 def tidy(text: str) -> str:
-    """One spelling for texts that look alike: in their accents, spaces, dashes and width."""
+    """Give texts that look alike the same spelling, by unifying accents, spaces and dashes."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
     return " ".join(text.split())
@@ -59,13 +63,13 @@ def fold(text: str) -> str:
 
 
 def read_number(text: str) -> Number:
-    """What the text is worth, with any sign, grouping, exponent and unit. Else `NO_NUMBER`."""
+    """Read a number with any sign, grouped digits, exponent and unit. `NO_NUMBER` if it is none."""
     if len(text) > LONGEST_NUMBER:
         return NO_NUMBER
     if _PLAIN.fullmatch(text):
         return Number(float(text), math.nan if "." in text else float(text))
     text = tidy(text).removeprefix("=").strip("'\"")  # how spreadsheets keep digits as text
-    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+    if text.startswith("(") and text.endswith(")"):  # accountants write -5 as (5)
         text = f"-{text[1:-1]}"
     match = _NUMBER.fullmatch(text)
     if not match or (match["currency"] and match["unit"]):
@@ -82,13 +86,13 @@ def read_number(text: str) -> Number:
 
 
 def is_number(text: str) -> bool:
-    """It may be an amount or a percentage, but with no other unit."""
+    """Whether the text is a number. A currency or a % sign is allowed, but no other unit."""
     point, comma, unit = read_number(text)
     return not (math.isnan(point) and math.isnan(comma)) and unit in {"", "%", *CURRENCIES}
 
 
 def is_date(text: str) -> bool:
-    """A date, a time of day, or both."""
+    """Whether the text is a date, a time of day, or both."""
     return bool(_DATE.fullmatch(tidy(text)))
 
 
@@ -106,5 +110,5 @@ def names_an_id(name: str) -> bool:
 
 
 def name_key(name: str) -> str:
-    """Equal for "Humidity Ratio", "humidity_ratio" and "HumidityRatio"."""
+    """A key that is the same for "Humidity Ratio", "humidity_ratio" and "HumidityRatio"."""
     return re.sub(r"[ _.'-]", "", fold(name)) or name

@@ -1,4 +1,4 @@
-"""Choose the label and the features, and say why a column is no use as either."""
+"""Choose the label and the features, and tell the user why any other column is left out."""
 
 from collections.abc import Iterator, Sequence
 
@@ -20,7 +20,7 @@ STORED_DATES = {  # the numbers that stand for 1990 and for 2040
 
 
 def read_labels(table: Table) -> tuple[str, Array]:
-    """The name of the label's column, and each row's class. Rows without one leave the table."""
+    """The name of the label's column, and each row's class. Drops the rows that have no class."""
     wanted = table.settings.label
     column = Column(table, table.names[-1] if wanted is None else table.find(wanted))
     another = "Name the column to predict with --label."
@@ -91,7 +91,7 @@ def choose_features(table: Table, label: str) -> Iterator[tuple[Column, bool]]:
 
 
 def find_all(table: Table, wanted: Sequence[str]) -> list[str]:
-    """The columns that a flag lists. One word may hold several, with commas between them."""
+    """The names of the columns that a flag lists, with spaces or commas between them."""
     words = [
         part for word in wanted for part in ([word] if table.matches(word) else word.split(","))
     ]
@@ -99,7 +99,11 @@ def find_all(table: Table, wanted: Sequence[str]) -> list[str]:
 
 
 def _reason_to_leave_out(column: Column, is_alone: bool) -> str | None:
-    """What tells the rows apart without describing them would only be learnt by heart."""
+    """Why the column is no use as a feature, or None if it is usable.
+
+    A column such as an id tells the rows apart without describing them. A model could memorise the
+    training rows by it, but would learn nothing about new rows.
+    """
     n_cells, n_distinct = column.counts[~column.is_blank].sum(), (~column.is_blank).sum()
     if not n_cells:
         return "it is empty"
@@ -145,7 +149,10 @@ def _kind_of_stored_date(values: Array) -> str | None:
 
 
 def _question_stored_dates(column: Column) -> None:
-    """45292 is a salary, or Excel's 1 January 2024. With a second sign of dates, the user says."""
+    """Tell the user about numbers that may be dates: 45292 is a salary, or Excel's 1 January 2024.
+
+    If the numbers are also sorted, or the column's name suggests a time, stop and ask the user.
+    """
     values = np.fmax(column.with_point, column.with_comma)[column.is_number]  # in the rows' order
     if len(values) <= 5 or not (kind := _kind_of_stored_date(values)):
         return

@@ -55,7 +55,7 @@ class Column:
         return self.name if is_simple else str(self.table.names.index(self.name) + 1)
 
     def first_cell(self, among: Array) -> tuple[int, str]:
-        """The line and the text of the first cell that holds one of the marked texts."""
+        """The line and the text of the first cell whose text is marked True in `among`."""
         row = int(np.argmax(among[self.codes]))
         return self.table.cells.index[row], shown(self.texts[self.codes[row]])
 
@@ -80,7 +80,7 @@ class Column:
 
     @cached_property
     def is_blank(self) -> Array:
-        """Whether it would be a missing cell among numbers."""
+        """For each text, whether it would count as missing in a column of numbers."""
         flagged = set(map(fold, self.table.settings.missing or ()))
         blank = np.zeros(len(self.texts), bool)
         for k in range(len(blank)) if flagged else np.flatnonzero(~self._has_digits):
@@ -91,14 +91,14 @@ class Column:
 
     @cached_property
     def is_number(self) -> Array:
-        """Whether it is a number with the column's unit."""
+        """For each text, whether it is a number with the column's unit."""
         units = {self.unit, ""} if self.unit in CURRENCIES else {self.unit}
         has_unit = np.array([number.unit in units for number in self.readings])
         return self._has_digits & has_unit & ~self.is_blank
 
     @property
     def is_word(self) -> Array:
-        """Whether it is neither a number nor missing."""
+        """For each text, whether it is neither a number nor missing."""
         return ~self.is_number & ~self.is_blank
 
     def holds_dates(self) -> bool:
@@ -108,7 +108,7 @@ class Column:
         return len(words) > self.is_number.sum() and 2 * sum(sample) > len(sample)
 
     def holds_numbers(self) -> bool:
-        """Whether it is a column of numbers, in which any word would be a stray."""
+        """Whether this is a column of numbers, so that any word in it would be a mistake."""
         numbers, words = self.counts[self.is_number], self.counts[self.is_word]
         if not len(words):
             return len(numbers) > 0
@@ -131,7 +131,7 @@ class Column:
     # The column's values, one for each row.
 
     def numbers(self, advice: str = "") -> Array:
-        """NaN stands for a missing cell."""
+        """The number in each row, or NaN if it is missing. A word raises a `TableError`."""
         if self.is_word.any():
             line, text = self.first_cell(self.is_word)
             more = self.counts[self.is_word].sum() - 1
@@ -156,7 +156,10 @@ class Column:
         return np.where(np.isnan(point), comma, point)
 
     def _decimal_mark(self, unclear: Array) -> str:
-        """How to read a number such as 1,500. Others in its column show it, or in the table."""
+        """Decide whether the decimal mark is "." or ",", for unclear numbers such as 1,500.
+
+        Other numbers of the column may show which it is, or else numbers elsewhere in the table.
+        """
         if self.table.settings.decimal:
             return self.table.settings.decimal
         line, text = self.first_cell(unclear)
@@ -166,12 +169,12 @@ class Column:
             marks = _marks(read_number(cell) for cell in top if is_number(cell))
         has_commas = any("," in self.texts[k] for k in np.flatnonzero(unclear))
         separator = self.table.separator
-        if not marks and separator == ";":  # decimal commas are what semicolons are for
+        if not marks and separator == ";":  # such files usually have decimal commas
             marks = {","} if has_commas and (unclear == self.is_number).all() else set()
         elif not has_commas and separator == "," and "." in marks:
             marks = {"."}
         elif not has_commas and not marks and not self.table.expects_decimal_commas:
-            marks = {"."}  # nothing speaks against the usual way
+            marks = {"."}  # nothing suggests decimal commas
         if len(marks) != 1:
             raise TableError(
                 f"Line {line}, {self}: the mark in {text!r} could set off decimals or thousands.",
@@ -193,7 +196,8 @@ class Column:
         given = {
             text.casefold() for text, gap in zip(self.texts, is_missing, strict=True) if not gap
         }
-        is_all_case = len(given) == 1 and len(min(given)) <= 2  # as with genotypes: AA, Aa and aa
+        # If the categories differ only in case, like the genotypes AA, Aa and aa, keep them apart.
+        is_all_case = len(given) == 1 and len(min(given)) <= 2
         spellings: dict[str, Counter[str]] = {}
         keys = []
         for k, text in enumerate(self.texts):
@@ -217,7 +221,7 @@ class Column:
 
 
 def category_key(name: str, keep_case: bool) -> str:
-    """Equal for two spellings of one category."""
+    """A key that is the same for two spellings of one category, such as Yes and yes."""
     if re.fullmatch(r"[-+]?\d{1,18}", name):
         return str(int(name))
     name = name.rstrip(".") or name  # "yes." is "yes"
@@ -225,7 +229,7 @@ def category_key(name: str, keep_case: bool) -> str:
 
 
 def in_order(categories: Iterable[str]) -> list[str]:
-    """The distinct ones: numbers by size, and then words by the alphabet."""
+    """The distinct categories, sorted: first numbers by size, and then words alphabetically."""
 
     def place(name: str) -> tuple[float, str, str]:
         size = read_number(name).with_point

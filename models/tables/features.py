@@ -37,12 +37,12 @@ class Standardised:
                 f"Filled {_cells(column, is_missing)} with the training mean, {self.mean:.4g}."
             )
         scaled = np.where(is_missing, 0, (values - self.mean) / self.deviation)
-        return scaled.clip(-1e15, 1e15)[:, None]  # so far out, the verdict is settled
+        return scaled.clip(-1e15, 1e15)[:, None]  # clipping this far out changes no label
 
 
 @dataclass
 class Dummies:
-    """An input for each category: 1 in the rows that have it. "" is the category of the missing."""
+    """One input for each category, which is 1 in the rows of that category. "" means missing."""
 
     name: str
     categories: list[str]
@@ -101,7 +101,7 @@ def positions(values: Array, categories: list[str], keep_case: bool) -> Array:
     """Where each value stands in `categories`, or -1."""
     places = {category_key(name, keep_case): k for k, name in enumerate(categories)}
     found = {value: places.get(category_key(value, keep_case), -1) for value in set(values)}
-    found |= {name: k for k, name in enumerate(categories)}  # the very spelling comes first
+    found |= {name: k for k, name in enumerate(categories)}  # an exact spelling wins
     return np.array([found[value] for value in values], dtype="int64")
 
 

@@ -28,7 +28,7 @@ SAMPLE_ROWS, SAMPLE_COLUMNS = 200, 100  # the layout of a table is judged from t
 
 @dataclass
 class Grid:
-    """Rows are indexed by their line in the file. Blank ones are gone, and short ones padded."""
+    """A file's cells, indexed by line number. Blank rows are dropped, and short rows padded."""
 
     cells: pd.DataFrame  # text, without the spaces around it
     widths: pd.Series  # how many cells each row had in the file
@@ -95,7 +95,7 @@ def _read_lines(path: Path, encoding: str | None) -> list[str]:
 
 
 def _single_spaced(line: str) -> str:
-    """Tabs count as spaces, and the # that may open a header is no cell of its own."""
+    """Prepare a line for splitting at spaces: replace tabs, and join a leading # to its word."""
     return re.sub(r"^# +", "#", line.replace("\t", " ").strip()) + "\n"
 
 
@@ -140,13 +140,13 @@ def _parse(lines: list[str], separator: str, notes: list[str]) -> dict[int, tupl
 
 
 def _check_quotes(row_lines: list[str], separator: str) -> None:
-    """A stray quote would swallow rows. A meant one closes at the end of its cell."""
+    """Raise `csv.Error` unless each quote closes at a cell's end. Stray quotes swallow rows."""
     unpadded = [re.sub(r'" +(?=[\t;|,\n])', '"', line) for line in row_lines]
     next(_reader(unpadded, separator, strict=True))
 
 
 def _choose_separator(lines: list[str], lone_name: str | None) -> str:
-    """The one that splits the most lines into equally many sensible cells."""
+    """The separator that splits the most lines into the same number of sensible cells."""
     filled = (line for line in lines if line.strip(" \t\n,;|"))
     sample = list(itertools.islice(filled, 5 * SAMPLE_ROWS))
     if not sample:
@@ -155,7 +155,7 @@ def _choose_separator(lines: list[str], lone_name: str | None) -> str:
     if lone_name and name_key(lone_name) in [name_key(line.strip('" \t\n')) for line in sample]:
         return "\t"  # in a single column, the comma of 1,5 separates nothing
     scores = {separator: _score(sample, separator) for separator in SEPARATORS.values()}
-    best = max(scores, key=scores.__getitem__)  # of equals, the first: the rarest in ordinary text
+    best = max(scores, key=scores.__getitem__)  # a tie goes to the one that is rarer in text
     if best == "," and scores[","] == scores[" "] > 0:
         raise TableError(
             "Either commas or spaces could separate the columns.",
@@ -165,7 +165,7 @@ def _choose_separator(lines: list[str], lone_name: str | None) -> str:
 
 
 def _score(sample: list[str], separator: str) -> float:
-    """A point for each line of the usual width, and up to one more for its sensible cells."""
+    """One point for each line of the usual width, and up to one more if its cells look sensible."""
     if separator == " ":
         sample = [_single_spaced(line) for line in sample]
     try:
@@ -183,5 +183,5 @@ def _score(sample: list[str], separator: str) -> float:
 
 
 def usual_width(widths: list[int]) -> int:
-    """The most common one. Of equals, the one that ends the list, since titles come first."""
+    """The most common width. In a tie, the later width wins, because titles come first."""
     return Counter(reversed(widths)).most_common(1)[0][0] if widths else 0

@@ -1,7 +1,8 @@
-"""Find where a table starts: below any title, and with or without a header.
+"""Find the line at which a table starts, below any title, and whether that line is a header.
 
-A header gives itself away by not being like the rows under it. It has words where they have
-numbers, and one-off words where theirs repeat.
+A header is recognised by how it differs from the rows under it. It has words in columns that
+otherwise hold numbers. In a column of categories, whose words repeat, the header has a word that
+never occurs again.
 """
 
 import functools
@@ -39,7 +40,11 @@ class Likeness(NamedTuple):
 
     @property
     def suggests_header(self) -> bool:
-        """Names may be numbers, as years are. They are hardly words from their own column."""
+        """Whether the row looks like a header.
+
+        A header may contain numbers, such as years. It hardly ever contains a word that occurs
+        again in the same column.
+        """
         if self.words_above_numbers and self.unlike > 1 and not self.repeated_words:
             return True
         return self.unlike > self.like or not self.like
@@ -58,7 +63,8 @@ def find_start(
     if header is not None:
         return header, header + 1
 
-    # The line just above is a title, unless it is so full that it may be a header that went wrong.
+    # There is no header. The line just above the data is taken for a title, unless it has so many
+    # cells that it may be a header with a misplaced separator.
     above = rows.get(start - 1, [""])
     is_prose = grid.separator == " " or " " in "".join(above)
     is_full = _filled(above) >= max(3 if is_prose else 2, width / 2)
@@ -74,9 +80,10 @@ def find_start(
 def has_row_names(
     grid: Grid, rows: pd.DataFrame, line: int, extent: int, width: int, told: bool | None
 ) -> bool:
-    """R writes a name at the start of each row, and puts nothing for it in the header.
+    """Whether each row starts with its own name, for which the header has no cell. R writes that.
 
     The header is in `line`. Rows have `width` cells, of which only the first `extent` are used.
+    `told` is what the user said with --row-names or --no-row-names, or None.
     """
     header = list(grid.cells.loc[line])
     is_short = grid.widths[line] < width
@@ -114,7 +121,10 @@ def has_row_names(
 
 
 def _without_titles(rows: Rows, grid: Grid, width: int) -> Rows:
-    """A title is too long, too short, or mostly empty. R's header is just one cell short."""
+    """`rows` without titles, which are rows that are too long, too short or mostly empty.
+
+    A row that is just one cell short is kept, because it may be a header that R wrote.
+    """
     usual = [row for line, row in rows.items() if grid.widths[line] == width]
     filled = sorted(map(_filled, usual))[len(usual) // 2]
     extent = max(k + 1 for row in usual for k, cell in enumerate(row) if cell)
@@ -130,7 +140,10 @@ def _without_titles(rows: Rows, grid: Grid, width: int) -> Rows:
 
 
 def _judge(rows: Rows, grid: Grid, expected: set[str]) -> tuple[int | None, int]:
-    """Read down to the first row of data. What was passed on the way may be the header."""
+    """Read down to the first row of data, and decide whether a row above it is the header.
+
+    Returns the header's line or None, and the line at which the table starts.
+    """
     candidates: list[int] = []
     for line, row in rows.items():
         likeness = _likeness(rows, line)
@@ -153,7 +166,7 @@ def _judge(rows: Rows, grid: Grid, expected: set[str]) -> tuple[int | None, int]
         else:
             break
 
-    remarks = [n for n in candidates if rows[n][0].startswith("#")]  # NumPy's header is one
+    remarks = [n for n in candidates if rows[n][0].startswith("#")]  # as np.savetxt writes
     candidates = [n for n in candidates if n not in remarks] or [
         n for n in remarks if grid.widths[n] == grid.widths[line]
     ]
@@ -170,7 +183,7 @@ def _judge(rows: Rows, grid: Grid, expected: set[str]) -> tuple[int | None, int]
 
 
 def _is_above_a_header(rows: Rows, line: int) -> bool:
-    """A title may hold a year or a date, and so look like data."""
+    """Whether a header follows soon. Then this row is a title, even if it looks like data."""
     following = [n for n in rows if n > line][:3]
     as_full = (_likeness(rows, n) for n in following if _filled(rows[n]) >= _filled(rows[line]))
     return any(likeness.words_above_numbers and not likeness.like for likeness in as_full)
@@ -206,7 +219,7 @@ def _is_missing(cell: str) -> bool:
 
 
 def _counts_columns(rows: Rows, line: int, start: int) -> bool:
-    """Whether its numbers are start, start + 1 and so on, and unlike those under them."""
+    """Whether the row's numbers are start, start + 1, ..., and differ from those below them."""
     numbers = {k: cell for k, cell in enumerate(rows[line]) if is_number(cell)}
     if len(numbers) < 3 or list(numbers.values()) != [str(start + n) for n in range(len(numbers))]:
         return False

@@ -27,7 +27,7 @@ class Table:
     separator: str
     settings: TableSettings
     notes: list[str]  # what the report should tell the user
-    expects_decimal_commas: bool = False  # as its model's training table had them
+    expects_decimal_commas: bool = False  # True if the model's training table had them
 
     @property
     def names(self) -> list[str]:
@@ -35,7 +35,7 @@ class Table:
         return list(self.cells.columns)
 
     def matches(self, wanted: str) -> list[str]:
-        """The column of that very name or, failing that, those that are spelled much like it."""
+        """The columns with exactly this name or, if there are none, with a similar spelling."""
         for spelling in (str, fold, name_key):
             if found := [name for name in self.names if spelling(name) == spelling(wanted)]:
                 return found
@@ -61,7 +61,7 @@ class Table:
 
 @contextmanager
 def naming(path: str | Path) -> Iterator[None]:
-    """Put the file's name in front of each complaint about it."""
+    """Put the file's name in front of the message of any `TableError` from the block."""
     try:
         yield
     except TableError as error:
@@ -130,7 +130,10 @@ def _data_rows(
 
 
 def _is_footer(rows: pd.DataFrame, position: int, fits: bool) -> bool:
-    """A row of totals, or a remark: either starts with words that its column has nowhere else."""
+    """Whether the row is a total or a remark below the table. `fits`: it has the usual width.
+
+    Either kind starts with a text that occurs nowhere else in its column.
+    """
     row = list(rows.iloc[position])
     k, first = next((k, cell) for k, cell in enumerate(row) if cell)
     if is_number(first) or is_date(first) or (rows[k] == first).sum() > 1:
@@ -151,7 +154,7 @@ def _follows_gap(rows: pd.DataFrame, position: int) -> bool:
 
 
 def _check_widths(grid: Grid, rows: pd.DataFrame, extent: int, width: int) -> None:
-    """Nobody can tell which cell a short row lacks, or which cell of a long row was split."""
+    """Refuse a row with too few or too many cells: we cannot tell which column each belongs to."""
     widths = grid.widths[rows.index]
     wrong = rows.index[(widths < extent) | (rows.iloc[:, extent:] != "").any(axis=1)]
     if len(wrong):
@@ -165,7 +168,7 @@ def _check_widths(grid: Grid, rows: pd.DataFrame, extent: int, width: int) -> No
 
 
 def _named(rows: pd.DataFrame, names: list[str], notes: list[str]) -> pd.DataFrame:
-    """Give each column a name of its own. Margins, which have no name and few cells, go."""
+    """Give each column a unique name. Drop any column that has no name and is mostly empty."""
     rows = rows.iloc[:, : len(names)].set_axis(range(len(names)), axis=1)
     has_header = any(names)
     if has_header:

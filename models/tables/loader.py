@@ -20,7 +20,7 @@ FEWEST_ROWS = 5  # three to train on, one to validate and one to test
 
 @dataclass
 class TableLoader(SegLoader):
-    """After `load_data`, `schema` describes the inputs and classes, and `notes` the reading."""
+    """Loads a table. Afterwards `schema` describes its columns, and `notes` has the remarks."""
 
     settings: TableSettings = field(default_factory=TableSettings)
     seed: int = 0

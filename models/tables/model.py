@@ -152,6 +152,6 @@ def save_predictions(probabilities: Array, classes: list[str], path: Path) -> No
 
 
 def _inert(name: str) -> str:
-    """A spreadsheet would run a cell such as =A1. An apostrophe keeps it text."""
+    """Put an apostrophe before a text such as =A1, which a spreadsheet would run as a formula."""
     is_formula = len(name) > 1 and name[0] in "=+-@" and not is_number(name)
     return f"'{name}" if is_formula else name

@@ -1,4 +1,4 @@
-"""What a user may say about a table, and how far a table may go."""
+"""The flags with which a user describes a table, and the limits on a table's size."""
 
 import argparse
 import re
@@ -18,7 +18,7 @@ DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 
 class TableError(InputError):
-    """A table cannot be used. The advice names the flags of classify_table that settle it."""
+    """A table cannot be used. The advice names the flags of classify_table that would help."""
 
     def __init__(self, cause: str, advice: str = "") -> None:
         super().__init__(f"{cause} {advice}".strip())
@@ -27,7 +27,7 @@ class TableError(InputError):
 
 @dataclass(frozen=True)
 class TableSettings:
-    """None leaves a question to the table itself. `add_table_flags` describes each setting."""
+    """The flags, which `add_table_flags` describes. None means: work it out from the table."""
 
     label: str | None = None
     features: Sequence[str] = ()
@@ -99,7 +99,7 @@ def _lines(text: str) -> range:
 
 
 def shown(text: str, longest: int = 40) -> str:
-    """A user's text for a report: on one line, cut short, and unable to steer the terminal."""
+    """A user's text, made safe for a report: one short line, without control characters."""
     text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[: longest + 1])
     return text if len(text) <= longest else f"{text[: longest - 3]}..."
 

@@ -1,4 +1,8 @@
-"""Run the checks of a student's folder, in a process of their own, and sum them up by stage."""
+"""Grade a student's folder, for `minitheano course check`.
+
+The checks are pytest tests in that folder. They run in a separate process, because the student's
+code may hang or exit. For each stage, the result is a pass or one hint.
+"""
 
 import json
 import os
@@ -52,7 +56,7 @@ def report(grades: dict[str, Any]) -> str:
 
 
 def _run_checks(folder: Path) -> tuple[list[Record], str]:
-    """What checks/conftest.py has recorded, and the reason to give if some stage has no result."""
+    """Run pytest. Returns a record for each check, and the hint for a stage that has no records."""
     # The user's settings must not choose the checks, or turn `assert` off.
     env = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "PYTHONOPTIMIZE"))}
     env |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONBREAKPOINT": "0"}

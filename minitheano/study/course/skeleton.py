@@ -21,7 +21,7 @@ def originals() -> dict[str, Path]:
 
 
 def skeleton(from_stage: int = 1) -> dict[str, str]:
-    """The text of each file, for a student who has the stages before `from_stage` behind them."""
+    """The text of each file, with the stages before `from_stage` already solved."""
     texts = {name: path.read_text("utf-8") for name, path in originals().items()}
     for stage in STAGES[from_stage - 1 :]:
         for gap in stage.gaps:
@@ -49,7 +49,8 @@ def with_gap(source: str, gap: Gap, mark: str) -> str:
     lines = source.splitlines(keepends=True)
     rules = [node for node in ast.walk(found) if isinstance(node, ast.Lambda)]
     if isinstance(found, ast.Assign) and rules:
-        # This line runs on import, so it cannot raise. `ast` counts its columns in bytes.
+        # An op's definition runs on import, so its gap must not raise an error. Replace only the
+        # body of its rule, by `...`. `ast` counts columns in bytes, so the line is encoded first.
         rule = rules[0].body
         line = lines[rule.lineno - 1].encode()
         blank = line[: rule.col_offset] + b"..." + line[rule.end_col_offset :]

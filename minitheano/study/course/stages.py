@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 
 class Gap(NamedTuple):
-    """The body of a function, an assignment in one, or the rule in an op's definition."""
+    """Code for the student to write: a function's body, an assignment, or the rule of an op."""
 
     file: str  # in the student's folder
     name: str  # with the classes and functions around it, as in "Apply.__init__.outputs"
-    start: str = ""  # code to begin with, so that an earlier stage can pass through the gap
+    start: str = ""  # code that is given, because the checks of an earlier stage call this function
 
 
 class Stage(NamedTuple):
