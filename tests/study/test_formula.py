@@ -6,6 +6,7 @@ import pytest
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano import formula
+from minitheano.ifelse import ifelse
 from minitheano.sandbox.rng_mrg import MRG_RandomStreams
 from tests.helpers import compiled
 from tests.study import subjects
@@ -16,12 +17,13 @@ v, A = T.dvector("v"), T.dmatrix("A")
 
 def assert_prints_what_it_computes(expression, values, **options):
     written = formula(expression, **options)
-    computed, *parts = compiled([*values], [expression, *written.symbols.values()])(
-        *values.values()
-    )
+    outputs = [expression, *written.symbols.values()]
+    f = compiled([*values], outputs, mode=theano.Mode(optimizer=None))  # each runs only once
+    computed, *parts = f(*values.values())
     printed = subjects.read(str(written), dict(zip(written.symbols, parts, strict=True)))
     printed = np.broadcast_to(printed, computed.shape)
     np.testing.assert_allclose(printed, computed, rtol=1e-7, atol=1e-9, err_msg=str(written))
+    return written
 
 
 @pytest.mark.parametrize(
@@ -81,9 +83,10 @@ def test_the_logistic_gradients(build, gradient):
 @pytest.mark.parametrize("seed", range(100))
 def test_what_is_printed_is_what_is_computed(seed):
     expression, (target,), values = subjects.random_model(seed)
-    for _ in range(3):  # the cost, and its first and second derivatives
-        assert_prints_what_it_computes(expression, values, expand=seed % 2 == 0)
+    assert_prints_what_it_computes(expression, values, expand=seed % 2 == 0)
+    for _ in range(2):  # its first and second derivatives
         expression = T.grad((expression * expression).sum(), target, disconnected_inputs="ignore")
+        assert_prints_what_it_computes(expression, values, expand=seed % 2 == 0)
 
 
 def test_a_named_value_goes_by_its_name_even_where_the_gradient_computes_it_afresh():
@@ -131,6 +134,29 @@ def test_a_sum_of_booleans_is_written_as_the_or_that_it_is():
 
 def test_a_guard_that_the_user_wrote_stays():
     assert str(formula(T.switch(T.eq(x, 0), 1, x))) == "switch(x == 0, 1, x)"
+
+
+@pytest.mark.parametrize(
+    ("condition", "text"), [(p > 0, "p > 0"), (p, "p"), (T.eq(p, 0), "p == 0")], ids=str
+)
+def test_the_gradient_of_an_ifelse_has_the_users_condition(condition, text):
+    cost = ifelse(condition, x**2, T.sin(x))
+    assert str(formula(T.grad(cost, x))) == f"ifelse({text}, 2 * x, cos(x))"
+
+
+@pytest.mark.parametrize(
+    ("array", "rows"),
+    [
+        (T.concatenate([v, A[0]]), "len(v) + A.shape[1]"),
+        (A.flatten(), "A.shape[1] * len(A)"),
+        (A.sum(0)[::-1], "A.shape[1]"),
+        (T.stack([x, p, x])[1:], "2"),
+        (v[1:], "len(v[1:])"),
+    ],
+    ids=str,
+)
+def test_a_length_is_worked_out_where_it_can_be(array, rows):
+    assert str(formula(array.shape[0])) == rows
 
 
 def test_latex():

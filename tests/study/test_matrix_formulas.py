@@ -60,6 +60,7 @@ CHEAT_SHEET = {
     "2 * (x - mean(x)) / len(x)": lambda: grad(x.var(), x),
     "stack([outer(one_hot(i, len(W)), x) for i in range(len(W))])": lambda: jacobian(W.dot(x), W),
     "trace(dot(diag(x), A)) + trace(B)": lambda: trace(T.diag(x).dot(A)) + trace(B.T),
+    "2 * diag(x * diagonal(A))": lambda: jacobian(T.diag(A) * x**2, x),
     "0.2 * x + v / 3": lambda: (1 - 0.8) * x + (1 / 3) * v,
 }
 
@@ -67,8 +68,7 @@ CHEAT_SHEET = {
 @pytest.mark.parametrize("text", CHEAT_SHEET)
 def test_the_cheat_sheet(text):
     expression = CHEAT_SHEET[text]()
-    assert str(formula(expression)) == with_inverse(text)
-    assert_prints_what_it_computes(expression, random_values(0))
+    assert str(assert_prints_what_it_computes(expression, random_values(0))) == with_inverse(text)
 
 
 def random_expression(rng):
@@ -143,8 +143,7 @@ def test_random_derivatives_print_what_they_compute(seed):
         jacobian([vector, matrix][seed % 2], [W, x, s][seed % 3], **loose),
         T.Rop(vector, [x, A], [v, B]),
     ]:
-        assert_prints_what_it_computes(expression, values)
-        assert "scan" not in str(formula(expression))
+        assert "scan" not in str(assert_prints_what_it_computes(expression, values))
 
 
 @pytest.mark.parametrize("seed", range(20))

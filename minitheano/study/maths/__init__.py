@@ -3,14 +3,18 @@ r"""From a graph to mathematics that a person can read. `theano.formula` starts 
 The work has two halves. First the graph is translated, node by node, into *terms*: sums, products
 and calls, simplified as they are built. Then the terms are written as text or as LaTeX.
 
-Take the gradient of `(x ** 2).mean()` by the vector x. Its graph is about
-`fill(x ** 2, 1 / len(x)) * 2 * x ** (2 - 1)`. For each node, a table gives the rule of its op:
+Take the gradient of `(x ** 2).mean()` by the vector x. Leaving out a cast and one more fill, its
+graph is `fill(x ** 2, 1 / (x ** 2).shape[0]) * 2 * x ** (2 - 1)`. For each node, a table gives the
+rule of its op, and the rule builds a term from the terms of the node's inputs:
 
-    node              what its rule does                            term
-    fill(..., 1 / n)  drops the fill, since broadcasting implies it 1 / len(x)
-    ... * 2           multiplies, which gathers the numbers         2 / len(x)
-    x ** (2 - 1)      works out the exponent                        x
-    ... * ...         multiplies                                    2 * x / len(x)
+    node                 what its rule does                            term
+    (x ** 2).shape[0]    finds a plainer array with that length        len(x)
+    1 / ...              gives that term the exponent -1               1 / len(x)
+    fill(x ** 2, ...)    drops the fill, which broadcasting implies    1 / len(x)
+    ... * 2              multiplies the coefficients                   2 / len(x)
+    2 - 1                adds like terms                               1
+    x ** ...             multiplies the exponents                      x
+    ... * ...            joins the two products                        2 * x / len(x)
 
 The last term is a `Product` with the coefficient 2 and the powers {x: 1, len(x): -1}. `Plain`
 writes it as `2 * x / len(x)`, and `Latex` as `\frac{2}{N}\,x`.
@@ -28,6 +32,7 @@ The files, in the order in which to read them:
     writer.py       `Formula`, which lays out the lines and names the repeated parts
     plain.py        terms as text, with a table for particular ops in calls.py
     latex.py        terms as LaTeX, with a table for particular ops in latex_calls.py
+    latex_names.py  the user's names in LaTeX
 
 An op that is in none of the tables is written as an ordinary call, such as `sort(x)`.
 """
