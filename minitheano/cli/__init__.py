@@ -15,7 +15,7 @@ from minitheano.legacy.scripts import run_script
 def main(argv: Sequence[str] | None = None) -> None:
     try:
         try:
-            _obey(argv)
+            _dispatch(argv)
         finally:
             sys.stdout.flush()
     except BrokenPipeError:  # a reader such as `head` has seen enough
@@ -23,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(1)
 
 
-def _obey(argv: Sequence[str] | None) -> None:
+def _dispatch(argv: Sequence[str] | None) -> None:
     parser = argparse.ArgumentParser("minitheano", description="Theano's tutorials, on NumPy.")
     parser.add_argument("--version", action="version", version=f"minitheano {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)

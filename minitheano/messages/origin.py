@@ -4,7 +4,7 @@ import linecache
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
@@ -30,6 +30,16 @@ _scope: ContextVar[tuple[str, ...]] = ContextVar("scope", default=())
 _inherited: ContextVar[Origin | None] = ContextVar("inherited", default=None)
 
 
+@contextmanager
+def holding(variable: ContextVar[Any], value: Any) -> Iterator[Any]:
+    """Set a context variable to `value` for the length of a `with` block."""
+    token = variable.set(value)
+    try:
+        yield value
+    finally:
+        variable.reset(token)
+
+
 def current_origin() -> Origin:
     """The origin of a node built now: the innermost line that is not minitheano's own."""
     if inherited := _inherited.get():
@@ -52,21 +62,13 @@ def name_scope(name: str) -> Iterator[None]:
     ...     T.tanh(T.vector()).scope
     ('layer',)
     """
-    token = _scope.set((*_scope.get(), str(name)))
-    try:
+    with holding(_scope, (*_scope.get(), str(name))):
         yield
-    finally:
-        _scope.reset(token)
 
 
-@contextmanager
-def inheriting(origin: Origin) -> Iterator[None]:
+def inheriting(origin: Origin) -> AbstractContextManager[Any]:
     """Credit the nodes built inside the block to `origin`: for gradients and rewrites."""
-    token = _inherited.set(origin)
-    try:
-        yield
-    finally:
-        _inherited.reset(token)
+    return holding(_inherited, origin)
 
 
 def node_from(origin: Origin, op: Op, inputs: Iterable[Variable], types: Any = None) -> Apply:

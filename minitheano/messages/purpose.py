@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from enum import Enum
 
 from minitheano.graph.node import Apply
+from minitheano.messages.origin import holding
 
 
 class Purpose(Enum):
@@ -26,22 +27,16 @@ _collections: ContextVar[tuple[set[Apply], ...]] = ContextVar("collections", def
 @contextmanager
 def building_for(new: Purpose) -> Iterator[None]:
     """Whatever a working copy builds in its turn is a working copy too."""
-    token = purpose.set(Purpose.OWN if purpose.get() is Purpose.OWN else new)
-    try:
+    with holding(purpose, Purpose.OWN if purpose.get() is Purpose.OWN else new):
         yield
-    finally:
-        purpose.reset(token)
 
 
 @contextmanager
 def collecting_nodes() -> Iterator[set[Apply]]:
     """Gives a set, which receives each node that is built inside the block."""
     nodes: set[Apply] = set()
-    token = _collections.set((*_collections.get(), nodes))
-    try:
+    with holding(_collections, (*_collections.get(), nodes)):
         yield nodes
-    finally:
-        _collections.reset(token)
 
 
 def collect(node: Apply) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from minitheano.graph import arithmetic as basic
 from minitheano.graph.elementwise import Elementwise
-from minitheano.ops.elementwise import arithmetic, functions, logic, quantiles, special
+from minitheano.ops.elementwise import arithmetic, functions, logic, special
 from minitheano.ops.nnet import activations
 
 # For each op: its operands, what it computes, an example, and the value of that example.
@@ -71,9 +71,9 @@ _OPS: dict[Elementwise, tuple[str, str, str, float]] = {
     functions.arctanh: ("x", "the inverse of tanh, for |x| < 1", "arctanh(np.tanh(2))", 2.0),
     special.erf: ("x", "2 / √π times the integral of exp(-t²) from 0 to x", "erf(np.inf)", 1.0),
     special.erfc: ("x", "1 - erf(x), accurately for a large x too", "erfc(0.0)", 1.0),
-    quantiles.erfinv: ("x", "the y with erf(y) = x", "erfinv(T.erf(0.5))", 0.5),
-    quantiles.erfcinv: ("x", "the y with erfc(y) = x", "erfcinv(T.erfc(9.0))", 9.0),
-    quantiles.erfcx: ("x", "exp(x²) erfc(x), which does not underflow", "erfcx(100.0)", 0.0056),
+    special.erfinv: ("x", "the y with erf(y) = x", "erfinv(T.erf(0.5))", 0.5),
+    special.erfcinv: ("x", "the y with erfc(y) = x", "erfcinv(T.erfc(9.0))", 9.0),
+    special.erfcx: ("x", "exp(x²) erfc(x), which does not underflow", "erfcx(100.0)", 0.0056),
     special.gamma: ("x", "Γ(x), which for a whole number is (x - 1)!", "gamma(5.0)", 24.0),
     special.gammaln: ("x", "log |Γ(x)|, even where Γ(x) overflows", "gammaln(2.0)", 0.0),
     special.xlogx: ("x", "x * log(x), or 0 where x is 0", "xlogx.xlogx(0.0)", 0.0),
@@ -97,17 +97,6 @@ def document_ops() -> None:
     for op, (operands, *_) in _OPS.items():
         parameters = [Parameter(name, Parameter.POSITIONAL_ONLY) for name in operands.split()]
         vars(op).update(__doc__=op_doc(op), __signature__=Signature(parameters))
-
-
-PREFIXES = {"int8": "b", "int16": "w", "int32": "i", "int64": "l", "float32": "f", "float64": "d"}
-KINDS: dict[tuple[int | None, ...], str] = {
-    (): "scalar",
-    (None,): "vector",
-    (None, None): "matrix",
-    (1, None): "row",
-    (None, 1): "col",
-    **{(None,) * ndim: f"tensor{ndim}" for ndim in range(3, 8)},
-}
 
 
 def named(function: Callable[..., Any], name: str, doc: str | None) -> Callable[..., Any]:

@@ -18,7 +18,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Op, Refer
 from minitheano.graph.probabilities import Softmax
 from minitheano.graph.products import Dot
-from minitheano.graph.reductions import Argmax, Mean, Reduction, Sum
+from minitheano.graph.reductions import Argmax, Mean, Sum
 from minitheano.graph.shapes import DimShuffle, Fill, Shape
 from minitheano.graph.subscripts import SLOT, Pattern, subscript_text
 from minitheano.graph.types import Array
@@ -28,6 +28,8 @@ from minitheano.messages.origin import node_from
 
 # NumPy's default integer has 32 bits on some platforms, such as Pyodide. Ours always has 64.
 HAS_WIDE_INTEGERS = np.dtype(int) == "int64"
+
+FIRST_INPUT = frozenset({0})  # for the traits below that are sets of positions
 
 
 class Traits:
@@ -39,6 +41,7 @@ class Traits:
     rearranges = False  # each entry of the result is a copy of an entry of the first input
     has_effects = False  # it must run at each call, even on constants: to print, for example
     never_fails = False  # `compute` cannot raise, once the op's `equal_lengths` hold
+    takes_sparse = False  # it accepts a sparse matrix as an operand, although it is no sparse op
     takes_ints = False  # its code can take a length as a Python int, and not only as an int64
 
     def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
@@ -146,13 +149,15 @@ class _Cast(_NeverFails):
 
 
 class _Shape(_NeverFails):
-    shape_only = frozenset({0})
+    takes_sparse = True
+    shape_only = FIRST_INPUT
 
     def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
         return f"np.array({operands[0]}.shape, np.int64)"
 
 
-class _Fill(_Shape):
+class _Fill(_NeverFails):
+    shape_only = FIRST_INPUT
     is_elementwise = True
 
     def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
@@ -168,7 +173,7 @@ def is_all_zero(variable: Variable) -> bool:
 
 
 class _DimShuffle(_NeverFails):
-    view_of = frozenset({0})
+    view_of = FIRST_INPUT
     rearranges = True
 
 
@@ -184,20 +189,25 @@ def narrow_sum(x: Array, axis: Any, keepdims: Any = False) -> Array:
     return np.add.reduce(wide, axis, np.float64, keepdims=keepdims).astype(x.dtype)
 
 
-class _Total(_NeverFails):
+class _Sum(_NeverFails):
     def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
         op, (x,), dtype = node.op, operands, node.inputs[0].dtype
-        assert isinstance(op, Reduction)
-        total = f"np.add.reduce({x}, {op.arguments()})"
-        if isinstance(op, Sum):
-            if "float" not in dtype and not HAS_WIDE_INTEGERS:
-                return None
-            is_narrow = dtype in ("float16", "float32")
-            return f"{refer(narrow_sum, op.name)}({x}, {op.arguments()})" if is_narrow else total
+        assert isinstance(op, Sum)
+        if "float" not in dtype and not HAS_WIDE_INTEGERS:
+            return None
+        adder = refer(narrow_sum, op.name) if dtype in ("float16", "float32") else "np.add.reduce"
+        return f"{adder}({x}, {op.arguments()})"
+
+
+class _Mean(_NeverFails):
+    def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
+        op, (x,), dtype = node.op, operands, node.inputs[0].dtype
+        assert isinstance(op, Mean)
         if "float" in dtype and node.inputs[0].ndim == 1 and node.output.ndim == 0:
             return f"{refer(mean_of_vector, op.name)}({x})"
-        is_simple = dtype == "float64" and len(op.axes) == 1 and x.isidentifier()
-        return f"({total} / {x}.shape[{op.axes[0]}])" if is_simple else None
+        if dtype == "float64" and len(op.axes) == 1 and x.isidentifier():
+            return f"(np.add.reduce({x}, {op.arguments()}) / {x}.shape[{op.axes[0]}])"
+        return None
 
 
 def take_rows(table: Array, rows: Array) -> Array:
@@ -206,7 +216,7 @@ def take_rows(table: Array, rows: Array) -> Array:
 
 
 class _Subtensor(Traits):
-    view_of = frozenset({0})
+    view_of = FIRST_INPUT
     rearranges = True
 
     def can_fail(self, node: Apply) -> bool:
@@ -261,6 +271,8 @@ def picks_rows(x: Variable, pattern: Pattern, indices: Sequence[Variable]) -> bo
 class WriteTraits(Traits):
     """For an op whose result is its first input x, with `x[...]` changed by its second."""
 
+    assignment = "+="  # the Python statement that makes the change
+
     def writer(self, node: Apply) -> Callable[[Array, Any, Array], Array]:
         """The function that makes the change in place. Only an array can repeat an index."""
         if picks_rows(node.inputs[0], pattern_of(node), node.inputs[2:]):
@@ -287,10 +299,9 @@ class WriteTraits(Traits):
 
     def statement_on(self, position: int, node: Apply, *operands: str) -> str | None:
         x, y, *indices = operands
-        is_adding = isinstance(node.op, IncSubtensor)
-        if is_adding and self.writer(node) is not add_at:
+        if self.writer(node) in (add_to_rows, indexing.add_at_each):  # an index may repeat
             return None
-        return f"{x}[{subscript_text(pattern_of(node), indices)}] {'+=' if is_adding else '='} {y}"
+        return f"{x}[{subscript_text(pattern_of(node), indices)}] {self.assignment} {y}"
 
 
 def subscript_code(pattern: Pattern, fillers: Sequence[str]) -> str:
@@ -325,8 +336,8 @@ _TABLE: dict[type[Op], Traits] = {
     Shape: _Shape(),
     Fill: _Fill(),
     DimShuffle: _DimShuffle(),
-    Sum: _Total(),
-    Mean: _Total(),
+    Sum: _Sum(),
+    Mean: _Mean(),
     Argmax: _Argmax(),  # it fails on an empty axis
     Dot: _NeverFails(),
     Softmax: _NeverFails(),

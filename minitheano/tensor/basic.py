@@ -82,13 +82,22 @@ from minitheano.ops.elementwise.identities import identity as tensor_copy
 from minitheano.ops.elementwise.identities import zero_grad as consider_constant
 from minitheano.ops.elementwise.logic import clip, isclose, isinf, isnan, minimum, xor
 from minitheano.ops.elementwise.logic import xor as bitwise_xor
-from minitheano.ops.elementwise.quantiles import chi2sf, erfcinv, erfcx, erfinv
-from minitheano.ops.elementwise.special import erf, erfc, gamma, gammaln, psi, tri_gamma
+from minitheano.ops.elementwise.special import (
+    chi2sf,
+    erf,
+    erfc,
+    erfcinv,
+    erfcx,
+    erfinv,
+    gamma,
+    gammaln,
+    psi,
+    tri_gamma,
+)
 from minitheano.ops.leaves.constants import constant
 from minitheano.ops.leaves.inputs import *
 from minitheano.ops.leaves.types import TensorType
-from minitheano.ops.linalg.products import batched_dot, dot, outer, tensordot
-from minitheano.ops.nnet.layers import batched_tensordot
+from minitheano.ops.linalg.products import batched_dot, batched_tensordot, dot, outer, tensordot
 from minitheano.ops.reductions.running import cumprod, cumsum
 from minitheano.ops.reductions.sorting import (
     argsort,

@@ -79,21 +79,25 @@ def test_first_and_second_derivatives(name, data):
     weights = weights_like(smooth(*case.arrays), seed=0)
     directions = [weights_like(array, seed) for seed, array in enumerate(case.arrays, 1)]
 
-    def derivatives(arrays):
+    def grad(cost, inputs):
+        return T.grad(cost, inputs, disconnected_inputs="ignore")
+
+    def graph_for(arrays):
         """Squaring the output makes the adjoint depend on the inputs, even for a linear op."""
         inputs = [variable_for(array) for array in arrays]
         out = T.cast(case.ours(*inputs), "float64")
-        options = {"disconnected_inputs": "ignore"}
-        first = T.grad((weights * out).sum(), inputs, **options)
-        curved = T.grad((weights * out**2).sum(), inputs, **options)
-        slope = sum((g * d).sum() for g, d in zip(curved, directions, strict=True))
-        return inputs, first, slope, T.grad(slope, inputs, **options)
+        curved = grad((weights * out**2).sum(), inputs)
+        return inputs, out, sum((g * d).sum() for g, d in zip(curved, directions, strict=True))
 
-    inputs, first, _, second = derivatives(case.arrays)
-    got_first = compiled(inputs, first)(*case.arrays)
-    got_second = compiled(inputs, second)(*case.arrays)
-    wide_inputs, _, wide_slope, _ = derivatives([array.astype("float64") for array in case.arrays])
-    slope = compiled(wide_inputs, wide_slope)
+    inputs, out, along = graph_for(case.arrays)
+    first, second = grad((weights * out).sum(), inputs), grad(along, inputs)
+    results = compiled(inputs, first + second)(*case.arrays)
+    got_first, got_second = results[: len(inputs)], results[len(inputs) :]
+
+    # Finite differences need float64. They do not need the compiler's passes, which take time.
+    if any(array.dtype != "float64" for array in case.arrays):
+        inputs, _, along = graph_for([array.astype("float64") for array in case.arrays])
+    slope = compiled(inputs, along, mode=minitheano.Mode(optimizer=None))
 
     close = tolerance(*case.arrays, *([np.float32()] if name == "cast" else []))
     for k, array in enumerate(case.arrays):

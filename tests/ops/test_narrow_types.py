@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 import minitheano as theano
 import minitheano.tensor as T
-from minitheano.catalog import CATALOG
+from minitheano.compiler.catalog import CATALOG
 from minitheano.graph.elementwise import Elementwise, result_dtype
 from minitheano.sandbox.rng_mrg import MRG_RandomStreams
 from minitheano.tensor.nnet import abstract_conv, neighbours

@@ -22,7 +22,7 @@ from minitheano.graph.traverse import leaves
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, Variable, as_variable
 from minitheano.legacy.saved.loops import loop
-from minitheano.ops.elementwise import arithmetic, functions, logic, quantiles, special
+from minitheano.ops.elementwise import arithmetic, functions, logic, special
 from minitheano.ops.elementwise.identities import disconnected_grad, identity, zero_grad
 from minitheano.ops.elementwise.probes import Print, grad_clip, grad_scale
 from minitheano.ops.linalg.equations import Cholesky, Solve
@@ -103,7 +103,7 @@ _NAMED_ALIKE = """Add Sub Mul TrueDiv IntDiv Mod Neg Abs Sgn Inv Sqr Sqrt Exp Ex
     Psi TriGamma XlogX XlogY0"""
 _FUNCTIONS = {
     name.replace("_", ""): function
-    for module in (basic, functions, quantiles, special, logic, arithmetic)
+    for module in (basic, functions, special, logic, arithmetic)
     for name, function in vars(module).items()
     if not name.startswith("_")
 }

@@ -12,7 +12,7 @@ They are applied once, while the graph is built, by typing each literal and inse
 there on every op behaves exactly as NumPy does.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -40,8 +40,7 @@ def apply_elementwise(op: Elementwise, operands: Sequence[Operand]) -> Variable:
         if not (is_exact or op.symbol):
             # A function or its rule may compute on one operand alone, as in the x**2 of arctan2's
             # rule, which would wrap in int16. The operators and their rules never do.
-            dtype = np.result_type(*(x.dtype for x in promoted))
-            promoted = [cast(x, dtype) for x in promoted]
+            promoted = in_one_dtype(promoted)
     result = Apply(op, [*fixed, *promoted]).output
     result.weak = all(map(is_mask, operands))
     return result
@@ -74,9 +73,25 @@ def promote(
         dtype = dtype_name(np.result_type(dtype, "int8"))  # for uint64, only float64 is wider
 
     typed = [x if _weak_value(x) is None else _as_operand(x, dtype) for x in operands]
-    if np.result_type(*(x.dtype for x in typed)) == dtype:
+    if common_dtype(typed) == dtype:
         return typed
     return [cast(x, dtype) for x in typed]
+
+
+def as_float(x: Operand) -> Variable:
+    """`x` as a variable of floats. Integers and booleans become floatX."""
+    return promote([x], to_float=True)[0]
+
+
+def common_dtype(variables: Iterable[Variable], *dtypes: str) -> str:
+    """The dtype in which NumPy would combine the variables, and any further `dtypes`."""
+    return np.result_type(*dtypes, *(x.dtype for x in variables)).name
+
+
+def in_one_dtype(variables: Sequence[Variable], *dtypes: str) -> list[Variable]:
+    """The variables, each cast to their `common_dtype`."""
+    dtype = common_dtype(variables, *dtypes)
+    return [cast(x, dtype) for x in variables]
 
 
 def _as_operand(x: Operand, dtype: str | None = None) -> Variable:
@@ -106,7 +121,7 @@ def _with_narrow_masks(operands: list[Operand]) -> list[Operand]:
     if not any(x.dtype == "float32" for x in variables):
         return operands
     masks = [x for x in variables if x.dtype in ("int64", "float64") and is_mask(x)]
-    if not masks or np.result_type(*(x.dtype for x in variables if x not in masks)) != "float32":
+    if not masks or common_dtype(x for x in variables if x not in masks) != "float32":
         return operands
     return [cast(x, "float32") if x in masks else x for x in operands]
 

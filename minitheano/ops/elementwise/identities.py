@@ -8,7 +8,8 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.traits import Traits
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.traits import FIRST_INPUT, Traits
 
 
 class Identity(Op, Traits):
@@ -16,7 +17,7 @@ class Identity(Op, Traits):
 
     name = "identity"
     never_fails = True
-    view_of = frozenset({0})
+    view_of = FIRST_INPUT
     is_elementwise = True
 
     def __call__(self, x: Operand, *others: Operand) -> Variable:
@@ -67,17 +68,12 @@ def checked_labels(labels: Array) -> Array:
     return labels
 
 
-class CheckedLabels(Identity):
+class CheckedLabels(KernelOp, Identity):
     """Class numbers, of which none may be negative. As an index, -1 would be the last class."""
 
     name = "checked_labels"
+    kernel = checked_labels
     never_fails = False
-
-    def compute(self, labels: Array) -> Array:
-        return checked_labels(labels)
-
-    def code(self, node: Apply, refer: Refer, labels: str) -> str:
-        return f"{refer(checked_labels, self.name)}({labels})"
 
 
 def as_labels(labels: Operand) -> Variable:

@@ -1,7 +1,6 @@
 """Ops that pass a value through unchanged, and on the way print it or tamper with its gradient."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -12,14 +11,15 @@ from minitheano.graph.extents import axes_of
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array, Operand
-from minitheano.graph.variables import Variable, as_variable
+from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.arithmetic import mul
 from minitheano.ops.elementwise.identities import Identity, untampered
 from minitheano.ops.elementwise.logic import clip, isnan
-from minitheano.ops.traits import Traits
+from minitheano.ops.kernels import with_parameters
+from minitheano.ops.traits import FIRST_INPUT, Traits
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class GradClip(Identity):
     low: float
     high: float
@@ -30,7 +30,7 @@ class GradClip(Identity):
         return g if untampered.get() else clip(g, self.low, self.high)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class GradScale(Identity):
     """The gradient is multiplied by `factor`, and by any operand after the first."""
 
@@ -42,7 +42,7 @@ class GradScale(Identity):
         return [g if untampered.get() else mul(g, self.factor, *factors), *[None] * len(factors)]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class PartlyRead(Identity):
     """The operand of a log that is taken of all entries, although a loop may read only some.
 
@@ -89,7 +89,7 @@ def print_attributes(x: Array, message: str, attrs: Sequence[str]) -> Array:
     return x
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Print(Op, Traits):
     """`Print("message")(x)` is `x`, and prints it whenever a function computes it.
 
@@ -103,7 +103,7 @@ class Print(Op, Traits):
 
     name = "print"
     has_effects = True
-    view_of = frozenset({0})
+    view_of = FIRST_INPUT
     is_elementwise = True
 
     def __post_init__(self) -> None:
@@ -111,9 +111,6 @@ class Print(Op, Traits):
         object.__setattr__(self, "attrs", tuple(map(str, self.attrs)))
         if unknown := [attr for attr in self.attrs if not hasattr(np.ndarray, attr)]:
             raise AttributeError(f"attrs is a list of an array's attributes, unlike {unknown}.")
-
-    def __call__(self, x: Operand) -> Variable:
-        return super().__call__(as_variable(x))
 
     def infer(self, x: Variable) -> Layout:
         return Layout(x.dtype, axes_of(x))

@@ -1,17 +1,18 @@
 """Functions from statistics: the error and gamma functions, which SciPy computes, and x log x."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
 from minitheano.graph.arithmetic import eq, exp, log, switch
 from minitheano.graph.extents import axes_of
+from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable
-from minitheano.ops.elementwise.dtypes import promote
-from minitheano.ops.kernels import KernelOp
+from minitheano.ops.elementwise.dtypes import as_float
+from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.traits import TrustedElementwise
 
 
@@ -65,7 +66,7 @@ gammaln = TrustedElementwise("gammaln", log_gamma, lambda g, out, x: g * psi(x))
 gamma = TrustedElementwise("gamma", gamma_function, lambda g, out, x: g * out * psi(x))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Polygamma(KernelOp):
     order: int
 
@@ -90,7 +91,7 @@ def psi(x: Operand) -> Variable:
     >>> (T.psi(3.0) - T.psi(2.0)).eval()  # psi(x + 1) - psi(x) is 1 / x
     array(0.5)
     """
-    return Polygamma(0)(*promote([x], to_float=True))
+    return Polygamma(0)(as_float(x))
 
 
 def tri_gamma(x: Operand) -> Variable:
@@ -99,4 +100,58 @@ def tri_gamma(x: Operand) -> Variable:
     >>> (T.tri_gamma(1.0) * 6 / np.pi**2).eval()
     array(1.)
     """
-    return Polygamma(1)(*promote([x], to_float=True))
+    return Polygamma(1)(as_float(x))
+
+
+# The inverses of the error functions, and the tails of the normal and χ² distributions.
+
+
+def inverse_error(x: Array) -> Array:
+    return from_scipy("erfinv", x)
+
+
+def inverse_complement(x: Array) -> Array:
+    return from_scipy("erfcinv", x)
+
+
+def scaled_complement(x: Array) -> Array:
+    return from_scipy("erfcx", x)
+
+
+erfinv = TrustedElementwise("erfinv", inverse_error, lambda g, y, x: g * exp(y * y) / ERF_SLOPE)
+erfcinv = TrustedElementwise(
+    "erfcinv", inverse_complement, lambda g, y, x: -g * exp(y * y) / ERF_SLOPE
+)
+erfcx = TrustedElementwise("erfcx", scaled_complement, lambda g, y, x: g * (2 * x * y - ERF_SLOPE))
+
+
+def chi_squared_tail(x: Array, k: Array) -> Array:
+    return from_scipy("chdtrc", k, np.maximum(x, 0).astype(np.result_type(x, k)))
+
+
+def _minus_density(g: Variable, out: Variable, x: Variable, k: Variable) -> Gradients:
+    density = exp(xlogy0(k / 2 - 1, x / 2) - x / 2 - gammaln(k / 2)) / 2
+    return switch(x < 0, 0, -g * density), None
+
+
+class _SlopeByFirst(TrustedElementwise):
+    """Asking for the gradient by its second operand is an error, where None would mean zero."""
+
+    def pullback(
+        self, node: Apply, adjoints: Sequence[Variable], wanted: Sequence[bool]
+    ) -> Gradients:
+        if wanted[1]:
+            raise NotImplementedError(f"{self.name} has no gradient by its second operand.")
+        return self.grad(adjoints[0], node.output, *node.inputs)
+
+
+_tail = _SlopeByFirst("chi2sf", chi_squared_tail, _minus_density)
+
+
+def chi2sf(x: Operand, k: Operand) -> Variable:
+    """The chance that a χ² variable with k degrees of freedom exceeds x.
+
+    >>> print(T.chi2sf(3.84, 1).eval().round(3))
+    0.05
+    """
+    return _tail(x, k)

@@ -10,7 +10,6 @@ from minitheano.graph.shapes import normalise_axis
 from minitheano.graph.types import Array, dtype_name
 from minitheano.graph.values import as_numbers
 from minitheano.graph.variables import Constant, Variable
-from minitheano.ops.sparse.types import is_sparse
 from minitheano.settings import config
 
 
@@ -53,21 +52,6 @@ def constant(
     return variable
 
 
-def make_variable(x: Any) -> Variable:
-    """A variable for something that is not one. A list that holds variables is stacked."""
-    if isinstance(x, dict):
-        raise TypeError("Expected numbers, but got a dict. Write outputs, updates = scan(...).")
-    if _holds_variables(x):
-        from minitheano.ops.shapes.joining import stack  # that module is built on this one
-
-        return stack(x)
-    if is_sparse(x):
-        from minitheano.ops.sparse.functions import as_sparse_variable  # and so is this
-
-        return as_sparse_variable(x)
-    return constant(x)
-
-
 def known_axis(axis: Any, ndim: int, x: object) -> int:
     """`axis`, which may be a constant, counted from the front of the `ndim` axes of `x`."""
     if isinstance(axis, Variable) and not isinstance(axis, Constant):
@@ -91,9 +75,3 @@ def note_narrowing(x: Constant, dtypes: Iterable[str]) -> None:
     narrower = {dtype for dtype in dtypes if "int" in dtype and not np.can_cast(x.dtype, dtype)}
     if narrower:
         x.narrowed_to = tuple(sorted({*x.narrowed_to, *narrower}))
-
-
-def _holds_variables(x: object) -> bool:
-    if isinstance(x, list | tuple):
-        return any(isinstance(item, Variable) or _holds_variables(item) for item in x)
-    return False

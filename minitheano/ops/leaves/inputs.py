@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from minitheano.graph.values import matrix, scalar, vector
 from minitheano.graph.variables import Variable
-from minitheano.ops.help import KINDS, PREFIXES, named
+from minitheano.ops.help import named
 from minitheano.ops.leaves.types import TensorType
+
+_PREFIXES = {"int8": "b", "int16": "w", "int32": "i", "int64": "l", "float32": "f", "float64": "d"}
 
 
 def tensor(dtype: Any, broadcastable: tuple[bool, ...], name: str | None = None) -> Variable:
@@ -22,11 +24,12 @@ def tensor(dtype: Any, broadcastable: tuple[bool, ...], name: str | None = None)
     return TensorType(dtype, broadcastable)(name)
 
 
-def _any_dtype(*broadcastable: bool) -> Callable[..., Variable]:
+def _any_dtype(kind: str, broadcastable: tuple[bool, ...]) -> Callable[..., Variable]:
+    """Make a function such as `row`, which declares an input of any dtype."""
+
     def declare(name: str | None = None, dtype: Any = None) -> Variable:
         return tensor(dtype, broadcastable, name)
 
-    kind = KINDS[TensorType("float64", broadcastable).shape]
     doc = f"""Declare an input: a {kind}. Without a `dtype` it is a float.
 
     >>> T.{kind}("x").broadcastable
@@ -38,7 +41,7 @@ def _any_dtype(*broadcastable: bool) -> Callable[..., Variable]:
 def _each_dtype(declare: Callable[..., Variable]) -> list[TensorType]:
     """For `matrix`, the types `bmatrix`, `wmatrix` and so on. Calling a type declares an input."""
     kind, shape = declare.__name__, declare().type.shape
-    types = [TensorType(dtype, name=PREFIXES[dtype] + kind, shape=shape) for dtype in PREFIXES]
+    types = [TensorType(dtype, name=_PREFIXES[dtype] + kind, shape=shape) for dtype in _PREFIXES]
     for type in types:
         type.__doc__ = (
             f"{type.name}(name=None) declares an input: a {kind} of dtype {type.dtype}.\n\n"
@@ -47,8 +50,10 @@ def _each_dtype(declare: Callable[..., Variable]) -> list[TensorType]:
     return types
 
 
-def _plurals(*declarers: Callable[..., Variable]) -> list[Callable[..., Any]]:
-    return [_plural(declare) for declare in declarers]
+def _plurals(declare: Callable[..., Variable]) -> list[Callable[..., Any]]:
+    """For `row`, the functions `rows`, `brows`, `irows`, `lrows`, `frows` and `drows`."""
+    typed: list[Any] = [type for type in _each_dtype(declare) if type.dtype != "int16"]
+    return [_plural(singular) for singular in [declare, *typed]]
 
 
 def _plural(declare: Callable[..., Variable]) -> Callable[..., Any]:
@@ -72,52 +77,42 @@ def _plural(declare: Callable[..., Variable]) -> Callable[..., Any]:
 
 
 bscalar, wscalar, iscalar, lscalar, fscalar, dscalar = _each_dtype(scalar)
-scalars, fscalars, dscalars = _plurals(scalar, fscalar, dscalar)
-bscalars, iscalars, lscalars = _plurals(bscalar, iscalar, lscalar)
+scalars, bscalars, iscalars, lscalars, fscalars, dscalars = _plurals(scalar)
 
 bvector, wvector, ivector, lvector, fvector, dvector = _each_dtype(vector)
-vectors, fvectors, dvectors = _plurals(vector, fvector, dvector)
-bvectors, ivectors, lvectors = _plurals(bvector, ivector, lvector)
+vectors, bvectors, ivectors, lvectors, fvectors, dvectors = _plurals(vector)
 
 bmatrix, wmatrix, imatrix, lmatrix, fmatrix, dmatrix = _each_dtype(matrix)
-matrices, fmatrices, dmatrices = _plurals(matrix, fmatrix, dmatrix)
-bmatrices, imatrices, lmatrices = _plurals(bmatrix, imatrix, lmatrix)
+matrices, bmatrices, imatrices, lmatrices, fmatrices, dmatrices = _plurals(matrix)
 
-row = _any_dtype(True, False)
+row = _any_dtype("row", (True, False))
 brow, wrow, irow, lrow, frow, drow = _each_dtype(row)
-rows, frows, drows = _plurals(row, frow, drow)
-brows, irows, lrows = _plurals(brow, irow, lrow)
+rows, brows, irows, lrows, frows, drows = _plurals(row)
 
-col = _any_dtype(False, True)
+col = _any_dtype("col", (False, True))
 bcol, wcol, icol, lcol, fcol, dcol = _each_dtype(col)
-cols, fcols, dcols = _plurals(col, fcol, dcol)
-bcols, icols, lcols = _plurals(bcol, icol, lcol)
+cols, bcols, icols, lcols, fcols, dcols = _plurals(col)
 
-tensor3 = _any_dtype(False, False, False)
+tensor3 = _any_dtype("tensor3", (False,) * 3)
 btensor3, wtensor3, itensor3, ltensor3, ftensor3, dtensor3 = _each_dtype(tensor3)
-tensor3s, ftensor3s, dtensor3s = _plurals(tensor3, ftensor3, dtensor3)
-btensor3s, itensor3s, ltensor3s = _plurals(btensor3, itensor3, ltensor3)
+tensor3s, btensor3s, itensor3s, ltensor3s, ftensor3s, dtensor3s = _plurals(tensor3)
 
-tensor4 = _any_dtype(False, False, False, False)
+tensor4 = _any_dtype("tensor4", (False,) * 4)
 btensor4, wtensor4, itensor4, ltensor4, ftensor4, dtensor4 = _each_dtype(tensor4)
-tensor4s, ftensor4s, dtensor4s = _plurals(tensor4, ftensor4, dtensor4)
-btensor4s, itensor4s, ltensor4s = _plurals(btensor4, itensor4, ltensor4)
+tensor4s, btensor4s, itensor4s, ltensor4s, ftensor4s, dtensor4s = _plurals(tensor4)
 
-tensor5 = _any_dtype(False, False, False, False, False)
+tensor5 = _any_dtype("tensor5", (False,) * 5)
 btensor5, wtensor5, itensor5, ltensor5, ftensor5, dtensor5 = _each_dtype(tensor5)
-tensor5s, ftensor5s, dtensor5s = _plurals(tensor5, ftensor5, dtensor5)
-btensor5s, itensor5s, ltensor5s = _plurals(btensor5, itensor5, ltensor5)
+tensor5s, btensor5s, itensor5s, ltensor5s, ftensor5s, dtensor5s = _plurals(tensor5)
 
-tensor6 = _any_dtype(*[False] * 6)
+tensor6 = _any_dtype("tensor6", (False,) * 6)
 btensor6, wtensor6, itensor6, ltensor6, ftensor6, dtensor6 = _each_dtype(tensor6)
-tensor6s, ftensor6s, dtensor6s = _plurals(tensor6, ftensor6, dtensor6)
-btensor6s, itensor6s, ltensor6s = _plurals(btensor6, itensor6, ltensor6)
+tensor6s, btensor6s, itensor6s, ltensor6s, ftensor6s, dtensor6s = _plurals(tensor6)
 
-tensor7 = _any_dtype(*[False] * 7)
+tensor7 = _any_dtype("tensor7", (False,) * 7)
 btensor7, wtensor7, itensor7, ltensor7, ftensor7, dtensor7 = _each_dtype(tensor7)
-tensor7s, ftensor7s, dtensor7s = _plurals(tensor7, ftensor7, dtensor7)
-btensor7s, itensor7s, ltensor7s = _plurals(btensor7, itensor7, ltensor7)
+tensor7s, btensor7s, itensor7s, ltensor7s, ftensor7s, dtensor7s = _plurals(tensor7)
 
 if not TYPE_CHECKING:  # `T` takes the declarers alone
-    _TOOLS = {"TYPE_CHECKING", "Any", "Callable", "KINDS", "PREFIXES", "named"}
+    _TOOLS = {"TYPE_CHECKING", "Any", "Callable", "named"}
     __all__ = [name for name in globals().keys() - _TOOLS if not name.startswith("_")]

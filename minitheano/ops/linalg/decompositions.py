@@ -4,44 +4,26 @@ An op with several results has a `pullback` in place of a `grad`. It receives an
 result, or None for a result that the cost does not use.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from minitheano.graph.arithmetic import switch
-from minitheano.graph.elementwise import cast
-from minitheano.graph.extents import Axis, Extent
+from minitheano.graph.extents import Axis
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable
-from minitheano.ops.elementwise.dtypes import promote
-from minitheano.ops.kernels import KernelOp
-from minitheano.ops.linalg.matrices import matrix_dot, solve
+from minitheano.ops.arguments import check_choice
+from minitheano.ops.kernels import with_parameters
+from minitheano.ops.linalg.matrices import OnMatrix, matrix_dot, solve
 from minitheano.ops.shapes.creation import eye
-from minitheano.ops.shapes.diagonals import diag, tril, triu
+from minitheano.ops.shapes.diagonals import diag, mirrored, tril, triu
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.shapes.joining import concatenate
 
 Adjoints: TypeAlias = Sequence[Variable | None]
-
-
-class OnMatrix(KernelOp):
-    """It takes one matrix, as float32 or float64, and gives one result or a list of them."""
-
-    is_square = False
-
-    def __call__(self, a: Operand) -> Any:
-        (a,) = promote([a], to_float=True)
-        if a.ndim != 2:
-            raise TypeError(f"{self.name} takes a matrix, but {a} is {a.type}.")
-        results = Apply(self, [cast(a, np.result_type("float32", a.dtype))]).outputs
-        return results[0] if len(results) == 1 else list(results)
-
-    def equal_lengths(self, a: Variable) -> Iterable[tuple[Extent, Extent]]:
-        return [(Axis(a, 0), Axis(a, 1))] if self.is_square else []
 
 
 def _over_gaps(m: Variable, w: Variable) -> Variable:
@@ -71,7 +53,6 @@ class Eig(OnMatrix):
 
     name = "eig"
     kernel: ClassVar[Any] = real_eig
-    is_square = True
 
     def infer(self, a: Variable) -> list[Layout]:
         return [Layout(a.dtype, (Axis(a, 0),) * ndim) for ndim in (1, 2)]
@@ -86,11 +67,7 @@ class Eig(OnMatrix):
         return solve(v.T, to_p @ v.T)
 
 
-def symmetric_eig(a: Array, UPLO: Any) -> Array:
-    return np.linalg.eigh(a, UPLO)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Eigh(Eig):
     """The op behind `eigh`. It reads the lower triangle, or with "U" the upper one.
 
@@ -102,11 +79,10 @@ class Eigh(Eig):
     UPLO: str = "L"
 
     name = "eigh"
-    kernel = symmetric_eig
+    kernel = np.linalg.eigh
 
     def __post_init__(self) -> None:
-        if self.UPLO not in ("L", "U"):
-            raise ValueError(f"UPLO is 'L' or 'U', not {self.UPLO!r}.")
+        check_choice("UPLO", self.UPLO, ("L", "U"))
 
     def pullback(self, node: Apply, adjoints: Adjoints, wanted: Sequence[bool]) -> Gradients:
         """As for `Eig`, with V⁻¹ = Vᵀ. An entry that is read also stands for its mirror image."""
@@ -119,11 +95,7 @@ class Eigh(Eig):
         )
 
 
-def singular_values(a: Array, full_matrices: bool, compute_uv: Any) -> Array:
-    return np.linalg.svd(a, full_matrices, compute_uv)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class SVD(OnMatrix):
     """The op behind `svd`.
 
@@ -135,7 +107,8 @@ class SVD(OnMatrix):
     compute_uv: bool = True
 
     name = "svd"
-    kernel = singular_values
+    kernel = np.linalg.svd
+    is_square = False
 
     def infer(self, a: Variable) -> list[Layout]:
         shapes = [(Axis(a, 0), None), (None,), (None, Axis(a, 1))] if self.compute_uv else [(None,)]
@@ -161,16 +134,13 @@ def _through_vectors(u: Variable, s: Variable, to_u: Variable) -> Variable:
     return u @ _over_gaps(within - within.T, s * s) * s + (to_u - u @ within) / s
 
 
-def orthogonal_triangular(a: Array, mode: Any) -> Array:
-    return np.linalg.qr(a, mode)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class QR(OnMatrix):
     mode: str
 
     name = "qr"
-    kernel = orthogonal_triangular
+    kernel = np.linalg.qr
+    is_square = False
 
     def infer(self, a: Variable) -> list[Layout]:
         rows, columns = Axis(a, 0), Axis(a, 1)
@@ -190,7 +160,7 @@ class QR(OnMatrix):
         k = q.shape[1]
         to_q += a[:, k:] @ to_r[:, k:].T
         m = r[:, :k] @ to_r[:, :k].T - to_q.T @ q
-        to_first = solve(r[:, :k], (to_q + q @ (tril(m) + tril(m, -1).T)).T).T
+        to_first = solve(r[:, :k], (to_q + q @ mirrored(m)).T).T
         return concatenate([to_first, q @ to_r[:, k:]], axis=1)
 
 
@@ -224,6 +194,5 @@ def qr(a: Operand, mode: str = "reduced") -> Any:
     >>> R.eval()
     array([[-5.]])
     """
-    if mode not in ("reduced", "complete", "r", "raw"):
-        raise ValueError(f"mode is 'reduced', 'complete', 'r' or 'raw', not {mode!r}.")
+    check_choice("mode", mode, ("reduced", "complete", "r", "raw"))
     return QR("reduced")(a)[1] if mode == "r" else QR(mode)(a)

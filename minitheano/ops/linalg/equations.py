@@ -7,24 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from minitheano.graph.extents import axes_of
-from minitheano.graph.node import Apply
-from minitheano.graph.op import Gradients, Layout, Refer
+from minitheano.graph.op import Gradients, Layout
 from minitheano.graph.shapes import dimshuffle
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.arguments import check_choice, other_axes
 from minitheano.ops.linalg import matrices
-from minitheano.ops.linalg.decompositions import Eigh, OnMatrix
-from minitheano.ops.linalg.matrices import matrix_dot, matrix_inverse, solve
+from minitheano.ops.linalg.decompositions import Eigh
+from minitheano.ops.linalg.matrices import OnMatrix, matrix_dot, matrix_inverse, solve
 from minitheano.ops.linalg.products import tensordot
 from minitheano.ops.shapes.broadcasting import lengths_of
-from minitheano.ops.shapes.diagonals import tril
+from minitheano.ops.shapes.diagonals import mirrored
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.shapes.joining import concatenate
 from minitheano.ops.shapes.reshaping import reshape, swapaxes
-
-
-def pseudo_inverse(a: Array) -> Array:
-    return np.linalg.pinv(a)
 
 
 class MatrixPinv(OnMatrix):
@@ -35,7 +31,8 @@ class MatrixPinv(OnMatrix):
     """
 
     name = "pinv"
-    kernel = pseudo_inverse
+    kernel = np.linalg.pinv
+    is_square = False
 
     def infer(self, a: Variable) -> Layout:
         return Layout(a.dtype, axes_of(a)[::-1])
@@ -61,10 +58,6 @@ class Expm(OnMatrix):
 
     name = "expm"
     kernel = matrix_exponential
-    is_square = True
-
-    def infer(self, a: Variable) -> Layout:
-        return Layout(a.dtype, axes_of(a))
 
     def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
         """The top right block of exp([[A, E], [0, A]]) is the slope of exp at A, along E."""
@@ -85,12 +78,7 @@ def cholesky_or_nan(a: Array) -> Array:
 
 class CholeskyOrNan(matrices.Cholesky):
     name = "cholesky_or_nan"
-
-    def compute(self, a: Array) -> Array:
-        return cholesky_or_nan(a)
-
-    def code(self, node: Apply, refer: Refer, a: str) -> str:
-        return f"{refer(cholesky_or_nan, self.name)}({a})"
+    kernel = cholesky_or_nan
 
 
 @dataclass(frozen=True)
@@ -107,8 +95,7 @@ class Cholesky:
     on_error: str = "raise"
 
     def __post_init__(self) -> None:
-        if self.on_error not in ("raise", "nan"):
-            raise ValueError(f"on_error is 'raise' or 'nan', not {self.on_error!r}.")
+        check_choice("on_error", self.on_error, ("raise", "nan"))
 
     def __call__(self, x: Operand) -> Variable:
         factor = CholeskyOrNan() if self.on_error == "nan" else matrices.cholesky
@@ -138,8 +125,7 @@ class Solve:
     overwrite_b: bool = False
 
     def __post_init__(self) -> None:
-        if self.A_structure not in _SOLVERS:
-            raise ValueError(f"A_structure is one of {list(_SOLVERS)}, not {self.A_structure!r}.")
+        check_choice("A_structure", self.A_structure, _SOLVERS)
 
     def __call__(self, A: Operand, b: Operand) -> Variable:
         return _SOLVERS[self.A_structure](A, b)
@@ -156,7 +142,7 @@ def eigvalsh(a: Operand, b: Operand, lower: bool = True) -> Variable:
     a = as_variable(a) if lower else as_variable(a).T
     if b is not None:
         root = matrices.cholesky(b if lower else as_variable(b).T)
-        a = solve(root, solve(root, tril(a) + tril(a, -1).T).T)
+        a = solve(root, solve(root, mirrored(a)).T)
     return Eigh()(a)[0]
 
 
@@ -199,6 +185,6 @@ def tensorsolve(a: Operand, b: Operand, axes: tuple[int, ...] | None = None) -> 
     """
     a, b = as_variable(a), as_variable(b)
     if axes:
-        a = dimshuffle(a, [*(k for k in range(a.ndim) if k not in axes), *axes])
+        a = dimshuffle(a, [*other_axes(a, axes), *axes])
     unknowns = lengths_of(a)[b.ndim :]
     return reshape(solve(reshape(a, [-1, math.prod(unknowns)]), b.flatten()), unknowns)

@@ -9,11 +9,11 @@ import numpy as np
 
 from minitheano.graph.arithmetic import eq, switch
 from minitheano.graph.elementwise import cast
-from minitheano.graph.extents import axes_of
-from minitheano.graph.op import Gradients, Layout
+from minitheano.graph.op import Gradients
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable
-from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.arguments import check_choice
+from minitheano.ops.elementwise.dtypes import as_float
 from minitheano.ops.elementwise.functions import sqrt
 from minitheano.ops.kernels import KernelOp
 from minitheano.ops.shapes.broadcasting import lengths_of
@@ -34,9 +34,6 @@ class Fourier(KernelOp):
     name = "fourier"
     kernel = fourier_of_pairs
 
-    def infer(self, pairs: Variable) -> Layout:
-        return Layout(pairs.dtype, axes_of(pairs))
-
     def grad(self, g: Variable, out: Variable, pairs: Variable) -> Gradients:
         return _backwards(g)
 
@@ -47,11 +44,10 @@ def _backwards(pairs: Variable) -> Variable:
 
 
 def _checked(inp: Operand, least_ndim: int, norm: str | None) -> Variable:
-    (x,) = promote([inp], to_float=True)
+    x = as_float(inp)
     if x.ndim < least_ndim:
         raise TypeError(f"{x} needs {least_ndim} or more axes, of which the first is the batch.")
-    if norm not in (None, "ortho", "no_norm"):
-        raise ValueError(f"norm is None, 'ortho' or 'no_norm', not {norm!r}.")
+    check_choice("norm", norm, (None, "ortho", "no_norm"))
     return x
 
 
@@ -81,8 +77,7 @@ def irfft(inp: Operand, norm: str | None = None, is_odd: bool = False) -> Variab
     array([[3., 1.]])
     """
     half = _checked(inp, 3, norm)
-    if is_odd not in (True, False):
-        raise ValueError(f"is_odd is True or False, not {is_odd!r}.")
+    check_choice("is_odd", is_odd, (True, False))
     *others, kept, _ = lengths_of(half)
     n, k = 2 * (kept - 1) + int(is_odd), arange(kept)[:, None]
     # A frequency counts twice, for its mirror image too, unless it is its own.

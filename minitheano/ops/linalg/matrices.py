@@ -3,53 +3,46 @@
 import operator
 from collections.abc import Iterable
 from functools import reduce
+from typing import Any, ClassVar
 
 import numpy as np
 
 from minitheano.graph.arithmetic import switch
-from minitheano.graph.elementwise import cast
 from minitheano.graph.extents import Axis, Extent, axes_of
 from minitheano.graph.node import Apply
-from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.op import Gradients, Layout, Refer
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.elementwise.dtypes import in_one_dtype, promote
 from minitheano.ops.kernels import KernelOp
 from minitheano.ops.linalg.products import dot, outer
 from minitheano.ops.reductions.kinds import product_of_others
-from minitheano.ops.shapes.broadcasting import Length, patternbroadcast
-from minitheano.ops.shapes.creation import eye, identity_like
+from minitheano.ops.shapes.creation import diagonal_mask, identity_like
 from minitheano.ops.shapes.diagonals import tril, triu
 from minitheano.ops.shapes.reshaping import shape_padaxis, shape_padright
-from minitheano.ops.traits import Traits
 
 
-class _OnSquareMatrix(Op, Traits):
-    """The function of `np.linalg` that is called `function`."""
+class OnMatrix(KernelOp):
+    """An op whose first operand is a matrix. It gives one result, or a list of several.
 
-    function = ""
+    `np.linalg` computes in float32 or float64 only, so the operands are cast to one of those.
+    """
 
-    def __call__(self, *operands: Operand) -> Variable:
-        promoted = promote(operands, to_float=True)
-        if promoted[0].ndim != 2 or any(b.ndim not in (1, 2) for b in promoted):
-            raise TypeError(f"{self.name} takes a matrix, but got {[x.type for x in promoted]}.")
-        dtype = np.result_type("float32", *(x.dtype for x in promoted))
-        return super().__call__(*(cast(x, dtype) for x in promoted))
+    is_square = True  # whether the matrix must be square
 
-    def infer(self, *inputs: Variable) -> Layout:
-        return Layout(inputs[-1].dtype, axes_of(inputs[-1]))
+    def __call__(self, *operands: Operand) -> Any:
+        matrix, *rest = promoted = in_one_dtype(promote(operands, to_float=True), "float32")
+        if matrix.ndim != 2 or any(b.ndim not in (1, 2) for b in rest):
+            found = ", and ".join(f"{x} is {x.type}" for x in promote(operands))
+            raise TypeError(f"{self.name} takes a matrix, but {found}.")
+        results = Apply(self, promoted).outputs
+        return results[0] if len(results) == 1 else list(results)
 
     def equal_lengths(self, a: Variable, *rest: Variable) -> Iterable[tuple[Extent, Extent]]:
-        return [(Axis(a, 1), Axis(x, 0)) for x in (a, *rest)]
-
-    def compute(self, *values: Array) -> Array:
-        return getattr(np.linalg, self.function)(*values)
-
-    def code(self, node: Apply, refer: Refer, *operands: str) -> str:
-        return f"np.linalg.{self.function}({', '.join(operands)})"
+        return [(Axis(a, 1), Axis(x, 0)) for x in (a, *rest) if self.is_square]
 
 
-class MatrixInverse(_OnSquareMatrix):
+class MatrixInverse(OnMatrix):
     """The inverse of a square matrix.
 
     >>> T.nlinalg.matrix_inverse([[1.0, 2.0], [0.0, 1.0]]).eval().tolist()
@@ -57,21 +50,22 @@ class MatrixInverse(_OnSquareMatrix):
     """
 
     name = "matrix_inverse"
-    function = "inv"
+    kernel = np.linalg.inv
 
     def grad(self, g: Variable, inverse: Variable, a: Variable) -> Gradients:
         """A A⁻¹ = I, so d(A⁻¹) = -A⁻¹ dA A⁻¹."""
         return -matrix_dot(inverse.T, g, inverse.T)
 
 
-class Det(_OnSquareMatrix):
+class Det(OnMatrix):
     """The determinant of a square matrix.
 
     >>> T.nlinalg.det([[1.0, 2.0], [3.0, 4.0]]).eval()
     array(-2.)
     """
 
-    name = function = "det"
+    name = "det"
+    kernel = np.linalg.det
 
     def infer(self, a: Variable) -> Layout:
         return Layout(a.dtype, ())
@@ -101,9 +95,6 @@ class Cofactors(KernelOp):
     name = "cofactors"
     kernel = cofactors
 
-    def infer(self, a: Variable) -> Layout:
-        return Layout(a.dtype, axes_of(a))
-
     def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
         """The cofactors in a row do not depend on that row, and are linear in each other one.
 
@@ -111,16 +102,15 @@ class Cofactors(KernelOp):
         row r taken from G, leaving out those of row r. Second derivatives are symmetric, so
         that sum is the share too.
         """
-        is_row = eye(Length(a.ndim - 1)(a), dtype="bool")
-        is_row = shape_padright(patternbroadcast(is_row, a.broadcastable[-2:-1] * 2))
+        is_row = shape_padright(diagonal_mask(a, a.ndim - 2))
         swapped = switch(is_row, shape_padaxis(g, -3), shape_padaxis(a, -3))
         return switch(is_row, 0, self(swapped)).sum(-3)
 
 
-class SignAndLogDet(_OnSquareMatrix):
+class SignAndLogDet(OnMatrix):
     """The vector of the determinant's sign and of the log of its size, which cannot overflow."""
 
-    name = function = "slogdet"
+    name = "slogdet"
 
     def infer(self, a: Variable) -> Layout:
         return Layout(a.dtype, (2,))
@@ -147,14 +137,18 @@ def slogdet(a: Operand) -> tuple[Variable, Variable]:
     return both[0], both[1]
 
 
-class Solve(_OnSquareMatrix):
+class Solve(OnMatrix):
     """`solve(a, b)` is the x for which a x = b.
 
     >>> T.slinalg.solve([[2.0, 0.0], [1.0, 1.0]], [2.0, 3.0]).eval()
     array([1., 2.])
     """
 
-    name = function = "solve"
+    name = "solve"
+    kernel = np.linalg.solve
+
+    def infer(self, a: Variable, b: Variable) -> Layout:
+        return Layout(b.dtype, axes_of(b))
 
     def grad(self, g: Variable, x: Variable, a: Variable, b: Variable) -> Gradients:
         """A x = b, so dx = A⁻¹ (db - dA x)."""
@@ -162,14 +156,15 @@ class Solve(_OnSquareMatrix):
         return -(outer(to_b, x) if x.ndim == 1 else dot(to_b, x.T)), to_b
 
 
-class Cholesky(_OnSquareMatrix):
+class Cholesky(OnMatrix):
     """The lower triangular L with L Lᵀ = A. Only the lower triangle of A is read.
 
     >>> T.slinalg.cholesky([[4.0, 2.0], [2.0, 10.0]]).eval().tolist()
     [[2.0, 0.0], [1.0, 3.0]]
     """
 
-    name = function = "cholesky"
+    name = "cholesky"
+    kernel: ClassVar[Any] = np.linalg.cholesky
 
     def grad(self, g: Variable, lower: Variable, a: Variable) -> Gradients:
         """L⁻¹ dL is the lower triangle of L⁻¹ dA L⁻ᵀ, with its diagonal halved."""

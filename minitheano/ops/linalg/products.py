@@ -1,5 +1,6 @@
 """The relatives of the matrix product, all of which come down to `Dot` or to `MatMul`."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -11,12 +12,14 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.products import Dot
 from minitheano.graph.shapes import dimshuffle
-from minitheano.graph.types import Array, Operand, dtype_name
-from minitheano.graph.variables import Variable
-from minitheano.ops.elementwise.dtypes import promote
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.arguments import other_axes
+from minitheano.ops.elementwise.dtypes import common_dtype, promote
 from minitheano.ops.leaves.constants import known_axis
-from minitheano.ops.shapes.broadcasting import addbroadcast
-from minitheano.ops.shapes.reshaping import flatten, swapaxes
+from minitheano.ops.shapes.broadcasting import addbroadcast, lengths_of
+from minitheano.ops.shapes.reshaping import flatten, reshape, shape_padright, swapaxes
+from minitheano.ops.sparse.functions import structured_dot
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.traits import Traits
 
@@ -33,8 +36,7 @@ class MatMul(Op, Traits):
 
     def infer(self, a: Variable, b: Variable) -> Layout:
         stack = broadcast_shape([axes_of(a)[:-2], axes_of(b)[:-2]])
-        dtype = dtype_name(np.result_type(a.dtype, b.dtype))
-        return Layout(dtype, (*stack, axes_of(a)[-2], axes_of(b)[-1]))
+        return Layout(common_dtype([a, b]), (*stack, axes_of(a)[-2], axes_of(b)[-1]))
 
     def equal_lengths(self, a: Variable, b: Variable) -> Iterable[tuple[Extent, Extent]]:
         yield from broadcast_conditions([axes_of(a)[:-2], axes_of(b)[:-2]])
@@ -60,8 +62,6 @@ def dot(a: Operand, b: Operand) -> Variable:
     [21, 43]
     """
     if is_sparse(a) or is_sparse(b):
-        from minitheano.ops.sparse.functions import structured_dot  # which builds on dense ops
-
         return structured_dot(a, b)
     a, b = promote([a, b])
     if a.ndim == 0 or b.ndim == 0:
@@ -92,8 +92,8 @@ def tensordot(a: Operand, b: Operand, axes: Any = 2) -> Variable:
     paired_a, paired_b = _paired_axes(axes[0], a), _paired_axes(axes[1], b)
     if len(paired_a) != len(paired_b):
         raise ValueError(f"tensordot cannot pair axes {paired_a} of {a} with {paired_b} of {b}.")
-    a = _reorder(a, [axis for axis in range(a.ndim) if axis not in paired_a] + paired_a)
-    b = _reorder(b, paired_b + [axis for axis in range(b.ndim) if axis not in paired_b])
+    a = _reorder(a, other_axes(a, paired_a) + paired_a)
+    b = _reorder(b, paired_b + other_axes(b, paired_b))
     return Dot(len(paired_a))(a, b)
 
 
@@ -122,8 +122,7 @@ def batched_dot(a: Operand, b: Operand) -> Variable:
         a, b = addbroadcast(a, 0), addbroadcast(b, 0)
     if a.ndim == 1 or b.ndim == 1:
         ndim = max(a.ndim, b.ndim)
-        a, b = (dimshuffle(v, [*range(v.ndim), *["x"] * (ndim - v.ndim)]) for v in (a, b))
-        return a * b
+        return shape_padright(a, ndim - a.ndim) * shape_padright(b, ndim - b.ndim)
 
     # Make each side a stack of matrices over (batch, a's other axes, b's other axes). Every a[k]
     # is cut into one-row matrices, unless it is a matrix already, and a vector b[k] is a column.
@@ -134,3 +133,28 @@ def batched_dot(a: Operand, b: Operand) -> Variable:
     rows = a[(..., *[None] * (b.ndim - 2), slice(None))]
     matrices = b[(slice(None), *[None] * (a.ndim - 2), ...)]
     return MatMul()(rows, matrices)[..., 0, :]
+
+
+def batched_tensordot(x: Operand, y: Operand, axes: Any = 2) -> Variable:
+    """`tensordot(x[k], y[k])` for each k. Axis 0 is the batch, and `axes` counts it.
+
+    >>> T.batched_tensordot(T.ones((2, 3, 4)), T.ones((2, 3, 4)), 2).eval()
+    array([12., 12.])
+    """
+    x, y = as_variable(x), as_variable(y)
+    if isinstance(axes, int | np.integer):
+        axes = range(-int(axes), 0), range(1, axes + 1)
+    (left, rows), (right, columns) = _as_matrices(x, axes[0]), _as_matrices(y, axes[1])
+    return reshape(batched_dot(left, right.swapaxes(1, 2)), [lengths_of(x)[0], *rows, *columns])
+
+
+def _as_matrices(x: Variable, axes: Any) -> tuple[Variable, list[Variable]]:
+    """A matrix for each `x[k]`, whose columns are `axes`. Also the lengths that make its rows."""
+    paired = _paired_axes(axes, x)
+    if 0 in paired:
+        raise ValueError(f"Axis 0 of {x} is the batch, and cannot be summed over.")
+    kept = other_axes(x, [0, *paired])
+    lengths = lengths_of(x)
+    rows, columns = ([lengths[axis] for axis in group] for group in (kept, paired))
+    moved = dimshuffle(x, [0, *kept, *paired])
+    return reshape(moved, [lengths[0], math.prod(rows), math.prod(columns)]), rows

@@ -6,7 +6,6 @@ keeps them finite, just as it does when the user writes them out.
 
 from abc import ABC
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,15 +19,15 @@ from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.shapes import fill
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.elementwise.dtypes import as_float, promote
 from minitheano.ops.elementwise.functions import expm1
 from minitheano.ops.elementwise.identities import as_labels
 from minitheano.ops.elementwise.logic import clip
-from minitheano.ops.kernels import KernelOp
+from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.shapes.creation import arange
 from minitheano.ops.shapes.reshaping import shape_padleft
-from minitheano.ops.traits import Traits, TrustedElementwise
+from minitheano.ops.traits import FIRST_INPUT, Traits, TrustedElementwise
 
 
 def logistic(x: Array) -> Array:
@@ -62,7 +61,7 @@ def relu(x: Operand, alpha: Operand = 0) -> Variable:
         return 1.0 * np.maximum(x, 0) + alpha * np.minimum(x, 0)
     if is_python_number(alpha) and alpha == 0:
         return rectify(x)
-    (x,) = promote([x], to_float=True)
+    x = as_float(x)
     return rectify(x) - rectify(-x) * alpha
 
 
@@ -73,6 +72,28 @@ def elu(x: Operand, alpha: Operand = 1) -> Variable:
     array(-0.5)
     """
     return switch(as_variable(x) > 0, x, expm1(x) * alpha)
+
+
+def selu(x: Operand) -> Variable:
+    """The scaled `elu` of Klambauer et al. (2017), which keeps a mean of 0 and a variance of 1.
+
+    >>> T.nnet.selu(1.0).eval().round(4).item()
+    1.0507
+    """
+    return 1.0507009873554805 * elu(x, 1.6732632423543772)
+
+
+def ultra_fast_sigmoid(x: Operand) -> Variable:
+    """Theano's sigmoid without exp: (1 + tanh(x / 2)) / 2, with three simple pieces for the tanh.
+
+    >>> T.nnet.ultra_fast_sigmoid(2.0).eval()
+    array(0.875)
+    """
+    x = as_float(x)
+    t = switch(x < 0, -x, x) / 2
+    far = switch(t < 3, 0.935409070603099 + 0.0458812946797165 * (t - 1.7), 0.99505475368673)
+    height = switch(t >= 1.7, far, 1.5 * t / (1 + t))
+    return (1 + switch(x < 0, -height, height)) / 2
 
 
 def hard_sigmoid(x: Operand) -> Variable:
@@ -90,7 +111,7 @@ def softsign(x: Operand) -> Variable:
     >>> T.nnet.softsign(3.0).eval()
     array(0.75)
     """
-    (z,) = promote([x], to_float=True)
+    z = as_float(x)
     return z / (1 + abs(z))
 
 
@@ -106,7 +127,7 @@ def log_probabilities(z: Array, axis: Any) -> Array:
     return z
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class LogSoftmax(Op, Traits):
     axes: tuple[int, ...]
 
@@ -143,10 +164,7 @@ class LogsToWeigh(KernelOp):
     name = "logs_to_weigh"
     kernel = logs_to_weigh
     never_fails = True
-    view_of = frozenset({0})
-
-    def infer(self, logs: Variable, weights: Variable) -> Layout:
-        return Layout(logs.dtype, axes_of(logs))
+    view_of = FIRST_INPUT
 
     def equal_lengths(self, logs: Variable, weights: Variable) -> Iterable[tuple[Extent, Extent]]:
         return times.equal_lengths(logs, weights)
@@ -190,7 +208,7 @@ def logsoftmax(c: Operand) -> Variable:
 
 
 def _as_rows(scores: Operand, function: str) -> Variable:
-    (z,) = promote([scores], to_float=True)
+    z = as_float(scores)
     if z.ndim == 0:
         raise ValueError(f"{function} needs a vector or a matrix, but {z} is a scalar.")
     return shape_padleft(z, max(2 - z.ndim, 0))

@@ -10,7 +10,6 @@ each filter sees only its own group of channels: the products are then stacks of
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from minitheano.graph.extents import Axis, Extent
 from minitheano.graph.op import Gradients, Layout
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.kernels import KernelOp
+from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.nnet.windows import (
     Grid,
     Ints,
@@ -134,7 +133,7 @@ def border_widths(border: Any, axis: int, span: Any) -> tuple[Any, Any]:
     return border[axis]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Filtering(KernelOp):
     """What the three ops share: how the filters move over the images."""
 

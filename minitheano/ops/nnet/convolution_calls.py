@@ -4,12 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from minitheano.graph.shapes import dimshuffle
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.elementwise.dtypes import in_one_dtype, promote
 from minitheano.ops.nnet.convolution import (
     Convolve,
     ConvolveToFilters,
@@ -287,7 +285,6 @@ def _operands(
 ) -> list[Variable]:
     """The two operands in one dtype."""
     operands = promote([first, second])
-    dtype = np.result_type(*(x.dtype for x in operands))
     for x, rank in zip(operands, ranks or (axes + 2, axes + 2), strict=True):
         if x.ndim != rank:
             raise TypeError(
@@ -295,4 +292,4 @@ def _operands(
                 "to (batch, channels, *pixels), and filters to "
                 f"(filters, {'*places, ' if ranks else ''}channels, *size)."
             )
-    return [x.astype(dtype) for x in operands]
+    return in_one_dtype(operands)

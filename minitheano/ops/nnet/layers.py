@@ -1,9 +1,6 @@
 """Formulas that Theano has for the layers of a network, written with the other ops."""
 
-import math
 from typing import Any
-
-import numpy as np
 
 from minitheano.graph.arithmetic import eq
 from minitheano.graph.elementwise import cast
@@ -11,26 +8,19 @@ from minitheano.graph.reductions import count
 from minitheano.graph.shapes import dimshuffle
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.arguments import other_axes
+from minitheano.ops.elementwise.dtypes import as_float
 from minitheano.ops.elementwise.functions import sqrt
-from minitheano.ops.leaves.constants import known_axis
+from minitheano.ops.elementwise.identities import as_labels
 from minitheano.ops.linalg.products import batched_dot, dot
-from minitheano.ops.nnet.activations import binary_crossentropy, elu, sigmoid, softmax
-from minitheano.ops.nnet.convolution_calls import abstract_conv2d
-from minitheano.ops.reductions.sorting import unique
+from minitheano.ops.nnet.activations import binary_crossentropy, sigmoid, softmax
 from minitheano.ops.reductions.statistics import normalise_axes
-from minitheano.ops.shapes.broadcasting import addbroadcast, lengths_of
+from minitheano.ops.shapes.broadcasting import addbroadcast
+from minitheano.ops.shapes.creation import arange
 from minitheano.ops.shapes.joining import concatenate
+from minitheano.ops.shapes.lengths import widened
+from minitheano.ops.shapes.positions import Unique
 from minitheano.ops.shapes.reshaping import reshape
-
-
-def selu(x: Operand) -> Variable:
-    """The scaled `elu` of Klambauer et al. (2017), which keeps a mean of 0 and a variance of 1.
-
-    >>> T.nnet.selu(1.0).eval().round(4).item()
-    1.0507
-    """
-    return 1.0507009873554805 * elu(x, 1.6732632423543772)
 
 
 def softmax_with_bias(x: Operand, b: Operand) -> Variable:
@@ -42,6 +32,38 @@ def softmax_with_bias(x: Operand, b: Operand) -> Variable:
     return softmax(as_variable(x) + b)
 
 
+def h_softmax(
+    x: Operand,
+    batch_size: Operand,
+    n_outputs: Operand,
+    n_classes: Operand,
+    n_outputs_per_class: Operand,
+    W1: Operand,
+    b1: Operand,
+    W2: Operand,
+    b2: Operand,
+    target: Operand = None,
+) -> Variable:
+    """A softmax in two levels: P(output) = P(its class) P(output | its class).
+
+    The first is softmax(x W1 + b1), and the second is softmax(x W2[class] + b2[class]). With a
+    `target` for each row of x, only its class is computed, and only its probability is given.
+
+    >>> weights = np.zeros((1, 2)), np.zeros(2), np.zeros((2, 1, 2)), np.zeros((2, 2))
+    >>> T.nnet.h_softmax([[1.0]], 1, 4, 2, 2, *weights, target=[3]).eval()
+    array([0.25])
+    """
+    of_class = softmax(dot(x, W1) + b1)
+    if target is None:
+        within = softmax(reshape(dot(x, W2) + b2, [-1, n_outputs_per_class]))
+        joint = of_class[:, :, None] * reshape(within, [batch_size, n_classes, -1])
+        return joint.flatten(2)[:, :n_outputs]
+    classes, places = divmod(widened(as_labels(target)).flatten(), widened(n_outputs_per_class))
+    within = softmax(batched_dot(x, as_variable(W2)[classes]) + as_variable(b2)[classes])
+    rows = arange(batch_size)
+    return of_class[rows, classes] * within[rows, places]
+
+
 def sigmoid_binary_crossentropy(output: Operand, target: Operand) -> Variable:
     """`binary_crossentropy` of the probabilities sigmoid(output).
 
@@ -49,50 +71,6 @@ def sigmoid_binary_crossentropy(output: Operand, target: Operand) -> Variable:
     array(1000.)
     """
     return binary_crossentropy(sigmoid(output), target)
-
-
-def separable_conv2d(
-    input: Operand,
-    depthwise_filters: Operand,
-    pointwise_filters: Operand,
-    num_channels: int,
-    input_shape: Any = None,
-    depthwise_filter_shape: Any = None,
-    pointwise_filter_shape: Any = None,
-    border_mode: Any = "valid",
-    subsample: Any = (1, 1),
-    filter_flip: bool = True,
-    filter_dilation: Any = (1, 1),
-) -> Variable:
-    """Filter each channel alone, as `conv2d` does, and then mix the channels."""
-    options = border_mode, subsample, filter_flip, filter_dilation, num_channels
-    maps = abstract_conv2d(input, depthwise_filters, None, None, *options)
-    return abstract_conv2d(maps, pointwise_filters, filter_flip=filter_flip)
-
-
-def batched_tensordot(x: Operand, y: Operand, axes: Any = 2) -> Variable:
-    """`tensordot(x[k], y[k])` for each k. Axis 0 is the batch, and `axes` counts it.
-
-    >>> T.batched_tensordot(T.ones((2, 3, 4)), T.ones((2, 3, 4)), 2).eval()
-    array([12., 12.])
-    """
-    x, y = as_variable(x), as_variable(y)
-    if isinstance(axes, int | np.integer):
-        axes = range(-int(axes), 0), range(1, axes + 1)
-    (left, rows), (right, columns) = _as_matrices(x, axes[0]), _as_matrices(y, axes[1])
-    return reshape(batched_dot(left, right.swapaxes(1, 2)), [lengths_of(x)[0], *rows, *columns])
-
-
-def _as_matrices(x: Variable, axes: Any) -> tuple[Variable, list[Variable]]:
-    """A matrix for each `x[k]`, whose columns are `axes`. Also the lengths that make its rows."""
-    paired = [known_axis(axis, x.ndim, x) for axis in np.atleast_1d(axes)]
-    if 0 in paired:
-        raise ValueError(f"Axis 0 of {x} is the batch, and cannot be summed over.")
-    kept = [axis for axis in range(1, x.ndim) if axis not in paired]
-    lengths = lengths_of(x)
-    rows, columns = ([lengths[axis] for axis in group] for group in (kept, paired))
-    moved = dimshuffle(x, [0, *kept, *paired])
-    return reshape(moved, [lengths[0], math.prod(rows), math.prod(columns)]), rows
 
 
 def confusion_matrix(actual: Operand, pred: Operand) -> list[Variable]:
@@ -106,7 +84,7 @@ def confusion_matrix(actual: Operand, pred: Operand) -> list[Variable]:
     actual, pred = as_variable(actual), as_variable(pred)
     if (actual.ndim, pred.ndim) != (1, 1):
         raise ValueError(f"confusion_matrix takes two vectors, not {actual.type} and {pred.type}.")
-    classes = unique(concatenate([actual, pred]))
+    classes = Unique()(concatenate([actual, pred]))
     rows, columns = (cast(eq(y[:, None], classes), "int64") for y in (actual, pred))
     return [dot(rows.T, columns), classes]
 
@@ -125,7 +103,7 @@ def batch_normalization(
     >>> T.nnet.bn.batch_normalization(T.constant([1.0, 5.0]), 1, 10, mean=3, std=2).eval()
     array([ 9., 11.])
     """
-    (x,) = promote([inputs], to_float=True)
+    x = as_float(inputs)
     return (x - mean) * (gamma / as_variable(std)) + beta
 
 
@@ -153,7 +131,7 @@ def batch_normalization_train(
             old = _aligned(running, axes, x)
             statistics.append(old + running_average_factor * (current - old))
     if as_variable(gamma).ndim < x.ndim:
-        kept = [axis for axis in range(x.ndim) if axis not in axes]
+        kept = other_axes(x, axes)
         statistics = [dimshuffle(statistic, kept) for statistic in statistics]
     return result, *statistics
 

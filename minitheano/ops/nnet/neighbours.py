@@ -1,6 +1,5 @@
 """Images as a matrix with one patch in each row, and back. It is indexing, so it needs no rule."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,8 @@ import numpy as np
 from minitheano.graph.op import Layout
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.kernels import KernelOp
+from minitheano.ops.arguments import check_choice, with_ndim
+from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import zeros
 from minitheano.ops.shapes.indexing import set_subtensor
@@ -37,7 +37,7 @@ def patch_places(pixels: Array, size: Array, step: Array, mode: str) -> Array:
     return np.where((places >= 0) & (places < pixels), places, -1)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class PatchPlaces(KernelOp):
     """Along one axis, a row with the pixels of each patch. -1 stands for one outside the image."""
 
@@ -47,8 +47,7 @@ class PatchPlaces(KernelOp):
     kernel = patch_places
 
     def infer(self, pixels: Variable, size: Variable, step: Variable) -> Layout:
-        if self.mode not in MODES:
-            raise ValueError(f"mode is one of {MODES}, not {self.mode!r}.")
+        check_choice("mode", self.mode, MODES)
         return Layout("int64", (None, None))
 
 
@@ -71,9 +70,7 @@ def images2neibs(
     >>> T.nnet.neighbours.images2neibs(images, (2, 2)).eval().tolist()
     [[0, 1, 4, 5], [2, 3, 6, 7]]
     """
-    x = as_variable(ten4)
-    if x.ndim != 4:
-        raise TypeError(f"images2neibs takes (batch, channels, rows, columns), not {x.type}.")
+    x = with_ndim(ten4, 4, "images2neibs takes (batch, channels, rows, columns)")
     rows, columns = _patches(x, neib_shape, neib_shape if neib_step is None else neib_step, mode)
     if mode in ("half", "full"):  # the place -1 reads a further row or column of zeros
         batch, channels, height, width = lengths_of(x)

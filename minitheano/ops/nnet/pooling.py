@@ -7,7 +7,6 @@ its own gradient is the transposed map, from pixels back to windows.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,8 +15,9 @@ from minitheano.graph.extents import axes_of
 from minitheano.graph.op import Gradients, Layout
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.kernels import KernelOp
+from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.nnet.windows import Grid, Ints, batches, fold, unfold
+from minitheano.ops.traits import FIRST_INPUT
 
 
 def max_pool(x: Array, **layout: Any) -> Array:
@@ -104,7 +104,7 @@ def blocks(layout: dict[str, Any], x: Array, *others: Array) -> Iterator[tuple[A
         yield (size, (parts[0].shape[2], *counts), stride, (1,) * len(size), pad), *parts
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class _Pooling(KernelOp):
     size: tuple[int, ...]
     stride: tuple[int, ...]
@@ -162,7 +162,7 @@ class SumPool(_Pooling):
 class SpreadToWindows(_Spreading):
     name = "sum_pool_grad"
     kernel = spread_to_windows
-    shape_only = frozenset({0})
+    shape_only = FIRST_INPUT
 
     def grad(self, g: Variable, out: Variable, x: Variable, amounts: Variable) -> Gradients:
         return None, SumPool(**self.parameters)(g)

@@ -1,6 +1,7 @@
 """The pooling that users call, with Theano's arguments. The ops are in `pooling.py`."""
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,15 @@ from minitheano.graph.arithmetic import maximum, switch
 from minitheano.graph.elementwise import cast
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.arguments import check_choice
 from minitheano.ops.elementwise.logic import clip, minimum
-from minitheano.ops.nnet.pooling import MaxPool, SumPool
+from minitheano.ops.nnet.pooling import MaxPool, SpreadToMaxima, SumPool
 from minitheano.ops.nnet.windows import one_per_axis
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import arange, ones
+from minitheano.ops.shapes.filling import ones_like
 from minitheano.ops.shapes.indexing import take
-from minitheano.ops.shapes.lengths import as_lengths
+from minitheano.ops.shapes.lengths import as_lengths, widened
 from minitheano.ops.shapes.reshaping import shape_padright
 
 MODES = ("max", "sum", "average_inc_pad", "average_exc_pad")
@@ -40,7 +43,7 @@ def pool_2d(
     >>> T.signal.pool.pool_2d([[1.0, 2.0, 4.0, 3.0]], (1, 2), ignore_border=True).eval()
     array([[2., 4.]])
     """
-    return pool_last_axes(2, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
+    return _pool(2, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
 
 
 def pool_3d(
@@ -59,16 +62,15 @@ def pool_3d(
     >>> T.signal.pool.pool_3d(T.ones((4, 4, 6)), (2, 2, 2), ignore_border=True).eval().shape
     (2, 2, 3)
     """
-    return pool_last_axes(3, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
+    return _pool(3, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
 
 
-def pool_last_axes(axes: int, input: Operand, *arguments: Any) -> Variable:
+def _pool(axes: int, input: Operand, *arguments: Any) -> Variable:
     ws, ignore_border, stride, pad, mode, ds, st, padding = arguments
     x = as_variable(input)
     if x.ndim < axes:
         raise TypeError(f"pool_{axes}d needs at least {axes} axes, but {x} is {x.type}.")
-    if mode not in MODES:
-        raise ValueError(f"mode is one of {MODES}, not {mode!r}.")
+    check_choice("mode", mode, MODES)
     if (ws is None) == (ds is None) or not (stride is None or st is None):
         raise ValueError("Give the window's size once, as ws or ds, and at most one stride.")
     if padding is not None and np.any(pad):
@@ -123,3 +125,58 @@ def _pooled_by_indexing(
         return windows.max(axis + 1)
     is_inside = shape_padright((places >= 0) & (places < pixels), x.ndim - 1 - axis)
     return switch(is_inside, windows, 0).sum(axis + 1)
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Called on (x, ws, stride, pad), it pools the last `ndim` axes as `pool_2d` does two.
+
+    >>> T.signal.pool.Pool(mode="sum", ndim=1)([1, 2, 3], (2,)).eval()
+    array([3, 3])
+    """
+
+    ignore_border: bool = False
+    mode: str = "max"
+    ndim: int = 2
+    openmp: Any = None
+
+    def __call__(self, x: Operand, ws: Any, stride: Any = None, pad: Any = None) -> Variable:
+        mode = "max" if self.mode == "max_deterministic" else self.mode
+        return _pool(self.ndim, x, ws, self.ignore_border, stride, pad, mode, None, None, None)
+
+    @staticmethod
+    def out_shape(
+        imgshape: Any,
+        ws: Any = None,
+        ignore_border: bool = False,
+        stride: Any = None,
+        pad: Any = None,
+        ndim: int = 2,
+        ds: Any = None,
+        st: Any = None,
+        padding: Any = None,
+    ) -> list[Any]:
+        """The shape of the result. A length may be a number or a variable."""
+        ws, shape = ws or ds, list(imgshape)
+        windows = zip(ws, stride or st or ws, pad or padding or [0] * ndim, strict=True)
+        for axis, window in enumerate(windows, -int(ndim)):
+            size, step, width = map(widened, window)
+            n = widened(shape[axis]) + 2 * width
+            larger, smaller = (maximum, minimum) if isinstance(n, Variable) else (max, min)
+            if ignore_border:
+                shape[axis] = larger((n - size) // step + 1, 0)
+            else:
+                shape[axis] = (smaller(larger(n - size, 0) + step, n) - 1) // step + 1
+        return shape
+
+
+def max_pool_2d_same_size(input: Operand, patch_size: Any) -> Variable:
+    """`input`, with 0 in place of all but the largest entry of each whole patch.
+
+    >>> T.signal.pool.max_pool_2d_same_size([[1.0, 3.0, 4.0, 2.0]], (1, 2)).eval()
+    array([[0., 3., 4., 0.]])
+    """
+    x, size = as_variable(input), one_per_axis(patch_size, 2, "patch_size")
+    one_each = ones_like(pool_2d(x, size, ignore_border=True), "float32")
+    is_largest = SpreadToMaxima(size, size, (0, 0), True)(x, one_each) > 0
+    return switch(is_largest, x, cast(0, x.dtype))

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from minitheano.graph.variables import Variable
-from minitheano.ops.linalg.products import matmul
 from minitheano.ops.nnet.convolution import Convolve, ConvolveToImages
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import eye
@@ -30,7 +29,7 @@ class Unshared:
     def maps(self, images: Variable, filters: Variable) -> Variable:
         """Y = X W."""
         count, rows, columns, _, *size = lengths_of(filters)
-        y = matmul(self._windows(images, size), self._weights(filters))
+        y = self._windows(images, size) @ self._weights(filters)
         return y.dimshuffle(3, 2, 4, 0, 1).reshape([images.shape[0], count, rows, columns])
 
     def images(self, maps: Variable, filters: Variable, pixels: Sequence[Variable]) -> Variable:

@@ -1,25 +1,20 @@
 """Rarer ways to convolve, pool and enlarge images, each built from the usual ones."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from minitheano.graph.arithmetic import maximum, switch
 from minitheano.graph.elementwise import cast
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.arguments import with_ndim
+from minitheano.ops.elementwise.dtypes import as_float
 from minitheano.ops.elementwise.logic import clip, minimum
 from minitheano.ops.nnet import convolution_calls as calls
 from minitheano.ops.nnet.convolution import border_widths
-from minitheano.ops.nnet.pooling import SpreadToMaxima
-from minitheano.ops.nnet.pooling_calls import pool_2d, pool_last_axes
-from minitheano.ops.nnet.windows import one_per_axis
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import arange, zeros
-from minitheano.ops.shapes.filling import ones_like
 from minitheano.ops.shapes.indexing import set_subtensor, take
 from minitheano.ops.shapes.lengths import widened
 from minitheano.ops.shapes.reshaping import shape_padright, swapaxes
@@ -67,6 +62,25 @@ def conv3d_grad_wrt_weights(
     options = border_mode, subsample, filter_flip, filter_dilation, num_groups
     transposed = calls.AbstractConv3d_gradWeights(input_shape, None, *options)
     return transposed(input, output_grad, filter_shape[-3:])
+
+
+def separable_conv2d(
+    input: Operand,
+    depthwise_filters: Operand,
+    pointwise_filters: Operand,
+    num_channels: int,
+    input_shape: Any = None,
+    depthwise_filter_shape: Any = None,
+    pointwise_filter_shape: Any = None,
+    border_mode: Any = "valid",
+    subsample: Any = (1, 1),
+    filter_flip: bool = True,
+    filter_dilation: Any = (1, 1),
+) -> Variable:
+    """Filter each channel alone, as `conv2d` does, and then mix the channels."""
+    options = border_mode, subsample, filter_flip, filter_dilation, num_channels
+    maps = calls.abstract_conv2d(input, depthwise_filters, None, None, *options)
+    return calls.abstract_conv2d(maps, pointwise_filters, filter_flip=filter_flip)
 
 
 def separable_conv3d(
@@ -162,9 +176,7 @@ def bilinear_upsampling(
     >>> T.nnet.abstract_conv.bilinear_upsampling([[[[0.0, 4.0]]]], 2).eval()[0, 0, 0]
     array([0., 2., 4., 4.])
     """
-    (x,) = promote([input], to_float=True)
-    if x.ndim != 4:
-        raise TypeError(f"Images are (batch, channels, rows, columns), not {x.type}.")
+    x = with_ndim(as_float(input), 4, "Images are (batch, channels, rows, columns)")
     if bool(ratio) == bool(frac_ratio):
         raise ValueError("Give either ratio or frac_ratio.")
     fractions = [(widened(ratio), 1)] * 2
@@ -179,60 +191,3 @@ def bilinear_upsampling(
         part = shape_padright(cast(places % up, x.dtype) / cast(up, x.dtype), 3 - axis)
         x = (1 - part) * before + part * after
     return x
-
-
-@dataclass(frozen=True)
-class Pool:
-    """Called on (x, ws, stride, pad), it pools the last `ndim` axes as `pool_2d` does two.
-
-    >>> T.signal.pool.Pool(mode="sum", ndim=1)([1, 2, 3], (2,)).eval()
-    array([3, 3])
-    """
-
-    ignore_border: bool = False
-    mode: str = "max"
-    ndim: int = 2
-    openmp: Any = None
-
-    def __call__(self, x: Operand, ws: Any, stride: Any = None, pad: Any = None) -> Variable:
-        mode = "max" if self.mode == "max_deterministic" else self.mode
-        return pool_last_axes(
-            self.ndim, x, ws, self.ignore_border, stride, pad, mode, None, None, None
-        )
-
-    @staticmethod
-    def out_shape(
-        imgshape: Any,
-        ws: Any = None,
-        ignore_border: bool = False,
-        stride: Any = None,
-        pad: Any = None,
-        ndim: int = 2,
-        ds: Any = None,
-        st: Any = None,
-        padding: Any = None,
-    ) -> list[Any]:
-        """The shape of the result. A length may be a number or a variable."""
-        ws, shape = ws or ds, list(imgshape)
-        windows = zip(ws, stride or st or ws, pad or padding or [0] * ndim, strict=True)
-        for axis, window in enumerate(windows, -int(ndim)):
-            size, step, width = map(widened, window)
-            n = widened(shape[axis]) + 2 * width
-            larger, smaller = (maximum, minimum) if isinstance(n, Variable) else (max, min)
-            if ignore_border:
-                shape[axis] = larger((n - size) // step + 1, 0)
-            else:
-                shape[axis] = (smaller(larger(n - size, 0) + step, n) - 1) // step + 1
-        return shape
-
-
-def max_pool_2d_same_size(input: Operand, patch_size: Any) -> Variable:
-    """`input`, with 0 in place of all but the largest entry of each whole patch.
-
-    >>> T.signal.pool.max_pool_2d_same_size([[1.0, 3.0, 4.0, 2.0]], (1, 2)).eval()
-    array([[0., 3., 4., 0.]])
-    """
-    x, size = as_variable(input), one_per_axis(patch_size, 2, "patch_size")
-    one_each = ones_like(pool_2d(x, size, ignore_border=True), "float32")
-    is_largest = SpreadToMaxima(size, size, (0, 0), True)(x, one_each) > 0
-    return switch(is_largest, x, cast(0, x.dtype))

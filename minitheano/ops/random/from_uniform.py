@@ -5,14 +5,13 @@ Which number goes where is as in Theano, so that the same seed gives the same dr
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from minitheano.graph.arithmetic import eq, log
 from minitheano.graph.elementwise import cast
 from minitheano.graph.extents import Axis
-from minitheano.graph.op import Gradients, Layout
+from minitheano.graph.op import Layout
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.functions import cos, sin, sqrt
@@ -79,7 +78,6 @@ def pick_distinct(chances: Array, darts: Array) -> Array:
     return picked
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class PickDistinct(KernelOp):
     """Sampling without replacement. `darts` is laid out as for `count_hits`."""
 
@@ -88,6 +86,3 @@ class PickDistinct(KernelOp):
 
     def infer(self, chances: Variable, darts: Variable) -> Layout:
         return Layout("int64", (Axis(darts, 1), Axis(darts, 0)))
-
-    def grad(self, g: Variable, out: Variable, *inputs: Variable) -> Gradients:
-        return [None] * len(inputs)

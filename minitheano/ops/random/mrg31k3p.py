@@ -14,7 +14,6 @@ power of that matrix, and that is how a stream jumps ahead, and how it makes man
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -24,7 +23,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.kernels import KernelOp
+from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.shapes.lengths import extent_of
 
 M1 = 2**31 - 1
@@ -142,7 +141,7 @@ def mrg_uniform(states: Array, *lengths: Array, dtype: str) -> Array:
     return new_states, values
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class MRGUniform(KernelOp):
     """From the streams' states and some lengths, to the next states and numbers between 0 and 1."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.kernels import KernelOp
+from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.random.state import packed_state, restore_state
 from minitheano.ops.shapes.lengths import extent_of
 
@@ -81,7 +80,7 @@ def draw_rows(rng: Any, distribution: str, size: Any, n: Array, chances: Array =
     return np.reshape([rng.multinomial(n[k], chances[k]) for k in np.ndindex(size)], chances.shape)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Draw(KernelOp):
     distribution: str  # a method of RandomState
     count: int  # of its parameters

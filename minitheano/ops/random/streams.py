@@ -15,7 +15,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.shapes import fill
 from minitheano.graph.types import Operand, dtype_name
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.elementwise.dtypes import common_dtype, promote
 from minitheano.ops.random.sampling import Draw
 from minitheano.ops.random.state import RandomStateVariable, packed_state
 from minitheano.ops.reductions.sorting import take_along_axis
@@ -150,6 +150,7 @@ class RandomStreams:
         if options.ndim > 1:
             raise ValueError(f"choice picks from a vector, but {options} is {options.type}.")
         (count,) = lengths_of(options) or as_lengths([options])
+        replace = np.bool_(replace) if isinstance(replace, bool) else replace
         parameters = [count, cast(replace, "bool"), *([] if p is None else [as_variable(p)])]
         picked = self._add("choice", "int64", parameters, draw_lengths(size, ndim, []))
         return self.with_state(cast(options[picked] if options.ndim else picked, dtype))
@@ -231,7 +232,7 @@ def _spawned(seeds: np.random.RandomState) -> np.random.RandomState:
 
 def float_dtype(dtype: Any, *parameters: Operand) -> str:
     if dtype is None:
-        dtype = np.result_type(config.floatX, *(x.dtype for x in promote([*parameters, 1.0])))
+        dtype = common_dtype(promote([*parameters, 1.0]), config.floatX)
     return dtype_name(dtype)
 
 

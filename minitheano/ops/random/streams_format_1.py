@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.graph.arithmetic import eq, log
+from minitheano.graph.arithmetic import log
 from minitheano.graph.elementwise import cast, is_python_number
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.logic import clip
+from minitheano.ops.random.from_uniform import count_hits
 from minitheano.ops.random.state import RandomStateVariable
 from minitheano.ops.random.streams import RandomStreams, float_dtype, stretched
-from minitheano.ops.reductions.running import cumsum
+from minitheano.ops.random.streams_mrg import check_choice_arguments, refuse, rows_of_chances
 from minitheano.ops.reductions.sorting import argsort
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import arange
@@ -93,12 +94,10 @@ class MersenneStreams:
         nstreams: int | None = None,
     ) -> Variable:
         """For each row of probabilities, how often each outcome comes up in `n` trials."""
-        chances = _rows_of_chances(pvals, size is None, "multinomial takes no size, and pvals")
-        rows, outcomes = lengths_of(chances)
-        edges = cumsum(cast(chances, "float64"), axis=1)
-        darts = self.streams.standard("uniform", (n, rows), 2, "float64") * edges[:, -1]
-        hit = (darts[..., None] >= edges[:, :-1]).sum(axis=-1)
-        return self._result(eq(hit[..., None], arange(outcomes)).sum(axis=0), dtype)
+        refuse("multinomial", size=size)
+        chances = cast(rows_of_chances(pvals, "pvals"), "float64")
+        unit = self.streams.standard("uniform", (n, chances.shape[0]), 2, "float64")
+        return self._result(count_hits(chances, unit * chances.sum(axis=1)), dtype)
 
     def choice(
         self,
@@ -112,20 +111,10 @@ class MersenneStreams:
     ) -> Variable:
         """For each row of probabilities, `size` different outcomes: the first to arrive, when
         each waits for an exponential time with its probability as the rate."""
-        chances = _rows_of_chances(
-            p, a is None and not replace, "choice takes replace=False, and p"
-        )
+        check_choice_arguments(replace, a=a)
+        chances = rows_of_chances(p, "p")
         waits = -log(self.uniform(lengths_of(chances), dtype="float64")) / chances
         return self._result(argsort(waits)[:, arange(size)], dtype)
 
     def _result(self, values: Variable, dtype: Any) -> Variable:
         return self.streams.with_state(cast(values, dtype))
-
-
-def _rows_of_chances(given: Operand, is_allowed: bool, usage: str) -> Variable:
-    if given is None or not is_allowed or as_variable(given).ndim != 2:
-        raise NotImplementedError(
-            f"MRG_RandomStreams.{usage} as a matrix with a row of probabilities for each draw. "
-            "For anything else, use T.shared_randomstreams.RandomStreams."
-        )
-    return as_variable(given)

@@ -187,8 +187,8 @@ class MRG_RandomStreams:
         **kwargs: Any,
     ) -> Variable:
         """For each row of probabilities, how often each outcome comes up in `n` trials."""
-        _refuse("multinomial", size=size, ndim=ndim)
-        chances = _rows_of_chances(pvals, "pvals")
+        refuse("multinomial", size=size, ndim=ndim)
+        chances = rows_of_chances(pvals, "pvals")
         counts = count_hits(chances, self._darts(n, chances, nstreams, kwargs))
         return self._result(counts, chances.dtype if dtype == "auto" else dtype)
 
@@ -204,10 +204,8 @@ class MRG_RandomStreams:
         **kwargs: Any,
     ) -> Variable:
         """For each row of probabilities, the positions of `size` different outcomes."""
-        if replace:
-            raise NotImplementedError(f"MRG_RandomStreams.choice needs replace=False. {_ADVICE}")
-        _refuse("choice", a=a, ndim=ndim)
-        chances = _rows_of_chances(p, "p")
+        check_choice_arguments(replace, a=a, ndim=ndim)
+        chances = rows_of_chances(p, "p")
         picked = PickDistinct()(chances, self._darts(size, chances, nstreams, kwargs))
         return self._result(picked, "int64" if dtype == "auto" else dtype)
 
@@ -222,7 +220,7 @@ class MRG_RandomStreams:
         **kwargs: Any,
     ) -> Variable:
         """The older name of `choice`."""
-        _refuse("multinomial_wo_replacement", size=size)
+        refuse("multinomial_wo_replacement", size=size)
         return self.choice(n, None, False, pvals, ndim, dtype, nstreams, **kwargs)
 
     def _darts(
@@ -251,14 +249,21 @@ def _lengths(size: Any, ndim: int | None, *parameters: Operand) -> list[Variable
 _ADVICE = "For other draws, use T.shared_randomstreams.RandomStreams."
 
 
-def _refuse(method: str, **arguments: Any) -> None:
+def refuse(method: str, **arguments: Any) -> None:
     """Theano's signatures have arguments that must be left out."""
     for name, value in arguments.items():
         if value is not None:
             raise ValueError(f"MRG_RandomStreams.{method} takes no {name}. {_ADVICE}")
 
 
-def _rows_of_chances(given: Operand, name: str) -> Variable:
+def check_choice_arguments(replace: bool, **left_out: Any) -> None:
+    """As in Theano, this stream's `choice` can only draw without replacement."""
+    if replace:
+        raise NotImplementedError(f"MRG_RandomStreams.choice needs replace=False. {_ADVICE}")
+    refuse("choice", **left_out)
+
+
+def rows_of_chances(given: Operand, name: str) -> Variable:
     usage = f"{name} must be a matrix, with a row of probabilities for each draw. {_ADVICE}"
     if given is None:
         raise TypeError(usage)

@@ -6,15 +6,15 @@ import numpy as np
 
 from minitheano.graph.arithmetic import eq, exp, switch
 from minitheano.graph.elementwise import cast
-from minitheano.graph.extents import axes_of
-from minitheano.graph.node import Apply
-from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.op import Gradients
 from minitheano.graph.reductions import Reduction, Sum, argmax_of
 from minitheano.graph.shapes import dimshuffle
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.shapes.broadcasting import Length, lengths_of, patternbroadcast
-from minitheano.ops.shapes.creation import eye
+from minitheano.ops.arguments import other_axes
+from minitheano.ops.kernels import KernelOp
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.creation import diagonal_mask
 from minitheano.ops.shapes.reshaping import flatten, reshape, shape_padaxis
 from minitheano.ops.traits import Traits
 
@@ -38,7 +38,7 @@ class Prod(Reduction, Traits):
         """Each entry's derivative is the product of the others: `out / x`, but right at zero."""
         if not self.axes:
             return g
-        kept = [axis for axis in range(x.ndim) if axis not in self.axes]
+        kept = other_axes(x, self.axes)
         order = [*kept, *self.axes]
         moved = dimshuffle(x, order)
         others = ProductOfOthers()(flatten(moved, len(kept) + 1))
@@ -53,25 +53,16 @@ def product_of_others(x: Array) -> Array:
     return before * after
 
 
-class ProductOfOthers(Op, Traits):
+class ProductOfOthers(KernelOp):
     """For each entry, the product of the other entries along the last axis."""
 
     name = "product_of_others"
+    kernel = product_of_others
     never_fails = True
-
-    def infer(self, x: Variable) -> Layout:
-        return Layout(x.dtype, axes_of(x))
-
-    def compute(self, x: Array) -> Array:
-        return product_of_others(x)
-
-    def code(self, node: Apply, refer: Refer, x: str) -> str:
-        return f"{refer(product_of_others, self.name)}({x})"
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         """d out[i] / d x[j] is the product of all but entries i and j, and 0 where i = j."""
-        diagonal = eye(Length(x.ndim - 1)(x), dtype="bool")
-        diagonal = patternbroadcast(diagonal, x.broadcastable[-1:] * 2)
+        diagonal = diagonal_mask(x, x.ndim - 1)
         without_i = switch(diagonal, 1, shape_padaxis(x, -2))
         jacobian = switch(diagonal, 0, self(without_i))
         return Sum((x.ndim - 1,))(shape_padaxis(g, -1) * jacobian)
@@ -124,19 +115,18 @@ class Argmin(Reduction, Traits):
         return "int64"
 
 
-class AnyTrue(Reduction, Traits):
+class _Test(Reduction, Traits):
+    never_fails = True
+
+    def result_dtype(self, x: Variable) -> str:
+        return "bool"
+
+
+class AnyTrue(_Test):
     name = "any"
     kernel = staticmethod(np.any)
-    never_fails = True
-
-    def result_dtype(self, x: Variable) -> str:
-        return "bool"
 
 
-class AllTrue(Reduction, Traits):
+class AllTrue(_Test):
     name = "all"
     kernel = staticmethod(np.all)
-    never_fails = True
-
-    def result_dtype(self, x: Variable) -> str:
-        return "bool"

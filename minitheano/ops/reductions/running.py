@@ -1,56 +1,34 @@
 """Running sums and products along an axis, and differences, which undo a running sum."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 
 from minitheano.graph.elementwise import cast
 from minitheano.graph.extents import axes_of
 from minitheano.graph.node import Apply
-from minitheano.graph.op import Gradients, Layout, Op, Refer
-from minitheano.graph.types import Array, Operand, dtype_name
-from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.kernels import KernelOp
-from minitheano.ops.leaves.constants import known_axis
+from minitheano.graph.op import Gradients, Layout, Refer
+from minitheano.graph.reductions import Sum
+from minitheano.graph.types import Array, Operand
+from minitheano.graph.variables import Variable
+from minitheano.ops.arguments import along, on_one_axis
+from minitheano.ops.kernels import AxisOp
 from minitheano.ops.shapes.indexing import set_subtensor
-from minitheano.ops.traits import Traits
 
 
-def along(x: Variable, axis: int, index: object) -> Variable:
-    """`x[index]`, for any axis."""
-    return x[(*[slice(None)] * axis, index)]
+class _Running(AxisOp):
+    """Integers are widened to 64 bits, as in a sum, even where NumPy's default integer has 32."""
 
-
-def on_one_axis(x: Operand, axis: int | None) -> tuple[Variable, int]:
-    """The operand and the axis of a function for which, as in NumPy, no axis means flattened."""
-    x = as_variable(x)
-    return (x.flatten(), 0) if axis is None else (x, known_axis(axis, x.ndim, x))
-
-
-def _running_dtype(dtype: Any) -> str:
-    """Integers are widened to 64 bits, even where NumPy's default integer has 32."""
-    return {"f": dtype_name(dtype), "u": "uint64"}.get(np.dtype(dtype).kind, "int64")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class _Running(Op, Traits):
-    axis: int
     never_fails = True
 
     def infer(self, x: Variable) -> Layout:
-        return Layout(_running_dtype(x.dtype), axes_of(x))
+        return Layout(Sum(()).result_dtype(x), axes_of(x))
 
     def compute(self, x: Array) -> Array:
-        return getattr(x, self.name)(self.axis, _running_dtype(x.dtype))
-
-    def notation(self, x: str) -> str:
-        return f"{self.name}({x}, axis={self.axis})"
+        wide = {"f": x.dtype, "u": np.uint64}.get(x.dtype.kind, np.int64)
+        return getattr(x, self.name)(self.axis, wide)
 
     def code(self, node: Apply, refer: Refer, x: str) -> str:
-        if node.output.type.is_float:
-            return f"np.{self.notation(x)}"
-        return f"np.{self.name}({x}, axis={self.axis}, dtype=np.{node.output.dtype})"
+        dtype = "" if node.output.type.is_float else f", dtype=np.{node.output.dtype}"
+        return f"np.{self.name}({x}, axis={self.axis}{dtype})"
 
 
 class CumSum(_Running):
@@ -78,10 +56,7 @@ def recurrence(factors: Array, terms: Array, axis: int) -> Array:
     return y
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Recurrence(KernelOp):
-    axis: int
-
+class Recurrence(AxisOp):
     name = "recurrence"
     kernel = recurrence
 

@@ -1,19 +1,18 @@
 """Sorting and searching. The ops find positions, which have no gradient; indexing does the rest."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from minitheano.graph.arithmetic import maximum, neq, switch
+from minitheano.graph.arithmetic import maximum, switch
 from minitheano.graph.extents import axes_of
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout, Op, Refer
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.arguments import on_one_axis, with_ndim
 from minitheano.ops.elementwise.identities import as_labels
-from minitheano.ops.leaves.constants import known_axis
-from minitheano.ops.reductions.running import on_one_axis
+from minitheano.ops.kernels import with_parameters
 from minitheano.ops.shapes.broadcasting import lengths_of, patternbroadcast
 from minitheano.ops.shapes.creation import arange, zeros
 from minitheano.ops.shapes.indexing import inc_subtensor, set_subtensor, take
@@ -23,7 +22,7 @@ from minitheano.ops.shapes.reshaping import shape_padright
 from minitheano.ops.traits import Traits
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Argsort(Op, Traits):
     axis: int
 
@@ -71,7 +70,7 @@ def sort(
 def take_along_axis(x: Variable, positions: Variable, axis: int) -> Variable:
     """As in NumPy: each line of `x` along `axis` is indexed by its own line of `positions`."""
     index = [shape_padright(arange(n), x.ndim - 1 - k) for k, n in enumerate(lengths_of(x))]
-    index[known_axis(axis, x.ndim, x)] = positions
+    index[axis] = positions
     return x[tuple(index)]
 
 
@@ -98,7 +97,7 @@ def nonzero(a: Operand, return_matrix: bool = False) -> Any:
     >>> [positions.eval().tolist() for positions in T.nonzero([[0, 5], [6, 0]])]
     [[0, 1], [1, 0]]
     """
-    positions = Nonzero()(as_variable(a))
+    positions = Nonzero()(a)
     return positions if return_matrix else tuple(positions)
 
 
@@ -120,13 +119,6 @@ def nonzero_values(a: Operand) -> Variable:
     return take(a, flatnonzero(a))
 
 
-def unique(x: Operand) -> Variable:
-    """The distinct entries of `x`, in increasing order."""
-    ordered = sort(x, axis=None)
-    is_first = ordered.ones_like("bool")
-    return ordered[set_subtensor(is_first[1:], neq(ordered[1:], ordered[:-1]))]
-
-
 def compress(condition: Operand, x: Operand, axis: int | None = None) -> Variable:
     """The slices of `x` along `axis` for which `condition` holds.
 
@@ -136,7 +128,7 @@ def compress(condition: Operand, x: Operand, axis: int | None = None) -> Variabl
     return take(x, flatnonzero(condition), axis)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class SearchSorted(Op, Traits):
     side: str
 
@@ -162,7 +154,7 @@ def searchsorted(x: Operand, v: Operand, side: str = "left", sorter: Operand = N
     >>> T.extra_ops.searchsorted([10, 20, 30], [25, 5]).eval()
     array([2, 0])
     """
-    return SearchSorted(side)(as_variable(x) if sorter is None else take(x, sorter), as_variable(v))
+    return SearchSorted(side)(x if sorter is None else take(x, sorter), v)
 
 
 def bincount(
@@ -187,8 +179,6 @@ def to_one_hot(y: Operand, nb_class: Operand, dtype: Any = None) -> Variable:
     >>> T.extra_ops.to_one_hot([2], 3).eval()
     array([[0., 0., 1.]])
     """
-    y = as_variable(y)
-    if y.ndim != 1:
-        raise TypeError(f"to_one_hot takes a vector of class numbers, but {y} is {y.type}.")
+    y = with_ndim(y, 1, "to_one_hot takes a vector of class numbers")
     (rows,) = lengths_of(y)
     return set_subtensor(zeros([rows, nb_class], dtype)[arange(rows), as_labels(y)], 1)

@@ -15,7 +15,7 @@ from minitheano.graph.reductions import Mean, Reduction, Sum, count
 from minitheano.graph.types import Operand, dtype_name
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.arithmetic import root
-from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.elementwise.dtypes import as_float
 from minitheano.ops.elementwise.logic import isclose
 from minitheano.ops.leaves.constants import known_axis, settled
 from minitheano.ops.reductions.kinds import AllTrue, AnyTrue, Argmin, Max, Min, Prod
@@ -249,7 +249,7 @@ def norm(x: Operand, L: float, axis: Any = None, keepdims: bool = False) -> Vari
         return sum(neq(x, 0), axis, keepdims=keepdims)
     if np.isinf(L):
         return max(abs(x), axis, keepdims) if L > 0 else min(abs(x), axis, keepdims)
-    (x,) = promote([x], to_float=True)
+    x = as_float(x)
     # Without abs, an even power keeps its curvature at an entry of 0.
     powers = (x if L % 2 == 0 else abs(x)) ** float(L)
     if L < 1:  # the power is infinitely steep at 0

@@ -1,7 +1,6 @@
 """Read a variable's shape, and make promises about it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,19 +10,21 @@ from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.shapes import Shape
 from minitheano.graph.types import Array, Operand, TensorType
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.kernels import with_parameters
 from minitheano.ops.leaves.constants import known_axis
-from minitheano.ops.traits import Traits
+from minitheano.ops.traits import FIRST_INPUT, Traits
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Length(Op, Traits):
     """One entry of the shape."""
 
     axis: int
 
     name = "length"
+    takes_sparse = True
     never_fails = True
-    shape_only = frozenset({0})
+    shape_only = FIRST_INPUT
 
     def infer(self, x: Variable) -> Layout:
         return Layout("int64", ())
@@ -44,14 +45,14 @@ def shape(x: Operand) -> Variable:
     >>> T.shape(np.ones((2, 3))).eval()
     array([2, 3])
     """
-    return Shape()(as_variable(x))
+    return Shape()(x)
 
 
 def lengths_of(x: Variable) -> list[Variable]:
     return [Length(axis)(x) for axis in range(x.ndim)]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Rebroadcast(Op, Traits):
     """The same values, with another declaration of which axes may stretch."""
 
@@ -59,17 +60,13 @@ class Rebroadcast(Op, Traits):
 
     name = "rebroadcast"
     never_fails = True
-    view_of = frozenset({0})
+    view_of = FIRST_INPUT
     rearranges = True
 
     def infer(self, x: Variable) -> Layout:
-        extents: list[Extent] = []
-        for axis, stretches in zip(axes_of(x), self.pattern, strict=True):
-            if stretches:
-                extents.append(1)
-            else:
-                extents.append(None if static_length(axis) == 1 else axis)
-        return Layout(x.dtype, tuple(extents))
+        # A length of 1 is what lets an axis stretch, so an axis that must not stretch forgets it.
+        rigid = [None if static_length(axis) == 1 else axis for axis in axes_of(x)]
+        return Layout(x.dtype, tuple(1 if self.pattern[k] else rigid[k] for k in range(x.ndim)))
 
     def equal_lengths(self, x: Variable) -> Iterable[tuple[Extent, Extent]]:
         return [(Axis(x, axis), 1) for axis, stretches in enumerate(self.pattern) if stretches]

@@ -12,8 +12,8 @@ from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.shapes import fill
 from minitheano.graph.types import Array, Operand, dtype_name
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.elementwise.dtypes import promote
-from minitheano.ops.shapes.broadcasting import addbroadcast, lengths_of
+from minitheano.ops.elementwise.dtypes import common_dtype, promote
+from minitheano.ops.shapes.broadcasting import Length, addbroadcast, lengths_of, patternbroadcast
 from minitheano.ops.shapes.lengths import as_lengths, extent_of
 from minitheano.ops.traits import Traits, is_all_zero
 
@@ -85,7 +85,7 @@ def arange(start: Operand, stop: Operand = None, step: Operand = 1, dtype: Any =
     if dtype is None:
         bounds = [start, stop, step]
         is_float = any(as_variable(bound).type.is_float for bound in bounds)
-        dtype = np.result_type(*(bound.dtype for bound in promote(bounds))) if is_float else "int64"
+        dtype = common_dtype(promote(bounds)) if is_float else "int64"
     return ARange(dtype_name(dtype))(*promote([start, stop, step], narrow=False))
 
 
@@ -121,3 +121,9 @@ def identity_like(x: Variable) -> Variable:
     """
     rows, columns = lengths_of(x)
     return eye(rows, columns, dtype=x.dtype)
+
+
+def diagonal_mask(x: Variable, axis: int) -> Variable:
+    """The boolean identity matrix whose sides are like this axis of `x`: as long, and as
+    broadcastable."""
+    return patternbroadcast(eye(Length(axis)(x), dtype="bool"), [x.broadcastable[axis]] * 2)

@@ -7,6 +7,7 @@ from minitheano.graph.elementwise import cast
 from minitheano.graph.shapes import dimshuffle, fill
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.arguments import other_axes, with_ndim
 from minitheano.ops.elementwise.logic import minimum
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import lengths_of, patternbroadcast
@@ -23,8 +24,7 @@ def diagonal(a: Operand, offset: Operand = 0, axis1: int = 0, axis2: int = 1) ->
     """
     a = as_variable(a)
     pair = [known_axis(axis, a.ndim, a) for axis in (axis1, axis2)]
-    order = [axis for axis in range(a.ndim) if axis not in pair] + pair
-    return _diagonal(dimshuffle(a, order), offset)
+    return _diagonal(dimshuffle(a, other_axes(a, pair) + pair), offset)
 
 
 def _diagonal(a: Variable, offset: Operand) -> Variable:
@@ -54,9 +54,21 @@ def fill_diagonal(a: Operand, val: Operand) -> Variable:
     """
     a = as_variable(a)
     if a.ndim <= 2:
-        return set_subtensor(_diagonal(_matrix(a), 0), val)
+        return set_subtensor(_diagonal(with_ndim(a, 2, "A matrix is needed"), 0), val)
     steps = reduce(fill, map(arange, lengths_of(a)))  # fill checks that the lengths agree
     return set_subtensor(a[(steps,) * a.ndim], val)
+
+
+def fill_diagonal_offset(a: Operand, val: Operand, offset: Operand) -> Variable:
+    """The matrix `a`, with the scalar `val` at each (k, k + offset).
+
+    >>> T.extra_ops.fill_diagonal_offset(np.zeros((2, 3)), 7, 1).eval().tolist()
+    [[0.0, 7.0, 0.0], [0.0, 0.0, 7.0]]
+    """
+    a, val = as_variable(a), as_variable(val)
+    if (a.ndim, val.ndim) != (2, 0):
+        raise TypeError(f"A matrix and a scalar are needed, but got {a.type} and {val.type}.")
+    return set_subtensor(_diagonal(a, offset), val)
 
 
 def trace(X: Operand) -> Variable:
@@ -65,7 +77,7 @@ def trace(X: Operand) -> Variable:
     >>> T.nlinalg.trace([[1, 2], [3, 4]]).eval().item()
     5
     """
-    return diagonal(_matrix(X)).sum()
+    return diagonal(with_ndim(X, 2, "A matrix is needed")).sum()
 
 
 def tril(m: Operand, k: Operand = 0) -> Variable:
@@ -93,8 +105,6 @@ def _at_or_below(m: Variable, k: Operand) -> Variable:
     return patternbroadcast(tri(rows, columns, k, "bool"), m.broadcastable[-2:])
 
 
-def _matrix(x: Operand) -> Variable:
-    x = as_variable(x)
-    if x.ndim != 2:
-        raise TypeError(f"A matrix is needed, but {x} is {x.type}.")
-    return x
+def mirrored(a: Variable) -> Variable:
+    """The symmetric matrix that has the lower triangle of `a`."""
+    return tril(a) + tril(a, -1).T

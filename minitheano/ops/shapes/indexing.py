@@ -1,7 +1,6 @@
 """Theano's ways of reading part of a tensor, and of writing part of one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,13 +20,14 @@ from minitheano.graph.subscripts import (
 )
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.arguments import check_choice, on_one_axis
 from minitheano.ops.elementwise.logic import clip
-from minitheano.ops.leaves.constants import known_axis
+from minitheano.ops.kernels import with_parameters
 from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.shapes.lengths import widened
 from minitheano.ops.shapes.reshaping import Flatten, Reshape
 from minitheano.ops.shapes.subscripts import selected_shape
-from minitheano.ops.traits import Traits, WriteTraits, subscript_code
+from minitheano.ops.traits import FIRST_INPUT, Traits, WriteTraits, subscript_code
 
 
 def set_at(x: Array, where: Any, y: Array) -> Array:
@@ -35,13 +35,14 @@ def set_at(x: Array, where: Any, y: Array) -> Array:
     return x
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class SetSubtensor(Op, WriteTraits):
     """A copy of `x` in which `x[...]` has been set to `y`."""
 
     pattern: Pattern
 
     name = "set_subtensor"
+    assignment = "="
 
     def infer(self, x: Variable, y: Variable, *indices: Variable) -> Layout:
         return Layout(x.dtype, axes_of(x))
@@ -74,14 +75,14 @@ def surviving_writes(shape: tuple[int, ...], where: Any) -> Array:
     return board[where] == serials
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class SurvivingWrites(Op, Traits):
     """For `x[...] = y`: which entries of `y` are not overwritten by a later one."""
 
     pattern: Pattern
 
     name = "surviving_writes"
-    shape_only = frozenset({0})
+    shape_only = FIRST_INPUT
 
     def infer(self, x: Variable, *indices: Variable) -> Layout:
         return Layout("bool", selected_shape(x, fill_slots(self.pattern, indices)))
@@ -119,14 +120,16 @@ def take(a: Operand, indices: Operand, axis: int | None = None, mode: str = "rai
     >>> T.take([10, 20, 30], [0, 4], mode="wrap").eval().tolist()
     [10, 20]
     """
-    if mode not in ("raise", "wrap", "clip"):
-        raise ValueError(f"take's mode is 'raise', 'wrap' or 'clip', not {mode!r}.")
-    a = as_variable(a)
-    a, axis = (a.flatten(), 0) if axis is None else (a, known_axis(axis, a.ndim, a))
+    a, axis = on_one_axis(a, axis)
     if mode != "raise":
-        indices, length = widened(as_variable(indices)), Length(axis)(a)
-        indices = indices % length if mode == "wrap" else clip(indices, 0, length - 1)
+        indices = brought_within(widened(as_variable(indices)), Length(axis)(a), mode)
     return subtensor(a, (slice(None),) * axis + (indices,))
+
+
+def brought_within(index: Variable, length: Variable, mode: str) -> Variable:
+    """`index`, moved into 0 .. length - 1: "wrap" takes a remainder, and "clip" the nearer end."""
+    check_choice("mode", mode, ("raise", "wrap", "clip"))
+    return index % length if mode == "wrap" else clip(index, 0, length - 1)
 
 
 def set_subtensor(

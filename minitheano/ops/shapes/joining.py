@@ -1,7 +1,6 @@
 """Put tensors side by side. The derivative cuts the adjoint back into the same pieces."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,16 +8,18 @@ import numpy as np
 from minitheano.graph.extents import Axis, Extent, axes_of
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
-from minitheano.graph.types import Array, Operand, dtype_name
+from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable
-from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.arguments import along, other_axes
+from minitheano.ops.elementwise.dtypes import common_dtype, promote
+from minitheano.ops.kernels import with_parameters
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.shapes.reshaping import shape_padaxis
 from minitheano.ops.traits import Traits
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Concatenate(Op, Traits):
     axis: int
 
@@ -32,10 +33,10 @@ class Concatenate(Op, Traits):
                 extents[axis] = 1
         lengths = [part.type.shape[self.axis] for part in parts]
         extents[self.axis] = None if None in lengths else sum(filter(None, lengths))
-        return Layout(dtype_name(np.result_type(*{part.dtype for part in parts})), tuple(extents))
+        return Layout(common_dtype(parts), tuple(extents))
 
     def equal_lengths(self, first: Variable, *rest: Variable) -> Iterable[tuple[Extent, Extent]]:
-        others = [axis for axis in range(first.ndim) if axis != self.axis]
+        others = other_axes(first, [self.axis])
         return [(Axis(first, axis), Axis(part, axis)) for part in rest for axis in others]
 
     def compute(self, *parts: Array) -> Array:
@@ -46,7 +47,7 @@ class Concatenate(Op, Traits):
         start: Operand = 0
         for part in parts:
             stop = start + Length(self.axis)(part)
-            pieces.append(g[(slice(None),) * self.axis + (slice(start, stop),)])
+            pieces.append(along(g, self.axis, slice(start, stop)))
             start = stop
         return pieces
 

@@ -14,13 +14,12 @@ from minitheano.graph.op import Layout
 from minitheano.graph.shapes import fill
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.arguments import check_choice, on_one_axis
 from minitheano.ops.elementwise.dtypes import promote
-from minitheano.ops.elementwise.logic import clip
-from minitheano.ops.kernels import KernelOp
-from minitheano.ops.leaves.constants import known_axis
+from minitheano.ops.kernels import AxisOp
 from minitheano.ops.shapes.broadcasting import lengths_of
-from minitheano.ops.shapes.creation import arange, eye
-from minitheano.ops.shapes.indexing import take
+from minitheano.ops.shapes.creation import arange
+from minitheano.ops.shapes.indexing import brought_within, take
 from minitheano.ops.shapes.joining import stack
 from minitheano.ops.shapes.lengths import as_lengths, widened
 from minitheano.ops.shapes.reshaping import shape_padleft, shape_padright
@@ -31,12 +30,10 @@ def _within(index: Operand, length: Variable, mode: str) -> Variable:
     index = as_variable(index)
     if index.type.is_float:
         raise TypeError(f"An index must be an integer, but {index} is {index.type}.")
-    if mode not in ("raise", "wrap", "clip"):
-        raise ValueError(f"mode is 'raise', 'wrap' or 'clip', not {mode!r}.")
     index = cast(index, "int64")
     if mode == "raise":  # a negative index must not count from the end, so it is put out of bounds
         return arange(length)[switch(index < 0, index - length, index)]
-    return index % length if mode == "wrap" else clip(index, 0, length - 1)
+    return brought_within(index, length, mode)
 
 
 def choose(a: Operand, choices: Any, out: None = None, mode: str = "raise") -> Variable:
@@ -62,8 +59,7 @@ def choose(a: Operand, choices: Any, out: None = None, mode: str = "raise") -> V
 
 
 def _slowest_first(axes: Sequence[Variable], order: str) -> list[Variable]:
-    if order not in ("C", "F"):
-        raise ValueError(f"order is 'C' or 'F', not {order!r}.")
+    check_choice("order", order, ("C", "F"))
     return list(axes if order == "C" else axes[::-1])
 
 
@@ -99,19 +95,6 @@ def ravel_multi_index(
     return flat
 
 
-def fill_diagonal_offset(a: Operand, val: Operand, offset: Operand) -> Variable:
-    """The matrix `a`, with the scalar `val` at each (k, k + offset).
-
-    >>> T.extra_ops.fill_diagonal_offset(np.zeros((2, 3)), 7, 1).eval().tolist()
-    [[0.0, 7.0, 0.0], [0.0, 0.0, 7.0]]
-    """
-    a, val = as_variable(a), as_variable(val)
-    if (a.ndim, val.ndim) != (2, 0):
-        raise TypeError(f"A matrix and a scalar are needed, but got {a.type} and {val.type}.")
-    rows, columns = lengths_of(a)
-    return switch(eye(rows, columns, offset, "bool"), cast(val, a.dtype), a)
-
-
 def bartlett(M: Operand) -> Variable:
     """The triangular window of M points, which rises from 0 to 1 and falls back.
 
@@ -128,11 +111,8 @@ def occurrences(x: Array, axis: int) -> Array:
     return np.int64(first), np.int64(inverse), np.int64(counts)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Occurrences(KernelOp):
+class Occurrences(AxisOp):
     """Where each distinct slice first occurs, which of them each slice is, and their counts."""
-
-    axis: int
 
     name = "occurrences"
     kernel = occurrences
@@ -156,9 +136,9 @@ class Unique:
     axis: int | None = None
 
     def __call__(self, x: Operand) -> Any:
-        x = as_variable(x).flatten() if self.axis is None else as_variable(x)
-        axis = known_axis(self.axis or 0, x.ndim, x)
+        x, axis = on_one_axis(x, self.axis)
         found = Apply(Occurrences(axis), [x]).outputs
         asked = self.return_index, self.return_inverse, self.return_counts
         extras = [variable for variable, is_asked in zip(found, asked, strict=True) if is_asked]
-        return [take(x, found[0], axis), *extras] if extras else take(x, found[0], axis)
+        distinct = take(x, found[0], axis)
+        return [distinct, *extras] if extras else distinct

@@ -1,19 +1,18 @@
 """Repeat, rotate, split and stack. An entry that is copied gets the adjoints of all its copies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from minitheano.graph.extents import Extent, axes_of
-from minitheano.graph.node import Apply
-from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.op import Gradients, Layout
 from minitheano.graph.shapes import fill
-from minitheano.graph.types import Array, Operand
+from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.reductions.running import along, on_one_axis
+from minitheano.ops.arguments import along, on_one_axis
+from minitheano.ops.kernels import AxisOp
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import arange, ones
 from minitheano.ops.shapes.indexing import inc_subtensor
@@ -26,14 +25,11 @@ from minitheano.ops.shapes.reshaping import (
     shape_padright,
     specify_shape,
 )
-from minitheano.ops.traits import Traits
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Repeat(Op, Traits):
-    axis: int
-
+class Repeat(AxisOp):
     name = "repeat"
+    kernel = np.repeat
 
     def infer(self, x: Variable, repeats: Variable) -> Layout:
         if repeats.ndim > 1 or not repeats.type.is_integer:
@@ -42,9 +38,6 @@ class Repeat(Op, Traits):
         extents[self.axis] = None
         return Layout(x.dtype, tuple(extents))
 
-    def compute(self, x: Array, repeats: Array) -> Array:
-        return x.repeat(repeats, self.axis)
-
     def grad(self, g: Variable, out: Variable, x: Variable, repeats: Variable) -> Gradients:
         lengths = lengths_of(x)
         if repeats.ndim == 0:
@@ -52,12 +45,6 @@ class Repeat(Op, Traits):
             return reshape(g, lengths).sum(self.axis + 1)
         sources = repeat(arange(lengths[self.axis]), repeats)
         return inc_subtensor(along(x.zeros_like(g.dtype), self.axis, sources), g)
-
-    def notation(self, x: str, repeats: str) -> str:
-        return f"repeat({x}, {repeats}, axis={self.axis})"
-
-    def code(self, node: Apply, refer: Refer, x: str, repeats: str) -> str:
-        return f"np.{self.notation(x, repeats)}"
 
 
 def repeat(x: Operand, repeats: Operand, axis: int | None = None) -> Variable:
@@ -96,11 +83,9 @@ def tile(x: Operand, reps: Any, ndim: int | None = None) -> Variable:
     return x
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Roll(Op, Traits):
-    axis: int
-
+class Roll(AxisOp):
     name = "roll"
+    kernel = np.roll
     never_fails = True
 
     def infer(self, x: Variable, shift: Variable) -> Layout:
@@ -108,17 +93,8 @@ class Roll(Op, Traits):
             raise TypeError(f"A shift is an integer scalar, but {shift} is {shift.type}.")
         return Layout(x.dtype, axes_of(x))
 
-    def compute(self, x: Array, shift: Array) -> Array:
-        return np.roll(x, shift, self.axis)
-
     def grad(self, g: Variable, out: Variable, x: Variable, shift: Variable) -> Gradients:
         return self(g, -shift.astype("int64"))
-
-    def notation(self, x: str, shift: str) -> str:
-        return f"roll({x}, {shift}, axis={self.axis})"
-
-    def code(self, node: Apply, refer: Refer, x: str, shift: str) -> str:
-        return f"np.{self.notation(x, shift)}"
 
 
 def roll(x: Operand, shift: Operand, axis: int | None = None) -> Variable:
@@ -128,7 +104,7 @@ def roll(x: Operand, shift: Operand, axis: int | None = None) -> Variable:
     [3, 1, 2]
     """
     line, number = on_one_axis(x, axis)
-    rolled = Roll(number)(line, as_variable(shift))
+    rolled = Roll(number)(line, shift)
     return reshape(rolled, lengths_of(as_variable(x))) if axis is None else rolled
 
 

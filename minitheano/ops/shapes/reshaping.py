@@ -3,7 +3,6 @@
 import math
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from minitheano.graph.extents import Extent, axes_of, static_length
@@ -12,10 +11,11 @@ from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.shapes import dimshuffle
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.lengths import as_lengths, extent_of, is_one_length
-from minitheano.ops.traits import Traits
+from minitheano.ops.traits import FIRST_INPUT, Traits
 
 
 def transpose(x: Operand, axes: Sequence[Any] | None = None) -> Variable:
@@ -101,7 +101,7 @@ def shape_padaxis(t: Operand, axis: int) -> Variable:
 
 class Reshape(Op, Traits):
     name = "reshape"
-    view_of = frozenset({0})
+    view_of = FIRST_INPUT
     rearranges = True
 
     def infer(self, x: Variable, *lengths: Variable) -> Layout:
@@ -133,7 +133,7 @@ def reshape(x: Operand, newshape: Any, ndim: int | None = None) -> Variable:
     """
     if ndim is not None and is_one_length(newshape):
         raise TypeError(f"The lengths go in a tuple, as in T.reshape(x, ({newshape}, {ndim})).")
-    return Reshape()(as_variable(x), *as_lengths(newshape, ndim))
+    return Reshape()(x, *as_lengths(newshape, ndim))
 
 
 def flattened(x: Array, ndim: int) -> Array:
@@ -141,15 +141,16 @@ def flattened(x: Array, ndim: int) -> Array:
     return x.reshape(*kept, math.prod(merged))  # -1 would be ambiguous for an empty batch
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Flatten(Op, Traits):
+@with_parameters
+class Flatten(KernelOp):
     """Keep the first `ndim - 1` axes, and merge the others into one."""
 
     ndim: int
 
     name = "flatten"
+    kernel = flattened
     never_fails = True
-    view_of = frozenset({0})
+    view_of = FIRST_INPUT
     rearranges = True
 
     def infer(self, x: Variable) -> Layout:
@@ -158,17 +159,11 @@ class Flatten(Op, Traits):
         last: Extent = None if len(long) > 1 else long[0] if long else 1
         return Layout(x.dtype, (*kept, last))
 
-    def compute(self, x: Array) -> Array:
-        return flattened(x, self.ndim)
-
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         return reshape(g, lengths_of(x))
 
     def notation(self, x: str) -> str:
         return f"{x}.flatten({self.ndim})"
-
-    def code(self, node: Apply, refer: Refer, x: str) -> str:
-        return f"{refer(flattened, 'flatten')}({x}, {self.ndim})"
 
 
 def flatten(x: Operand, ndim: int | None = None, outdim: int | None = None) -> Variable:
@@ -194,21 +189,13 @@ def with_shape(x: Array, *lengths: Array) -> Array:
     return x
 
 
-class SpecifyShape(Op, Traits):
+class SpecifyShape(KernelOp):
     """`x` itself, provided that it has these lengths."""
 
     name = "specify_shape"
-    view_of = frozenset({0})
+    kernel = with_shape
+    view_of = FIRST_INPUT
     rearranges = True
-
-    def infer(self, x: Variable, *lengths: Variable) -> Layout:
-        return Layout(x.dtype, axes_of(x))
-
-    def compute(self, x: Array, *lengths: Array) -> Array:
-        return with_shape(x, *lengths)
-
-    def code(self, node: Apply, refer: Refer, *operands: str) -> str:
-        return f"{refer(with_shape, 'specify_shape')}({', '.join(operands)})"
 
     def grad(self, g: Variable, out: Variable, x: Variable, *lengths: Variable) -> Gradients:
         return g

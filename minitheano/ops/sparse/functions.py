@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from minitheano.graph.elementwise import cast as cast_dense
 from minitheano.graph.types import Operand, dtype_name
 from minitheano.graph.variables import Constant, Variable, as_variable
-from minitheano.ops.elementwise.dtypes import promote
+from minitheano.ops.arguments import check_choice, with_ndim
+from minitheano.ops.elementwise.dtypes import common_dtype, promote
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import arange, ones, zeros
 from minitheano.ops.shapes.diagonals import diagonal
@@ -77,20 +76,13 @@ def as_sparse_or_tensor_variable(x: Operand, name: str | None = None) -> Variabl
     return as_sparse_variable(x, name) if is_sparse(x) else as_variable(x)
 
 
-def _from_dense(x: Operand, format: str) -> Variable:
-    x = as_variable(x)
-    if x.ndim != 2:
-        raise TypeError(f"Only a matrix can be made sparse, but {x} is {x.type}.")
-    return stored_as(x, format)
-
-
 def csr_from_dense(x: Operand) -> Variable:
     """The entries of a matrix that are not zero, row by row.
 
     >>> theano.sparse.csr_from_dense([[0, 1], [2, 0]]).eval().data
     array([1, 2])
     """
-    return _from_dense(x, "csr")
+    return stored_as(with_ndim(x, 2, "Only a matrix can be made sparse"), "csr")
 
 
 def csc_from_dense(x: Operand) -> Variable:
@@ -99,7 +91,7 @@ def csc_from_dense(x: Operand) -> Variable:
     >>> theano.sparse.csc_from_dense([[0, 1], [2, 0]]).eval().data
     array([2, 1])
     """
-    return _from_dense(x, "csc")
+    return stored_as(with_ndim(x, 2, "Only a matrix can be made sparse"), "csc")
 
 
 def _structured(x: Variable) -> Variable:
@@ -121,7 +113,7 @@ def CSR(data: Operand, indices: Operand, indptr: Operand, shape: Any) -> Variabl
     >>> theano.sparse.CSR([7], [2], [0, 1], (1, 3)).toarray().eval()
     array([[0, 0, 7]])
     """
-    return ops.Compressed("csr")(*map(as_variable, (data, indices, indptr)), *as_lengths(shape, 2))
+    return ops.Compressed("csr")(data, indices, indptr, *as_lengths(shape, 2))
 
 
 def CSC(data: Operand, indices: Operand, indptr: Operand, shape: Any) -> Variable:
@@ -130,7 +122,7 @@ def CSC(data: Operand, indices: Operand, indptr: Operand, shape: Any) -> Variabl
     >>> theano.sparse.CSC([7], [0], [0, 0, 1], (1, 2)).toarray().eval()
     array([[0, 7]])
     """
-    return ops.Compressed("csc")(*map(as_variable, (data, indices, indptr)), *as_lengths(shape, 2))
+    return ops.Compressed("csc")(data, indices, indptr, *as_lengths(shape, 2))
 
 
 def csm_properties(csm: Any) -> list[Variable]:
@@ -200,7 +192,7 @@ def _stack(blocks: Sequence[Any], format: str | None, dtype: Any, axis: int) -> 
     if not blocks:
         raise ValueError("There are no matrices to stack.")
     blocks = [as_sparse_variable(block) for block in blocks]
-    dtype = dtype or np.result_type(*(block.dtype for block in blocks))
+    dtype = dtype or common_dtype(blocks)
     return ops.Stack(format or "csc", axis)(*(cast(block, dtype) for block in blocks))
 
 
@@ -255,7 +247,7 @@ def _alike(x: Operand, y: Operand) -> list[Variable]:
         raise TypeError("Neither operand is sparse. Use the function of `tensor`.")
     operands = [as_sparse_variable(v) if is_sparse(v) else v for v in (x, y)]
     dense = promote([zeros([], v.dtype) if is_sparse(v) else v for v in operands])
-    dtype = np.result_type(*(v.dtype for v in dense))
+    dtype = common_dtype(dense)
     pairs = zip(operands, dense, strict=True)
     return [cast(v, dtype) if is_sparse(v) else cast_dense(typed, dtype) for v, typed in pairs]
 
@@ -356,8 +348,7 @@ def sp_sum(x: Any, axis: int | None = None, sparse_grad: bool = False) -> Variab
     """
     x = as_sparse_variable(x)
     x = _structured(x) if sparse_grad else x
-    if axis not in (None, 0, 1):
-        raise ValueError(f"axis is None, 0 or 1, not {axis!r}.")
+    check_choice("axis", axis, (None, 0, 1))
     rows, columns = (ones([n], "int64" if x.dtype == "bool" else x.dtype) for n in lengths_of(x))
     totals = dot(rows, x) if axis == 0 else dot(x, columns)
     return totals.sum() if axis is None else totals

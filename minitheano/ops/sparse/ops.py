@@ -1,7 +1,6 @@
 """The ops that read or make a sparse matrix. In each rule, g and the shares are dense."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,8 @@ from minitheano.graph.extents import Axis, Extent, axes_of, broadcast_conditions
 from minitheano.graph.op import Gradients, Layout
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.kernels import KernelOp
+from minitheano.ops.elementwise.dtypes import common_dtype
+from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.reductions.running import diff
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import arange, zeros
@@ -18,16 +18,14 @@ from minitheano.ops.shapes.filling import ones_like
 from minitheano.ops.shapes.indexing import inc_subtensor
 from minitheano.ops.shapes.repeating import repeat, split
 from minitheano.ops.sparse.types import Matrix, format_of
+from minitheano.ops.traits import FIRST_INPUT
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class SparseOp(KernelOp):
     """Its result has this `format`, or is dense for None. Matrix operands have one dtype."""
 
     format: str | None
-
-    def infer(self, *inputs: Variable) -> Layout:
-        return Layout(inputs[0].dtype, axes_of(inputs[0]))
 
 
 def in_format(new: Matrix, format: str | None) -> Matrix:
@@ -44,7 +42,7 @@ def converted(x: Matrix, format: str | None, dtype: str) -> Matrix:
     return in_format(x.astype(dtype), format)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Convert(SparseOp):
     """The same numbers, in another format or dtype."""
 
@@ -79,7 +77,7 @@ class Structured(SparseOp):
     name = "sparse_structure"
     kernel = same_matrix
     never_fails = True
-    view_of = frozenset({0})
+    view_of = FIRST_INPUT
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         return g * stored_as(with_data(x, ones_like(Part(None, "data")(x))), None)
@@ -95,7 +93,7 @@ class Transpose(SparseOp):
     name = "sparse_transpose"
     kernel = transposed_matrix
     never_fails = True
-    view_of = frozenset({0})
+    view_of = FIRST_INPUT
 
     def infer(self, x: Variable) -> Layout:
         return Layout(x.dtype, axes_of(x)[::-1])
@@ -121,7 +119,7 @@ class Product(SparseOp):
     never_fails = True
 
     def infer(self, a: Variable, b: Variable) -> Layout:
-        return Layout(np.result_type(a.dtype, b.dtype).name, (Axis(a, 0), Axis(b, 1)))
+        return Layout(common_dtype([a, b]), (Axis(a, 0), Axis(b, 1)))
 
     def equal_lengths(self, a: Variable, b: Variable) -> Iterable[tuple[Extent, Extent]]:
         return [(Axis(a, 1), Axis(b, 0))]
@@ -166,7 +164,7 @@ def stacked_matrices(*blocks: Matrix, format: str, axis: int) -> Matrix:
     return in_format((scipy.sparse.hstack if axis else scipy.sparse.vstack)(blocks), format)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Stack(SparseOp):
     axis: int
 
@@ -236,7 +234,7 @@ def part_of(x: Matrix, format: None, part: str) -> Array:
     return x.data if part == "data" else getattr(x, part).astype("int32")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Part(SparseOp):
     """One of the three vectors that `Compressed` takes."""
 
@@ -245,7 +243,7 @@ class Part(SparseOp):
     name = "sparse_part"
     kernel = part_of
     never_fails = True
-    view_of = frozenset({0})
+    view_of = FIRST_INPUT
 
     def infer(self, x: Variable) -> Layout:
         return Layout(x.dtype if self.part == "data" else "int32", (None,))

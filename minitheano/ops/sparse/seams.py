@@ -6,16 +6,14 @@ from minitheano.graph import arithmetic
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
-from minitheano.graph.shapes import Shape
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.dtypes import apply_elementwise
-from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.sparse import functions
 from minitheano.ops.sparse.ops import SparseOp, stored_as
 from minitheano.ops.sparse.types import SparseType, format_of, is_sparse
 from minitheano.ops.sparse.variables import SparseVariable
-from minitheano.ops.traits import is_trusted
+from minitheano.ops.traits import is_trusted, traits
 
 _OPERATORS: dict[Op, Callable[..., Variable]] = {
     arithmetic.plus: functions.add,
@@ -49,7 +47,7 @@ def check_sparsity(node: Apply) -> None:
 
 def _takes_sparse(op: Op) -> bool:
     """Of an op that promises nothing, such as a user's own, nothing is demanded either."""
-    if isinstance(op, Shape | Length) or getattr(op, "takes_sparse", False):
+    if traits(op).takes_sparse:
         return True
     return not (is_trusted(op) or isinstance(op, Elementwise))
 

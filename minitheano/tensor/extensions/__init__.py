@@ -16,7 +16,6 @@ from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.ops.help import document_ops
 from minitheano.ops.leaves import types
-from minitheano.ops.leaves.constants import make_variable
 from minitheano.ops.random.state import RandomStateVariable
 from minitheano.ops.shapes.subscripts import selected_shape
 from minitheano.ops.sparse.seams import apply_to_any
@@ -37,7 +36,7 @@ seams.subclasses.update(
     }
 )
 seams.default_float = lambda: config.floatX
-seams.make_variable = make_variable
+seams.make_variable = variables.make_variable
 seams.apply_elementwise = apply_to_any
 seams.selected_shape = selected_shape
 

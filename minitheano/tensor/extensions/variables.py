@@ -22,9 +22,13 @@ from minitheano.messages.missing import missing_name
 from minitheano.messages.origin import current_origin
 from minitheano.messages.public import is_installed
 from minitheano.ops.elementwise import identities, logic
+from minitheano.ops.leaves.constants import constant
 from minitheano.ops.linalg import products
 from minitheano.ops.reductions import statistics
 from minitheano.ops.shapes import indexing
+from minitheano.ops.shapes.joining import stack
+from minitheano.ops.sparse.functions import as_sparse_variable
+from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.sparse.variables import SparseVariable
 from minitheano.tensor.extensions import numpy_calls
 from minitheano.tensor.extensions.methods import Methods
@@ -207,3 +211,20 @@ class TensorConstant(Constant, TensorVariable):
 
 class SparseTensorVariable(SparseVariable, TensorVariable):
     """A sparse matrix. Its own methods come first, and it inherits the others."""
+
+
+def make_variable(x: Any) -> Variable:
+    """A variable for something that is not one. A list that holds variables is stacked."""
+    if isinstance(x, dict):
+        raise TypeError("Expected numbers, but got a dict. Write outputs, updates = scan(...).")
+    if _holds_variables(x):
+        return stack(x)
+    if is_sparse(x):
+        return as_sparse_variable(x)
+    return constant(x)
+
+
+def _holds_variables(x: object) -> bool:
+    if isinstance(x, list | tuple):
+        return any(isinstance(item, Variable) or _holds_variables(item) for item in x)
+    return False

@@ -11,11 +11,11 @@ from minitheano.ops.nnet.convolution_calls import (
     get_conv_output_shape,
 )
 from minitheano.ops.nnet.convolution_calls import abstract_conv2d as conv2d
-from minitheano.ops.nnet.layers import separable_conv2d
 from minitheano.ops.nnet.variants import (
     bilinear_upsampling,
     causal_conv1d,
     conv3d_grad_wrt_inputs,
     conv3d_grad_wrt_weights,
+    separable_conv2d,
     separable_conv3d,
 )

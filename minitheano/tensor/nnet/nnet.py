@@ -10,15 +10,16 @@ from minitheano.ops.nnet.activations import (
     hard_sigmoid,
     logsoftmax,
     relu,
+    selu,
     sigmoid,
     softmax,
     softplus,
     softsign,
+    ultra_fast_sigmoid,
 )
 from minitheano.ops.nnet.activations import (
     categorical_crossentropy as crossentropy_categorical_1hot,
 )
-from minitheano.ops.nnet.approximations import h_softmax, ultra_fast_sigmoid
 from minitheano.ops.nnet.convolution_calls import (
     conv2d,
     conv2d_grad_wrt_inputs,
@@ -28,11 +29,11 @@ from minitheano.ops.nnet.convolution_calls import (
 from minitheano.ops.nnet.layers import (
     batch_normalization,
     confusion_matrix,
-    selu,
-    separable_conv2d,
+    h_softmax,
     sigmoid_binary_crossentropy,
     softmax_with_bias,
 )
+from minitheano.ops.nnet.variants import separable_conv2d
 
 if TYPE_CHECKING:  # these load on first use: see messages/public.py
     from minitheano.legacy.spellings import (

@@ -1,4 +1,3 @@
 """Theano's `tensor.nnet.sigm` module."""
 
-from minitheano.ops.nnet.activations import hard_sigmoid, sigmoid, softplus
-from minitheano.ops.nnet.approximations import ultra_fast_sigmoid
+from minitheano.ops.nnet.activations import hard_sigmoid, sigmoid, softplus, ultra_fast_sigmoid
