@@ -8,9 +8,7 @@ from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
 from minitheano.study.course.skeleton import write_folder
 from minitheano.study.course.stages import STAGES
@@ -66,7 +64,11 @@ def words_in(svg):
     )
 
 
+@pytest.mark.slow
 def test_the_notebook_runs_and_displays_each_tool(tmp_path):
+    import nbformat  # here, so that the other tests need not load Jupyter
+    from nbclient import NotebookClient
+
     notebook = nbformat.read(ROOT / "docs" / "tour.ipynb", as_version=4)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]

@@ -18,6 +18,8 @@ ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "minitheano"
 # What a user imports. Only these may name a wing.
 PUBLIC = {"__init__.py", "tensor", "gradient.py", "printing.py", "cli", "methods.py"}
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *PACKAGE.glob("study/**/*.md")]
+PAGES += [ROOT / "docs/tour.ipynb", *ROOT.glob("docs/site/playground/samples/*.py")]
 
 PROGRAM = """
 import pickle
@@ -166,12 +168,19 @@ def test_the_rarer_paths_import_from_the_wheel(interpreter, tmp_path):
 
 def test_every_import_that_the_docs_show_works(python):
     """Prose and shell commands show imports too, and `test_docs.py` runs only blocks of Python."""
-    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *PACKAGE.glob("study/**/*.md")]
-    pages += [ROOT / "docs/tour.ipynb", *ROOT.glob("docs/site/playground/samples/*.py")]
     module, names = r"(?:mini)?theano[\w.]*", r"(?:\*|\w+(?:, \w+)*)"
     statement = rf"\bfrom {module} import {names}|\bimport {module}\b"
-    shown = {found for page in pages for found in re.findall(statement, page.read_text())}
+    shown = {found for page in PAGES for found in re.findall(statement, page.read_text())}
     assert len(shown) > 10
     listed = re.findall(r"minitheano\.[\w.]*\w", (ROOT / "docs/site/reference.py").read_text())
     lines = ["import minitheano; minitheano.install_as_theano()", *sorted(shown)]
     python("-c", "\n".join([*lines, *(f"import {name}" for name in listed)]))
+
+
+def test_every_dotted_name_that_the_docs_show_exists(python):
+    text = "\n".join(page.read_text() for page in PAGES)
+    text = re.sub(r"## What is absent\n.*?\n## ", "", text, flags=re.DOTALL)
+    shown = set(re.findall(r"(?<![\w./-])(?:mini)?theano(?:\.\w+)+", text)) - {"theano.md"}
+    assert {"minitheano.models.files", "theano.gof.MissingInputError"} <= shown
+    lines = ["import minitheano, pkgutil", "minitheano.install_as_theano()"]
+    python("-c", "\n".join([*lines, *(f"pkgutil.resolve_name({n!r})" for n in sorted(shown))]))

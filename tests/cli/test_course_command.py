@@ -8,7 +8,7 @@ import pytest
 
 from minitheano.cli import main
 from minitheano.study.course import grader
-from minitheano.study.course.skeleton import write_folder
+from minitheano.study.course.skeleton import originals, write_folder
 from minitheano.study.course.stages import STAGES
 
 ONE_BY_ONE = """\
@@ -34,11 +34,11 @@ MISTAKES = {
     "= for +=": (5, "gradient", ADD_UP, "share", "`=` where `+=`"),
     "walking forwards": (5, "gradient", "in reversed(", "in list(", "wrong order"),
     "a node too early": (2, "traverse", WALK, PARENTS_FIRST, "wrong order"),
-    "one row for the sum": (6, "gradient", "op.over(share, added)", "share[0]", "wrong values"),
+    "one row for the sum": (6, "gradient", "Sum.over(share, added)", "share[0]", "wrong values"),
     "an unsummed broadcast": (
         6,
         "gradient",
-        "op.over(share, stretched, keepdims=True)",
+        "Sum.over(share, stretched, keepdims=True)",
         "share",
         "broadcast unsummed",
     ),
@@ -84,6 +84,7 @@ def passed(grades):
     return [result["stage"] for result in grades["results"] if result["passed"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stage", STAGES, ids=lambda stage: stage.topic)
 def test_each_stage_that_is_solved_passes_one_more(course, stage):
     course("init", "my work", *(["--from-stage", stage.number] if stage.number > 1 else []))
@@ -93,17 +94,24 @@ def test_each_stage_that_is_solved_passes_one_more(course, stage):
     assert "is not written yet" in grades["results"][stage.number - 1]["hint"]
 
 
+@pytest.mark.slow
 def test_a_solved_course_passes_all(course):
     course("init", "--solved", "work")
     assert "10 of 10 stages passed" in course("check", "work")
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
+def test_a_mistake_has_one_place_in_the_source(mistake):
+    _, module, right, _, _ = MISTAKES[mistake]
+    assert originals()[f"graph/{module}.py"].read_text("utf-8").count(right) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mistake", MISTAKES)
 def test_a_mistake_gets_its_hint(course, tmp_path, mistake):
     number, module, right, wrong, words = MISTAKES[mistake]
     write_folder(tmp_path, from_stage=number + 1)
     file = tmp_path / f"graph/{module}.py"
-    assert file.read_text("utf-8").count(right) == 1
     file.write_text(file.read_text("utf-8").replace(right, wrong), "utf-8")
     # These settings would turn the checks' asserts off, or choose among them.
     said = course("check", ".", status=1, env={"PYTHONOPTIMIZE": "1", "PYTEST_ADDOPTS": "-k none"})
@@ -111,6 +119,7 @@ def test_a_mistake_gets_its_hint(course, tmp_path, mistake):
     assert words in said.partition(f"Stage {number}: ")[2] and "Traceback" not in said
 
 
+@pytest.mark.slow
 def test_init_keeps_the_work_and_puts_back_what_is_missing(course, tmp_path):
     course("init", "work")
     (tmp_path / "work/graph/op.py").write_text("mine")

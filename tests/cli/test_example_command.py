@@ -4,6 +4,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -32,6 +34,7 @@ def test_copies_run_on_their_own_models_and_are_never_overwritten(command, pytho
     assert python("mine/examples/lr_train.py", "--epochs", 1).stdout.startswith("edited")
 
 
+@pytest.mark.slow
 def test_the_wheel_has_one_import_name_and_runs_the_examples(python, tmp_path):
     python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
     (wheel,) = tmp_path.glob("*.whl")

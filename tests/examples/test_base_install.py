@@ -19,6 +19,7 @@ def without(tmp_path):
     return environment
 
 
+@pytest.mark.slow
 def test_the_originals_need_no_extra(command, without):
     env = without(*EXTRA)
     command("example", "lr_train", "--epochs", 30, env=env)

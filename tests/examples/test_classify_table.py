@@ -3,6 +3,8 @@ import csv
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def test_occupancy_with_no_other_flags(example, data):
     done = example("classify_table", "--data", data / "datatraining.txt", pictures=["confusion"])
@@ -18,8 +20,8 @@ def test_the_other_tables(example, data, name, n_test):
     assert np.trace(done.confusion_matrix) / n_test == done.test_accuracy
 
 
-def test_train_and_then_predict(example, command, tmp_path):
-    assert "Train one" in command("example", "classify_table", "--predict", "n", status=1).stderr
+def test_train_and_then_predict(example, refusal, tmp_path):
+    assert "Train one" in refusal("classify_table", "--predict", "n")
     rng = np.random.RandomState(0)
     sizes, coats = (
         rng.choice([-1, 1], 100) * rng.uniform(1, 2, 100),
@@ -45,15 +47,14 @@ def test_train_and_then_predict(example, command, tmp_path):
         (["--data", "pets.csv", "--label", "kind", "--model", "pets.csv"], "would overwrite"),
         (["--data", "pets.csv", "--label", "kind", "--model", "new.csv"], "would overwrite"),
     ]:
-        stderr = command("example", "classify_table", *flags, status=1).stderr
-        assert message in stderr and "Traceback" not in stderr
+        assert message in refusal("classify_table", *flags)
     assert {path: path.read_bytes() for path in done.out.iterdir()} == before
 
 
-def test_predicting_refuses_what_it_would_ignore(command, tmp_path):
+def test_predicting_refuses_what_it_would_ignore(command, refusal, tmp_path):
     (tmp_path / "t.csv").write_text("x,y\n" + "1.5,a\n2.5,b\n" * 9)
     command("example", "classify_table", "--data", "t.csv", "--epochs", 1)
     predict = "example", "classify_table", "--predict", "t.csv"
     command(*predict, "--label", "Y")
-    assert "predicts 'y'" in command(*predict, "--label", "x", status=1).stderr
+    assert "predicts 'y'" in refusal(*predict[1:], "--label", "x")
     assert "--ignore is for training" in command(*predict, "--ignore", "x", status=2).stderr

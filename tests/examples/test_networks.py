@@ -1,5 +1,9 @@
 """Each network must do what a linear model cannot: on MNIST, that errs on 7.5%."""
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 
 def test_mlp(example, data):
     done = example("mlp", "--data", data / "mnist", pictures=["error", "units"])

@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+pytestmark = pytest.mark.slow
 
-def test_linear_sgd(example, command):
+
+def test_linear_sgd(example, refusal):
     done = example("linear_sgd", pictures=["loss"])
     assert done.passes == 2608
     assert_allclose(done.theta, [97.71994219, -13.22432224, 1.34183172], atol=1e-6)
     assert "98.10408328 -13.02877437   1.13281768" in done.printed
-    stderr = command("example", "linear_sgd", "--learning-rate", 5, status=1).stderr
-    assert stderr.startswith("error: Training diverged")
+    assert refusal("linear_sgd", "--learning-rate", 5).startswith("error: Training diverged")
 
 
 def test_tumour_binary(example):

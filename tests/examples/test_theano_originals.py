@@ -13,7 +13,8 @@ def metrics(folder):
     return json.loads((folder / "metrics.json").read_text())
 
 
-def test_lr_train_and_then_lr_run(command, tmp_path):
+@pytest.mark.slow
+def test_lr_train_and_then_lr_run(command, refusal, tmp_path):
     printed = command("example", "lr_train").stdout
     progress = re.findall(r"epoch (\d+), .* validation error (\d+\.\d\d)", printed)
     assert progress == [("1", "50.00"), ("9", "33.33"), ("16", "16.66"), ("24", "0.00")]
@@ -28,16 +29,16 @@ def test_lr_train_and_then_lr_run(command, tmp_path):
     command("example", "lr_run", "2,2", "1.5,7")
     assert metrics(tmp_path / "out" / "lr_run") == {"labels": [1, 0]}
     for point, message in [("1,2,3", "2 numbers"), ("a,b", "not a point"), ("nan,1", "finite")]:
-        assert message in command("example", "lr_run", point, status=1).stderr
+        assert message in refusal("lr_run", point)
 
 
-def test_lr_run_without_a_whole_model(command, tmp_path):
-    assert "Train one first" in command("example", "lr_run", status=1).stderr
+def test_lr_run_without_a_whole_model(refusal, tmp_path):
+    assert "Train one first" in refusal("lr_run")
     (tmp_path / "cut.pkl").write_bytes(b"\x80\x04\x95")
-    message = command("example", "lr_run", "--model", "cut.pkl", status=1).stderr
-    assert "Cannot open cut.pkl" in message and "Traceback" not in message
+    assert "Cannot open cut.pkl" in refusal("lr_run", "--model", "cut.pkl")
 
 
+@pytest.mark.slow
 def test_random_data(command, tmp_path):
     printed = command("example", "random_data", "--out", "here").stdout
     assert "step 1, mean cross-entropy 10.74647025" in printed
@@ -45,6 +46,7 @@ def test_random_data(command, tmp_path):
     assert metrics(tmp_path / "here") == pytest.approx(want, abs=1e-8)
 
 
+@pytest.mark.slow
 def test_mnist_sgd(command, tmp_path, data):
     printed = command("example", "mnist_sgd", "--data", data / "mnist").stdout
     assert "epoch 1, minibatch 83/83, validation error 12.458333%" in printed

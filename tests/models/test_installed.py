@@ -29,6 +29,7 @@ def installed(interpreter, tmp_path):
     return lambda *arguments: run(interpreter, "-E", *arguments, cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_the_models_import_without_taking_the_name(installed):
     script = (
         "import importlib.util, minitheano.models.tables.loader as loader\n"
@@ -37,6 +38,7 @@ def test_the_models_import_without_taking_the_name(installed):
     assert installed("-c", script) == "None True\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_own_models", [False, True])
 def test_a_classifier_saved_before_opens(installed, tmp_path, has_own_models):
     if has_own_models:
@@ -44,6 +46,7 @@ def test_a_classifier_saved_before_opens(installed, tmp_path, has_own_models):
     assert installed("-c", LABEL.format(str(SAVED / "best_model.pkl"))) == "[1 0]\n"
 
 
+@pytest.mark.slow
 def test_a_table_model_saved_before_opens(installed, tmp_path):
     (tmp_path / "new.csv").write_text("coat,size\nfur,8.5\nfur,1.5\nbald,4\n")
     flags = "--predict", "new.csv", "--model", SAVED / "model.json", "--out", "."
@@ -58,6 +61,7 @@ def test_a_table_model_saved_before_opens(installed, tmp_path):
     assert installed("-c", script) == "['cat', 'dog', 'frog']\n"
 
 
+@pytest.mark.slow
 def test_an_import_an_example_and_a_copy_open_each_others_models(installed):
     installed("-c", "from minitheano.models import LrSegEngine; LrSegEngine(n_epochs=30).train()")
     installed("-m", "minitheano", "example", "--copy", "mine")

@@ -1,5 +1,6 @@
 """A stable form with one half in a loop is as good as the same formula with no loop."""
 
+import functools
 import pickle
 
 import numpy as np
@@ -45,12 +46,17 @@ PLACES = {
 }
 
 
+@functools.cache
+def value_and_slope(form, place=None):
+    z, (squash, take_log) = T.dmatrix("z"), FORMS[form]
+    y = PLACES[place](squash, take_log, z) if place else take_log(squash(z))
+    return theano.function([z], [y, T.grad(y.sum(), z)])
+
+
 @pytest.mark.parametrize("place", PLACES)
 @pytest.mark.parametrize("form", FORMS)
 def test_a_stable_form_may_straddle_a_loop(form, place):
-    z, (squash, take_log) = T.dmatrix("z"), FORMS[form]
-    looped, plain = PLACES[place](squash, take_log, z), take_log(squash(z))
-    f, g = (theano.function([z], [y, T.grad(y.sum(), z)]) for y in (looped, plain))
+    f, g = value_and_slope(form, place), value_and_slope(form)
     for given in EXTREME, MILD:
         for got, want in zip(f(given), g(given), strict=True):
             assert np.isfinite(got).all()

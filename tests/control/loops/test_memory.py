@@ -77,11 +77,12 @@ def test_a_truncated_gradient_keeps_only_the_steps_that_it_goes_back(end):
 @pytest.mark.parametrize("read", [*ENDS.values(), *OTHERS])
 def test_a_truncated_gradient_is_that_of_the_last_steps(read, back):
     w, given = T.dvector("w"), np.array([0.9, -0.5])
-    rows = [w]
+    # Entry j of h depends only on entry j of w, so one vector holds the slopes of a step.
+    h, slopes = given, [np.ones(2)]
     for t in range(6):
-        row = T.tanh(rows[-1] * w + 0.1)
-        rows.append(theano.gradient.zero_grad(row) if t < 6 - back else row)
-    want = T.grad(read(T.stack(rows[1:])).sum() + 0 * w.sum(), w).eval({w: given})
+        before, h = h, np.tanh(h * given + 0.1)
+        slopes.append((1 - h**2) * (slopes[-1] * given + before) * (t >= 6 - back))
+    want = [read(np.array(slopes[1:]) * entry).sum() for entry in np.eye(2)]
     slope = T.grad(read(iterated(w, 6, truncate_gradient=back)).sum(), w)
     assert_allclose(slope.eval({w: given}), want, atol=1e-14)
     assert_allclose(evaluate([slope], {w: given})[slope], want, atol=1e-14)

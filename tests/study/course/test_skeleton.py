@@ -22,9 +22,10 @@ def test_a_solved_folder_has_the_real_source():
 @pytest.mark.parametrize("name", GAPS)
 def test_a_gap_changes_only_what_it_names_and_its_page_sets_the_task(name):
     stage, gap = GAPS[name]
-    before, after = (ast.parse(s) for s in (SOLVED[gap.file], with_gap(SOLVED[gap.file], gap, "")))
+    sources = SOLVED[gap.file], with_gap(SOLVED[gap.file], gap, "")
+    before, after = map(ast.parse, sources)
     found = find(before, gap)
-    kept, blank = SOLVED[gap.file].splitlines(), with_gap(SOLVED[gap.file], gap, "").splitlines()
+    kept, blank = map(str.splitlines, sources)
     assert ast.dump(before) != ast.dump(after)
     assert blank[: found.lineno - 1] == kept[: found.lineno - 1]
     assert blank[::-1][: len(kept) - found.end_lineno] == kept[found.end_lineno :][::-1]
