@@ -92,14 +92,17 @@ def test_look_alike_constants_stay_apart(setting):
     assert_allclose(run(lambda x: setting(angles, x), -np.ones(2)), 2 * np.pi)
 
 
-@in_each_setting
-def test_depth_and_diamonds(setting):
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=pytest.mark.slow) if "loop" in name else name for name in SETTINGS],
+)
+def test_depth_and_diamonds(name):
     def chain(x):
         for _ in range(600):
             x = (x + x) / 2
         return x
 
-    assert gradient(lambda x: setting(chain, x), np.ones(2)).tolist() == [1, 1]
+    assert gradient(lambda x: SETTINGS[name](chain, x), np.ones(2)).tolist() == [1, 1]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A stable form is invisible: wherever `stabilize=False` is finite, the default agrees with it."""
 
 import pickle
+from functools import cache
 
 import numpy as np
 import pytest
@@ -37,11 +38,9 @@ def each_part(form):
     return [(z, cost, part, 0.9 * value) for part, value in zip(parts, values, strict=True)]
 
 
-def assert_agree(compute):
-    """`compute(stabilize)` gives the same either way."""
-    literal = compute(False)
+def assert_agree(stable, literal):
     finite = np.isfinite(literal)
-    assert_allclose(np.asarray(compute(True))[finite], np.asarray(literal)[finite], atol=1e-12)
+    assert_allclose(np.asarray(stable)[finite], np.asarray(literal)[finite], atol=1e-12)
 
 
 def value(inputs, output, *values, **options):
@@ -69,16 +68,30 @@ def after_another_clone(z, slope, part, other):
     return by_givens(new, *theano.clone([slope, part], {z: new * 1}), other)
 
 
+@cache
+def replaced_parts(form):
+    """The stable gradient, a part to replace in it, and what the literal gradient then gives."""
+    parts = each_part(form)
+    z, cost, *_ = parts[0]
+    stable, literal = T.grad(cost, z), T.grad(cost, z, stabilize=False)
+    return [(z, stable, part, new, by_givens(z, literal, part, new)) for *_, part, new in parts]
+
+
 @pytest.mark.parametrize(
     "replacing", [by_givens, by_clone, as_an_input, after_a_pickle, after_another_clone]
 )
 @pytest.mark.parametrize("form", FORMS)
 def test_a_gradient_sees_a_replaced_part(form, replacing):
-    for z, cost, part, other in each_part(form):
-        assert_agree(lambda s: replacing(z, T.grad(cost, z, stabilize=s), part, other))  # noqa: B023
+    for *case, literal in replaced_parts(form):
+        assert_agree(replacing(*case), literal)
 
 
-@pytest.mark.parametrize("form", FORMS)
+WITH_FEW_PARTS = ["log of sigmoid", "picked from a softmax", "log of a sum", "softplus", "expm1"]
+
+
+@pytest.mark.parametrize(
+    "form", [f if f in WITH_FEW_PARTS else pytest.param(f, marks=pytest.mark.slow) for f in FORMS]
+)
 def test_later_derivatives_see_each_part(form):
     def derivatives(z, cost, part, other, stabilize):
         slope = T.grad(cost, z, stabilize=stabilize)
@@ -91,7 +104,7 @@ def test_later_derivatives_see_each_part(form):
         return np.concatenate([np.ravel(result) for result in results])
 
     for case in each_part(form):
-        assert_agree(lambda stabilize: derivatives(*case, stabilize))  # noqa: B023
+        assert_agree(derivatives(*case, stabilize=True), derivatives(*case, stabilize=False))
 
 
 def test_replacing_one_form_leaves_another_stable():

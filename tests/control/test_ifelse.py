@@ -140,7 +140,7 @@ def test_branches_may_share_a_long_chain_of_work():
 def test_a_nest_that_is_too_deep_is_refused(use):
     x = T.dscalar("x")
     nest = x
-    for k in range(2000):
+    for k in range(200):
         nest = ifelse(x > k, x, nest)
     with pytest.raises(ValueError, match="ifelse is nested more than 120 deep"):
         use(nest, x)
