@@ -13,8 +13,6 @@ from threading import RLock
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from minitheano.graph.types import Array
 from minitheano.ops.leaves.container import Container
 
@@ -81,11 +79,24 @@ class MemoryKeeper:
         self.calls_to_skip = CALLS_BETWEEN_LOOKS
         if temporaries > SMALLEST and self.kept < LARGEST:
             self.kept = min(max(temporaries, 2 * self.kept), LARGEST)
-            # Only a block that came from the system raises the limit when it is freed. glibc may
-            # find room for two blocks in the memory that it has already, so ask for three.
-            [np.empty(self.kept, np.uint8) for _ in range(3)]
+            _raise_the_limit(self.kept)
             self.calls_to_skip = 1  # one call fills the kept memory, and the next shows the effect
         return results
+
+
+def _raise_the_limit(size: int) -> None:
+    """Have glibc free a block of this size. The block is never touched, so it costs no memory.
+
+    We call glibc directly, because `tracemalloc` would count an array as memory that the call uses.
+    """
+    import ctypes
+
+    libc = ctypes.CDLL(None)
+    libc.malloc.restype, libc.free.argtypes = ctypes.c_void_p, [ctypes.c_void_p]
+    # Only a block that came from the system raises the limit when it is freed. glibc may find room
+    # for two blocks in the memory that it has already, so ask for three.
+    for block in [libc.malloc(size) for _ in range(3)]:
+        libc.free(block)
 
 
 def _fresh_bytes() -> int:
