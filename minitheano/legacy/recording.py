@@ -21,7 +21,7 @@ def record_functions(folder: str, first_process: int) -> None:
         process = "" if os.getpid() == first_process else f"process{os.getpid()}_"
         source = Path(folder, f"{process}{next(numbers):02}_{name}.py")
         source.write_text(function.source, encoding="utf-8")
-        picture = draw_or_write_dot(function, source.with_suffix(".svg"), "svg", rewritten=True)
+        picture = draw_or_write_dot(function, source.with_suffix(".svg"))
         print(f"minitheano: wrote {picture} and {source.name}", file=sys.stderr)
 
     observers.append(record)

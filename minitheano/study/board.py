@@ -1,7 +1,11 @@
-"""The moves of a trace as lines on a board: `target = formula`.
+"""The moves of a trace as lines on a blackboard: `target = formula`.
 
-A view may leave some variables *folded*: such a variable has no line and no box of its own, but is
-written out inside the formula that uses it, as the product is in h = tanh(dot(x, W)).
+A formula is written in terms of the lines above it, as in dcost/du = dcost/dv1 / u. The algebra
+that turns a piece of graph into a formula is in maths/.
+
+A view may leave some variables *folded*. Such a variable has no line and no box of its own, but is
+written out inside the formula that uses it, as the product is in h = tanh(dot(x, W)). *Plumbing* is
+what a textbook leaves unsaid: lengths, aranges, casts, and axes that are added for broadcasting.
 """
 
 from collections import ChainMap, defaultdict
@@ -26,18 +30,20 @@ from minitheano.study.maths.terms import Algebra, Term
 from minitheano.study.maths.translate import Translation
 from minitheano.study.maths.writer import Formula
 from minitheano.study.trace import Move, Trace
-from minitheano.study.unroll import CUT_OFF, Stack
+from minitheano.study.unroll import CUT_OFF, Stack, enclosing
 
 _APART = Compound | IfElse | Stack  # these always have a box to themselves
 MOST_IN_A_BOX = 7  # operations: enough for a gate, sigmoid(dot(x, W) + dot(h, U) + b)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Step(Move):
     """One line on the board: `target = formula`, or `target += formula` if it `adds`."""
 
     target: Formula
     formula: Formula
+    frame: str = ""  # the step of a loop that the line belongs to, such as "step 2"
+    heading: str = ""  # what is printed before the line, such as "backward"
 
     @property
     def sign(self) -> str:
@@ -48,23 +54,26 @@ class Step(Move):
 
 
 class Board:
-    """The `steps` of a trace. Without `plumbing`, lengths, aranges and casts are folded.
+    """The `steps` of a trace. The plumbing is folded, unless `plumbing` asks for it.
 
-    With `fold`, so are the unnamed results that only one operation uses.
+    With `fold`, the unnamed results that only one operation uses are folded too.
     """
 
     def __init__(self, trace: Trace, plumbing: bool = True, fold: bool = False) -> None:
-        self.trace, self.plumbing, self.fold = trace, plumbing, fold
-        self.folded: dict[Variable, Apply] = {}  # with a node that uses it
+        self.trace = trace
+        self.plumbing = plumbing
+        self.fold = fold
+        self.folded: dict[Variable, Apply] = {}  # each folded variable, and a node that uses it
         self._choose_folded()
         self._algebra = Algebra()
         self._symbols = {
             v: self._algebra.symbol(v) for v in trace.variables if v.owner and v not in self.folded
         }
         self.steps = list(self._steps())
+        self._add_headings()
 
     def host(self, node: Apply) -> Apply:
-        """The node in whose formula `node` is written."""
+        """The node in whose formula `node` is written: `node` itself, unless it is folded."""
         while node.outputs[0] in self.folded:
             node = self.folded[node.outputs[0]]
         return node
@@ -73,36 +82,30 @@ class Board:
         """The variables that stand in the formula of `node`."""
         return [v for v in ancestors(node.inputs, self._symbols) if v not in self.folded]
 
-    def frame(self, step: Step) -> str:
-        """The step of a loop that a line belongs to, such as "step 2", or else nothing."""
-        scope = step.node.origin.scope if step.node else ()
-        frames = self.trace.graph.frames
-        titles = [name for k, name in enumerate(scope, 1) if scope[:k] in frames]
-        return ", ".join(title.removesuffix(CUT_OFF) for title in titles)
-
-    def with_headings(self) -> Iterator[tuple[str, Step]]:
-        """Each step, with a heading if it is the first of its pass or of its frame."""
-        last = ("", 0, "")
+    def _add_headings(self) -> None:
+        """Give each step its frame, and a heading if it is the first of its pass or its frame."""
+        trace = self.trace
+        last_pass = last_frame = None
         for step in self.steps:
-            is_forward = step.kind == "forward" or self.trace.is_forward
-            name, _, frame = now = (
-                "forward" if is_forward else "backward",
-                step.sweep,
-                self.frame(step),
-            )
-            if now[:2] != last[:2]:
-                yield f"{name} {frame}".strip(), step
-            else:
-                yield "" if now == last else f"  {frame or 'outside'}", step
-            last = now
+            if step.node:
+                frames = filter(trace.graph.frames.get, enclosing(step.node.origin.scope))
+                step.frame = ", ".join(frame[-1].removesuffix(CUT_OFF) for frame in frames)
+            name = "forward" if step.kind == "forward" or trace.is_forward else "backward"
+            if (name, step.sweep) != last_pass:
+                step.heading = f"{name} {step.frame}".strip()
+            elif step.frame != last_frame:
+                step.heading = "  " + (step.frame or "outside")
+            last_pass = name, step.sweep
+            last_frame = step.frame
 
     def _choose_folded(self) -> None:
+        """Fill in `folded`. A result that has a name, or whose adjoint matters, is never folded."""
         trace = self.trace
         users: dict[Variable, set[Apply]] = defaultdict(set)
         for node in trace.nodes:
             for operand in node.inputs:
                 users[operand].add(node)
-        kept = {*trace.outputs, *trace.wrt, *trace.ends, *trace.graph.cut}
+        kept = {*trace.outputs, *trace.graph.wrt, *trace.ends, *trace.graph.cut}
         counting: set[Variable] = set()  # the integers that come from shapes alone
         sizes: dict[Variable, int] = {}  # how many operations each result's formula has
         for node in trace.nodes:
@@ -131,7 +134,8 @@ class Board:
             for node in trace.nodes
             for output, term in zip(node.outputs, translation.visit(node), strict=True)
         }
-        # Counting and indexing read better written out, and a value found again goes by its name.
+        # Where a derivative repeats the formula of a value, it shows that value's name instead. An
+        # unnamed integer is the exception, because len(y) says more than v3 does.
         known = {
             v: symbol for v, symbol in self._symbols.items() if v.name or not v.type.is_integer
         }
@@ -161,14 +165,18 @@ class Board:
             yield Step(**vars(move), target=Formula([target], trace.names), formula=written)
 
     def _rate(self, variable: Variable) -> Term:
-        """The symbol for a tangent, such as dv/dx. Its stand-in for x has the shape of v."""
+        """The symbol for the tangent of `variable`, such as dv/dx.
+
+        The algebra gives a derivative the shape of its lower variable, as suits an adjoint. A
+        tangent has the shape of v, so the x here is a stand-in with the type of v.
+        """
         mover = variable.type()
         self.trace.names[mover] = self.trace.mover
         return self._algebra.symbol(mover, variable)
 
 
 class _AsWritten(Translation):
-    """Word for word, but a copy reads as what it copies. So does a cast, without `plumbing`."""
+    """Translates with no simplifying, but leaves out copies and, without `plumbing`, casts too."""
 
     def __init__(self, algebra: Algebra, symbols: dict[Variable, Term], plumbing: bool) -> None:
         super().__init__(algebra, symbols)
@@ -181,7 +189,7 @@ class _AsWritten(Translation):
 
 
 def _only_retypes(node: Apply) -> bool:
-    """Whether the node leaves its operand's entries as they are, and where they are."""
+    """Whether `node` changes only a type, as a cast to float or a new leading axis does."""
     op = node.op
     if isinstance(op, DimShuffle):
         ndim = node.inputs[0].ndim
@@ -190,7 +198,10 @@ def _only_retypes(node: Apply) -> bool:
 
 
 def _belongs(part: Apply, size: int, user: Apply) -> bool:
-    """Whether `part` reads well inside `user`. An activation, tanh(dot(x, W)), ends a formula."""
+    """Whether `part`, a formula of `size` operations, reads well inside the formula of `user`.
+
+    An activation such as tanh(dot(x, W)) does not: it ends a layer, so it gets a line of its own.
+    """
     is_function = isinstance(part.op, Elementwise) and not part.op.symbol
     is_activation = size > 1 and (is_function or isinstance(part.op, Softmax))
     is_plain = len(user.outputs) == 1 and not isinstance(user.op, _APART)

@@ -1,4 +1,7 @@
-"""`draw`, and the same under Theano's name."""
+"""`draw`: a picture of a graph. `pydotprint` is the same under Theano's name.
+
+This file chooses what to show. `picture.py` makes the boxes and arrows.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +11,18 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from minitheano.compiler.compound import inner_graphs
+from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Variable
+from minitheano.study.board import Board
 from minitheano.study.subject import TooLargeError, as_program, with_targets
+from minitheano.study.trace import MOST_OPERATIONS, Trace
+from minitheano.study.values import entries_of
 
 if TYPE_CHECKING:
     from graphviz import Digraph
+
+MOST_ON_A_SLIDE = 20  # boxes, or half as many if they show matrices
 
 
 def draw(
@@ -35,48 +45,53 @@ def draw(
     `path` saves it, as .svg, .png, .pdf or .dot.
     `wrt` adds the backward pass, from the first output to these variables.
     `values`, a dict from input to array, adds the numbers.
-    `rewritten` shows the graph as it runs, and not as it was written. With `wrt` it leaves out
-    the speed pass, whose operations have no derivatives.
+    `rewritten` shows the graph as it runs, and not as it was written. With `wrt`, that is the graph
+    before the speed pass, whose operations have no derivatives.
     `stabilize=False` takes no stable shortcut, in the values or in the backward pass.
     `collapse` shrinks the name scopes that it lists, or all of them, to one box each.
     `mode`, `direction` and `unroll` are those of `explain`.
-    `fold` puts a run of unnamed operations in one box. By default only a large picture does so.
+    `fold` puts a run of unnamed operations in one box. By default only a large picture is folded.
     `plumbing` adds the dtypes, and a box for each length, arange and cast.
     """
-    # These are imported here so that `import minitheano` stays quick, and needs only NumPy.
-    from minitheano.study.board import Board
+    # These need the graphviz package, which a script that never draws should not have to load.
     from minitheano.study.canvas import blank_canvas, save
-    from minitheano.study.picture import Picture, is_crowded, operations_in
-    from minitheano.study.trace import MOST_OPERATIONS, Trace
+    from minitheano.study.picture import Picture
 
     outputs, wrt, direction = with_targets(outputs, wrt, direction)
-    program = as_program(outputs, rewritten, stabilize, speed=wrt is None and direction is None)
-    format = "" if path is None else Path(path).suffix[1:].lower()
-    nodes = operations_in(program.results)
+    program = as_program(outputs, rewritten, stabilize, speed=wrt is None)
+    nodes = topological_order(program.results)
+    for node in nodes:  # the list grows, so this also reaches the loops inside loops
+        for inner in inner_graphs(node.op):
+            nodes += topological_order(inner)
     closed = _chosen_scopes(collapse, {name for node in nodes for name in node.origin.scope})
     boxes = sum(closed.isdisjoint(node.origin.scope) for node in nodes)
-    if boxes > MOST_OPERATIONS and format != "dot":
+    if boxes > MOST_OPERATIONS and Path(path or "").suffix.lower() != ".dot":
         raise TooLargeError(
             f"This graph has {boxes:,} operations, and a picture takes at most "
             f"{MOST_OPERATIONS:,}. Draw a part of it, collapse its name scopes, or save it as .dot."
         )
 
-    unroll = False if rewritten and unroll is None else unroll  # a loop runs as a loop
+    if rewritten:  # a loop runs as a loop, so it is written out only on request
+        unroll = bool(unroll)
     trace = Trace(
         program.results, wrt, values, stabilize, mode, direction, unroll, for_picture=True
     )
+    frames = trace.graph.frames
     if collapse is True:
-        closed |= {name for frame in trace.graph.frames for name in frame}
-    if fold is None:  # one who asks how the graph runs wants to see each operation
-        fold = not (rewritten or plumbing) and is_crowded(trace)
-    graph = blank_canvas(max(boxes, len(trace.nodes) if trace.graph.frames else 0), is_roomy=fold)
+        closed.update(*frames)
+    if fold is None:
+        room = MOST_ON_A_SLIDE // (2 if any(map(entries_of, trace.values.values())) else 1)
+        # `rewritten` and `plumbing` both ask to see each operation.
+        fold = not (rewritten or plumbing) and bool(frames or len(nodes) > room)
+    graph = blank_canvas(max(boxes, len(trace.nodes) if frames else 0), is_roomy=fold)
     Picture(graph, Board(trace, plumbing, fold), program, closed)
     if path is not None:
-        save(graph, Path(path), format)
+        save(graph, Path(path))
     return graph
 
 
 def _chosen_scopes(collapse: bool | str | Collection[str], scopes: set[str]) -> set[str]:
+    """Which of the graph's name `scopes` the user's `collapse` asks for."""
     if isinstance(collapse, bool):
         return scopes if collapse else set()
     chosen = {collapse} if isinstance(collapse, str) else set(collapse)
@@ -85,16 +100,19 @@ def _chosen_scopes(collapse: bool | str | Collection[str], scopes: set[str]) -> 
     return chosen
 
 
-def draw_or_write_dot(subject: Any, path: Path, format: str, rewritten: bool) -> Path:
-    """Save a picture for a script that must carry on: of a huge graph, only the DOT source."""
+def draw_or_write_dot(subject: Any, path: Path) -> Path:
+    """Save a picture without stopping the script: a graph that is too large gets a .dot file.
+
+    A function is shown after rewriting. Returns the file.
+    """
     from minitheano.study.canvas import save
 
     try:
-        return save(draw(subject, rewritten=rewritten), path, format)
+        return save(draw(subject, rewritten=callable(subject)), path)
     except TooLargeError as refusal:
         path = path.with_suffix(".dot")
         warnings.warn(f"Wrote {path} only. {refusal}", stacklevel=3)
-        draw(subject, path, rewritten=rewritten)
+        draw(subject, path, rewritten=callable(subject))
         return path
 
 
@@ -116,8 +134,8 @@ def pydotprint(
     """`draw` under Theano's name. A function is shown after rewriting.
 
     The suffix of `outfile` chooses the format, unless `format` asks for another than PNG.
-    `compact`, and `with_ids` to `var_with_name_simple`, style Theano's picture. This one has a
-    style of its own, which always names each result and shows the body of each scan.
+    `compact`, and the arguments from `with_ids` to `var_with_name_simple`, style Theano's picture
+    and have no effect here. Our picture always names each result, and shows the body of each scan.
     """
     from minitheano.study.canvas import FORMATS, NO_GRAPHVIZ, rendered
 
@@ -126,16 +144,14 @@ def pydotprint(
             raise ValueError(
                 "pydotprint writes to outfile or, with return_image, returns. Not both."
             )
-        if (image := rendered(draw(fct, rewritten=callable(fct)), format)) is None:
+        if not (image := rendered(draw(fct, rewritten=callable(fct)), format)):
             raise RuntimeError(NO_GRAPHVIZ)
         return image
     path = Path(outfile or "theano.pydotprint")
     suffix = path.suffix[1:].lower()
-    if suffix in FORMATS and format in (suffix, "png"):
-        format = suffix
-    else:
+    if suffix not in FORMATS or format not in (suffix, "png"):
         path = Path(f"{path}.{format}")
-    written = draw_or_write_dot(fct, path, format, rewritten=callable(fct))
+    written = draw_or_write_dot(fct, path)
     if print_output_file:
         print(f"The output file is available at {written}")
     return None

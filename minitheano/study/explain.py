@@ -1,10 +1,16 @@
-"""`explain`: differentiation as a teacher writes it on the board."""
+"""`explain`: differentiation as a teacher writes it on the board.
+
+`board.py` has the lines. This file adds the check by finite differences and the notes, and prints
+it all as plain text or as LaTeX. `page.py` shows the same in HTML.
+"""
 
 import math
 import os
 import re
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from operator import add
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +28,7 @@ from minitheano.study.maths.latex import Latex
 from minitheano.study.maths.latex_names import escaped
 from minitheano.study.names import printable
 from minitheano.study.norms import AdjointNorms
-from minitheano.study.subject import with_targets
+from minitheano.study.subject import are_variables, as_list, with_targets
 from minitheano.study.tangents import check_tangents
 from minitheano.study.trace import MOST_OPERATIONS, Trace
 from minitheano.study.values import entries_of, is_whole, lines_of, summary
@@ -33,23 +39,25 @@ if TYPE_CHECKING:
 WIDEST_COLUMN = 48  # characters; a longer entry pushes the rest of its own line along
 
 
-class Explanation:
-    """The `steps` of each pass, and with values the finite-difference `check`."""
+class Explanation(Sequence[Step]):
+    """The `steps` of each pass, some `notes` and, with values, the finite-difference `check`."""
 
     def __init__(self, outputs: Sequence[Variable], trace: Trace, check: Report | None) -> None:
         self.cost = outputs[0]
         self.check = check
-        self._trace, self._board = trace, Board(trace)
-        self.steps = self._board.steps
+        self._trace = trace
+        self.steps = Board(trace).steps
         self.notes = list(_notes(outputs, trace, check))
-
-    def __iter__(self) -> Iterator[Step]:
-        return iter(self.steps)
+        # The rows of the check, with each variable under the name that it has in the steps.
+        self._checks = [
+            replace(row, variable=row.variable.type(trace.names[trace.graph.copy_of(row.variable)]))
+            for row in ([] if check is None else check.rows)
+        ]
 
     def __len__(self) -> int:
         return len(self.steps)
 
-    def __getitem__(self, position: int) -> Step:
+    def __getitem__(self, position: Any) -> Any:
         return self.steps[position]
 
     def adjoint_norms(self) -> AdjointNorms:
@@ -59,27 +67,32 @@ class Explanation:
         return AdjointNorms(self.cost, self._trace.inputs, self._trace.stabilize)
 
     def page(self, *, plumbing: bool = False) -> "Page":
-        """The stepping page, for a caller who has its `dot` rendered elsewhere."""
+        """The stepping page before it is rendered, for a caller who runs Graphviz elsewhere."""
         from minitheano.study.page import Page  # only a picture needs the graphviz package
 
-        return Page(Board(self._trace, plumbing), self.check, self.notes)
+        return Page(Board(self._trace, plumbing), self._checks, self.notes)
 
     def save(self, path: str | os.PathLike[str], *, plumbing: bool = False) -> None:
         """Write one self-contained HTML page, which steps through the lines and the picture."""
+        from minitheano.study.canvas import NO_GRAPHVIZ, rendered, write_whole
+
         file = Path(path)
         if file.suffix.lower() not in (".html", ".htm"):
             raise ValueError(f"An explanation is saved as .html, not as {file.name!r}.")
-        self.page(plumbing=plumbing).save(file)
+        page = self.page(plumbing=plumbing)
+        if not (svg := rendered(page.graph, "svg")):
+            warnings.warn(f"The page has the steps, but no picture. {NO_GRAPHVIZ}", stacklevel=2)
+        write_whole(file, page.html(svg.decode()).encode())
 
     def __repr__(self) -> str:
         rows = [
             [
-                heading,
+                step.heading,
                 str(step.target),
                 f"{step.sign:>2} {' '.join(str(step.formula).splitlines())}",
                 step.rule and f"({printable(step.rule)})",
             ]
-            for heading, step in self._board.with_headings()
+            for step in self.steps
         ]
         widths = [min(max(map(len, column)), WIDEST_COLUMN) for column in zip(*rows, strict=True)]
         lines = []
@@ -87,16 +100,10 @@ class Explanation:
             start = "{}  {} {}  {}  ".format(*map(str.ljust, row, widths))
             first, *others = _numbers(step)
             lines += [(start + first).rstrip(), *(" " * len(start) + line for line in others)]
-        for heading, texts in [("check", self._check_lines()), ("note", self.notes)]:
+        for heading, texts in [("check", map(str, self._checks)), ("note", self.notes)]:
             for number, text in enumerate(texts):
                 lines.append(f"{'' if number else heading:{widths[0]}}  {printable(text)}")
         return "\n".join(lines)
-
-    def _check_lines(self) -> Iterator[str]:
-        for row in self.check.rows if self.check is not None else []:
-            if self._trace.is_forward:  # its rows are about outputs, which we may have numbered
-                row = replace(row, variable=row.variable.type(self._trace.name_of(row.variable)))
-            yield str(row)
 
     @property
     def latex(self) -> str:
@@ -105,12 +112,11 @@ class Explanation:
 
     def _repr_latex_(self) -> str:
         rows, style = self._latex_rows(), Latex(self._trace.names)
-        for number, row in enumerate(self.check.rows if self.check is not None else []):
+        for number, row in enumerate(self._checks):
             verdict = "agrees with" if row.ok else "DIFFERS from"
-            name = style.name(self._trace.name_of(row.variable))
             rows.append(
-                rf"& {'' if number else escaped('check')} & {name} & \text{{ {verdict} finite "
-                rf"differences}} && {escaped(f'error {row.error:.1e}')}"
+                rf"& {'' if number else escaped('check')} & {style.name(str(row.variable))} & "
+                rf"\text{{ {verdict} finite differences}} && {escaped(f'error {row.error:.1e}')}"
             )
         blocks = [r"\begin{aligned} " + r" \\ ".join(rows) + r" \end{aligned}"]
         blocks += map(escaped, self.notes)
@@ -118,9 +124,9 @@ class Explanation:
 
     def _latex_rows(self) -> list[str]:
         rows = []
-        for heading, step in self._board.with_headings():
+        for step in self.steps:
             sign = r"\mathrel{+}=" if step.adds else "="
-            title = heading and rf"\text{{{heading.strip()}}}"
+            title = step.heading and rf"\text{{{step.heading.strip()}}}"
             row = f"& {title} & {step.target.latex} &{sign} {step.formula.latex}"
             if step.value is not None:
                 row += f" &&= {_typeset(step.share)}"
@@ -132,18 +138,21 @@ class Explanation:
 
 
 def _numbers(step: Step) -> list[str]:
-    """What stands at the end of a line. A `+=` has its own share, and the total so far."""
+    """The numbers that end a step, in lines of text. A `+=` has its share, and then the total."""
     if step.value is None:
         return ["" if step.is_taken else "not taken"]
-    parts = [("= ", step.share), (", total ", step.value)] if step.adds else [("= ", step.value)]
-    columns = []
-    for words, value in parts:
-        first, *others = lines_of(value)
-        columns.append([words + first, *(" " * len(words) + line for line in others)])
-    return ["".join(pieces) for pieces in zip(*columns, strict=True)]
+    share = _after("= ", step.share)
+    return list(map(add, share, _after(", total ", step.value))) if step.adds else share
+
+
+def _after(words: str, value: Array) -> list[str]:
+    """`words` and then `value`. The further rows of a matrix are indented to match the first."""
+    first, *others = lines_of(value)
+    return [words + first, *(" " * len(words) + line for line in others)]
 
 
 def _typeset(value: Array) -> str:
+    """An array in LaTeX, with 1e-09 written as a power of ten."""
     if rows := entries_of(value):
         body = r" \\ ".join(map(" & ".join, rows))
         text = rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
@@ -156,20 +165,20 @@ def _typeset(value: Array) -> str:
 
 
 def _notes(outputs: Sequence[Variable], trace: Trace, check: Report | None) -> Iterator[str]:
-    """What the lines alone do not say."""
+    """The remarks that are printed under the steps."""
     for group in trace.groups[1:]:
         name = trace.names[group[0]]
         yield f"A stable form jumps over {name}, so grad gives {name} a backward pass of its own."
     if check is not None and not check:
         ops = [op for node in topological_order(outputs) for op in ops_within(node.op)]
-        if causes := sorted({cause for op in ops if (cause := _tampering(op, trace.is_forward))}):
+        if causes := sorted({_tampering(op, trace.is_forward) for op in ops} - {""}):
             yield f"A difference is to be expected with {' and '.join(causes)}."
     if trace.inputs is None:
         return
     if trace.is_forward:
         rows, columns = (
             sum(math.prod(trace.values[v].shape) for v in side if v in trace.values)
-            for side in (trace.outputs, trace.wrt)
+            for side in (trace.outputs, trace.graph.wrt)
         )
         yield (
             f"The Jacobian is {rows} by {columns}. Forward mode takes a pass for each column "
@@ -180,8 +189,8 @@ def _notes(outputs: Sequence[Variable], trace: Trace, check: Report | None) -> I
 
 
 def _tampering(op: Op, is_forward: bool) -> str:
-    """The name of what makes `op` pass on something other than its true derivative, if anything."""
-    if isinstance(op, ZeroGrad) or (isinstance(op, GradClip | GradScale) and not is_forward):
+    """The name of the feature, such as grad_clip, by which `op` alters its derivative, or ""."""
+    if isinstance(op, ZeroGrad if is_forward else ZeroGrad | GradClip | GradScale):
         return op.name
     truncates = isinstance(op, Loop) and op.truncate_gradient >= 0 and not is_forward
     return "truncate_gradient" if truncates else ""
@@ -200,18 +209,19 @@ def explain(
     """Each step of computing `cost` and its gradient by `wrt`, with the rule that it uses.
 
     `values`, a dict from input to array, adds the numbers and a check by finite differences.
-    They also let a `scan` of a few steps be written out. `unroll` asks for that, or forbids it.
+    With values, a `scan` of a few steps is also written out, step by step. `unroll=True` does that
+    for any number of steps, and `unroll=False` for none.
 
     `mode="forward"` carries a tangent beside each value, and `cost` may then be any variables.
-    `direction` has the tangents of `wrt`. By default the first entry has 1, and all others 0.
+    `direction` is a dict with the tangents of `wrt`. By default the first entry of the first
+    variable has the tangent 1, and all other entries have 0.
 
     >>> x = T.dscalar("x")
     >>> print(theano.explain(T.sin(x), x, mode="forward")[-1])
     dv1/dx = dx/dx * cos(x)
     """
-    is_many = mode == "forward" and isinstance(cost, list | tuple) and len(cost) > 0
-    outputs: Any = cost if is_many else [cost]
-    if not all(isinstance(output, Variable) for output in outputs) or wrt is None:
+    outputs: Any = as_list(cost) if mode == "forward" else [cost]
+    if not outputs or not are_variables(outputs) or wrt is None:
         raise TypeError("explain takes a symbolic cost, and the variables to differentiate it by.")
     if (count := len(topological_order(outputs))) > MOST_OPERATIONS:
         raise ValueError(
@@ -220,11 +230,12 @@ def explain(
         )
     outputs, wrt, direction = with_targets(outputs, wrt, direction)
     trace = Trace(outputs, wrt, values, stabilize, mode, direction, unroll)
-    check = None
-    if trace.inputs is not None and trace.is_forward:
+    if trace.inputs is None:
+        check = None
+    elif trace.is_forward:
         moved = {move.variable: move.value for move in trace.moves if move.kind == "tangent"}
         tangents = {v: moved[v] for v in trace.outputs if v in moved}
         check = check_tangents(tangents, trace.seeds, trace.inputs)
-    elif values is not None:
+    else:
         check = check_grad(outputs[0], wrt, values, stabilize=stabilize)
     return Explanation(outputs, trace, check)

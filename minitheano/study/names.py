@@ -1,4 +1,7 @@
-"""A distinct, printable name for each variable that a tool shows."""
+"""A distinct, printable name for each variable that a tool shows.
+
+A user's variables may have no name, or the same name twice, or a name with a line break in it.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -9,6 +12,7 @@ LONGEST_NAME = 40  # characters; a longer name is cut
 
 
 def printable(text: str) -> str:
+    """`text` with each control character spelled out, as Python's repr would spell it."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
@@ -18,6 +22,7 @@ def shortened(name: object) -> str:
 
 
 def role_of(variable: Variable) -> str:
+    """Where the variable's value comes from: "operation", "shared", "constant" or "input"."""
     if variable.owner:
         return "operation"
     if isinstance(variable, SharedVariable):
@@ -26,9 +31,10 @@ def role_of(variable: Variable) -> str:
 
 
 class Names(dict[Variable, str]):
-    """Names each variable when first asked: a second `W` is `W_2`, and unnamed ones are numbered.
+    """A dict that names each variable when it is first looked up.
 
-    No made-up name is one that any of `variables` has. Numbering goes on from that of `outer`.
+    A second `W` is `W_2`, and unnamed results are `v1`, `v2` and so on. A made-up name never
+    clashes with the name of any of `variables`. The numbers go on from where `outer` has got to.
     """
 
     def __init__(self, variables: Iterable[Variable], outer: "Names | None" = None) -> None:
@@ -47,7 +53,7 @@ class Names(dict[Variable, str]):
         return name
 
     def number_namesakes(self, variables: Iterable[Variable]) -> None:
-        """Refer to inputs that share a name by number, so that neither passes for the other."""
+        """Call two inputs with the same name input1 and input2, so that they can be told apart."""
         inputs = [v for v in variables if v.name and role_of(v) == "input"]
         uses = Counter(variable.name for variable in inputs)
         self.update({v: self.fresh("input", numbered=True) for v in inputs if uses[v.name] > 1})

@@ -1,21 +1,27 @@
-"""The norm of a state's adjoint against the step: the picture of a vanishing gradient."""
+"""Vanishing and exploding gradients: the norm of a state's adjoint at each step of a loop.
+
+The loop is written out, however long it is, and an ordinary backward pass gives the adjoints of
+h_1, h_2 and so on. The plot is written as SVG text, so that no plotting package is needed.
+"""
 
 import math
 import os
 from collections.abc import Iterator, Mapping
 from html import escape
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from minitheano.autodiff.backward import BackwardPass
+from minitheano.autodiff.probing import values_of
 from minitheano.graph.gradient import first_adjoint
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.study.names import shortened
+from minitheano.study.subject import mode_for
 from minitheano.study.unroll import Unrolled
-from minitheano.study.values import values_of
 
 MOST_OPERATIONS = 20_000
 MOST_TICKS = 8
@@ -35,17 +41,16 @@ class AdjointNorms(dict[str, Array]):
         graph = Unrolled([cost], (), inputs, math.inf, MOST_OPERATIONS, stabilize, jumps=False)
         if not graph.states:
             raise ValueError("This cost has no scan that feeds a float back, and takes a step.")
-        (cost,), states = graph.outputs, [v for series in graph.states.values() for v in series]
+        (cost,) = graph.outputs
+        states = list(chain(*graph.states.values()))
         backward = BackwardPass({cost: first_adjoint(cost)}, states, graph.cut, stabilize)
         adjoints = {v: share.value for v in states if (share := backward.adjoint(v))}
-        values = values_of(list(dict.fromkeys(adjoints.values())), inputs, stabilize)
-        # hypot squares nothing, so a norm of 1e-200 does not round to 0.
-        norms = {
-            v: np.hypot.reduce(values[g].ravel(), initial=0.0, dtype="float64")
-            for v, g in adjoints.items()
-        }
+        values = values_of(list(adjoints.values()), inputs, mode_for(stabilize))
         for name, series in graph.states.items():
-            self[shortened(name)] = np.array([norms.get(v, 0.0) for v in series])
+            arrays = [values[adjoints[v]] if v in adjoints else 0 for v in series]
+            # Squaring an entry of 1e-200 would give 0. hypot finds the norm without squaring.
+            norms = [np.hypot.reduce(a, axis=None, initial=0.0, dtype="float64") for a in arrays]
+            self[shortened(name)] = np.array(norms)
         self.steps = max(map(len, self.values()))
         # The last step that truncate_gradient cuts off, or else 0.
         self.cut = max(sum(v in graph.cut for v in series) for series in graph.states.values())
@@ -56,9 +61,6 @@ class AdjointNorms(dict[str, Array]):
             norms = [f"{norms[t - 1]:.3g}" if t <= len(norms) else "" for norms in self.values()]
             rows.append([str(t), *norms])
         return "\n".join("  ".join(map(str.rjust, row, map(len, rows[0]))) for row in rows)
-
-    def _repr_pretty_(self, printer: object, cycle: bool) -> None:
-        printer.text(repr(self))  # type: ignore[attr-defined]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the plot as an SVG file."""
@@ -72,16 +74,18 @@ class AdjointNorms(dict[str, Array]):
     def _repr_svg_(self) -> str:
         width = RIGHT + 70 + 10 * max(map(len, self))
         height = max(BOTTOM + 60, TOP + 24 * len(self))
+        marks = "\n".join(self._marks())
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="0 0 {width} {height}" font-family="DejaVu Sans,Verdana,sans-serif" '
-            'font-size="16">\n<rect width="100%" height="100%" fill="white"/>\n'
-            + "\n".join(self._marks())
-            + "\n</svg>"
+            f'font-size="16">\n<rect width="100%" height="100%" fill="white"/>\n{marks}\n</svg>'
         )
 
     def _marks(self) -> Iterator[str]:
-        """The scale is logarithmic, so a steady factor per step is a straight line."""
+        """The SVG elements of the plot: its axes, and a line of dots for each state.
+
+        The scale is logarithmic, so a norm that shrinks by a steady factor gives a straight line.
+        """
         powers = {
             name: {t: math.log10(n) for t, n in enumerate(norms, 1) if 0 < n < math.inf}
             for name, norms in self.items()
@@ -98,8 +102,7 @@ class AdjointNorms(dict[str, Array]):
 
         yield _text(LEFT, TOP - 20, "The norm of each state's adjoint", "start")
         if self.cut:
-            area = f"M{LEFT} {TOP}H{x(self.cut + 0.5)}V{BOTTOM}H{LEFT}"
-            yield f'<path d="{area}" fill="#f3f4f6"/>'
+            yield f'<path d="M{LEFT} {TOP}H{x(self.cut + 0.5)}V{BOTTOM}H{LEFT}" fill="#f3f4f6"/>'
             yield _text(LEFT + 8, TOP + 22, "cut off by truncate_gradient", "start")
         for power in _ticks(low, high):
             yield f'<path d="M{LEFT} {y(power)}H{RIGHT}" stroke="#d1d5db"/>'
@@ -113,6 +116,7 @@ class AdjointNorms(dict[str, Array]):
 
         for k, (name, series) in enumerate(powers.items()):
             colour, row = COLOURS[k % len(COLOURS)], TOP + 24 * k
+            # In an SVG path, L draws a line to a point, and M moves there, leaving a gap.
             line = "".join(f"{'ML'[t - 1 in series]}{x(t)} {y(p)}" for t, p in series.items())
             yield (
                 f'<path d="{line}M{RIGHT + 16} {row}h30" fill="none" stroke="{colour}" '
@@ -125,7 +129,7 @@ class AdjointNorms(dict[str, Array]):
 
 
 def _ticks(low: int, high: int) -> range:
-    """A few round numbers between the two."""
+    """A few round numbers from `low` to `high`, to mark an axis with."""
     strides = (digit * 10**power for power in range(9) for digit in (1, 2, 5))
     stride = next(stride for stride in strides if (high - low) / stride <= MOST_TICKS)
     return range(-(-low // stride) * stride, high + 1, stride)

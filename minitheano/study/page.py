@@ -1,55 +1,47 @@
-"""The HTML page of an explanation: its lines beside its picture, in `page.html`."""
+"""The stepping page: the lines of an explanation beside its picture, in one HTML file.
+
+This file fills in the template `page.html`, whose script does the stepping. Each line is a list
+item with three attributes for that script: the parts of the picture to light up, the note to show,
+and the running total to write into an adjoint's cell.
+"""
 
 import json
-import warnings
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
-from pathlib import Path
 from string import Template
 
-from minitheano.autodiff.check import Report
 from minitheano.autodiff.probing import Row
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.study.board import Board, Step
-from minitheano.study.canvas import NO_GRAPHVIZ, blank_canvas, rendered, write_whole
+from minitheano.study.canvas import NO_GRAPHVIZ, blank_canvas
 from minitheano.study.maths.plain import Partial
 from minitheano.study.names import printable
 from minitheano.study.picture import Picture
 from minitheano.study.values import entries_of, lines_of, summary
 
-MOST_STORED = 500_000  # entries of one array
+MOST_STORED = 500_000  # the page stores at most this many entries of an array
 
 
 class Page:
-    """`dot` is the source of the picture, and `html` makes the page from its rendering."""
+    """`dot` is the Graphviz source of the picture, and `html` makes the page from its SVG."""
 
-    def __init__(self, board: Board, check: Report | None, notes: Sequence[str]) -> None:
-        self._board, self._trace, self._check, self._notes = board, board.trace, check, notes
-        self._graph = blank_canvas(len(board.trace.nodes))
-        self._picture = Picture(self._graph, board, brief=True)
-        self._arrays: dict[str, int] = {}  # the number of each stored array, by its element
-        # The step that completes each adjoint. Until then, the adjoint is a sum of some shares.
-        self._last_share = {
-            (step.sweep, step.variable): step
-            for step in board.steps
-            if step.kind == "backward" and step.is_taken
-        }
-        self.dot: str = self._graph.source
-
-    def save(self, path: Path) -> None:
-        if (svg := rendered(self._graph, "svg")) is None:
-            warnings.warn(f"The page has the steps, but no picture. {NO_GRAPHVIZ}", stacklevel=3)
-        write_whole(path, self.html(svg.decode() if svg else None).encode())
+    def __init__(self, board: Board, checks: Sequence[Row], notes: Sequence[str]) -> None:
+        self._board = board
+        self._trace = board.trace
+        self._remarks = [*map(self._verdict, checks), *notes]
+        self.graph = blank_canvas(len(board.trace.nodes))
+        self._picture = Picture(self.graph, board, brief=True)
+        self._arrays: dict[str, int] = {}  # the HTML of each stored array, and its number
+        self.dot: str = self.graph.source
 
     def html(self, svg: str | None) -> str:
         """The whole page, around the SVG that Graphviz has made of `dot`."""
         trace = self._trace
-        rows = [self._row(heading, step) for heading, step in self._board.with_headings()]
-        checks = [] if self._check is None else self._check.rows
-        for text in [*map(self._verdict, checks), *self._notes]:
+        rows = list(map(self._row, self._board.steps))
+        for text in self._remarks:
             text = escape(printable(text))
             rows.append(f'<li class="step check" data-lights="" data-note="{text}">{text}</li>')
         given = [
@@ -68,35 +60,33 @@ class Page:
             arrays="\n".join(self._arrays),
         )
 
-    def _row(self, heading: str, step: Step) -> str:
+    def _row(self, step: Step) -> str:
+        """The list item for a step, after an item for its heading, if it has one."""
         target = step.target.written(Partial)
         line = f"<span>{escape(f'{target} {step.sign} {step.formula.written(Partial)}')}</span>"
-        line += f" <small>({escape(printable(step.rule))})</small>" if step.rule else ""
+        if step.rule:
+            line += f" <small>({escape(printable(step.rule))})</small>"
         total: list[str] = []
         if not step.is_taken:
             line += " <em>not taken</em>"
         elif step.value is not None:
             if step.adds:
                 line += f" <span>share {self._array(step.share, f'A share of {target}')}</span>"
-            so_far = " so far" if self._awaits_shares(step) else ""
+            so_far = " so far" * step.is_partial
             value = self._array(step.value, target + so_far)
             line += f" <span>{'total' if step.adds else '='} {value}{so_far}</span>"
             if step.kind == "backward":
                 rows = entries_of(step.value) or [[summary(step.value, with_shape=False)]]
                 total = [entry for row in rows for entry in row]
-        title = f'<li class="heading">{escape(heading.strip())}</li>' if heading else ""
+        title = step.heading and f'<li class="heading">{escape(step.heading.strip())}</li>'
         return (
             f'{title}<li class="step {step.kind}" data-lights="{" ".join(self._lights(step))}" '
             f'data-total="{escape(json.dumps(total))}" data-note="{escape(self._note(step))}">'
             f"{line}</li>"
         )
 
-    def _awaits_shares(self, step: Step) -> bool:
-        """Whether a later step adds to the adjoint that `step` gives a share to."""
-        return step.kind == "backward" and self._last_share[step.sweep, step.variable] is not step
-
     def _array(self, value: Array, name: str) -> str:
-        """A value's short text. For an array, that is a button which opens its entries."""
+        """A value's short text. An array's text is a button, which opens a table of its entries."""
         text = escape("\n".join(lines_of(value)))
         if value.ndim == 0:
             return f"<output>{text}</output>"
@@ -111,26 +101,28 @@ class Page:
     def _lights(self, step: Step) -> list[str]:
         """The ids of the parts of the picture that a step is about. The first is its result."""
         ids, board = self._picture.ids, self._board
-        if step.variable not in ids:
+        if not (box := ids.get(step.variable)):
             return []
-        box, cell = ids[step.variable], self._cell(step.variable)
-        if step.kind == "backward" and step.node:
-            source = board.host(step.node).outputs[0]
-            ends = [step.variable]
-            if not step.is_taken:  # it gives no number, so it lights no cell that has a number
-                ends = [v for v in (source, *ends) if (step.sweep, v) not in self._last_share]
-            return [*map(self._cell, ends), f"{ids[source]}-{box}"]
-        if step.kind == "backward":
+        cell = self._cell(step.variable)
+        if step.kind == "shortcut":
+            return [box]
+        if not step.node:
             return [cell]
-        operands = board.operands(step.node) if step.node and step.kind != "shortcut" else ()
-        arrows = [f"{ids[operand]}-{box}" for operand in operands if operand in ids]
-        return [cell if step.kind == "tangent" else box, *arrows]
+        if step.kind != "backward":
+            arrows = [f"{ids[v]}-{box}" for v in board.operands(step.node) if v in ids]
+            return [cell if step.kind == "tangent" else box, *arrows]
+        source = board.host(step.node).outputs[0]
+        cells = [cell]
+        if not step.is_taken:  # the step gives no number, so it lights only cells that have none
+            cells = [self._cell(v) for v in (source, step.variable) if v not in self._trace.values]
+        return [*cells, f"{ids[source]}-{box}"]
 
     def _cell(self, variable: Variable) -> str:
         """The id of the cell that holds the derivative of `variable`."""
         return f"a_{self._picture.labels.cells.get(variable)}"  # Graphviz adds the "a_"
 
     def _note(self, step: Step) -> str:
+        """The sentence at the top of the page, which says what a step does."""
         trace = self._trace
         name = trace.names[step.variable]
         if not step.is_taken:
@@ -140,30 +132,29 @@ class Page:
             return f"Forward: compute {name}."
         if step.kind == "shortcut":
             return f"As written, {name} can overflow or lose digits. Differentiate this equal form."
-        if step.kind == "tangent" and step.node:
-            return f"The tangent of {name} follows from its operands', by the rule for {step.rule}."
         if step.kind == "tangent":
-            return f"The direction of this pass says how fast {name} moves."
+            if not step.node:
+                return f"The direction of this pass says how fast {name} moves."
+            return f"The tangent of {name} follows from its operands', by the rule for {step.rule}."
         if step.node is None:
-            is_cost = step.variable is trace.outputs[0]
-            return "Backward: " + (
-                "the derivative of the cost by itself is 1." if is_cost else f"{name} got no share."
-            )
+            if step.rule:
+                return f"Backward: {name} got no share."
+            return "Backward: the derivative of the cost by itself is 1."
         outputs = self._board.host(step.node).outputs
         source = ", ".join(trace.names[v] for v in outputs if v in trace.names)
         note = (
             f"Backward: pass the adjoint of {source} on to {name}, "
             f"by the rule for {step.node.op.name}."
         )
-        if step.adds or self._awaits_shares(step):
+        if step.adds or step.is_partial:
             note += f" {name} is used more than once, so its shares add up."
         if step.variable in trace.graph.cut:
             note += " truncate_gradient lets it go no further."
         return note
 
     def _verdict(self, row: Row) -> str:
-        name = self._trace.name_of(row.variable)
-        subject = f"The {'tangent of' if self._trace.is_forward else 'gradient for'} {name}"
+        """A row of the check, as a sentence."""
+        subject = f"The {'tangent of' if self._trace.is_forward else 'gradient for'} {row.variable}"
         if row.ok:
             return f"{subject} agrees with the slope that small changes of the inputs measure."
         return (

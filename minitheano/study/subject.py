@@ -1,4 +1,7 @@
-"""What the tools accept: a variable, a list of variables, or a compiled function."""
+"""The *subject* of a tool is what it is asked to show: variables, or a compiled function.
+
+This file turns any subject into a `Program`, so that each tool has only one case to handle.
+"""
 
 from collections.abc import Mapping
 from functools import partial
@@ -20,6 +23,20 @@ class TooLargeError(ValueError):
     """The graph has more operations than a tool can show."""
 
 
+def as_list(subject: Any) -> list[Any]:
+    return list(subject) if isinstance(subject, list | tuple) else [subject]
+
+
+def are_variables(items: list[Any]) -> bool:
+    return all(isinstance(item, Variable) for item in items)
+
+
+def mode_for(stabilize: bool) -> Mode:
+    """How the tools compile: with all the rewrites, or with all but the stable forms."""
+    mode = get_mode("FAST_RUN")
+    return mode if stabilize else mode.excluding("stabilize")
+
+
 @building_for(Purpose.OWN)
 def as_program(
     subject: Any, rewritten: bool, stabilize: bool = True, speed: bool = True
@@ -34,9 +51,7 @@ def as_program(
         if speed:
             return _rewritten_inside(subject.rewritten, subject.writer.mode)
         return subject.program.rewritten(subject.mode, [])
-    if isinstance(subject, Apply):
-        subject = subject.outputs
-    outputs = list(subject) if isinstance(subject, list | tuple) else [subject]
+    outputs = as_list(subject.outputs if isinstance(subject, Apply) else subject)
     for output in outputs:
         if not isinstance(output, Variable):
             raise TypeError(
@@ -44,9 +59,9 @@ def as_program(
                 f"but got {type(output).__name__}."
             )
     program = Program(inputs=[], outputs=settled(outputs), updates={})
-    mode = get_mode("FAST_RUN") if stabilize else get_mode("FAST_RUN").excluding("stabilize")
     if not rewritten:
         return program
+    mode = mode_for(stabilize)
     program = program.rewritten(mode, [])
     return _rewritten_inside(program.sped_up(mode, []), mode) if speed else program
 
@@ -75,15 +90,20 @@ def _rewritten_inside(program: Program, mode: Mode) -> Program:
 
 
 @building_for(Purpose.OWN)
-def with_targets(subject: Any, wrt: Any, direction: Any = None) -> tuple[Any, Any, Any]:
-    """The same three, with each gradient in them in the one form that `wrt` calls for."""
+def with_targets(subject: Any, wrt: Any, direction: Any) -> tuple[Any, Any, Any]:
+    """The three arguments again, with `wrt` as a list, and each gradient in them in a single form.
+
+    `grad` may leave a gradient in two forms, as written and stable, for the compiler to choose
+    from. If the subject holds such a gradient, `settled` chooses here. That copies the graph, so
+    `wrt` and the keys of `direction` are replaced by their copies.
+    """
     if wrt is None:
         return subject, wrt, direction
     targets: list[Any] = [wrt] if isinstance(wrt, Variable | str) else list(wrt)
-    outputs = list(subject) if isinstance(subject, list | tuple) else [subject]
-    if not all(isinstance(v, Variable) for v in [*outputs, *targets]):
-        return subject, targets, direction  # a function, or a mistake that `grad` will name
-    both = settled([*outputs, *targets], named=targets)
+    outputs = as_list(subject)
+    if not are_variables(outputs + targets):
+        return subject, targets, direction  # a function, or a mistake that is reported later
+    both = settled(outputs + targets, named=targets)
     new = dict(zip(targets, both[len(outputs) :], strict=True))
     if isinstance(direction, Mapping):
         direction = {new.get(v, v): tangent for v, tangent in direction.items()}

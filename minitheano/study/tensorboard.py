@@ -8,15 +8,19 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from minitheano.compiler.program import Program
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import leaves, topological_order
-from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.messages.describe import as_typed
+from minitheano.study.names import Names, role_of
 from minitheano.study.subject import as_program
+
+# TensorFlow's word for each kind of leaf, from which TensorBoard picks the symbol.
+KINDS = {"shared": "Variable", "constant": "Const", "input": "Placeholder"}
 
 
 def log_graph(outputs: Any, log: Any, *, rewritten: bool = False) -> None:
@@ -36,7 +40,7 @@ def log_graph(outputs: Any, log: Any, *, rewritten: bool = False) -> None:
         with SummaryWriter(os.fspath(log)) as writer:
             writer._get_file_writer().add_event(event)
     elif hasattr(log, "_get_file_writer"):
-        log._get_file_writer().add_event(event)  # its add_graph takes only PyTorch models
+        log._get_file_writer().add_event(event)  # the writer's add_graph takes only PyTorch models
     else:
         raise TypeError(f"log must be a folder or a SummaryWriter, not {type(log).__name__}.")
 
@@ -46,67 +50,39 @@ def graph_def(program: Program) -> Any:
     from tensorboardX.proto.graph_pb2 import GraphDef
 
     graph = GraphDef()
-    names = _Names()
+    names = Names([])
     tensors: dict[Variable, str] = {}  # how a node refers to each variable
 
-    def add(name: str, op: str, inputs: list[Variable], outputs: list[Variable]) -> Any:
+    def add(
+        path: Sequence[str], op: str, inputs: Sequence[Variable], outputs: Sequence[Variable]
+    ) -> Any:
+        # TensorBoard gives a meaning to characters such as / : and ^, so a name must not have them.
+        name = names.fresh("/".join(re.sub(r"[^\w.-]|^$", "_", str(part)) for part in path))
         node = graph.node.add(name=name, op=op, input=[tensors[v] for v in inputs])
-        for index, output in enumerate(outputs):
-            tensors[output] = f"{name}:{index}" if index else name
-            node.attr["dtype"].s = output.dtype.encode()
-            shape = node.attr["_output_shapes"].list.shape.add()
-            for length in _shape(output):
-                shape.dim.add(size=length)
+        for index, v in enumerate(outputs):
+            tensors[v] = f"{name}:{index}" if index else name
+            node.attr["dtype"].s = v.dtype.encode()
+            shape = v.storage.shape if isinstance(v, SharedVariable) else v.type.shape
+            lengths = [{"size": -1 if n is None else n} for n in shape]  # -1 means not known yet
+            node.attr["_output_shapes"].list.shape.add(dim=lengths)
         return node
 
     steps = topological_order(program.results)
     user_scope = {operand: _scope(step) for step in steps for operand in step.inputs}
     for leaf in dict.fromkeys([*program.inputs, *leaves(program.results), *program.updates]):
-        kind = _kind(leaf)
+        kind = KINDS[role_of(leaf)]
         scope = user_scope.get(leaf, ()) if kind == "Const" and not leaf.name else leaf.scope
-        node = add(names.new(scope, leaf.name or kind), kind, [], [leaf])
+        node = add([*scope, leaf.name or kind], kind, [], [leaf])
         if value := as_typed(leaf):
             node.attr["value"].s = value.encode()
     for step in steps:
-        name = names.new(_scope(step), step.outputs[0].name or step.op.name)
-        add(name, step.op.name, list(step.inputs), list(step.outputs))
+        op = step.op.name
+        add([*_scope(step), step.outputs[0].name or op], op, step.inputs, step.outputs)
     for target, new_value in program.updates.items():
         scope = new_value.owner.origin.scope if new_value.owner else ()
-        add(
-            names.new(scope, f"update_{target.name or 'shared'}"), "Assign", [target, new_value], []
-        )
+        add([*scope, f"update_{target.name or 'shared'}"], "Assign", [target, new_value], [])
     return graph
-
-
-class _Names:
-    """Gives out names that differ, in the characters that TensorBoard gives no meaning."""
-
-    def __init__(self) -> None:
-        self.taken: set[str] = set()
-        self.repeats: Counter[str] = Counter()
-
-    def new(self, scope: tuple[str, ...], own_name: str) -> str:
-        wanted = "/".join(re.sub(r"[^\w.-]", "_", str(part)) or "_" for part in (*scope, own_name))
-        name = wanted
-        while name in self.taken:
-            self.repeats[wanted] += 1
-            name = f"{wanted}_{self.repeats[wanted]}"
-        self.taken.add(name)
-        return name
 
 
 def _scope(node: Apply) -> tuple[str, ...]:
     return ("gradients", *node.origin.scope) if node.origin.backward else node.origin.scope
-
-
-def _kind(leaf: Variable) -> str:
-    """TensorFlow's word for it, from which TensorBoard picks the symbol."""
-    if isinstance(leaf, SharedVariable):
-        return "Variable"
-    return "Const" if isinstance(leaf, Constant) else "Placeholder"
-
-
-def _shape(variable: Variable) -> list[int]:
-    """-1 stands for a length that is not known before the call."""
-    shape = variable.storage.shape if isinstance(variable, SharedVariable) else variable.type.shape
-    return [-1 if length is None else length for length in shape]

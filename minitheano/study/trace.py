@@ -1,16 +1,25 @@
-"""The passes through a graph as a list of moves, with their numbers, for `explain` and `draw`.
+"""The passes through a graph as a list of *moves*, with their numbers, for `explain` and `draw`.
 
-The backward moves are those that `BackwardPass` recorded, and `board.py` only writes them down:
-there is no derivative rule in this package.
+A move computes one value, one tangent, or one share of an adjoint. For cost = x * y the moves are:
+
+    forward     cost is x * y
+    backward    the adjoint of cost is 1
+    backward    x gets the share y
+    backward    y gets the share x
+
+The backward moves are the steps that the engine's `BackwardPass` records, so they are exactly what
+`grad` does. `board.py` then writes each move as a formula.
 """
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from minitheano.autodiff.backward import BackwardPass
 from minitheano.autodiff.grad import grad, target_groups
+from minitheano.autodiff.probing import values_of
+from minitheano.autodiff.shortcuts import find_shortcut
 from minitheano.graph.gradient import adjoint_dtype, first_adjoint
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import ancestors
@@ -18,43 +27,50 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.messages.errors import DisconnectedInputError
 from minitheano.messages.purpose import Purpose, building_for
+from minitheano.ops.elementwise.identities import identity
 from minitheano.ops.shapes.filling import zeros_like
+from minitheano.ops.traits import value_inputs
 from minitheano.study.names import Names
-from minitheano.study.subject import TooLargeError
-from minitheano.study.tangents import carried_forward, seeds_for
+from minitheano.study.subject import TooLargeError, mode_for
+from minitheano.study.tangents import seeds_for, tangents_of
 from minitheano.study.unroll import Unrolled
-from minitheano.study.values import checked_inputs, not_computed, values_of
+from minitheano.study.values import checked_inputs, not_computed
 
-FEW_STEPS = 8  # a longer loop stays whole, unless it is asked for
+FEW_STEPS = 8  # a loop of more steps is unrolled only on request
 MOST_OPERATIONS = 1_000  # Graphviz can take many minutes over more
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass
 class Move:
-    """A forward move computes `variable`, and a tangent move its rate of change.
+    """One step of a pass. Its `kind` says what `expression` is to `variable`:
 
-    A shortcut gives the stable form that is differentiated in its place. A backward move gives
-    `variable` a share of its adjoint, by the rule of `node`.
+    "forward"   its value
+    "tangent"   its tangent
+    "shortcut"  a stable form of it, such as -softplus(-z) for log(sigmoid(z)), which is
+                differentiated in its place
+    "backward"  a share of its adjoint, by the rule of `node`
     """
 
     kind: Literal["forward", "tangent", "shortcut", "backward"]
     variable: Variable
-    expression: Variable  # the part of the real graph that the move computes
+    expression: Variable
     node: Apply | None = None
     rule: str = ""
-    is_stable: bool = False  # whether it goes through a stable form
+    sweep: int = 0  # the number of its backward pass: `grad` sometimes takes several
+    is_stable: bool = False  # whether the share comes from a stable form of `node`
     is_taken: bool = True  # False in a branch that ifelse rejects, which is not computed
-    adds: bool = False
-    sweep: int = 0  # which backward pass it is part of, where `grad` takes several
+    adds: bool = False  # whether `variable` has had a share before
     adjoints: Mapping[Variable, Variable] = field(default_factory=dict)  # of the node's outputs
     share: Array | None = None  # the value of `expression`, if that has been computed
     value: Array | None = None  # the same, but for a backward move the sum of the shares so far
+    is_partial: bool = False  # whether a later move adds to that sum
 
 
 class Trace:
-    """The moves that compute `outputs` and, with `wrt`, their derivatives.
+    """The `moves` that compute `outputs` and, with `wrt`, their derivatives.
 
-    For a graph inside an op, `outer` has the names of the graph around it.
+    Most arguments are those of `explain`. For a graph inside an op, such as a loop's body, `outer`
+    has the names of the graph around it.
     """
 
     @building_for(Purpose.OWN)
@@ -71,51 +87,55 @@ class Trace:
         for_picture: bool = False,
     ) -> None:
         _check_arguments(outputs, wrt, mode, direction)
-        self.stabilize, self.is_forward = stabilize, mode == "forward"
+        self.stabilize = stabilize
+        self.is_forward = mode == "forward"
         self.inputs = None if values is None else checked_inputs(outputs, values)
-        self.graph = self._unrolled(outputs, wrt or (), unroll)
-        self.outputs, self.wrt, self.nodes = self.graph.outputs, self.graph.wrt, self.graph.nodes
-        self.variables = ancestors(self.outputs)
-        self.names = Names(self.variables, outer)
-        if for_picture:  # where each input has a box of its own to show its name in
-            self.names.number_namesakes(self.variables)
+        self.graph = graph = self._unrolled(outputs, wrt or (), unroll)
+        self.outputs = graph.outputs
+        self.nodes = graph.nodes
+        self.variables = ancestors(graph.outputs)
         self.groups: list[list[Variable]] = []  # the targets of each backward pass
-        self.ends: set[Variable] = set()  # the variables at which stable forms begin
-        self.seeds: dict[Variable, Variable] = {}  # the tangents that forward mode starts from
+        self.ends: set[Variable] = set()  # the variables that stable forms are written in
         self.tangents: dict[Variable, Variable] = {}
         self.values: dict[Variable, Array] = {}
 
         used = set(self.variables)  # an op may have outputs that nothing uses
-        self.moves = [
-            Move(kind="forward", variable=v, expression=v, node=node)
-            for node in self.nodes
-            for v in node.outputs
-            if v in used
-        ]
-        self._name_results(is_cost=wrt is not None and not self.is_forward)
-        if wrt is not None and self.is_forward:
-            given = direction and {self.wrt[list(wrt).index(v)]: d for v, d in direction.items()}
-            self.seeds = dict(zip(self.wrt, seeds_for(self.wrt, given), strict=True))
-            self._add_tangents(is_one_scalar=direction is None and self.wrt[0].ndim == 0)
-        elif wrt is not None:
-            seeds = {self.outputs[0]: first_adjoint(self.outputs[0])}
-            self.groups = target_groups(seeds, self.wrt, self.graph.cut)
+        results = [v for node in graph.nodes for v in node.outputs if v in used]
+        self.moves = [Move("forward", v, v, v.owner) for v in results]
+
+        self.names = names = Names(self.variables, outer)
+        if for_picture:  # where each input has a box, in which its own name is also shown
+            names.number_namesakes(self.variables)
+        is_backward = wrt is not None and not self.is_forward
+        if is_backward and (cost := graph.outputs[0]).owner and not cost.name:
+            names[cost] = names.fresh("cost")
+        for v in results:
+            names[v]  # asking numbers them in order, whichever of them a view leaves out
+
+        if is_backward:
+            seeds = {cost: first_adjoint(cost)}
+            self.groups = target_groups(seeds, graph.wrt, graph.cut)
             for sweep, group in enumerate(self.groups):
                 self.moves += self._backward(seeds, group, sweep)
+        elif wrt:
+            self.seeds = seeds_for({v: graph.copy_of(v) for v in wrt}, direction)
+            # A tangent reads dv/dx if only the scalar x moves, and else dv/dr, for a distance r.
+            is_one_scalar = direction is None and wrt[0].ndim == 0
+            self.mover = names[graph.wrt[0]] if is_one_scalar else names.fresh("r")
+            self.moves += [move for move in self._forward_mode() if move.variable in used]
+            # The seeds come first, and every other tangent comes right after its value.
+            time = {v: position for position, v in enumerate(results)}
+            self.moves.sort(key=lambda move: time.get(move.variable, -1))
         if self.inputs is not None:
             self._add_values(self.inputs)
-
-    def name_of(self, variable: Variable) -> str:
-        """The name of a variable of the user's graph, which unrolling may have copied."""
-        return self.names[self.graph.new.get(variable, variable)]
 
     def _unrolled(
         self, outputs: Sequence[Variable], wrt: Sequence[Variable], unroll: bool | None
     ) -> Unrolled:
-        if unroll and self.inputs is None:
-            raise ValueError("unroll=True needs values, which tell how many steps a loop takes.")
+        """The graph to trace. By default its loops are written out only if they are small."""
         if self.inputs is not None and unroll is not False:
-            steps, truncates = math.inf if unroll else FEW_STEPS, bool(wrt) and not self.is_forward
+            steps = math.inf if unroll else FEW_STEPS
+            truncates = bool(wrt) and not self.is_forward
             try:
                 return Unrolled(
                     outputs, wrt, self.inputs, steps, MOST_OPERATIONS, self.stabilize, truncates
@@ -123,124 +143,105 @@ class Trace:
             except TooLargeError:
                 if unroll:
                     raise
-        return Unrolled(outputs, wrt)
+        elif unroll:
+            raise ValueError("unroll=True needs values, which tell how many steps a loop takes.")
+        return Unrolled(outputs, wrt, {})
 
-    def _name_results(self, is_cost: bool) -> None:
-        """Number them in order, so that each has one name however many of them a view shows."""
-        if is_cost and self.outputs[0].owner and not self.outputs[0].name:
-            self.names[self.outputs[0]] = self.names.fresh("cost")
-        for move in self.moves:
-            self.names[move.variable]
-
-    def _add_tangents(self, is_one_scalar: bool) -> None:
-        # A tangent is a derivative by the scalar that moves, or else by the distance r moved.
-        self.mover = self.names[self.wrt[0]] if is_one_scalar else self.names.fresh("r")
-        moves: dict[Variable | None, list[Move]] = {None: []}
-        moves |= {move.variable: [move] for move in self.moves}
-        for v, expression, handle, stable, sources in carried_forward(
-            self.nodes, self.seeds, self.stabilize
-        ):
-            self.tangents[v], node = handle, v.owner
-            if node is None or v in moves:
-                own = moves[v if node else None]
-                if stable:
-                    self.ends.update(sources)
-                    own.append(_shortcut(v, stable, 0))
-                rule = _rule(node, bool(stable)) if node else "seed"
-                own.append(
-                    Move(
-                        kind="tangent",
-                        variable=v,
-                        expression=expression,
-                        node=node,
-                        rule=rule,
-                        is_stable=bool(stable),
-                    )
-                )
-        self.moves = [move for own in moves.values() for move in own]
+    def _forward_mode(self) -> Iterator[Move]:
+        """A move for the tangent of each variable that depends on the seeds."""
+        seeds, tangents, nodes = self.seeds, self.tangents, self.nodes
+        # Later moves read a tangent through an identity, which the board prints as dv/dx.
+        for v, seed in seeds.items():
+            if not v.owner:
+                tangents[v] = identity(seed)
+                yield Move("tangent", v, seed, rule="seed")
+        graph = {v for node in nodes for v in (*node.inputs, *node.outputs)}
+        for node in nodes:
+            outputs = [v for v in node.outputs if v.type.is_float]
+            found, rule = {}, node.op.name
+            if outputs and not tangents.keys().isdisjoint(value_inputs(node)):
+                forms, operands = outputs, node.inputs
+                if self.stabilize and (shortcut := find_shortcut(node, graph, seeds)):
+                    forms = [shortcut.stable]
+                    operands = tuple(v for v in ancestors(forms, stop=graph) if v in graph)
+                    self.ends.update(operands)
+                    rule += ", stable"
+                    yield Move("shortcut", node.output, shortcut.stable, node, "stable form")
+                found = tangents_of(outputs, forms, operands, tangents)
+            for v in outputs:
+                if v in seeds:  # it moves on its own, and also with whatever it is computed from
+                    found[v] = found[v] + seeds[v] if v in found else seeds[v]
+                if v in found:
+                    tangents[v] = identity(found[v])
+                    yield Move("tangent", v, found[v], node, rule)
 
     def _backward(
         self, seeds: dict[Variable, Variable], targets: list[Variable], sweep: int
     ) -> Iterator[Move]:
+        """The moves of one backward pass, from the cost to the `targets`."""
         # An adjoint arrives at a state that truncate_gradient cuts off, but goes no further.
         cut = self.graph.cut
         backward = BackwardPass(seeds, [*targets, *cut], cut, self.stabilize)
         ((cost, seed),) = seeds.items()
-        yield Move(kind="backward", variable=cost, expression=seed, sweep=sweep)
+        yield Move("backward", cost, seed, sweep=sweep)
 
-        started, shown = {cost}, set()
+        have_shares, shown = {cost}, set()
         time = {node: position for position, node in enumerate(self.nodes)}
         for step in sorted(backward.steps, key=lambda step: -time[step.node]):
-            node, shortcut = step.node, backward.shortcuts.get(step.node)
+            node, operand = step.node, step.operand
+            is_stable = bool(shortcut := backward.shortcuts.get(node))
             if shortcut and node not in shown:
                 shown.add(node)
                 self.ends |= shortcut.ends
-                yield _shortcut(node.output, shortcut.stable, sweep)
+                yield Move("shortcut", node.output, shortcut.stable, node, "stable form", sweep)
+            rule = node.op.name + ", stable" * is_stable + "; cut off here" * (operand in cut)
+            move = Move("backward", operand, step.share, node, rule, sweep, is_stable)
+            move.adds = operand in have_shares
             pairs = zip(node.outputs, step.adjoints, strict=True)
-            yield Move(
-                kind="backward",
-                variable=step.operand,
-                expression=step.share,
-                node=node,
-                rule=_rule(node, bool(shortcut)) + "; cut off here" * (step.operand in cut),
-                is_stable=bool(shortcut),
-                adds=step.operand in started,
-                sweep=sweep,
-                adjoints={output: adjoint.value for output, adjoint in pairs if adjoint},
-            )
-            started.add(step.operand)
+            move.adjoints = {output: adjoint.value for output, adjoint in pairs if adjoint}
+            have_shares.add(operand)
+            yield move
         for v in targets:
-            if v not in started and v in self.variables:
-                zeros = zeros_like(v, adjoint_dtype(v))
-                yield Move(
-                    kind="backward", variable=v, expression=zeros, rule="no share", sweep=sweep
-                )
+            if v not in have_shares and v in self.variables:
+                yield Move("backward", v, zeros_like(v, adjoint_dtype(v)), None, "no share", sweep)
 
     def _add_values(self, inputs: Mapping[Variable, Array]) -> None:
+        """Compute every variable and every move, except in the branches that ifelse rejects."""
         skipped = not_computed(self.outputs, inputs)
-        taken = {}
-        for position, move in enumerate(self.moves):
-            if skipped.isdisjoint([move.variable, *(move.node.outputs if move.node else ())]):
-                taken[position] = move
-            else:
-                self.moves[position] = replace(move, is_taken=False)
+        for move in self.moves:
+            involved = [move.variable, *(move.node.outputs if move.node else ())]
+            move.is_taken = skipped.isdisjoint(involved)
+        taken = [move for move in self.moves if move.is_taken]
         wanted = [v for v in self.variables if v not in skipped]
-        wanted += [move.expression for move in taken.values()]
-        self.values = values_of(list(dict.fromkeys(wanted)), inputs, self.stabilize)
-        totals: dict[tuple[int, Variable], Array] = {}
-        for position, move in taken.items():
-            share = value = self.values[move.expression]
+        wanted += [move.expression for move in taken]
+        self.values = values_of(wanted, inputs, mode_for(self.stabilize))
+        latest: dict[tuple[int, Variable], Move] = {}  # the last share that each adjoint has had
+        for move in taken:
+            move.share = move.value = self.values[move.expression]
             if move.kind == "backward":
                 key = move.sweep, move.variable
-                totals[key] = value = share + totals.get(key, 0)
-            self.moves[position] = replace(move, share=share, value=value)
+                if before := latest.get(key):
+                    before.is_partial = True
+                move.value = move.share + (before.value if before else 0)
+                latest[key] = move
 
 
 def _check_arguments(
     outputs: Sequence[Variable], wrt: Sequence[Any] | None, mode: str, direction: Any
 ) -> None:
-    if mode not in ("reverse", "forward"):
-        raise ValueError(f"mode is 'reverse' or 'forward', not {mode!r}.")
     if mode == "reverse":
         if direction is not None:
             raise ValueError("A direction is for mode='forward'.")
-        if wrt is not None:  # `grad` has the objections to a bad cost or wrt
+        if wrt is not None:  # `grad` raises its usual errors for a bad cost or wrt
             grad(outputs[0] if outputs else None, wrt)
         return
+    if mode != "forward":
+        raise ValueError(f"mode is 'reverse' or 'forward', not {mode!r}.")
     if not wrt:
         raise ValueError("Forward mode needs wrt, the variables to differentiate by.")
-    seeds_for(wrt, direction)
-    used = set(ancestors(outputs))
-    if unused := [v for v in wrt if v not in used]:
-        raise DisconnectedInputError(f"The outputs do not depend on {unused[0]}.")
-
-
-def _shortcut(variable: Variable, stable: Variable, sweep: int) -> Move:
-    node, rule = variable.owner, "stable form"
-    return Move(
-        kind="shortcut", variable=variable, expression=stable, node=node, rule=rule, sweep=sweep
-    )
-
-
-def _rule(node: Apply, is_stable: bool) -> str:
-    return node.op.name + ", stable" * is_stable
+    used = ancestors(outputs)
+    for variable in wrt:
+        if not isinstance(variable, Variable) or not variable.type.is_float:
+            raise TypeError(f"Forward mode moves symbolic floats, and {variable!r} is not one.")
+        if variable not in used:
+            raise DisconnectedInputError(f"The outputs do not depend on {variable}.")

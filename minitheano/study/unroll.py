@@ -1,15 +1,28 @@
 """Write a loop out as a copy of its body for each step, which is how a textbook draws it.
 
+A scan of h = tanh(w * h + x_t) over two entries becomes
+
+    step 1    x_1 = x[0]    h_1 = tanh(w * h0 + x_1)
+    step 2    x_2 = x[1]    h_2 = tanh(w * h_1 + x_2)
+
 The copies are ordinary nodes, so the ordinary backward pass goes through them: that is all there
-is to backpropagation through time. Only the values can tell how many steps a loop takes.
+is to backpropagation through time. The number of steps depends on the data, so unrolling needs
+values for the inputs.
+
+A *state* is a value that one step hands to the next, as h is. A *stack* is an output of the loop
+with a row from each step. A *frame* is the name scope that holds the nodes of one step.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import accumulate, zip_longest
 
 import numpy as np
 
 from minitheano.autodiff.backward import jumped_over
+from minitheano.autodiff.probing import values_of
 from minitheano.control.loops.loop import Loop
 from minitheano.graph.extents import axes_of
 from minitheano.graph.indexing import Subtensor
@@ -22,8 +35,8 @@ from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import inheriting, node_from
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.identities import identity
-from minitheano.study.subject import TooLargeError
-from minitheano.study.values import not_computed, values_of
+from minitheano.study.subject import TooLargeError, mode_for
+from minitheano.study.values import not_computed
 from minitheano.transforms.rewriting import with_equal_inputs
 
 Scope = tuple[str, ...]
@@ -31,7 +44,7 @@ CUT_OFF = ", cut off by truncate_gradient"
 
 
 class Stack(Op):
-    """The rows that the steps gave, as one array."""
+    """Puts the rows that the steps gave into one array. Unlike `T.stack`, it is a single node."""
 
     name = "stack"
 
@@ -49,98 +62,114 @@ class Unrolled:
     """The graph of `outputs` and `wrt`, with each loop of at most `most_steps` steps written out.
 
     `truncates` says whether `truncate_gradient` applies. In forward mode it does not.
-    `jumps` lets a stable form reach into the steps, past their results, as it does in `grad`.
+    `jumps` allows what `grad` does for log(ps), where each row of ps is sigmoid(z_t): it reads the
+    whole as log(sigmoid(zs)), which has a stable form. See control/loops/edges.py.
     """
 
     @building_for(Purpose.OWN)
     def __init__(
         self,
         outputs: Sequence[Variable],
-        wrt: Sequence[Variable] = (),
-        inputs: Mapping[Variable, Array] | None = None,
+        wrt: Sequence[Variable],
+        inputs: Mapping[Variable, Array],
         most_steps: float = 0,
-        most_operations: float = np.inf,
+        most_operations: int = 0,
         stabilize: bool = True,
         truncates: bool = True,
         jumps: bool = True,
     ) -> None:
-        self.inputs, self.stabilize, self.truncates = inputs, stabilize, truncates
-        self.jumps = jumps and stabilize
-        self.most_steps, self.most_operations = most_steps, most_operations
-        self.frames: dict[Scope, list[Scope]] = {}  # each step's scope, and all those of its loop
-        self.states: dict[str, list[Variable]] = {}  # for "h": h_1, h_2, and so on
+        self._inputs = inputs
+        self._mode = mode_for(stabilize)
+        self._truncates = truncates
+        self._jumps = jumps and stabilize
+        self._most_steps = most_steps
+        self._most_operations = most_operations
+        self.frames: dict[Scope, Scope] = {}  # each frame, and the first frame of its loop
+        self.states: dict[str, list[Variable]] = defaultdict(list)  # for "h": h_1, h_2, and so on
         self.cut: set[Variable] = set()  # truncate_gradient lets no adjoint back through these
         self._kept = {*outputs, *wrt}  # these must stay variables of their own, to have adjoints
-        self.new: dict[Variable, Variable] = {}  # what each variable has become
+        self._copies: dict[Variable, Variable] = {}  # what each variable is in the new graph
         self._made: dict[Apply, None] = {}  # the new graph's nodes, in the order of time
-        self._rows: dict[Variable, dict[int, Variable]] = {}  # of each sequence, as they are read
+        self._rows: dict[tuple[Variable, int], Variable] = {}  # the x[t] that steps have read
         self._stacks: dict[Variable, Sequence[Variable]] = {}  # the rows of each stack
-        self._lengths: dict[Variable, int] = {}
-        self._stems: dict[Variable, str] = {}
-        self._loops: list[Scope] = []  # the scope around each loop that has been written out
+        self._stems: dict[Variable, str] = {}  # the h of h_1, for each state of a loop's body
+        self._loops: Counter[Scope] = Counter()  # how many loops each name scope has had so far
+        self._length = cache(lambda v: int(self._value(Shape()(v))[0]))
 
         self.outputs = self._expanded(outputs, "")
-        self.wrt = [self.new.get(v, v) for v in wrt]
+        self.wrt = list(map(self.copy_of, wrt))
         needed = set(topological_order(self.outputs))
         self.nodes = [node for node in self._made if node in needed]
 
+    def copy_of(self, variable: Variable) -> Variable:
+        """What `variable` has become in the new graph."""
+        return self._copies.get(variable, variable)
+
     def _expanded(self, outputs: Sequence[Variable], suffix: str) -> list[Variable]:
-        """`outputs` in the new graph. Inside step 2 of another loop, `suffix` is "_2"."""
-        nodes = topological_order(outputs, stop=self.new)
-        loops = {node for node in nodes if isinstance(node.op, Loop) and self.most_steps}
-        if loops and self.inputs is not None:  # one in a branch that is not taken may never end
-            loops -= {v.owner for v in not_computed(outputs, self.inputs)}
-        jumped = jumped_over(outputs, ()) if loops and self.jumps else set()
+        """Copy `outputs` into the new graph, writing out the loops on the way.
+
+        `suffix` numbers the steps that we are inside: it is "_2" in step 2 of an outer loop.
+        """
+        nodes = topological_order(outputs, stop=self._copies)
+        loops = {node for node in nodes if isinstance(node.op, Loop) and self._most_steps}
+        if loops:  # a loop in a branch that ifelse rejects must not run, since it may never end
+            loops -= {v.owner for v in not_computed(outputs, self._inputs)}
+        jumped = jumped_over(outputs, ()) if loops and self._jumps else ()
         for node in nodes:
-            copy = with_equal_inputs(node, [self.new.get(v, v) for v in node.inputs])
+            copy = with_equal_inputs(node, list(map(self.copy_of, node.inputs)))
             results: Sequence[Variable] = copy.outputs
             with inheriting(node.origin):
-                if node in loops and 0 < (count := int(self._value(results[0]))) <= self.most_steps:
-                    results = self._steps(
-                        copy, count, suffix, {v.index for v in jumped if v.owner is node}
-                    )
-                elif self.frames and (row := self._picked_row(copy)):
+                # A loop's first output is the number of steps that it takes.
+                if (
+                    node in loops
+                    and 0 < (count := int(self._value(results[0]))) <= self._most_steps
+                ):
+                    results = self._steps(copy, count, suffix, [v in jumped for v in node.outputs])
+                elif (row := self._picked_row(copy)) is not None:
                     results = [row]
                 for old, new in zip(node.outputs, results, strict=True):
                     if new.owner is not copy and (old.name or old in self._kept):
+                        # If last = hs[-1] has become h_3, an identity lets both keep their names.
                         if new not in self._stacks:
                             new = identity(new)
                         new.name = old.name
                     if old in self._kept:
                         self._kept.add(new)
-                    self.new[old] = self._settle(new)
-        return [self.new.get(v, v) for v in outputs]
+                        self._stacks.pop(new, None)  # so that its rows are read through it
+                    self._copies[old] = self._added(new)
+        return list(map(self.copy_of, outputs))
 
-    def _settle(self, variable: Variable) -> Variable:
-        """Take `variable` into the new graph as it is."""
-        if variable.owner and variable.owner not in self._made:
-            self._made[variable.owner] = None
-            self.new.update({v: v for v in variable.owner.outputs})
-        if self.frames and len(self._made) > self.most_operations:
+    def _added(self, variable: Variable) -> Variable:
+        """Add the node of `variable` to the new graph as it is, and return `variable`."""
+        if (node := variable.owner) and node not in self._made:
+            self._made[node] = None
+            self._copies |= {v: v for v in node.outputs}
+        if self.frames and len(self._made) > self._most_operations:
             raise TooLargeError(
-                f"Written out, the loops have more than {self.most_operations:,} operations. "
+                f"Written out, the loops have more than {self._most_operations:,} operations. "
                 "Give values with fewer steps."
             )
         return variable
 
     def _value(self, variable: Variable) -> Array:
-        return values_of([variable], self.inputs or {}, self.stabilize)[variable]
+        return values_of([variable], self._inputs, self._mode)[variable]
 
-    def _steps(self, node: Apply, count: int, suffix: str, jumped: set[int]) -> list[Variable]:
+    def _steps(self, node: Apply, count: int, suffix: str, jumped: list[bool]) -> list[Variable]:
         """What takes the place of each output of a loop that runs `count` times.
 
-        `jumped` has the positions of the outputs that a stable form jumps over.
+        `jumped` says of each output whether a stable form jumps over it.
         """
-        loop = node.op
-        assert isinstance(loop, Loop)
+        loop: Loop = node.op  # type: ignore[assignment]
         sequences, states, invariants = loop.by_role(node.inputs[1:])
-        is_truncated = self.truncates and loop.truncate_gradient >= 0
+        is_truncated = self._truncates and loop.truncate_gradient >= 0
         steps_cut = count - loop.truncate_gradient if is_truncated else 0
-        self._loops.append(outside := node.origin.scope)
-        which = f"loop {n}, " if (n := self._loops.count(outside)) > 1 else ""
-        titles = [f"{which}step {t + 1}{CUT_OFF * (t < steps_cut)}" for t in range(count)]
-        frames = [(*outside, title) for title in titles]
-        self.frames.update(dict.fromkeys(frames, frames))
+        outside = node.origin.scope
+        self._loops[outside] += 1
+        which = f"loop {n}, " if (n := self._loops[outside]) > 1 else ""
+        frames = [
+            (*outside, f"{which}step {t + 1}{CUT_OFF * (t < steps_cut)}") for t in range(count)
+        ]
+        self.frames |= dict.fromkeys(frames, frames[0])
 
         emitted = []
         for t, frame in enumerate(frames):
@@ -150,128 +179,144 @@ class Unrolled:
             states = results[: len(states)]
             emitted.append(results[len(states) :])
 
-        stacks = [Stack()(*rows) for rows in zip(*emitted, strict=True)]
-        # For log(ps), `grad` reads ps as sigmoid(zs): see control/loops/edges.py.
-        for k, f, j in loop.forms:
-            if 1 + len(states) + k in jumped:
-                stacks[k] = f(self._settle(stacks[j]))
-        self._stacks.update(zip(stacks, zip(*emitted, strict=True), strict=True))
+        columns = list(zip(*emitted, strict=True))
+        stacks = [Stack()(*rows) for rows in columns]
+        for k, f, j in loop.forms:  # stack k equals f(stack j), as ps equals sigmoid(zs)
+            if jumped[1 + len(states) + k]:
+                stacks[k] = f(self._added(stacks[j]))
+        self._stacks |= zip(stacks, columns, strict=True)
         return [Constant(np.int64(count)), *states, *stacks]
 
     def _step(
         self, node: Apply, operands: list[Variable], frame: Scope, suffix: str, t: int, is_cut: bool
     ) -> list[Variable]:
-        """One copy of the body: the new states, and then the rows that it emits."""
-        loop = node.op
-        assert isinstance(loop, Loop)
-        values = list(map(_unfilled, loop.states, loop.new_states))
-        inner, own_suffix = [*values, *loop.emitted], f"{suffix}_{t + 1}"
+        """Copy the loop's body for step `t`. Returns the new states, and then the stacks' rows."""
+        loop: Loop = node.op  # type: ignore[assignment]
+        new_states = _new_states(loop)
+        inner = [*new_states, *loop.emitted]
+        own_suffix = f"{suffix}_{t + 1}"
         copies = dict(zip(loop.inner_inputs, operands, strict=True))
         for old in topological_order(inner):
-            origin = old.origin._replace(scope=frame + _within(old.origin.scope, frame))
+            opened = [name for name in old.origin.scope if name not in frame]  # by the step itself
+            origin = old.origin._replace(scope=(*frame, *opened))
             inputs = [copies.get(v, v) for v in old.inputs]
             copy = node_from(origin, old.op, inputs, [v.type for v in old.outputs])
             for before, after in zip(old.outputs, copy.outputs, strict=True):
-                after.name = before.name and _stem(before.name) + own_suffix
+                after.name = _numbered(before.name, own_suffix)
                 copies[before] = after
 
-        # With taps, a value waits in one state after another. It stays the same variable, and if
-        # it is a first value, even steps that are cut off hand its adjoint back.
-        results, named = [], {}
-        for position, value in enumerate(inner):
-            state = loop.states[position] if position < len(values) else None
+        results, stems, own = [], {}, []  # `own` has the positions of results made in this step
+        for position, (value, state) in enumerate(zip_longest(inner, loop.states)):
             result = copies.get(value, value)
-            waits = state is not None and value in loop.states and value is not state
+            # With taps, h[t-1] is handed on unchanged, to be the next step's h[t-2]: it *waits*.
+            waits = state and value in loop.states and value is not state
+            # A step may return something that it did not compute, such as a weight. That needs a
+            # copy if it is to be named as a state, or if the adjoint must stop at it. But a first
+            # value that is still waiting gets its adjoint, even through steps that are cut off.
             if is_cut:
-                needs_a_copy = result not in self.cut and not (waits and t + 1 < len(values))
+                needs_copy = result not in self.cut and not (waits and t + 1 < len(new_states))
             else:
-                needs_a_copy = state is not None and value not in loop.states
-            if value.owner is None and needs_a_copy:
-                result = identity(result)
-            is_own = value.owner is not None or needs_a_copy
-            if is_own and state is not None and state.type.is_float and not waits:
-                named[position] = self._stem_of(state, value, node)
-                result.name = named[position] + own_suffix
-            elif is_own and state is None and not result.name:
-                stack = node.outputs[1 + position]
-                result.name = stack.name and _stem(stack.name) + own_suffix
-            results.append((result, is_own))
+                needs_copy = state is not None and value not in loop.states
+            if value.owner or needs_copy:
+                own.append(position)
+                if not value.owner:
+                    result = identity(result)
+                if not state:
+                    stack = node.outputs[1 + position]
+                    result.name = result.name or _numbered(stack.name, own_suffix)
+                elif state.type.is_float and not waits:
+                    stems[position] = stem = self._stem_of(state, value, node)
+                    result.name = stem + own_suffix
+            results.append(result)
 
-        final = self._expanded([result for result, _ in results], own_suffix)
-        self.cut.update(v for v, (_, own) in zip(final, results, strict=True) if own and is_cut)
-        for position, stem in named.items():
-            self.states.setdefault(stem + suffix, []).append(final[position])
-        return final
+        results = self._expanded(results, own_suffix)  # the body may have loops of its own
+        if is_cut:
+            self.cut.update(results[position] for position in own)
+        for position, stem in stems.items():
+            self.states[stem + suffix].append(results[position])
+        return results
 
     def _stem_of(self, state: Variable, value: Variable, node: Apply) -> str:
-        """The h of h_1: from the name of the step's result, the first value or the stack."""
+        """The h of h_1, for a `state` whose next value is `value`.
+
+        It comes from the name of that value, of the state's first value, or of its stack. A state
+        with none of these is called h or s. No two states get the same stem.
+        """
         if state not in self._stems:
-            assert isinstance(loop := node.op, Loop)
+            loop: Loop = node.op  # type: ignore[assignment]
             stacks = zip(loop.emitted, loop.by_result(node.outputs)[2], strict=True)
-            names = [value.name if value.owner else None, state.name]
+            names = [value.owner and value.name, state.name]
             names += [stack.name for row, stack in stacks if row is value]
             stems = [_stem(name) for name in names if name and not name.startswith("state[")]
             taken = set(self._stems.values())
             if not stems:
                 taken |= {_stem(v.name) for v in ancestors(list(self._kept)) if v.name}
-            stems = stems or ["h", "s"]
+                stems = ["h", "s"]
             stems += [f"{stems[0]}{k}" for k in range(2, len(taken) + 3)]
             self._stems[state] = next(stem for stem in stems if stem not in taken)
         return self._stems[state]
 
     def _row(self, whole: Variable, t: int) -> Variable:
-        """whole[t]. Taps and go_backwards read slices: the first row of x[::-1] may be x_3."""
+        """whole[t], named by its place in the user's sequence.
+
+        With taps or go_backwards, the loop reads a slice of that sequence. If x has three rows,
+        then row 0 of x[::-1] is called x_3.
+        """
         if whole not in self._kept and not whole.name and isinstance(span := _index(whole), tuple):
-            assert whole.owner is not None
-            (source,) = whole.owner.inputs
-            if source not in self._lengths:
-                self._lengths[source] = int(self._value(Shape()(source))[0])
-            return self._row(source, range(self._lengths[source])[slice(*span)][t])
-        if whole in self._stacks and whole not in self._kept:
+            (source,) = whole.owner.inputs  # type: ignore[union-attr]
+            return self._row(source, range(self._length(source))[slice(*span)][t])
+        if whole in self._stacks:
             return self._stacks[whole][t]
-        rows = self._rows.setdefault(whole, {})
-        if t not in rows:
-            rows[t] = self._settle(whole[t])
-            rows[t].name = whole.name and f"{whole.name}_{t + 1}"
-        return rows[t]
+        if (row := self._rows.get((whole, t))) is None:
+            row = self._rows[whole, t] = self._added(whole[t])
+            row.name = whole.name and f"{whole.name}_{t + 1}"
+        return row
 
     def _picked_row(self, node: Apply) -> Variable | None:
-        """For hs[-1], the last state itself."""
+        """If `node` picks a row of a stack, as hs[-1] does, then the row itself, such as h_3."""
         if isinstance(t := _index(node.outputs[0]), int):
-            rows = () if node.inputs[0] in self._kept else self._stacks.get(node.inputs[0], ())
+            rows = self._stacks.get(node.inputs[0], ())
             return rows[t] if -len(rows) <= t < len(rows) else None
         return None
 
 
 def results_of_a_step(loop: Loop) -> list[Variable]:
-    """What the user's step returns, without what the loop adds for its own purposes."""
+    """What the user's step function returns, without what the loop adds for its own purposes."""
     rows = loop.emitted[len(loop.states) : len(loop.emitted) - len(loop.forms)]
-    states = map(_unfilled, loop.states, loop.new_states)
-    results = [*states, *rows, *([] if loop.stop is None else [loop.stop])]
+    results = [*_new_states(loop), *rows, *([] if loop.stop is None else [loop.stop])]
     return [v for v in results if v not in loop.states] or results
 
 
+def enclosing(scope: Scope) -> Iterator[Scope]:
+    """The scopes around `scope`, outermost first: ("a",) and then ("a", "b"), for ("a", "b")."""
+    return accumulate(zip(scope, strict=False))
+
+
 def _index(variable: Variable) -> object:
-    """The k of x[k], if it is written out: an int, or a slice as a triple."""
+    """If `variable` is x[k] for a constant k, then k: an int, or a slice as (start, stop, step)."""
     node = variable.owner
     if node and isinstance(node.op, Subtensor) and len(node.inputs) == len(node.op.pattern) == 1:
         return node.op.pattern[0]
     return None
 
 
-def _unfilled(state: Variable, new: Variable) -> Variable:
-    """A state's new value, without the `fill` by which the loop checks its shape."""
-    if new.owner and isinstance(new.owner.op, Fill) and new.owner.inputs[0] is state:
-        value = new.owner.inputs[1]
-        return value if value.broadcastable == new.broadcastable else new
-    return new
+def _new_states(loop: Loop) -> list[Variable]:
+    """The next value of each state, without the `fill` by which the loop checks its shape."""
 
+    def unfilled(state: Variable, new: Variable) -> Variable:
+        match new.owner:
+            case Apply(op=Fill(), inputs=[model, value]) if model is state:
+                return value if value.broadcastable == new.broadcastable else new
+        return new
 
-def _within(scope: Scope, frame: Scope) -> Scope:
-    """The name scopes that the step itself opened: those that are not around the loop already."""
-    return tuple(name for name in scope if name not in frame)
+    return list(map(unfilled, loop.states, loop.new_states))
 
 
 def _stem(name: str) -> str:
-    """h, for any of h0, h_0, h_t, h_init and h0[t-1]."""
+    """A name without its time: h, for any of h0, h_0, h_t, h_init and h0[t-1]."""
     return re.sub(r"(?<=\D)(_?0|_t|_init)?(\[t(-\d+)?\])*$", "", str(name), count=1)
+
+
+def _numbered(name: str | None, suffix: str) -> str | None:
+    """h_2, for the name h_t and the suffix _2."""
+    return name and _stem(name) + suffix

@@ -1,6 +1,7 @@
 """What must hold for all the tools alike: any op, any name, any size."""
 
 import html
+from functools import cache
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import minitheano as theano
 import minitheano.tensor as T
 from minitheano import Elementwise, explain, formula
 from minitheano.autodiff.luck import lucky_rules
+from minitheano.study.canvas import save
 from tests.helpers import variable_for
 from tests.ops.test_every_op import CASES
 from tests.study import subjects
@@ -78,19 +80,29 @@ def test_names_stay_text(name, tmp_path):
     assert html.escape(f"of {name}") in page and page.count("<script") == 1
 
 
-@pytest.mark.parametrize("name", subjects.ODD_NAMES)
-@pytest.mark.parametrize("mode", ["reverse", "forward"])
-@pytest.mark.usefixtures("renderer")
-def test_names_stay_text_in_a_loop(name, mode, tmp_path):
+@cache  # each renderer gets the same picture and explanation
+def loop_with_the_name(name, mode):
     x, first = T.dmatrix(f"x {name}"), T.dvector(f"h {name}")
     w = theano.shared(np.eye(2), f"w {name}")
     cost = theano.scan(lambda x_t, h: T.dot(h, w) + x_t, x, first)[0][-1].sum()
     values = {x: np.ones((2, 2)), first: [1, 2]}
-    theano.draw(cost, tmp_path / "g.svg", wrt=w, values=values, mode=mode)
-    assert f"h {name}_2" in subjects.texts_in(tmp_path / "g.svg")
-    explain(cost, w, values, mode=mode).save(tmp_path / "page.html")
+    return theano.draw(cost, wrt=w, values=values, mode=mode), explain(cost, w, values, mode=mode)
+
+
+@pytest.mark.parametrize("name", subjects.ODD_NAMES)
+@pytest.mark.parametrize("mode", ["reverse", "forward"])
+@pytest.mark.usefixtures("renderer")
+def test_names_stay_text_in_a_loop(name, mode, tmp_path):
+    picture, explanation = loop_with_the_name(name, mode)
+    assert f"h {name}_2" in subjects.texts_in(save(picture, tmp_path / "g.svg"))
+    explanation.save(tmp_path / "page.html")
     assert (tmp_path / "page.html").read_text(encoding="utf-8").count("<script") == 1
-    explain(cost, w, values).adjoint_norms().save(tmp_path / "plot.svg")
+
+
+@pytest.mark.parametrize("name", subjects.ODD_NAMES)
+def test_names_stay_text_in_a_plot(name, tmp_path):
+    _, explanation = loop_with_the_name(name, "reverse")
+    explanation.adjoint_norms().save(tmp_path / "plot.svg")
     assert f"h {name}" in subjects.texts_in(tmp_path / "plot.svg")
 
 

@@ -1,5 +1,8 @@
 """The stepping page, in the system's Chromium. It may load nothing but its own file."""
 
+from functools import cache
+from itertools import product, starmap
+
 import graphviz
 import numpy as np
 import pytest
@@ -11,12 +14,12 @@ from minitheano.ifelse import ifelse
 from minitheano.study.canvas import rendered
 from tests.study import networks, subjects
 
-LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
+SCREENS = LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
 EXPLANATIONS = {
-    "scalar": lambda: explain(*subjects.small()),
-    "mlp": lambda: explain(*networks.mlp()),
-    "rnn": lambda: explain(*networks.rnn()),
-    "forward": lambda: explain(*subjects.small(), mode="forward"),
+    "scalar": cache(lambda: explain(*subjects.small())),
+    "mlp": cache(lambda: explain(*networks.mlp())),
+    "rnn": cache(lambda: explain(*networks.rnn())),
+    "forward": cache(lambda: explain(*subjects.small(), mode="forward")),
 }
 # The count, and whether the current line and its part of the picture are wholly on the screen.
 STATE = """() => {
@@ -73,9 +76,16 @@ def middle(page, selector):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
-@pytest.mark.parametrize("touch", [False, True], ids=["keyboard", "touch"])
-@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
-@pytest.mark.parametrize("name", EXPLANATIONS)
+def case(name, screen, touch):
+    """Two cases are enough for a quick run: a laptop's keyboard, and a phone's touch screen."""
+    is_quick = name == "scalar" and touch == (screen is PHONE)
+    label = f"{name}-{screen['width']}-{'touch' if touch else 'keyboard'}"
+    return pytest.param(name, screen, touch, id=label, marks=() if is_quick else pytest.mark.slow)
+
+
+@pytest.mark.parametrize(
+    ("name", "screen", "touch"), [*starmap(case, product(EXPLANATIONS, SCREENS, [False, True]))]
+)
 def test_every_step_is_in_view(opened, name, screen, touch):
     page = opened(EXPLANATIONS[name](), screen, touch)
     assert page.evaluate(SMALLEST_TEXT) >= 13.99
@@ -186,18 +196,20 @@ def test_a_table_shows_the_entries_asked_for_with_their_indices(opened, screen):
     assert corner() == [0, 0, 0]
 
 
+# The texts of the picture at each step, on the way to the end and on the way back.
+THERE_AND_BACK = """() => ["next", "back"].map((button) =>
+  [...document.querySelectorAll(".step")].map(() => {
+    const texts = [...document.querySelectorAll("svg text")].map((text) => text.outerHTML);
+    document.getElementById(button).click();
+    return texts.join();
+  }))"""
+
+
 @pytest.mark.parametrize("name", ["scalar", "rnn"])
 def test_a_step_looks_the_same_on_the_way_back(opened, name):
     page = opened(EXPLANATIONS[name]())
-    texts = "[...document.querySelectorAll('svg text')].map((text) => text.outerHTML)"
-    seen = []
-    for _ in range(page.locator(".step").count()):
-        seen.append(page.evaluate(texts))
-        page.keyboard.press("ArrowRight")
-    assert any(look != seen[0] for look in seen)
-    for look in reversed(seen):
-        assert page.evaluate(texts) == look
-        page.keyboard.press("ArrowLeft")
+    onwards, back = page.evaluate(THERE_AND_BACK)
+    assert len(set(onwards)) > 1 and back == onwards[::-1]
 
 
 def test_only_the_last_total_is_called_the_gradient(opened):
@@ -238,7 +250,7 @@ def test_names_stay_text(opened):
 
 
 def test_the_steps_work_without_a_picture(opened, monkeypatch):
-    monkeypatch.setattr("minitheano.study.page.rendered", lambda graph, format: None)
+    monkeypatch.setattr("minitheano.study.canvas.rendered", lambda graph, format: b"")
     with pytest.warns(UserWarning, match="no picture"):
         page = opened(EXPLANATIONS["scalar"]())
     page.keyboard.press("End")

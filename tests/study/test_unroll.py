@@ -1,5 +1,6 @@
 """A loop that is written out has the values and the gradients of the real one."""
 
+from functools import cache
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,6 +13,7 @@ from minitheano.gradient import grad_clip
 from minitheano.ifelse import ifelse
 from minitheano.sandbox.rng_mrg import MRG_RandomStreams
 from minitheano.scan_module import until
+from minitheano.study.canvas import rendered
 from minitheano.tensor.shared_randomstreams import RandomStreams
 from tests.study import networks
 
@@ -32,15 +34,12 @@ def test_the_adjoints_halve_at_each_step_back():
     ]
 
 
-@pytest.mark.parametrize("name", ["h_1", "h_2", "h_3", "W", "U", "b"])
-def test_an_rnn_agrees_with_a_copy_that_is_unrolled_by_hand(name):
-    ours = shares(explain(*networks.rnn()), name)
-    cost, wrt, values = networks.rnn(by_hand=True)
-    theirs = shares(explain(cost, wrt, values), name)
-    assert len(ours) == (1 if name.startswith("h") else 3)
-    np.testing.assert_allclose(
-        sorted(map(np.ndarray.tolist, ours)), sorted(a.tolist() for a in theirs)
-    )
+def test_an_rnn_agrees_with_a_copy_that_is_unrolled_by_hand():
+    unrolled, by_hand = explain(*networks.rnn()), explain(*networks.rnn(by_hand=True))
+    for name in ["h_1", "h_2", "h_3", "W", "U", "b"]:
+        ours, theirs = (sorted(a.tolist() for a in shares(e, name)) for e in (unrolled, by_hand))
+        assert len(ours) == (1 if name.startswith("h") else 3)
+        np.testing.assert_allclose(ours, theirs, err_msg=name)
 
 
 def fibonacci(x, h0, w, **options):
@@ -150,13 +149,16 @@ def test_the_lines_add_up_to_what_grad_gives(loop, truncate_gradient):
         np.testing.assert_allclose(totals.get(variable, 0), gradient, atol=1e-12)
 
 
+@cache  # each renderer gets the same pictures
+def pictures_of(loop):
+    cost, wrt, values = model_of(loop)
+    return [theano.draw(cost, wrt=wrt, values=values, fold=fold) for fold in (None, False)]
+
+
 @pytest.mark.parametrize("loop", LOOPS)
 @pytest.mark.usefixtures("renderer")
-def test_every_loop_can_be_drawn(loop, tmp_path):
-    cost, wrt, values = model_of(loop)
-    theano.draw(cost, tmp_path / "g.svg", wrt=wrt, values=values)
-    theano.draw(cost, tmp_path / "unfolded.svg", wrt=wrt, values=values, fold=False)
-    assert all("step 2" in file.read_text(encoding="utf-8") for file in tmp_path.iterdir())
+def test_every_loop_can_be_drawn(loop):
+    assert all(b"step 2" in rendered(picture, "svg") for picture in pictures_of(loop))
 
 
 @pytest.mark.parametrize("unroll", [True, False])
@@ -188,6 +190,13 @@ def test_a_stack_or_one_of_its_rows_may_be_a_target():
     explanation = explain(3 * last + states.sum(), [states, last], {x: [1, 2, 3]})
     assert sum(shares(explanation, "states")).tolist() == [1, 1, 4]
     assert shares(explanation, "last") == [3]
+
+
+def test_a_row_of_a_stack_of_truth_values_can_be_picked():
+    x = T.dvector("x")
+    is_positive = scan(lambda x_t: x_t > 0, x)[0]
+    explanation = explain(T.switch(is_positive[-1], x, 0).sum(), x, {x: [-1, 2]})
+    assert sum(shares(explanation, "x")).tolist() == [1, 1]
 
 
 def test_entries_are_numbered_by_their_place_in_the_sequence():
