@@ -28,7 +28,7 @@ def install_as_theano() -> None:
 
 
 class _Alias:
-    """Finds `theano.x`, and loads it as the very module `minitheano.x`, not as a second copy."""
+    """An import hook: `import theano.x` gives the module `minitheano.x` itself, and no copy."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -47,7 +47,11 @@ class _Alias:
         return None
 
     def exec_module(self, placeholder: ModuleType) -> None:
-        """Loaded submodules come along. Importing one anew would hide the function `T.var`."""
+        """Register the real module under Theano's name, and its loaded submodules too.
+
+        Otherwise `import theano.tensor.var` would count as a first import. Python would then set
+        `tensor.var` to the submodule, which would hide the function `T.var`.
+        """
         for name, module in list(sys.modules.items()):
             if f"{name}.".startswith(f"mini{placeholder.__name__}."):
                 sys.modules[name.removeprefix("mini")] = module

@@ -1,4 +1,4 @@
-"""Theano's further tools for gradients: a backward pass in stages, and plain finite differences."""
+"""Rarer functions of `theano.gradient`: a backward pass in stages, and finite differences."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -35,9 +35,9 @@ def subgraph_grad(
 
 
 def sparse_grad(var: Variable) -> Variable:
-    """`var`, which is some rows `w[indices]`. Theano would store its gradient as a sparse matrix.
+    """Return `var`, which must be some rows `w[indices]` of a matrix.
 
-    Here the gradient is a dense one with the same values.
+    In Theano this asked for a sparse gradient of w. Ours is dense, with the same values.
     """
     if var.owner is None or not isinstance(var.owner.op, Subtensor):
         raise TypeError(f"sparse_grad takes rows of a matrix, as in w[indices], not {var}.")
@@ -45,9 +45,10 @@ def sparse_grad(var: Variable) -> Variable:
 
 
 class numeric_grad:
-    """`gf` is (f(x + eps) - f(x)) / eps for each entry x of the arrays `pt`, which `f` takes.
+    """Estimates the gradient of the Python function `f` at the arrays `pt`, and stores it as `gf`.
 
-    `out_type` serves complex results, of which there are none here.
+    For each entry x, the estimate is (f(x + eps) - f(x)) / eps. Theano needed `out_type` only for
+    complex results, which minitheano does not have.
     """
 
     STEPS = {"float64": 1e-7, "float32": 3e-4, "float16": 1e-1}  # noqa: RUF012
@@ -60,12 +61,12 @@ class numeric_grad:
         if others := [p.dtype.name for p in points if p.dtype.name not in self.STEPS]:
             raise TypeError(f"numeric_grad takes arrays of floats, not of {others[0]}.")
         step = max(self.STEPS[point.dtype.name] for point in points) if eps is None else eps
-        dtype = np.result_type(*points)
-        here = f(*(point.astype(dtype) for point in points))
-        slopes = [np.empty(point.shape, dtype) for point in points]
+        points = [point.astype(np.result_type(*points)) for point in points]
+        here = f(*map(np.copy, points))
+        slopes = list(map(np.empty_like, points))
         for k, slope in enumerate(slopes):
             for index in np.ndindex(slope.shape):
-                moved = [point.astype(dtype) for point in points]
+                moved = list(map(np.copy, points))
                 moved[k][index] += step
                 slope[index] = (f(*moved) - here) / step
         self.gf: Any = slopes if is_many else slopes[0]

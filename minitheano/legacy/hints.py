@@ -1,4 +1,9 @@
-"""A line or two on the usual reasons for which an old script fails, to follow its traceback."""
+"""Advice that `minitheano run` prints after the traceback of an old script.
+
+Old scripts fail for a few usual reasons: NumPy has become stricter, the script is Python 2 but ran
+as Python 3, or it needs a part of Theano that minitheano lacks. We recognise these by the words of
+the error's message.
+"""
 
 import os
 import re
@@ -7,11 +12,10 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
-from minitheano.legacy.python2.detect import OLD_BUILTINS, OLD_MODULES, is_python_3, is_users
-from minitheano.legacy.python2.importing import VARIABLE
-from minitheano.messages.missing import missing_name
+from .python2.detect import OLD_BUILTINS, OLD_MODULES, is_python_3, is_users
+from .python2.importing import is_python_2_program
 
-# Words of an error's message, and the edit that helps.
+# A regular expression for an error's message, and the edit that helps.
 EDITS = {
     "inhomogeneous shape": "NumPy made an array of objects from rows of unequal lengths. "
     "Give the array `dtype=object`.",
@@ -26,62 +30,67 @@ EDITS = {
     "only 0-dimensional arrays can be converted": "NumPy took an array of one entry for a "
     "number. Add `.item()` to it.",
     "unexpected keyword argument 'normed'": "Histograms now call it `density`. Rename it.",
-    "between bytes and|a bytes|concat str|must be bytes|bytes_?' and|and '\\S*bytes": ""
+    r"""between bytes and|a bytes|concat str|must be bytes|['"](numpy\.)?bytes_?['"]""": ""
     "Python 2 had one type for text and bytes. Put `str(...)` around a library's bytes.",
     "overflow encountered in scalar": "The result is too large for its NumPy type. Convert an "
     "operand first, with `int(...)` or `float(...)`.",
     r"bad escape \\[a-zA-Z]": "`re` let an unknown escape pass until Python 3.7. Drop the "
     "backslash in a pattern, or double it in a replacement.",
 }
-# Words of the errors that Python 3 gives for Python 2's names and lists.
+# The messages that Python 3 gives when it meets Python 2's names, or its idioms for lists.
 OLD_WORDS = (
     rf"'({'|'.join(OLD_BUILTINS)}|{OLD_MODULES.pattern})'|Missing parentheses in call"
     r"|'(iter(items|keys|values)|has_key|next|maxint|i(zip|map|filter)\w*|maketrans|letters)'"
     r"|'(url(retrieve|open)|o?dict_(keys|values|items)|map|zip|filter|range)'|print\(<message>"
 )
-# The same for its `/`, None and strings. These are also common mistakes in Python 3.
+# The messages that follow from Python 2's `/`, None and strings. A mistake in a Python 3 program
+# can give these too, so the hint is more careful.
 DOUBTFUL_WORDS = r"\binteger|non-int|not supported between|bytes|'decode'|codec|StopIteration"
 
 
 def hint_for(error: BaseException) -> str | None:
     if hint := _lacking_name(error):
         return hint
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [(frame.filename, frame.lineno) for frame in frames]
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno))
-    places = [(file, line) for file, line in places if Path(file).is_file()]
-    own = [(Path(file), line) for file, line in places if is_users(Path(file))]
-    if not own:
-        return None
-    file, line = own[-1]
     message = f"{error} {error.__cause__}"
     is_old = re.search(OLD_WORDS, message)
-    if is_old and not is_users(Path(last := places[-1][0])):
-        return f"{last} looks like Python 2, but is installed. Put its package beside the script."
-    edits = [edit for words, edit in EDITS.items() if re.search(words, message)]
-    hints = [f"{file}, line {line}: {edit}" for edit in edits[:1]]
-    if os.environ.get(VARIABLE) not in ("2", "found"):
+    real = [(Path(name), line) for name, line in places if os.path.isfile(name)]
+    if not (own := [place for place in real if is_users(place[0])]):
+        return None
+    if is_old and own[-1] != real[-1]:
+        return (
+            f"{real[-1][0]} looks like Python 2, but is installed. "
+            "Put its package beside the script."
+        )
+    file, line = own[-1]
+    place = f"{file}, line {line}"
+    hints = [f"{place}: {edit}" for words, edit in EDITS.items() if re.search(words, message)][:1]
+    if not is_python_2_program():
         command = "minitheano run --python2 SCRIPT"
         if is_old:
-            hints.append(f"{file}, line {line} looks like Python 2. Try: {command}")
+            hints.append(f"{place} looks like Python 2. Try: {command}")
         elif re.search(DOUBTFUL_WORDS, message) and not is_python_3(file):
             hints.append(f"The program ran as Python 3. If it is Python 2, try: {command}")
     return "\n  ".join(hints)
 
 
 def _lacking_name(error: BaseException) -> str | None:
-    if isinstance(error, ModuleNotFoundError):
-        owner, _, name = (error.name or "").rpartition(".")
-        owner = owner.replace("theano", "minitheano", 1) if owner.startswith("theano") else owner
-    elif isinstance(error, ImportError):
-        found = re.match(r"cannot import name '(\w+)'", str(error))
-        owner, name = error.name or "", found[1] if found else ""
-    elif isinstance(error, AttributeError) and isinstance(error.obj, ModuleType):
-        owner, name = error.obj.__name__, error.name or ""
-    else:
+    """The hint for a name or a module of Theano's that minitheano does not have."""
+    match error:
+        case ModuleNotFoundError(name=str(path)):
+            owner, _, name = path.rpartition(".")
+        case ImportError(name=str(owner)) if found := re.search(r"import name '(\w+)", str(error)):
+            name = found[1]
+        case AttributeError(obj=ModuleType(__name__=owner), name=str(name)):
+            pass
+        case _:
+            return None
+    owner = owner.removeprefix("mini")
+    if owner.partition(".")[0] != "theano":
         return None
-    if owner.partition(".")[0] != "minitheano" or not name:
-        return None
-    problem = missing_name(owner.removeprefix("mini"), name, dir(sys.modules.get(owner)))
+    from minitheano.messages.missing import missing_name  # the script has imported minitheano
+
+    problem = missing_name(owner, name, dir(sys.modules.get(f"mini{owner}")))
     return f"{problem}\n  docs/theano.md lists what is supported, and what is absent."

@@ -1,4 +1,4 @@
-"""The image functions that `scipy.misc` had. Like them, these need Pillow."""
+"""The image functions that `scipy.misc` once had. They need Pillow, as the originals did."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from PIL import Image
 
 
 def bytescale(data: Any, cmin: Any = None, cmax: Any = None, high: int = 255, low: int = 0) -> Any:
-    """Stretch the range of the data to that of a byte. Bytes are left as they are."""
+    """Map the range `cmin` to `cmax` onto `low` to `high`, as uint8. uint8 data stays as it is."""
     if data.dtype == np.uint8:
         return data
     cmin, cmax = data.min() if cmin is None else cmin, data.max() if cmax is None else cmax
@@ -24,7 +24,7 @@ def toimage(
     *,
     mode: str | None = None,
 ) -> Any:
-    """The colours of a three-dimensional array are on its first axis of length 3, or else 4."""
+    """An array as an image. If it has three axes, the first of length 3 (or 4) holds colours."""
     data = np.asarray(arr)
     if mode == "F":
         return Image.fromarray(data.astype(np.float32))
@@ -43,12 +43,11 @@ def imread(name: Any, flatten: bool = False, mode: str | None = None) -> Any:
 
 
 def imsave(name: Any, arr: Any, format: str | None = None) -> None:
-    data = np.asarray(arr)
-    Image.fromarray(bytescale(data)).save(name, format)
+    Image.fromarray(bytescale(np.asarray(arr))).save(name, format)
 
 
 def imresize(arr: Any, size: Any, interp: str = "bilinear", mode: str | None = None) -> Any:
-    """`size` is a percentage if an integer, a fraction if a float, or else rows and columns."""
+    """An integer `size` is a percentage, a float is a factor, and a pair is rows and columns."""
     image = toimage(arr, mode=mode)
     if np.ndim(size) == 0:
         factor = size / 100 if isinstance(size, (int, np.integer)) else size

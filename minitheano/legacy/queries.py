@@ -1,4 +1,8 @@
-"""What Theano's libraries ask about a graph or a dtype, under the names that they ask it by."""
+"""Theano's functions that answer questions about a graph, such as "which inputs does it read?".
+
+Libraries built on Theano, such as Lasagne and Blocks, call these. Each keeps Theano's name and
+arguments, and most are a thin layer over `graph/traverse.py`.
+"""
 
 import copy
 from collections.abc import Iterable, Sequence
@@ -6,14 +10,21 @@ from typing import Any
 
 import numpy as np
 
+from minitheano.compiler.evaluate import evaluate
 from minitheano.graph import traverse
+from minitheano.graph.extents import static_length
 from minitheano.graph.node import Apply
-from minitheano.graph.types import dtype_name
-from minitheano.graph.variables import Constant, Variable
+from minitheano.graph.shapes import Fill
+from minitheano.graph.traverse import leaves
+from minitheano.graph.types import Array, Operand, dtype_name
+from minitheano.graph.variables import Constant, Variable, as_variable
+from minitheano.messages.errors import NotScalarConstantError
 from minitheano.messages.origin import node_from
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import Length
+from minitheano.ops.shapes.lengths import extent_of
 from minitheano.ops.shapes.reshaping import as_tensor_variable
+from minitheano.ops.traits import traits
 
 
 def ancestors(
@@ -21,8 +32,8 @@ def ancestors(
 ) -> list[Variable]:
     """The variables and all that they depend on.
 
-    Libraries list a model's parameters in this order, so it is Theano's: depth first, from the
-    last variable to the first, but from a node's first input to its last.
+    Libraries list a model's parameters in this order, so it must be Theano's order. The search is
+    depth first. It starts with the last of the variables, and takes a node's inputs left to right.
     """
     stop, pending = set(blockers or ()), list(variable_list)
     found: dict[Variable, None] = {}
@@ -93,7 +104,7 @@ def shape_i(var: Variable, i: int, fgraph: Any = None) -> Variable:
 
 
 def as_index_variable(idx: Any) -> Any:
-    """Integers as a variable to index with. None and a slice serve as they are.
+    """Integers as a variable to index with. None and a slice are returned as they are.
 
     >>> T.arange(5, 9)[T.as_index_variable([3, 0])].eval()
     array([8, 5])
@@ -108,6 +119,7 @@ def as_index_variable(idx: Any) -> Any:
 
 def equal_computations(xs: Sequence[Variable], ys: Sequence[Variable]) -> bool:
     """Whether the two lists apply the same ops to the same inputs, in the same way."""
+    # `same` maps each variable to the first variable that is computed in the same way.
     first_like: dict[Any, Variable] = {}
     same: dict[Variable, Variable] = {}
     for v in traverse.ancestors([*xs, *ys]):
@@ -148,3 +160,37 @@ def get_vector_length(v: Variable | Sequence[Any]) -> int:
     if len(shape) != 1 or shape[0] is None:
         raise ValueError(f"{v} is not a vector whose length is known before it runs.")
     return shape[0]
+
+
+def get_scalar_constant_value(
+    orig_v: Operand,
+    elemwise: bool = True,
+    only_process_constants: bool = False,
+    max_recur: int = 10,
+) -> Array:
+    """The number that every entry of the variable has, whatever the inputs are.
+
+    Raises NotScalarConstantError if the graph does not show such a number. The search goes back
+    through at most `max_recur` ops, and through arithmetic only if `elemwise` is true.
+
+    >>> T.get_scalar_constant_value(2 * T.ones_like(T.dmatrix()))
+    array(2.)
+    """
+    if orig_v is None:
+        raise NotScalarConstantError("None is not a number.")
+    v = as_variable(orig_v)
+    if isinstance(v, Constant) and len(distinct := np.unique(v.data)) == 1:
+        return np.asarray(distinct[0])
+    if v.owner and max_recur > 0 and not only_process_constants:
+        op, operands = v.owner.op, v.owner.inputs
+        if (length := static_length(extent_of(v))) is not None:
+            return np.asarray(length, v.dtype)
+        if v.ndim == 0 and elemwise and all(isinstance(x, Constant) for x in leaves([v])):
+            return np.asarray(evaluate([v], {})[v])
+        if isinstance(op, Fill) or traits(op).rearranges:
+            source = operands[1 if isinstance(op, Fill) else 0]
+            return get_scalar_constant_value(source, elemwise, max_recur=max_recur - 1)
+        if elemwise and traits(op).is_elementwise:
+            values = [get_scalar_constant_value(x, max_recur=max_recur - 1) for x in operands]
+            return np.asarray(op.compute(*values))
+    raise NotScalarConstantError(f"{v} is not one fixed number.")

@@ -12,7 +12,7 @@ from minitheano.study.draw import draw_or_write_dot
 
 
 def record_functions(folder: str, first_process: int) -> None:
-    """Files are numbered in order. Those of a child process start with its id."""
+    """Number the files in order. In a child process, their names start with its process id."""
     numbers = itertools.count(1)
 
     def record(function: Function) -> None:

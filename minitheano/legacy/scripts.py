@@ -1,7 +1,8 @@
-"""Hand the process over to `python SCRIPT`, with `theano` on its path.
+"""`minitheano run`: replace this process by `python SCRIPT`, with alias_path/ on Python's path.
 
-The script runs in an interpreter of its own, so its exit status, tracebacks, signals and
-`__main__` are exactly what they would be, and the processes that it starts find `theano` too.
+That folder holds a `theano.py`, which the script's `import theano` finds, and a `sitecustomize.py`,
+which Python runs as it starts. The script has a fresh interpreter to itself, so its exit status,
+tracebacks and signals are what they would be without us. Child processes inherit the path.
 """
 
 import getopt
@@ -31,7 +32,7 @@ def run_script(
     """
     flags, environment = interpreter_flags(sys.orig_argv[1:]), dict(os.environ)
     if sys.flags.ignore_environment:
-        # -E and -I would hide the PYTHONPATH that leads to `theano`, so we do their work here.
+        # -E and -I would hide the PYTHONPATH that leads to `theano`, so we imitate them.
         environment = {k: v for k, v in environment.items() if not k.startswith("PYTHON")}
         flags = [flag for flag in flags if flag not in ("-E", "-I")]
     if sys.flags.isolated:
@@ -56,7 +57,7 @@ def become_python(arguments: Sequence[str], environment: Mapping[str, str]) -> N
 
 
 def interpreter_flags(words: Sequence[str]) -> list[str]:
-    """Python's own flags in its command line: `-uW error -m minitheano` has -u and -W error."""
+    """The flags for Python itself. In `-uW error -m minitheano`, they are -u and -W error."""
     # What follows -m or -c belongs to the program. getopt stops at a script's name by itself.
     end = next((k for k, word in enumerate(words) if re.match("-[^-WX]*[cm]", word)), len(words))
     options, _ = getopt.getopt(
@@ -66,10 +67,11 @@ def interpreter_flags(words: Sequence[str]) -> list[str]:
 
 
 def run_as_child(command: Sequence[str], environment: Mapping[str, str]) -> int:
-    """Wait for the command, however long it takes to answer Ctrl-C. Returns its exit status.
+    """Run the command as a child process, and return its exit status.
 
-    Ctrl-C reaches both processes. If this one gave way, it would kill a script that is saving.
+    Ctrl-C reaches both processes. A script may catch it and save its model, which takes time. If
+    this process stopped, it would kill the script, so this process ignores Ctrl-C and waits.
     """
     for interrupt in (signal.SIGINT, getattr(signal, "SIGBREAK", signal.SIGINT)):
-        signal.signal(interrupt, lambda *_: None)  # a child would inherit SIG_IGN
+        signal.signal(interrupt, lambda *_: None)  # not SIG_IGN, which the child would inherit
     return subprocess.call(command, env=environment)

@@ -1,4 +1,4 @@
-"""Theano's rarer names for things that the usual functions can do."""
+"""Rarer functions of `theano.tensor`, each written in terms of the usual ones."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -70,7 +70,7 @@ def inverse_permutation(perm: Operand) -> Variable:
 
 
 def permute_row_elements(x: Operand, y: Operand, inverse: bool | int = 0) -> Variable:
-    """Each row of `x` in the order that `y` gives for it. One row or one order may serve for all.
+    """Reorder each row of `x` by the same row of `y`. A single row in either is broadcast.
 
     >>> T.permute_row_elements([[5, 6, 7], [8, 9, 0]], [1, 2, 0]).eval().tolist()
     [[6, 7, 5], [9, 0, 8]]

@@ -1,31 +1,32 @@
-"""What NumPy, SciPy and the standard library had in Theano's day, and have dropped since.
+"""Bring back the names that NumPy, SciPy and the standard library have dropped, such as `np.float`.
 
-A module gets its old names once it has been imported, and through its `__getattr__`. So nothing is
-imported early, `dir` and `import *` are as they were, and no name that exists today is hidden.
-A call that works today keeps its result: `np.load` and `np.fromstring` only accept more.
-Like `python2/`, this file runs before the script, and must not import minitheano.
+When the program imports one of these modules, we give the module a `__getattr__` function. Python
+calls that function only for a name that the module lacks. So no name that exists today is hidden,
+and `dir` and `import *` are as they were.
+
+A few functions are replaced by versions that accept more: `np.load`, `np.fromstring` and pickle's
+readers. Like python2/, this file runs before the script does, and must not import minitheano.
 """
 
 import functools
 import sys
+from collections import namedtuple
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec
+from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
-
-def _aliases(pairs: str) -> dict[str, str]:
-    return dict(pair.split("=") for pair in pairs.split())
-
-
-_NUMPY = _aliases(
-    """float_=float64 complex_=complex128 cfloat=complex128 longfloat=longdouble string_=bytes_
+# Each dropped name of NumPy's, and today's name for the same thing.
+_PAIRS = """
+    float_=float64 complex_=complex128 cfloat=complex128 longfloat=longdouble string_=bytes_
     unicode_=str_ bool8=bool_ int0=intp uint0=uintp object0=object_ Inf=inf Infinity=inf infty=inf
     PINF=inf NaN=nan NAN=nan product=prod cumproduct=cumprod alltrue=all sometrue=any round_=round
     row_stack=vstack trapz=trapezoid mat=asmatrix rank=ndim"""
-)
+_NUMPY = dict(pair.split("=") for pair in _PAIRS.split())
 NUMPY_STAR_NAMES = [*_NUMPY, "cast", "asscalar", "asfarray", "in1d", "NINF"]
+_UNPICKLERS = f"{__package__}.saved.unpicklers"
 
 
 class _Casts:
@@ -35,76 +36,68 @@ class _Casts:
         return lambda value: import_module("numpy").asarray(value).astype(dtype)
 
 
-def _numpy(np: Any) -> None:
+def _numpy(np: Any) -> dict[str, Any]:
     def asfarray(a: Any, dtype: Any = float) -> Any:
         return np.asarray(a, dtype if np.issubdtype(dtype, np.inexact) else float)
 
-    faults = ("VisibleDeprecationWarning", "ComplexWarning", "AxisError", "RankWarning")
-    _restore(np, {
-        **{old: f"numpy:{new}" for old, new in _NUMPY.items()},
-        **{kind.__name__: kind for kind in (float, int, complex, object, str)}, "unicode": str,
-        **{name: f"numpy.exceptions:{name}" for name in faults},
-        "math": "math:", "warnings": "warnings:", "NINF": -np.inf, "PZERO": 0.0, "NZERO": -0.0,
-        "cast": _Casts(), "asfarray": asfarray, "alen": len,
-        "asscalar": lambda a: a.item(),
-        "msort": lambda a: np.sort(a, axis=0),
-        "in1d": lambda a, b, *others, **options: np.isin(a, b, *others, **options).ravel(),
-    })  # fmt: skip
-    np.load = import_module(f"{__package__}.saved.plain_data").reading_plain_data(np.load)
+    np.load = import_module(_UNPICKLERS).reading_plain_data(np.load)
     read_text = np.fromstring
 
     @functools.wraps(read_text)
     def fromstring(
         string: Any, dtype: Any = float, count: int = -1, sep: str = "", **options: Any
     ) -> Any:
-        if sep:
+        if sep:  # NumPy still reads text, but no longer binary data
             return read_text(string, dtype, count, sep=sep, **options)
-        return np.frombuffer(
-            string.encode() if isinstance(string, str) else string, dtype, count
-        ).copy()
+        data = string.encode() if isinstance(string, str) else string
+        return np.frombuffer(data, dtype, count).copy()
 
     np.fromstring = fromstring
+    faults = "VisibleDeprecationWarning ComplexWarning AxisError RankWarning"
+    return {
+        **{old: f"numpy:{new}" for old, new in _NUMPY.items()},
+        **{kind.__name__: kind for kind in (float, int, complex, object, str)}, "unicode": str,
+        **_from("numpy.exceptions", faults),
+        "math": "math:", "warnings": "warnings:", "NINF": -np.inf, "PZERO": 0.0, "NZERO": -0.0,
+        "cast": _Casts(), "asfarray": asfarray, "alen": len,
+        "asscalar": lambda a: a.item(),
+        "msort": lambda a: np.sort(a, axis=0),
+        "in1d": lambda a, b, *others, **options: np.isin(a, b, *others, **options).ravel(),
+    }  # fmt: skip
 
 
-def _pickle(pickle: Any) -> None:
-    """It reads Python 2's arrays, and what Theano saved."""
-    import_module(f"{__package__}.saved.unpicklers").install()
+def _inspect(inspect: Any) -> dict[str, Any]:
+    spec = namedtuple("ArgSpec", "args varargs keywords defaults")  # type: ignore[name-match]
+    return {"ArgSpec": spec, "getargspec": lambda f: spec(*inspect.getfullargspec(f)[:4])}
 
 
-def _inspect(inspect: Any) -> None:
-    spec = import_module("collections").namedtuple("ArgSpec", "args varargs keywords defaults")
-    _restore(
-        inspect, {"ArgSpec": spec, "getargspec": lambda f: spec(*inspect.getfullargspec(f)[:4])}
-    )
+def _from(module: str, names: str) -> dict[str, str]:
+    return {name: f"{module}:{name}" for name in names.split()}
 
 
-def _scipy_misc(misc: Any) -> None:
-    images = ("imread", "imsave", "imresize", "toimage", "bytescale")
-    _restore(misc, {
-        **{name: f"scipy.special:{name}" for name in ("logsumexp", "comb", "factorial")},
-        **{name: f"{__package__}.images:{name}" for name in images},
-    })  # fmt: skip
-
-
+_IMAGES = f"{__package__}.images"
 _ABSTRACT = """Callable Container Hashable ItemsView Iterable Iterator KeysView Mapping MappingView
     MutableMapping MutableSequence MutableSet Sequence Set Sized ValuesView Generator"""
-_RESTORERS: dict[str, Callable[[Any], None]] = {
+# For each module: its dropped names, or a function that is given the module and returns them.
+_DROPPED: dict[str, Any] = {
     "numpy": _numpy,
-    "pickle": _pickle,
     "inspect": _inspect,
-    "scipy": lambda m: _restore(m, {"misc": "scipy.misc:"}),
-    "scipy.misc": _scipy_misc,
-    "scipy.ndimage": lambda m: _restore(m, {"imread": f"{__package__}.images:imread"}),
-    "collections": lambda m: _restore(m, {n: f"collections.abc:{n}" for n in _ABSTRACT.split()}),
-    "time": lambda m: _restore(
-        m, {"clock": m.perf_counter if sys.platform == "win32" else m.process_time}
-    ),
-    "fractions": lambda m: _restore(m, {"gcd": "math:gcd"}),
+    "scipy": {"misc": "scipy.misc:"},
+    "scipy.misc": _from("scipy.special", "logsumexp comb factorial")
+    | _from(_IMAGES, "imread imsave imresize toimage bytescale"),
+    "scipy.ndimage": _from(_IMAGES, "imread"),
+    "collections": _from("collections.abc", _ABSTRACT),
+    "time": {"clock": "time:perf_counter" if sys.platform == "win32" else "time:process_time"},
+    "fractions": _from("math", "gcd"),
 }
 
 
-def _restore(module: Any, names: dict[str, Any]) -> None:
-    """A value such as "math:gcd" is imported when it is asked for."""
+def _restore(dropped: Any, module: Any) -> None:
+    """Give the module its dropped names.
+
+    A value such as "math:gcd" says what to import, once the program asks for that name.
+    """
+    names = dropped(module) if callable(dropped) else dropped
     todays = vars(module).get("__getattr__")
 
     def __getattr__(name: str) -> Any:
@@ -114,20 +107,18 @@ def _restore(module: Any, names: dict[str, Any]) -> None:
             raise AttributeError(
                 f"module {module.__name__!r} has no attribute {name!r}", name=name, obj=module
             )
-        if not isinstance(names[name], str):
-            return names[name]
-        home, _, attribute = names[name].partition(":")
-        return getattr(import_module(home), attribute) if attribute else import_module(home)
+        return resolve_name(value) if isinstance(value := names[name], str) else value
 
     module.__getattr__ = __getattr__
 
 
 def install() -> None:
-    """`minitheano run` loads this file under two names, so `sys` remembers that it has run."""
+    """Restore the names, once. `run` loads two copies of this file, so the flag is on `sys`."""
     if not hasattr(sys, "_minitheano_surroundings"):
         vars(sys)["_minitheano_surroundings"] = True
-        for name, restore in _RESTORERS.items():
-            when_imported(name, restore)
+        when_imported("pickle", lambda _: import_module(_UNPICKLERS).install())
+        for name, dropped in _DROPPED.items():
+            when_imported(name, functools.partial(_restore, dropped))
 
 
 def when_imported(name: str, action: Callable[[Any], object]) -> None:
@@ -139,7 +130,7 @@ def when_imported(name: str, action: Callable[[Any], object]) -> None:
 
 
 class _Watcher:
-    """An import hook that lets the others find one module, and acts once that has loaded."""
+    """An import hook for one module. Python's own hooks load it, and then `action` is called."""
 
     def __init__(self, name: str, action: Callable[[Any], object]) -> None:
         self.name, self.action = name, action

@@ -1,4 +1,4 @@
-"""What the tests of an op for Theano are written with."""
+"""Theano's helpers for unit tests, which the authors of ops use to test their ops."""
 
 import unittest
 from collections.abc import Callable, Sequence
@@ -32,7 +32,7 @@ def verify_grad(
     *args: Any,
     **kwargs: Any,
 ) -> None:
-    """`theano.gradient.verify_grad`, under the names that these arguments have here."""
+    """`theano.gradient.verify_grad`, with the argument names of this module."""
     check.verify_grad(op, pt, n_tests, rng, *args, **kwargs)
 
 
@@ -49,7 +49,7 @@ def assert_allclose(
 
 
 class InferShapeTester(unittest.TestCase):
-    """A test case that can hold an op's `infer_shape` to what its `perform` gives."""
+    """A test case that checks an op's `infer_shape` against the shapes that `perform` gives."""
 
     def setUp(self) -> None:
         """Seed NumPy, so that a test draws the same inputs each time."""

@@ -158,9 +158,12 @@ from minitheano.settings import config
 from minitheano.tensor.extensions.variables import TensorConstant, TensorVariable
 
 if TYPE_CHECKING:  # these load on first use: see messages/public.py
-    from minitheano.legacy.constants import get_scalar_constant_value
     from minitheano.legacy.protocol.op import Apply, Op
-    from minitheano.legacy.queries import as_index_variable, get_vector_length
+    from minitheano.legacy.queries import (
+        as_index_variable,
+        get_scalar_constant_value,
+        get_vector_length,
+    )
     from minitheano.legacy.spellings import (
         DimShuffle,
         Rebroadcast,

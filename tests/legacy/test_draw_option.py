@@ -14,9 +14,9 @@ print(double([1]).dtype, sys.argv[1:])
 
 
 @pytest.mark.parametrize("library", ["theano", "minitheano"])
-def test_each_function_leaves_a_picture_and_its_source(command, tmp_path, library):
+def test_each_function_leaves_a_picture_and_its_source(run, tmp_path, library):
     (tmp_path / "s.py").write_text(SCRIPT.format(library=library))
-    done = command("run", "--draw", "new/pictures", "s.py", "--draw", "its own")
+    done = run("--draw", "new/pictures", "s.py", "--draw", "its own")
     assert done.stdout == "float32 ['--draw', 'its own']\n"
 
     files = {path.name: path.read_text() for path in (tmp_path / "new" / "pictures").iterdir()}

@@ -29,12 +29,12 @@ print(__name__, sys.argv[1:], unit.label.eval({unit.x: [3, 1]}))
 """
 
 
-def test_a_script_saves_a_model_and_another_loads_it(command, tmp_path):
+def test_a_script_saves_a_model_and_another_loads_it(run, tmp_path):
     (tmp_path / "code").mkdir()
     for name, text in {"unit": MODEL, "save": SAVE, "load": LOAD}.items():
         (tmp_path / "code" / f"{name}.py").write_text(text)
-    command("run", "code/save.py")
-    printed = command("run", "code/load.py", "--help", "--", "-x").stdout
+    run("code/save.py")
+    printed = run("code/load.py", "--help", "--", "-x").stdout
     assert printed == "__main__ ['--help', '--', '-x'] True\n"
 
 
@@ -46,21 +46,21 @@ def test_exit_status_and_traceback_are_the_scripts_own(command, python, tmp_path
     assert "absent.py" in command("run", "absent.py", status=2).stderr
 
 
-def test_child_processes_find_theano_too(command, tmp_path):
+def test_child_processes_find_theano_too(run, tmp_path):
     (tmp_path / "parent.py").write_text(
         "import subprocess, sys\n"
         "subprocess.run([sys.executable, '-c', 'import theano; print(theano.__name__)'])"
     )
-    assert command("run", "parent.py").stdout == "minitheano\n"
+    assert run("parent.py").stdout == "minitheano\n"
 
 
-def test_a_real_theano_is_shadowed_only_on_request(command, python, tmp_path):
+def test_a_real_theano_is_shadowed_only_on_request(run, python, tmp_path):
     (tmp_path / "site" / "theano").mkdir(parents=True)
     (tmp_path / "site" / "theano" / "__init__.py").touch()
     (tmp_path / "which.py").write_text("import minitheano, theano; print(theano.__name__)")
     env = {"PYTHONPATH": str(tmp_path / "site")}
     assert python("which.py", env=env).stdout == "theano\n"
-    assert command("run", "which.py", env=env).stdout == "minitheano\n"
+    assert run("which.py", env=env).stdout == "minitheano\n"
     late = python("-c", "import theano, minitheano as m; m.install_as_theano()", env=env, status=1)
     assert "Restart Python" in late.stderr
 
@@ -80,6 +80,7 @@ def test_one_call_does_the_same_for_a_notebook(python):
 FLAGS = "import sys, theano; print(sys.flags.optimize, sys.warnoptions, sys._xoptions)"
 
 
+@pytest.mark.slow  # with -O, Python cannot use the bytecode that it has cached
 @pytest.mark.parametrize(
     "words",
     [
@@ -129,11 +130,11 @@ def test_where_the_script_is_a_child_ctrl_c_lets_it_save(python, tmp_path):
     assert python("-c", parent, status=5).stdout == "saved\n"
 
 
-def test_a_library_for_both_pythons_does_not_make_a_program_python_2(python, tmp_path):
+def test_a_library_for_both_pythons_does_not_make_a_program_python_2(run, tmp_path):
     """Such as a six.py beside the script. This one also reads `scipy.misc` without importing it."""
     both = "import sys\nPY2 = sys.version_info[0] == 2\ndef is_text(x): return type(x) is unicode\n"
     (tmp_path / "both.py").write_text(both)
     (tmp_path / "main.py").write_text(
         "import both, scipy\nprint(1 / scipy.misc.factorial(2, True))"
     )
-    assert python("-m", "minitheano", "run", tmp_path / "main.py").stdout == "0.5\n"
+    assert run("main.py").stdout == "0.5\n"

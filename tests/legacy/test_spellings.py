@@ -100,7 +100,7 @@ def test_a_shared_variable_has_a_default_update_only_once_it_is_given_one():
     assert hasattr(w, "default_update") and not hasattr(w.clone(), "default_update")
 
 
-def test_a_module_does_not_hide_the_function_of_its_name(command, tmp_path):
+def test_a_module_does_not_hide_the_function_of_its_name(run, tmp_path):
     (tmp_path / "script.py").write_text("""
 from theano.tensor.sort import argsort
 from theano.scan_module.scan import scan
@@ -110,4 +110,4 @@ import theano, theano.tensor as T
 print(T.sort(np.array([2, 1])).eval(), argsort([2, 1]).eval(), theano.scan_module.scan is scan)
 print(float32().dtype, theano.version.short_version)
 """)
-    assert command("run", "script.py").stdout == "[1 2] [1 0] True\nfloat32 1.0.5\n"
+    assert run("script.py").stdout == "[1 2] [1 0] True\nfloat32 1.0.5\n"

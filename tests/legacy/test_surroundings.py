@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from minitheano.legacy.saved import unpicklers
-from minitheano.legacy.saved.plain_data import reading_plain_data
+from minitheano.legacy.saved.unpicklers import reading_plain_data
 
 # Python 2.7's pickle.dumps(np.array([200], "uint8")).
 OLD_ARRAY = (
@@ -32,9 +32,9 @@ print(theano.__version__)
 """
 
 
-def test_old_names_are_back_under_run_and_install_as_theano(command, python, tmp_path):
+def test_old_names_are_back_under_run_and_install_as_theano(run, python, tmp_path):
     (tmp_path / "main.py").write_text(SCRIPT)
-    assert command("run", "main.py").stdout == "1.0.5\n"
+    assert run("main.py").stdout == "1.0.5\n"
     notebook = f"import minitheano; minitheano.install_as_theano(){SCRIPT}"
     assert python("-c", notebook).stdout == "1.0.5\n"
 
@@ -44,34 +44,34 @@ def test_importing_minitheano_changes_nothing(python):
     assert python("-c", script).stdout == "False False\n"
 
 
-def test_a_python_3_program_loads_neither_numpy_nor_the_translator(command, tmp_path):
+def test_a_python_3_program_loads_neither_numpy_nor_the_translator(run, tmp_path):
     (tmp_path / "main.py").write_text("import sys; print({'numpy', 'fissix'} & set(sys.modules))")
-    assert command("run", "main.py").stdout == "set()\n"
+    assert run("main.py").stdout == "set()\n"
 
 
-def test_a_program_can_still_refuse_pickles(command, tmp_path):
+def test_a_program_can_still_refuse_pickles(run, tmp_path):
     script = "import numpy as np; np.save('a.npy', {}); np.load('a.npy', allow_pickle=False)"
     (tmp_path / "main.py").write_text(script)
-    assert "allow_pickle=False" in command("run", "main.py", status=1).stderr
+    assert "allow_pickle=False" in run("main.py", status=1).stderr
 
 
-def test_scipys_image_functions(command, tmp_path):
+def test_scipys_image_functions(run, tmp_path):
     """The expected values are those of SciPy 1.2."""
     (tmp_path / "main.py").write_text(
         "import numpy as np\nfrom scipy.misc import imread, imresize, imsave, logsumexp\n"
         "imsave('a.png', np.array([[0., 1], [2, 4]]))\n"
         "print(imread('a.png').tolist(), imresize(imread('a.png'), 2., 'nearest')[3].tolist())"
     )
-    assert command("run", "main.py").stdout == "[[0, 64], [128, 255]] [128, 128, 255, 255]\n"
+    assert run("main.py").stdout == "[[0, 64], [128, 255]] [128, 128, 255, 255]\n"
 
 
-def test_numpy_computes_what_it_computes_without_us(command, python, tmp_path):
+def test_numpy_computes_what_it_computes_without_us(run, python, tmp_path):
     (tmp_path / "main.py").write_text(
         "import numpy as np\na = np.random.RandomState(1).randn(8, 8)\n"
         "print(np.linalg.svd(a), np.linalg.svd(np.asmatrix(a)))\n"
         "print(np.random.default_rng(0).multivariate_normal(a[0], a.T @ a))"
     )
-    assert command("run", "main.py").stdout == python("main.py").stdout
+    assert run("main.py").stdout == python("main.py").stdout
 
 
 class Visitor:

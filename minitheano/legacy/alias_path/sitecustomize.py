@@ -1,21 +1,22 @@
-"""Python runs this as it starts under `minitheano run`, which puts this folder on its path.
+"""Prepares the interpreter in which `minitheano run` runs a script.
 
-It imports minitheano only after the script has, or has failed: a script may well set THEANO_FLAGS
-or OMP_NUM_THREADS in its first lines.
+Python imports a module named `sitecustomize` as it starts, and `run` puts this folder on its path.
+This file installs the dropped names, the translator for Python 2, and the hints after tracebacks.
+
+It must not import minitheano before the script does. The script may set THEANO_FLAGS or
+OMP_NUM_THREADS in its first lines, and those are read during that import.
 """
 
 import os
 import sys
-from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType, TracebackType
 
 HERE = os.path.dirname(__file__)
-ROOT = os.path.normpath(os.path.join(HERE, *[os.pardir] * 3))  # the folder that holds minitheano
 
 
 def run_the_hidden_sitecustomize() -> None:
-    """The user or the system may have a file of this name too."""
+    """The user or the system may have a `sitecustomize` too, which this file hides. Run it."""
     path, this = sys.path[:], sys.modules.pop(__name__)
     sys.path[:] = [folder for folder in path if folder != HERE]
     try:
@@ -27,7 +28,7 @@ def run_the_hidden_sitecustomize() -> None:
 
 
 def without_our_frames(error: BaseException) -> TracebackType | None:
-    """Drop the frames that load and translate Python 2, and those that do its work, such as `/`."""
+    """The traceback without the frames of python2/, so that it shows only the user's code."""
     ours = (os.path.join(os.path.dirname(HERE), "python2", ""), "<frozen importlib")
     kept: list[TracebackType] = []
     at = error.__traceback__
@@ -37,7 +38,7 @@ def without_our_frames(error: BaseException) -> TracebackType | None:
         if not file.startswith(ours) and not starts_script:
             kept.append(at)
         at = at.tb_next
-    for entry in reversed(kept):
+    for entry in reversed(kept):  # link the kept entries into a new traceback
         entry.tb_next, at = at, entry
     return error.with_traceback(at).__traceback__
 
@@ -47,14 +48,10 @@ def add_a_hint_to_tracebacks() -> None:
 
     def hook(kind: type[BaseException], error: BaseException, at: TracebackType | None) -> None:
         show_traceback(kind, error, without_our_frames(error))
-        if isinstance(error, Exception):
-            sys.path.append(ROOT)
-            try:
-                from minitheano.legacy.hints import hint_for
-            except ImportError:  # the script started another Python, which has no NumPy
-                return
-            if hint := hint_for(error):
-                print(f"\nminitheano: {hint}", file=sys.stderr)
+        from _minitheano_legacy.hints import hint_for  # type: ignore[import-not-found]
+
+        if isinstance(error, Exception) and (hint := hint_for(error)):
+            print(f"\nminitheano: {hint}", file=sys.stderr)
 
     sys.excepthook = hook
 
@@ -69,12 +66,15 @@ try:
     run_the_hidden_sitecustomize()
 finally:
     add_a_hint_to_tracebacks()
-    # The folder legacy/, as a package of its own: importing from it does not import minitheano.
+    # Importing `minitheano.legacy` would import minitheano. So we make a second package, with
+    # another name, out of the same folder.
     legacy = sys.modules["_minitheano_legacy"] = ModuleType("_minitheano_legacy")
     legacy.__path__ = [os.path.dirname(HERE)]
-    surroundings = import_module("_minitheano_legacy.surroundings")
+    from _minitheano_legacy import surroundings  # type: ignore[import-not-found]
+    from _minitheano_legacy.python2 import importing  # type: ignore[import-not-found]
+
     surroundings.install()
-    import_module("_minitheano_legacy.python2.importing").install()
+    importing.install()
     if os.environ.get("MINITHEANO_DRAW"):
         first_process = int(os.environ.setdefault("MINITHEANO_DRAW_PID", str(os.getpid())))
         surroundings.when_imported("minitheano", start_drawing)

@@ -8,5 +8,5 @@ sys.path.append(os.path.normpath(os.path.join(__file__, *[os.pardir] * 4)))
 
 import minitheano
 
-del sys.modules["theano"]  # this file, which gives way to the real thing
+del sys.modules["theano"]  # remove this file, so that minitheano can take its place
 minitheano.install_as_theano()

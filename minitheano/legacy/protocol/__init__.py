@@ -1,8 +1,12 @@
-"""Ops written for Theano, which describe themselves in another way than ours do.
+"""Run the ops that users wrote for Theano.
 
-op.py          the classes that such an op is written with: `Op` and `Apply`
-adapter.py     the op of ours that stands for it in a graph
-ready_made.py  `as_op` and `ViewOp`
-from_graph.py  `OpFromGraph`
-stored.py      how a pickle names these
+Theano's `Op` has other methods than ours: `make_node`, `perform` and `grad`. We call an op that has
+those methods a *written op*. It never enters a graph itself. An `Adapter`, which is one of our ops,
+takes its place there and calls its methods.
+
+    op.py           the classes that a written op is made with: `Op` and `Apply`
+    adapter.py      the `Adapter`
+    ready_made.py   written ops that Theano supplied: `as_op`, `ViewOp` and `Assert`
+    from_graph.py   another of those, `OpFromGraph`
+    stored.py       how these ops are rebuilt from a pickle
 """

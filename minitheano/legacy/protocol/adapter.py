@@ -1,12 +1,14 @@
-"""The op of ours that stands, in a graph, for one that was written for Theano.
+"""`Adapter`: the op that stands in a graph for a *written op*, one that was written for Theano.
 
-    our Op asks    Theano's answers with
-    infer          the types that `make_node` gave, and `infer_shape`
+The engine calls the adapter's methods, and the adapter gets each answer from the written op:
+
+    our method     the written op's
+    infer          the output types that `make_node` gave, and `infer_shape`
     compute        `perform`
-    pullback       `L_op`, which by default is `grad`
+    pullback       `L_op`, which by default calls `grad`
 
-The written op works on copies, and its results are copied. So whatever it overwrites or keeps, and
-whether or not its `destroy_map` and `view_map` admit to that, no other array is affected.
+`perform` is given copies of the inputs, and its results are copied too. So it cannot harm other
+arrays by overwriting or keeping one, and we need not trust its `destroy_map` and `view_map`.
 """
 
 from collections.abc import Sequence
@@ -33,10 +35,10 @@ from minitheano.pickling import protocol_record
 
 
 class Adapter(Op, Traits):
-    """The op `written`, for inputs and outputs of these types.
+    """Stands for the op `written`, with inputs of the types `takes` and outputs of types `gives`.
 
-    A program that looks at `node.op` expects its own op. So this one equals that, can be called
-    like it, and has its attributes.
+    A program that looks at `node.op` expects to find its own op. So the adapter compares equal to
+    the written op, can be called like it, and has its attributes.
     """
 
     takes_sparse = True
@@ -51,10 +53,11 @@ class Adapter(Op, Traits):
         self.name = str(getattr(written, "name", None) or written)
 
     def _node_for(self, operands: Sequence[Any]) -> Apply:
-        """The node to show to the written op: one on stand-ins, with the dtypes of `operands`.
+        """The `node` to pass to `perform`. Its inputs are placeholders with the operands' dtypes.
 
-        A graph can be copied with other dtypes, as `check_grad` does. Then `make_node` is asked
-        again. If it refuses, the operands are converted to the dtypes that it was first given.
+        Those dtypes can change, because `check_grad` copies a graph in float64. Then we call
+        `make_node` again. If it refuses the new dtypes, we keep the node with the original ones,
+        and `compute` converts the operands.
         """
         dtypes = tuple(str(operand.dtype) for operand in operands)
         if dtypes not in self._nodes:
@@ -84,7 +87,7 @@ class Adapter(Op, Traits):
     def _inferred_shapes(self, inputs: Sequence[Variable]) -> Sequence[Any]:
         """What `infer_shape` says about each output, or None where it says nothing.
 
-        Theano passes over one that fails, since running the op tells the shapes as well.
+        Like Theano, we ignore an `infer_shape` that raises. Running the op gives the shapes too.
         """
         try:
             with building_for(Purpose.OWN):
@@ -139,7 +142,7 @@ class Adapter(Op, Traits):
         return np.array(array, output.dtype)
 
     def can_fail(self, node: Apply) -> bool:
-        """As in Theano, an op need not run for a shape that `infer_shape` tells."""
+        """If `infer_shape` gives every shape, then `y.shape` need not run the op, as in Theano."""
         return any(shape is None for shape in self._inferred_shapes(node.inputs))
 
     @property
@@ -163,7 +166,11 @@ class Adapter(Op, Traits):
     def pullback(
         self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
     ) -> Gradients:
-        """Theano marks the adjoint of an unused output. A rule that overlooks that gets zeros."""
+        """Call the written op's rule for the gradient.
+
+        As in Theano, the adjoint of an unused output is a marker of type `DisconnectedType`. Many
+        rules do arithmetic on it and raise TypeError. We then call the rule again with zeros.
+        """
         inputs, outputs = list(node.inputs), list(node.outputs)
         rule = self.written.L_op
         if untampered.get() and hasattr(self.written, "R_op"):
@@ -214,7 +221,10 @@ class Adapter(Op, Traits):
 
 
 def _as_in_theano(type: TensorType, dtype: str) -> TensorType:
-    """Theano's types tell no length but 1, so an output made by `x.type()` promises no other."""
+    """The type without its known lengths, apart from those of 1, which are all that Theano knew.
+
+    A written op declares its output as `x.type()` even if the output has other lengths than x.
+    """
     if isinstance(type, SparseType):
         return SparseType(type.format, dtype)
     return TensorType(dtype, type.broadcastable)
@@ -225,7 +235,10 @@ def _copy(value: Array, x: Variable) -> Array:
 
 
 def _extent(stretches: bool, length: Any) -> Extent:
-    """A length from `infer_shape`. The declared type alone decides whether an axis broadcasts."""
+    """What we know about one axis, given its `length` from `infer_shape`.
+
+    Only the declared type may make an axis broadcast, so an inferred length of 1 counts as unknown.
+    """
     if stretches or length is None:
         return 1 if stretches else None
     extent = extent_of(as_variable(length))

@@ -1,4 +1,4 @@
-"""`OpFromGraph`: a piece of graph as one op, usually so as to give it another gradient."""
+"""`OpFromGraph`: wraps a piece of graph as one op, usually to give that piece another gradient."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -33,8 +33,9 @@ class OpFromGraph(Op):
         lop_overrides(inputs, outputs, output_grads)     the same
         rop_overrides(inputs, eval_points)               a change for each output
 
-    It may also be an `OpFromGraph` that takes those lists joined, or `NullType()()` or
-    `DisconnectedType()()`. Or it is a list with one override, or "default", for each result.
+    An override may also be another `OpFromGraph`, whose inputs are those lists joined into one.
+    `NullType()()` makes the derivative undefined, and `DisconnectedType()()` makes it zero. A list
+    of overrides has one for each result, where "default" keeps the usual derivative.
 
     With `inline` and no override, a call copies the graph into the caller's. Other arguments go to
     `function`.
@@ -125,7 +126,7 @@ class OpFromGraph(Op):
             cell[0] = result
 
     def infer_shape(self, node: ours.Apply, shapes: list[Any]) -> list[Any]:
-        """The lengths that are those of an input. The others are left open."""
+        """Each length of an output that equals a length of an input, and None for the others."""
         known = {
             Axis(x, axis): length
             for x, shape in zip(self.local_inputs, shapes, strict=True)
@@ -141,11 +142,10 @@ class OpFromGraph(Op):
         if self._connection_pattern is not None:
             return self._connection_pattern
         read = [leaves([y]) for y in self.local_outputs]
-        rules = self._backward
-        rules = rules if isinstance(rules, list) else [rules] * len(self.local_inputs)
+        rules = self._one_each(self._backward, node.inputs)
         return [
             [x in found if rule == "default" else not _is_disconnected(rule) for found in read]
-            for x, rule in zip(self.local_inputs, self._one_each(rules, node.inputs), strict=True)
+            for x, rule in zip(self.local_inputs, rules, strict=True)
         ]
 
     def L_op(
@@ -184,14 +184,17 @@ class OpFromGraph(Op):
             return default()
         if callable(rule):
             return _called(rule, arguments, return_list=True)
-        rules = self._one_each(rule if isinstance(rule, list) else [rule] * len(places), places)
+        rules = self._one_each(rule, places)
         defaults = default() if "default" in rules else rules
         return [
             usual if rule == "default" else _called(rule, arguments, return_list=False)
             for rule, usual in zip(rules, defaults, strict=True)
         ]
 
-    def _one_each(self, rules: list[Any], places: Sequence[Any]) -> list[Any]:
+    def _one_each(self, rules: Any, places: Sequence[Any]) -> list[Any]:
+        """A list with one override for each of `places`."""
+        if not isinstance(rules, list):
+            return [rules] * len(places)
         if len(rules) != len(places):
             raise ValueError(f"{self} needs a list of {len(places)} overrides, not {len(rules)}.")
         return rules

@@ -1,4 +1,4 @@
-"""`theano.Op` and `theano.Apply`: what an op for Theano is written with.
+"""`theano.Op` and `theano.Apply`, the classes with which a user writes an op for Theano.
 
 class Double(theano.Op):
     __props__ = ()
@@ -71,7 +71,7 @@ class Op(metaclass=_SeesThroughAdapters):
         """Called before `perform` first sees `node`."""
 
     def do_constant_folding(self, node: ours.Apply) -> bool:
-        """Whether the op may be computed once and for all, if its inputs never change."""
+        """Whether the op may be computed just once, if its inputs are constants."""
         return True
 
     def grad(self, inputs: list[Variable], output_grads: list[Variable]) -> Any:
@@ -88,7 +88,7 @@ class Op(metaclass=_SeesThroughAdapters):
     def _transposed_R_op(
         self, inputs: list[Variable], outputs: list[Variable], output_grads: list[Variable]
     ) -> Any:
-        """What takes the place of `L_op` in the first pass of forward mode."""
+        """Forward mode calls this in place of `L_op` if the op has an `R_op`."""
         return _Transposed(self, len(inputs), outputs)(*inputs, *output_grads, return_list=True)
 
     def __call__(self, *inputs: Any, return_list: bool = False, **options: Any) -> Any:
@@ -124,7 +124,7 @@ class Op(metaclass=_SeesThroughAdapters):
 class Apply(metaclass=ABCMeta):  # noqa: B024
     """`Apply(op, inputs, outputs)` makes a node, which becomes the owner of the new `outputs`.
 
-    The node is one of the library's own, and each of those counts as an instance of this class.
+    The result is an ordinary node of ours, whose op is an `Adapter` for `op`.
     """
 
     def __new__(cls, op: Any, inputs: Sequence[Variable], outputs: Any = None) -> Any:
@@ -175,10 +175,12 @@ def _check_node(op: Op, inputs: Any, outputs: Any) -> None:
 
 
 class _Transposed(Op):
-    """Stands for uᵀ J, where J is the Jacobian of `op`. It takes the op's inputs, and then u.
+    """Lets our forward mode use the `R_op` of a written op.
 
-    Forward mode differentiates uᵀ J by u to get J v, and never uses its value. So the value here is
-    zero, and the rule is the op's own `R_op`.
+    Let J be the op's Jacobian. Our forward mode gets J v from two backward passes. The first builds
+    uᵀ J for a dummy variable u, and the second differentiates that by u. This op stands for uᵀ J,
+    and takes the written op's inputs and then u. Its value is never used, so it computes zeros. Its
+    gradient by u must be J v, which is what `R_op` gives.
     """
 
     def __init__(self, op: Any, count: int, outputs: Sequence[Variable]) -> None:

@@ -43,7 +43,7 @@ class FromFunctionOp(Op):
         return getattr(self.fn, "__name__", "function")
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        """A decorated function has lost its name to the op, so the op is stored by that name."""
+        """After `@as_op`, the function's name refers to the op. So pickle the op by that name."""
         if getattr(sys.modules.get(self.__module__), str(self), None) is self:
             return str(self)
         return *protocol_record("as_op"), vars(self)
@@ -87,7 +87,7 @@ class ViewOp(Op):
         return output_grads
 
     def R_op(self, inputs: list[Variable], eval_points: list[Variable]) -> Any:
-        """So does a change in the input, even if a subclass alters the backward pass."""
+        """A change in the input passes unchanged, even if a subclass alters the backward pass."""
         return eval_points
 
     def __reduce_ex__(self, protocol: Any) -> Any:

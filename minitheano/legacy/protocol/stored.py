@@ -1,7 +1,7 @@
 """How the ops of this folder are rebuilt from a pickle.
 
-A pickle does not name their classes, so that the files may move. It holds one of the keys below,
-which must never change. An op that the user wrote is pickled like any other Python object.
+A pickle that named their classes would break whenever a file moved. So it holds one of the keys
+below instead, and those keys must never change. A user's own op is pickled like any Python object.
 """
 
 from collections.abc import Callable

@@ -1,10 +1,18 @@
-"""Python 2 programs, run with Python 2's meaning.
+"""Run a Python 2 program on Python 3, with the results that Python 2 gave.
 
-`detect` decides which files are Python 2. `translate` rewrites one as Python 3 that calls
-`runtime`, under the name `_py2`, wherever the two languages differ. `importing` does that in
-memory, and `convert` on disk.
+The program is *translated*: its source is rewritten as Python 3. Wherever the two languages
+differ, the new source calls a helper in the *runtime*, which it imports as `_py2`. For example,
+`print n / 2` becomes `_py2.print(_py2.div(n, 2))`.
 
-This runs before a script has set THEANO_FLAGS or OMP_NUM_THREADS, so it must not import
-minitheano, which imports NumPy. `alias_path/_py2.py` therefore loads it under another package
-name, and that is why the imports in this folder are relative.
+    detect.py       decides which files are Python 2
+    importing.py    translates those files in memory, as Python loads them
+    convert.py      translates them on disk, for `minitheano convert`
+    translate.py    translates one file, by the rules in statements.py and expressions.py
+    trees.py        the syntax tree that the rules read, and writer.py, which applies the rules
+    changed.py      lists the names whose meaning has changed
+    runtime/        the helpers
+
+This code runs before a script has had the chance to set THEANO_FLAGS or OMP_NUM_THREADS, which are
+read as minitheano and NumPy are imported. So nothing here may import minitheano. The folder is
+loaded under another package name, `_minitheano_legacy`, which is why its imports are relative.
 """

@@ -1,8 +1,9 @@
-"""Tell Python 2 from Python 3.
+"""Decide whether a program is Python 2 or Python 3.
 
-A program counts as Python 2 only if it could not run as Python 3: it has the old syntax, or it is
-sure to reach a name or an import that is gone. An `xrange` in a function that may never be called
-proves nothing. In doubt the program runs as Python 3, and `hints.py` names `--python2` if it fails.
+A wrong decision would silently change what `1 / 2` means. So a program counts as Python 2 only if
+it could not run as Python 3: it has the old syntax, or it is sure to reach a name or an import that
+is gone. An `xrange` in a function that may never be called proves nothing. In doubt the program
+runs as Python 3, and if it then fails, `hints.py` suggests the flag `--python2`.
 """
 
 import ast
@@ -17,6 +18,7 @@ from pathlib import Path
 
 from .reach import defined_names, reached
 
+# Builtins, modules and members of modules that only Python 2 has.
 OLD_BUILTINS = (
     "xrange", "raw_input", "execfile", "unichr", "reduce", "file", "cmp", "long", "reload", "apply",
     "unicode", "basestring", "StandardError",
@@ -29,7 +31,8 @@ OLD_MEMBERS = re.compile(
     r"sys\.maxint|itertools\.i(zip|map|filter)\w*|string\.(maketrans|letters)"
     r"|urllib\.url(retrieve|open)"
 )
-# `_py2` is imported by the files that `convert` wrote.
+# Imports, kinds of node and parts of nodes that only Python 3 has. A file that imports `_py2` has
+# been written by `convert`, and must not be translated again.
 NEW_IMPORTS = re.compile(
     r"(dataclasses|asyncio|_pickle|_py2|minitheano|urllib\.(request|parse|error)|collections\.abc"
     r"|__future__\.annotations|time\.(perf_counter|process_time))\b"
@@ -42,7 +45,7 @@ PACKAGE = Path(__file__).resolve().parents[2]
 
 
 def is_users(file: Path) -> bool:
-    """Whether a file is neither Python's, an installed package's nor ours."""
+    """Whether the file is the user's own, and no part of Python, a library or minitheano."""
     file = file.resolve()
     libraries = (Path(os.__file__).resolve().parent, Path(sys.prefix, "bin").resolve(), PACKAGE)
     is_installed = {"site-packages", "dist-packages"} & set(file.parts)
@@ -68,17 +71,22 @@ def _installed_for_python_3(folder: Path) -> set[Path]:
 
 @cache
 def parsed(file: Path) -> tuple[ast.Module, str | None]:
-    """The file as Python 3 reads it. If only Python 2 can: an empty module, and the reason."""
-    empty = ast.Module([], [])
-    try:
-        source = file.read_bytes()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source), None
-    except SyntaxError as error:
-        return empty, f"has its syntax on line {error.lineno}" if _is_old(source, file) else None
-    except (OSError, ValueError, RecursionError):
-        return empty, None
+    """The file's Python 3 syntax tree, and None.
+
+    A file that Python 3 cannot parse gives an empty tree. If the file is Python 2, the second
+    result is then a phrase that says where its old syntax is.
+    """
+    old_syntax = None
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return ast.parse(source := file.read_bytes()), None
+        except SyntaxError as error:
+            if _is_old(source, file):
+                old_syntax = f"has its syntax on line {error.lineno}"
+        except (OSError, ValueError, RecursionError):
+            pass  # Python will report this itself, if the program loads the file
+    return ast.Module([], []), old_syntax
 
 
 def _is_old(source: bytes, file: Path) -> bool:
@@ -86,15 +94,15 @@ def _is_old(source: bytes, file: Path) -> bool:
     try:
         from .translate import translate
 
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            tree = ast.parse(translate(source, file)[0])
-    except ModuleNotFoundError as error:  # a child process may be another Python
+        tree = ast.parse(translate(source, file)[0])
+    except ModuleNotFoundError as error:  # a child process may use a Python that lacks fissix
         print(f"minitheano: reading Python 2 needs `pip install fissix`: {error}", file=sys.stderr)
         return False
-    except SyntaxError:  # With a print statement, Python 2's complaint is the one that helps.
+    except SyntaxError:
+        # The file has a mistake in either language. If it has a print statement, we call it
+        # Python 2, so that the user hears about the real mistake and not about `print`.
         return bool(re.search(rb"""(?m)^\s*print +["'\w]""", source))
-    return not any(isinstance(node, ast.JoinedStr) for node in ast.walk(tree))
+    return ast.JoinedStr not in map(type, ast.walk(tree))  # an f-string is never Python 2
 
 
 @cache
@@ -110,7 +118,7 @@ def is_python_3(file: Path) -> bool:
             case ast.List(items) | ast.Tuple(items):
                 is_new = ast.Starred in map(type, items)
             case ast.Dict(keys):
-                is_new = None in keys
+                is_new = None in keys  # {**other}
             case ast.ClassDef(keywords=[_, *_]) | ast.Call(ast.Name("super"), []):
                 is_new = True
             case _:
@@ -122,7 +130,10 @@ def is_python_3(file: Path) -> bool:
 
 
 def reason_for_python_2(script: Path, is_main: bool = True) -> str | None:
-    """Why this file and the user's modules that it is sure to import cannot be Python 3."""
+    """Why the program cannot be Python 3, such as "a.py uses xrange on line 3". None if it can.
+
+    The program is the script, and those of the user's modules that it is sure to import.
+    """
     files, defined = [script], set(vars(builtins))
     roots = [script.parent, *map(Path, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
     signs: list[tuple[str, str]] = []  # a name that Python 3 lacks, and the reason to report
@@ -142,13 +153,14 @@ def reason_for_python_2(script: Path, is_main: bool = True) -> str | None:
                 if not found and _is_old_import(name, file):
                     missing.append(name.partition(".")[0])
             signs += [(name, f"{file.name} uses {name} on line {node.lineno}") for name in missing]
-    # Any of the files may supply a missing name, and `import *` may bring any builtin.
+    # A name is no evidence if one of the files defines it, and `import *` may define any builtin.
     if "*" in defined:
         defined.update(OLD_BUILTINS)
     return next((reason for name, reason in signs if name not in defined), None)
 
 
 def _old_names(node: ast.AST) -> list[str]:
+    """The builtins and the members of modules that this node uses, and that Python 3 lacks."""
     match node:
         case ast.Name(name) if name in OLD_BUILTINS:
             return [name]
@@ -158,7 +170,11 @@ def _old_names(node: ast.AST) -> list[str]:
 
 
 def _is_old_import(name: str, file: Path) -> bool:
-    """For a module that is not on the user's path: is it gone, or a sibling without its dot?"""
+    """Whether only Python 2 could import this module, which is not on the user's path.
+
+    The module may be gone, like cPickle. Or it lies beside `file` in a package, where Python 3
+    needs `from . import name`.
+    """
     if name.startswith("."):
         return False
     top = name.partition(".")[0]
@@ -177,7 +193,7 @@ def _imported(node: ast.AST) -> list[str]:
 
 
 def _added_to_path(node: ast.AST, file: Path) -> list[Path]:
-    """Where a call such as `sys.path.append(os.path.join(here, "lib"))` may lead."""
+    """The folders that a call such as `sys.path.append(os.path.join(here, "lib"))` may add."""
     if not (isinstance(node, ast.Call) and ast.unparse(node.func).startswith("sys.path.")):
         return []
     parts = re.findall("'([^']*)'", ast.unparse(node))
@@ -189,7 +205,7 @@ def _added_to_path(node: ast.AST, file: Path) -> list[Path]:
 
 
 def _files_of(module: str, importer: Path, roots: list[Path]) -> list[Path]:
-    """The user's files that importing this dotted name runs."""
+    """The user's files that run when `module` is imported: for "a.b", a/__init__.py and a/b.py."""
     dots = len(module) - len(module.lstrip("."))
     for place in importer.parents[dots - 1 : dots] if dots else roots:
         candidates = []

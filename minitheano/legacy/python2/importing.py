@@ -1,7 +1,10 @@
-"""Translate a program's Python 2 files as Python loads them. Nothing is cached on disk.
+"""Translate a program's Python 2 files as Python loads them.
 
-The environment variable MINITHEANO_PYTHON tells child processes what was decided: `2` or `3` if
-the user said so, and `found` if the program was found to be Python 2.
+`install` adds two hooks to Python's import system. `ScriptFinder` catches the script itself, and
+`ModuleFinder` catches the modules that it imports. Both hand a Python 2 file to our `Loader`.
+
+The environment variable MINITHEANO_PYTHON tells child processes what was decided. It is `2` or `3`
+if the user gave a flag, and `found` if `detect.py` found the program to be Python 2.
 """
 
 import ast
@@ -28,21 +31,29 @@ def install() -> None:
         sys.path_hooks.append(ScriptFinder)
 
 
-def _is_python_2_program() -> bool:
+def is_python_2_program() -> bool:
     return os.environ.get(VARIABLE) in ("2", "found")
 
 
 class Loader(SourceFileLoader):
-    """It neither reads nor writes a .pyc, which stands for a file's Python 3 meaning."""
+    """Translates a file each time. A cached .pyc would mix up its two meanings, so we use none."""
 
-    prologue = ""
     translated: ClassVar[set[Path]] = set()
 
     def get_code(self, fullname: str) -> CodeType:
         from .translate import compile_module
 
         self.translated.add(Path(self.path))
-        return compile_module(self.get_data(self.path), Path(self.path), self.prologue)
+        return compile_module(self.get_data(self.path), Path(self.path))
+
+
+class ScriptLoader(Loader):
+    """Python runs our script as a module, so we first clear three variables that a script lacks."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        self.code = super().get_code(fullname)
+        start = "__spec__ = __package__ = __cached__ = None; exec(__loader__.code)"
+        return compile(start, __file__, "exec")
 
 
 class ModuleFinder:
@@ -52,22 +63,18 @@ class ModuleFinder:
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path, target)
-        if (
-            spec
-            and spec.origin
-            and type(spec.loader) is SourceFileLoader
-            and self._is_old(spec.origin)
-        ):
-            spec.loader, spec.cached = Loader(name, spec.origin), None
+        if spec and type(spec.loader) is SourceFileLoader and self._is_old(spec.loader.path):
+            spec.loader, spec.cached = Loader(name, spec.loader.path), None
         return spec
 
     def _is_old(self, origin: str) -> bool:
-        if "site-packages" in origin or not is_users(file := Path(origin).resolve()):
+        if "site-packages" in origin:  # most imports end here, so this quick test comes first
             return False
-        if is_python_3(file):
+        if not is_users(file := Path(origin).resolve()) or is_python_3(file):
             return False
-        if _is_python_2_program():
+        if is_python_2_program():
             return True
+        # A Python 3 program is importing the file. It may still be a Python 2 library.
         importer, line = _importer()
         if importer in Loader.translated:
             return True
@@ -91,7 +98,7 @@ def _importer() -> tuple[Path, int]:
 
 
 def _is_caught(file: Path, line: int, errors: str) -> bool:
-    """Whether a `try` around the line expects such errors, and so has a way for Python 3."""
+    """Whether a `try` around the line catches such errors. Then Python 3 can run the program."""
     return any(
         not handler.type or re.search(f"{errors}|Exception", ast.unparse(handler.type))
         for node in ast.walk(parsed(file)[0])
@@ -104,33 +111,34 @@ def _is_caught(file: Path, line: int, errors: str) -> bool:
 class ScriptFinder:
     """Makes `python SCRIPT` translate the script, here and in child processes.
 
-    Before it runs a path, Python asks `sys.path_hooks` whether that is something to import
-    `__main__` from, as a zip file is. So does multiprocessing. We say yes for a Python 2 file.
+    Python can run a zip file as well as a script. To find out which it has been given, it calls
+    each of `sys.path_hooks` with the path. A hook declines by raising ImportError. If a hook
+    accepts, Python asks it for the module `__main__`. This hook accepts a Python 2 script.
     """
 
     def __init__(self, path: str) -> None:
         self.path, script = path, Path(path)
         if not script.is_file() or not is_users(script):
             raise ImportError
-        if not _is_python_2_program():
+        if not is_python_2_program():
             if not (reason := reason_for_python_2(script.resolve())):
                 raise ImportError
             print(f"minitheano: running as Python 2 ({reason}).", file=sys.stderr)
         elif os.environ[VARIABLE] == "found" and is_python_3(script.resolve()):
             raise ImportError
-        if sys._getframe().f_back is None:  # Python is starting, and this is no runpy.run_path
+        if sys._getframe().f_back is None:  # no caller: Python itself is starting the script
             os.environ[VARIABLE] = os.environ.get(VARIABLE) or "found"
             if not sys.flags.bytes_warning:
-                # Two things can be chosen only as Python starts. With -bb, comparing bytes with
-                # text raises. With a fixed seed, every set has the same order in every run.
+                # Restart Python, with two settings that can be made only as it starts. With -bb,
+                # comparing bytes with text raises. The seed gives sets one order in every run.
                 become_python(["-bb", *sys.orig_argv[1:]], {"PYTHONHASHSEED": "0", **os.environ})
 
     def find_spec(self, name: str, target: ModuleType | None = None) -> ModuleSpec | None:
         if name != "__main__":
             return None
-        if sys.path[0] == self.path:  # a script has its folder there, unless Python was given -P
+        # Python has put the script on its path, as it would a zip file. A script's folder belongs
+        # there instead, unless Python was given -P.
+        if sys.path[0] == self.path:
             is_safe = getattr(sys.flags, "safe_path", False)
             sys.path[:1] = [] if is_safe else [os.path.dirname(os.path.realpath(self.path))]
-        loader = Loader(name, self.path)
-        loader.prologue = "__spec__ = __package__ = __cached__ = None"  # as in any script
-        return spec_from_file_location(name, self.path, loader=loader)
+        return spec_from_file_location(name, self.path, loader=ScriptLoader(name, self.path))

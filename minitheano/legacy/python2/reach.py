@@ -1,8 +1,12 @@
-"""The code that is sure to run when a module runs, as far as its syntax tree can tell."""
+"""Find the code that is sure to run when a module runs, by reading its syntax tree.
+
+`detect.py` needs this. A use of `xrange` proves that a program cannot be Python 3 only if the
+program is sure to get there.
+"""
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 EXITS = re.compile(r"\b(_?exit|quit|execv\w*)$")  # as in sys.exit and os.execv
@@ -11,7 +15,8 @@ EXITS = re.compile(r"\b(_?exit|quit|execv\w*)$")  # as in sys.exit and os.execv
 def reached(module: ast.Module, is_main: bool = False) -> Iterator[Any]:
     """The nodes outside any branch, loop or `try`, and those of the functions called from there.
 
-    Of `if a: b()` that is `a`, and of `for x in xs: f(x)` it is `xs`.
+    Of `if a: b()` only `a` is sure to run, and of `for x in xs: f(x)` only `xs`. In the script
+    itself (`is_main`), the block under `if __name__ == "__main__":` is sure to run too.
     """
     defined = list(defined_names(module))
     functions = {
@@ -22,27 +27,30 @@ def reached(module: ast.Module, is_main: bool = False) -> Iterator[Any]:
         and not node.decorator_list
         and ast.Yield not in map(type, ast.walk(node))  # calling a generator runs none of it
     }
+
+    def parts(node: Any) -> Iterable[Any]:
+        """The nodes that are sure to run if `node` does."""
+        match node:
+            case ast.If(test, body) if is_main and ast.unparse(test) == "__name__ == '__main__'":
+                return _until_exit(body)
+            case ast.Call(ast.Name(name), values, named) if name in functions:
+                return [*values, *named, *_until_exit(functions.pop(name))]
+            case ast.BoolOp(values=[first, *_]) | ast.AST(generators=[first, *_]):  # type: ignore[misc]
+                return [first]  # of `a or b`, or of a comprehension
+            case ast.AST(test=first) | ast.AST(iter=first):  # type: ignore[misc]
+                return [first]  # of a branch, a loop or an `assert`
+            case ast.AST(body=_) if not isinstance(node, ast.ClassDef):  # type: ignore[misc]
+                return []  # `def`, `lambda`, `try` and `with`
+        return ast.iter_child_nodes(node)
+
     pending: list[Any] = [*_until_exit(module.body)]
     while pending:
         yield (node := pending.pop(0))
-        match node:
-            case ast.If(test, body) if is_main and ast.unparse(test) == "__name__ == '__main__'":
-                pending[:0] = _until_exit(body)
-            case ast.Call(ast.Name(name)) if name in functions:
-                pending[:0] = [*node.args, *node.keywords, *_until_exit(functions.pop(name))]
-            case ast.ClassDef(bases=bases, body=body):
-                pending[:0] = [*bases, *body]
-            case ast.BoolOp(values=[first, *_]):
-                pending[:0] = [first]
-            case _ if parts := [getattr(node, f) for f in ("test", "iter") if f in node._fields]:
-                pending[:0] = parts  # a branch, a loop or an `assert`
-            case _ if "generators" in node._fields:  # a comprehension
-                pending[:0] = node.generators[:1]
-            case _ if "body" not in node._fields:  # unlike `def`, `lambda`, `try` and `with`
-                pending[:0] = ast.iter_child_nodes(node)
+        pending[:0] = parts(node)
 
 
 def _until_exit(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements up to the first that may return, raise or exit. Later ones may never run."""
     for statement in statements:
         yield statement
         is_definition = isinstance(statement, (ast.FunctionDef, ast.ClassDef))
@@ -57,9 +65,9 @@ def _may_leave(node: ast.AST) -> bool:
 
 
 def defined_names(module: ast.Module) -> Iterator[str]:
-    """Each name that the module may give a meaning, in any scope. `import *` gives "*".
+    """Each name that the module may define, in any scope. `import *` gives the name "*".
 
-    Attributes and strings count, for `builtins.xrange = range` and `sys.modules["cPickle"] = ...`.
+    Attributes and keys count too, as in `builtins.xrange = range` or `sys.modules["cPickle"] = m`.
     """
     for node in ast.walk(module):
         match node:

@@ -1,10 +1,24 @@
-"""Python 2 source as a syntax tree, and what the translator asks about such a tree."""
+"""Read Python 2 source into a syntax tree, and answer the translator's questions about the tree.
+
+Python 3's `ast` cannot parse Python 2, so we use the library fissix. Its tree keeps every token,
+with the spaces and comments before the token as its `prefix`. A *leaf* is one token. Any other node
+is named after a rule of Python's grammar. These are the rules that come up most:
+
+    power       a value and what follows it      f(x).y[0] ** 2
+    trailer     one of those parts               (x)   .y   [0]
+    atom        anything in brackets             [1, 2]
+    expr_stmt   an assignment                    x += 1
+    comp_for    the loop of a comprehension      for x in xs
+    suite       an indented block
+    file_input  the whole module
+"""
 
 import io
 import os
 import re
 import tempfile
 import tokenize
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from keyword import iskeyword
@@ -27,6 +41,7 @@ from fissix.pgen2 import tokenize as old_tokenize
 
 Tree: TypeAlias = Any  # a fissix Node, which has children, or a Leaf, which has a value
 SCOPES = ("funcdef", "lambdef", "old_lambdef", "classdef", "file_input")
+# The nodes that can group the targets of an assignment, as in `(a, [b, c]) = ...`.
 GROUPS = (
     "atom", "exprlist", "testlist_star_expr", "testlist_gexp", "listmaker", "tfpdef", "tfplist",
     "vfpdef", "vfplist",
@@ -35,7 +50,8 @@ GROUPS = (
 
 def decode(source: bytes) -> tuple[str, str]:
     """The text of a source file, and its encoding."""
-    # Only comments declare an encoding, and Python 3 would refuse these lines if not UTF-8.
+    # The first two lines may declare the encoding. Python 3 reads them only if they are UTF-8,
+    # so we blank out their other bytes, apart from a byte order mark at the start.
     head = [re.sub(rb"(?<=.{3})[\x80-\xff]", b"?", line) for line in source.splitlines(True)[:2]]
     encoding = "utf-8"
     with suppress(SyntaxError):
@@ -45,6 +61,7 @@ def decode(source: bytes) -> tuple[str, str]:
 
 
 def future_features(source: str) -> set[str]:
+    """The names that the source imports from `__future__`, such as "division"."""
     imports = re.findall(r"(?m)^from\s+__future__\s+import\s*(\([^)]*|(?:\\\n|[^#\n])*)", source)
     return set(re.findall(r"\w+", re.sub("#.*", "", "\n".join(imports))))
 
@@ -54,7 +71,7 @@ def parse_source(source: str, filename: str, has_print_function: bool) -> Tree:
         pygram.python_grammar_no_print_statement if has_print_function else pygram.python_grammar
     )
     try:
-        source = _without_tabs(source if source.endswith("\n") else source + "\n")
+        source = _without_tabs(source.removesuffix("\n") + "\n")
         return driver.Driver(grammar, pytree.convert).parse_string(source)
     except parse.ParseError as error:
         line, column = error.context[1]
@@ -67,7 +84,7 @@ def parse_source(source: str, filename: str, has_print_function: bool) -> Tree:
 
 
 def _without_tabs(source: str) -> str:
-    """In Python 2, a tab indents to the next multiple of 8. Tabs in strings are kept."""
+    """Indent with spaces only. Python 2 let tabs and spaces mix: a tab went to a multiple of 8."""
     in_strings: set[int] = set()
     for sort, _, start, end, _ in old_tokenize.generate_tokens(io.StringIO(source).readline):
         if sort == token.STRING:
@@ -86,7 +103,7 @@ def kind(node: Tree) -> str:
 
 
 def word(node: Tree) -> str:
-    """A leaf's text. Anything else has none."""
+    """The text of a leaf, or "" for any other node."""
     return getattr(node, "value", "")
 
 
@@ -95,18 +112,23 @@ def plain(node: Tree) -> str:
     return "".join(leaf.value for leaf in node.leaves())
 
 
+def items(node: Tree, list_kind: str) -> list[Tree]:
+    """The items of a list such as `a, b`. The tree has no list node around a single item."""
+    return node.children[::2] if kind(node) == list_kind else [node]
+
+
 def ancestors(node: Tree) -> Iterator[Tree]:
     while (node := node.parent) is not None:
         yield node
 
 
 def scope_of(node: Tree) -> Tree:
-    """The function, class or module in which a node is evaluated. Defaults are outside theirs."""
+    """The function, class or module whose body holds the node. Default values are not in it."""
     for parent in ancestors(node):
-        if kind(parent) in SCOPES and (parent.parent is None or node is parent.children[-1]):
+        if kind(parent) in SCOPES and node is parent.children[-1]:
             return parent
         node = parent
-    return node
+    return node  # the module
 
 
 def is_call(trailer: Tree) -> bool:
@@ -114,7 +136,7 @@ def is_call(trailer: Tree) -> bool:
 
 
 def is_variable(leaf: Tree) -> bool:
-    """Whether a name is neither an attribute's, a keyword argument's nor a module's."""
+    """Whether the leaf names a variable, unlike the x in `a.x`, `f(x=1)` or `from x import y`."""
     if kind(leaf) != "NAME" or iskeyword(leaf.value):
         return False
     is_keyword = kind(leaf.parent) == "argument" and word(leaf.next_sibling) == "="
@@ -150,40 +172,40 @@ class Names:
     """Where each variable of a module is assigned, and where it is read."""
 
     def __init__(self, module: Tree) -> None:
-        self.reads: dict[str, list[Tree]] = {}
-        self.assignments: dict[str, list[Tree]] = {}
+        self.reads: dict[str, list[Tree]] = defaultdict(list)
+        self.assignments: dict[str, list[Tree]] = defaultdict(list)
         self._bound: dict[int, set[str]] = {}
         declared_global = []
         for leaf in filter(is_variable, module.leaves()):
             if kind(leaf.parent) == "global_stmt":
                 declared_global.append(leaf)
             elif (by := binder(leaf)) is None:
-                self.reads.setdefault(leaf.value, []).append(leaf)
+                self.reads[leaf.value].append(leaf)
             else:
-                self.assignments.setdefault(leaf.value, []).append(leaf)
+                self.assignments[leaf.value].append(leaf)
                 self.bound_in(_scope_bound_by(by)).add(leaf.value)
         for leaf in declared_global:
             self.bound_in(scope_of(leaf)).discard(leaf.value)
             self.bound_in(module).add(leaf.value)
 
     def bound_in(self, scope: Tree) -> set[str]:
+        """The names of the variables that belong to this function, class or module."""
         return self._bound.setdefault(id(scope), set())
 
     def home(self, name: str, at: Tree) -> Tree:
-        """The scope whose variable this name is at that place, or None if no scope assigns it."""
-        scope = innermost = scope_of(at)
-        while not (
-            name in self.bound_in(scope) and (scope is innermost or kind(scope) != "classdef")
-        ):
+        """The scope that owns the variable `name`, seen from the node `at`. None for a builtin."""
+        scope = scope_of(at)
+        while name not in self.bound_in(scope):
             if scope.parent is None:
                 return None
-            scope = scope_of(scope)
+            while kind(scope := scope_of(scope)) == "classdef":
+                pass  # a method does not see the variables of its class
         return scope
 
     def outlives_its_loop(self, target: Tree) -> bool:
-        """Whether code may read the value that this `for` or `except` left in its variable."""
+        """Whether the variable of a comprehension or an `except` may be read after its end."""
         name, home = target.value, self.home(target.value, target)
-        for read in self.reads.get(name, []):
+        for read in self.reads[name]:
             setter = _nearest_setter(read)
             if self.home(name, read) is home and (
                 setter is None
@@ -194,13 +216,14 @@ class Names:
 
 
 def _scope_bound_by(by: Tree) -> Tree:
+    """The scope in which a `binder` makes its variable. A parameter belongs to its function."""
     if kind(by) in ("parameters", "typedargslist", "varargslist", "lambdef", "old_lambdef"):
         return next(node for node in (by, *ancestors(by)) if kind(node) in SCOPES)
     return scope_of(by)
 
 
 def _nearest_setter(read: Tree) -> Tree:
-    """The loop, comprehension or `except` clause around this read that gives it its value."""
+    """The innermost loop, comprehension or `except` around a variable that assigns to it."""
     child = read
     for parent in ancestors(read):
         clauses = []

@@ -1,7 +1,8 @@
-"""Theano's `pkl_utils`: a zip file that holds a pickle, named "pkl", and each array beside it.
+"""Theano's `pkl_utils` format: a zip file that holds a pickle, named "pkl", and the model's arrays.
 
-The arrays are in NumPy's format, under the names of their shared variables, so `np.load` opens the
-archive too. In the pickle, each is replaced by a *persistent id* such as "ndarray.W".
+Each array is a separate member in NumPy's format, named after its shared variable, so `np.load`
+can open the archive too. In the pickle, a *persistent id* such as "ndarray.W" takes the array's
+place. That is pickle's own mechanism for objects that are stored elsewhere.
 """
 
 import io
@@ -25,7 +26,8 @@ class PersistentNdarrayID:
         self.zip_file = zip_file
         self.taken = {"pkl"}
         self.numbers = count()
-        self.written: dict[int, tuple[Array, str]] = {}  # kept alive, so that no id is used again
+        # We keep each array, because Python may give the `id` of a freed array to a new one.
+        self.written: dict[int, tuple[Array, str]] = {}
 
     def __call__(self, obj: Any) -> str | None:
         if type(obj) is not np.ndarray or obj.dtype.hasobject:
@@ -72,7 +74,7 @@ class PersistentSharedVariableID(PersistentNdarrayID):
 
 
 class PersistentNdarrayLoad:
-    """Reads the array behind a persistent id, as NumPy's even if it was on a GPU."""
+    """Reads the array that a persistent id names. An array from a GPU becomes a NumPy array."""
 
     def __init__(self, zip_file: ZipFile) -> None:
         self.zip_file = zip_file

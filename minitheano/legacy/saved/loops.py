@@ -1,11 +1,14 @@
 """Translate Theano's `Scan` op into our loop.
 
-Theano keeps each recurrent output in a *buffer*, with a row for each moment in time. A step reads
-the rows at some offsets from its own, its *taps*, and writes others. A forward loop reads the past
-and writes row 0. The loop of a gradient may read and write several rows ahead.
+The two keep a recurrent value in different ways. Our loop carries *states* from one step to the
+next. Theano keeps a *buffer*, an array with one row for each step. A step reads the rows at certain
+offsets from its own position, which Theano calls *taps*, and writes others. For example,
+h[t] = h[t-1] + h[t-2] has the taps -1 and -2, and writes offset 0. The loop of a gradient may read
+and write several rows ahead.
 
-All of these are a window that slides down the buffer. The rows in the window are the states of our
-loop. At each step one row enters the window, and one leaves it and is emitted.
+In every case the rows that a step can reach form a window, which slides down the buffer. We make
+the rows in the window the states of our loop. At each step, one row enters the window. Another
+leaves it, and is an output of that step.
 """
 
 from itertools import islice
@@ -42,11 +45,11 @@ class _Window:
         self.reads_ahead = self.offsets[-1] in reads or self.offsets[-1] not in writes
 
     def entering(self) -> dict[Variable, Variable]:
-        """The sequence of rows that enter, unless they are overwritten unseen."""
+        """The rows that enter the window, as a sequence. Empty if no step needs them."""
         return {self.rows[self.offsets[-1]]: self.buffer[self.span :]} if self.reads_ahead else {}
 
     def slide(self, written: list[Variable]) -> tuple[Variable, list[State]]:
-        """The row that leaves the window after a step, and the states."""
+        """Given the rows that a step wrote: the row that leaves, and the next step's states."""
         after = self.rows | dict(zip(self.writes, written, strict=True))
         leaving, *staying = (conformed(row, self.type) for row in after.values())
         return leaving, [
@@ -55,16 +58,22 @@ class _Window:
         ]
 
     def whole(self, left: Variable, last: list[Variable], steps: Variable) -> Variable:
-        """The buffer as the loop leaves it."""
+        """The final buffer: the rows that `left` the window, its `last` rows, and any beyond."""
         unreached = [self.buffer[steps + self.span :]] if self.reads_ahead else []
         return concatenate([left, *map(shape_padleft, last), *unreached])
 
 
 def loop(op: Any, steps: Variable, *operands: Variable) -> list[Variable]:
-    """Theano orders everything alike: sequences, buffers, plain outputs, shared values, the rest.
+    """The outputs of one of Theano's `Scan` nodes.
 
-    The one exception is among the operands, where the lengths of the plain outputs follow the
-    shared values.
+    The node's operands (`outer`), its step's inputs (`inner`) and the step's results are flat
+    lists. They come in groups, in this order, and the op stores the size of each group:
+
+        sequences        n_seqs           in outer and inner
+        buffers          tap_array        in all three
+        shared values    n_shared_outs    in all three
+        plain outputs    n_nit_sot        in outer as lengths; in the results before shared values
+        the rest                          in outer and inner; they are the same at every step
     """
     outer, inner = iter(operands), iter(op.inputs)
     copies = {v: free_copy(v) for v in op.inputs}

@@ -1,8 +1,12 @@
-"""The table of Theano's ops, by class name.
+"""How to build each of Theano's ops from ours.
 
-An entry is given the saved op, which holds its stored attributes, and the node's inputs. It builds
-the same result from our ops. Where Theano's versions differ, as when an axis moved from the inputs
-into the op, the entry takes either form.
+Three tables list Theano's ops by class name. `ENTRYWISE` has the ops that act on each entry, such
+as `Add`. `PLAIN` has the ops that depend only on their inputs. `OPS` has those too, and all the
+others. A function in `OPS` is given the record of the op, which holds attributes such as `axis`,
+and then the inputs of the node.
+
+Theano's versions stored some ops differently. An axis, for example, moved from the inputs into the
+op. The function then accepts either form.
 """
 
 from collections.abc import Callable, Sequence
@@ -17,10 +21,11 @@ from minitheano.graph import arithmetic as basic
 from minitheano.graph.elementwise import cast
 from minitheano.graph.indexing import subtensor
 from minitheano.graph.node import Apply
-from minitheano.graph.shapes import DimShuffle, fill
+from minitheano.graph.shapes import DimShuffle, dimshuffle, fill
 from minitheano.graph.traverse import leaves
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, Variable, as_variable
+from minitheano.legacy.queries import shape_i
 from minitheano.legacy.saved.loops import loop
 from minitheano.ops.elementwise import arithmetic, functions, logic, special
 from minitheano.ops.elementwise.identities import disconnected_grad, identity, zero_grad
@@ -121,20 +126,20 @@ ENTRYWISE: dict[str, Callable[..., Variable]] = {
 
 
 def _entrywise(op: Any, inputs: list[Variable], wanted: TensorType | None) -> Variable:
-    """Computes in the dtype that Theano chose, whatever `floatX` is now."""
+    """Apply a scalar op entrywise, in the dtype that Theano chose, whatever `floatX` is now."""
     if _name(op) == "Cast":
-        return cast(inputs[0], op.o_type.dtype)
+        return OPS["Cast"](op, *inputs)
     if _name(op) not in ENTRYWISE or wanted is None:
         raise NotImplementedError(_UNKNOWN)
     operands = list(map(_unpadded, inputs))
-    if wanted.dtype != "bool" and (wanted.is_float or wanted.dtype != "int8"):
-        first = 1 if _name(op) in ("Switch", "Second") else 0  # a condition, or only a shape
+    if wanted.dtype not in ("bool", "int8"):  # a comparison gives these, whatever it compares
+        first = 1 if _name(op) in ("Switch", "Second") else 0  # its first operand is no value
         operands[first:] = [cast(x, wanted.dtype) for x in operands[first:]]
     return ENTRYWISE[_name(op)](*operands)
 
 
 def _unpadded(x: Variable) -> Variable:
-    """Theano pads the 1 of `1 - p` with axes. Our stable forms look for the bare number."""
+    """Theano gave the 1 in `1 - p` as many axes as p. Our stability rules match only a plain 1."""
     if x.owner and isinstance(x.owner.op, DimShuffle):
         (source,) = x.owner.inputs
         if isinstance(source, Constant) and source.ndim == 0:
@@ -144,26 +149,28 @@ def _unpadded(x: Variable) -> Variable:
 
 def _reduction(op: Any, x: Variable) -> Variable:
     kind = _name(op.scalar_op)
-    if kind in ("Add", "Mul"):
-        total = statistics.sum if kind == "Add" else statistics.prod
-        return total(x, op.axis, dtype=getattr(op, "dtype", None))
-    reductions: dict[str, Any] = {
-        "Maximum": statistics.max,
-        "Minimum": statistics.min,
-        "AND": statistics.all,
-        "OR": statistics.any,
+    names = {
+        "Add": "sum",
+        "Mul": "prod",
+        "Maximum": "max",
+        "Minimum": "min",
+        "AND": "all",
+        "OR": "any",
     }
-    return reductions[kind](x, op.axis)
+    options = {"dtype": getattr(op, "dtype", None)} if kind in ("Add", "Mul") else {}
+    return getattr(statistics, names[kind])(x, op.axis, **options)
 
 
 def _axes(op: Any, given: Sequence[Any]) -> Any:
+    """The axes of a reduction, which older versions gave as an input."""
     return _fixed(given[0]) if given else op.axis
 
 
-# Indexing. `idx_list` is the subscript, with a type wherever one of the inputs goes.
+# Indexing. `op.idx_list` is what stood between the brackets. Where that was a variable, it holds a
+# placeholder, and the variable is the node's next input.
 
 
-def _part(op: Any, x: Variable, indices: Sequence[Any]) -> Variable:
+def _read(op: Any, x: Variable, *indices: Any) -> Variable:
     remaining = iter(indices)
 
     def filled(entry: Any) -> Any:
@@ -174,13 +181,9 @@ def _part(op: Any, x: Variable, indices: Sequence[Any]) -> Variable:
     return subtensor(x, tuple(map(filled, op.idx_list) if hasattr(op, "idx_list") else indices))
 
 
-def _read(op: Any, x: Variable, *indices: Any) -> Variable:
-    return _part(op, x, indices)
-
-
 def _write(op: Any, x: Variable, y: Variable, *indices: Any) -> Variable:
     write = set_subtensor if op.set_instead_of_inc else inc_subtensor
-    return write(_part(op, x, indices), y)
+    return write(_read(op, x, *indices), y)
 
 
 def _vector(op: Any, *entries: Variable) -> Variable:
@@ -197,21 +200,13 @@ def _diagonal_matrix(op: Any, x: Variable) -> Variable:
 
 
 def _filtering(op: Any) -> dict[str, Any]:
-    """The options of a convolution, with defaults for those that older versions lacked."""
-    later = {"filter_dilation": (1,) * len(op.subsample), "num_groups": 1}
-    options = {key: getattr(op, key, default) for key, default in later.items()}
-    options |= {key: getattr(op, key) for key in ("border_mode", "subsample", "filter_flip")}
-    return options | ({"unshared": True} if getattr(op, "unshared", False) else {})
+    """The options that a saved convolution has. Older versions of Theano had fewer."""
+    keys = "border_mode", "subsample", "filter_flip", "filter_dilation", "num_groups"
+    return {k: value for k, value in vars(op).items() if k in keys or (k == "unshared" and value)}
 
 
-def _to_images(op: Any, filters: Variable, maps: Variable, pixels: Variable) -> Variable:
-    lengths = None, None, pixels[0], pixels[1]
-    return convolutions.conv2d_grad_wrt_inputs(maps, filters, lengths, **_filtering(op))
-
-
-def _to_filters(op: Any, images: Variable, maps: Variable, size: Variable) -> Variable:
-    lengths = None, None, size[0], size[1]
-    return convolutions.conv2d_grad_wrt_weights(images, maps, lengths, **_filtering(op))
+def _convolution_gradient(kind: Any) -> Callable[..., Any]:
+    return lambda op, *inputs: kind(**_filtering(op))(*inputs)
 
 
 def _old_convolution(op: Any, images: Variable, filters: Variable) -> Variable:
@@ -231,6 +226,7 @@ def _pool(op: Any, x: Variable, *window: Variable) -> Variable:
 
 
 def _unpool(op: Any, x: Variable, g: Variable, *window: Variable) -> Any:
+    """The gradient of a pooling of `x`, given the gradient `g` of its result."""
     return Lop(_pool(op, x, *window), x, g)
 
 
@@ -239,13 +235,10 @@ def _normalised(op: Any, x: Variable, scale: Variable, shift: Variable, *rest: A
     return batch_normalization_train(x, scale, shift, op.axes, *rest)
 
 
-def _normalised_gradient(op: Any, x: Variable, g: Variable, *operands: Variable) -> list[Variable]:
+def _normalised_gradient(op: Any, x: Variable, g: Variable, scale: Variable, *rest: Any) -> Any:
     """The gradients of batch normalisation by the values, by the scale and by the shift."""
-    scale, mean, precision, _ = operands
-    z = (x - mean) * precision
-    centred = g - g.mean(op.axes, keepdims=True) - z * (g * z).mean(op.axes, keepdims=True)
-    sums = [share.sum(op.axes, keepdims=True) for share in (g * z, g)]
-    return [scale * precision * centred, *sums]
+    operands = [identity(x), identity(scale), zeros_like(scale)]
+    return Lop(_normalised(op, *operands, rest[-1])[0], operands, g)
 
 
 def _softmax_gradient(g: Variable, p: Variable) -> Variable:
@@ -283,17 +276,26 @@ def _hits(op: Any, chances: Variable, darts: Variable, trials: Any = 1) -> Varia
     return count_hits(chances, darts.reshape((trials, chances.shape[0])))
 
 
-def _ignoring_the_op(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda op, *inputs: function(*inputs)
+def _calling(function: Callable[..., Any], *attributes: str) -> Callable[..., Any]:
+    """An entry for `OPS`: call `function` with the inputs, and then these attributes of the op."""
+    return lambda op, *inputs: function(*inputs, *(getattr(op, name) for name in attributes))
 
 
-# These ops have no attribute that matters.
+# These ops depend only on their inputs.
 PLAIN: dict[str, Callable[..., Any]] = {
     # These change only the type, and `records.py` gives every result its stored type anyway.
-    **dict.fromkeys(["ScalarFromTensor", "TensorFromScalar", "Rebroadcast"], as_variable),
-    **dict.fromkeys(["HostFromGpu", "GpuFromHost", "GpuToGpu", "GpuContiguous"], as_variable),
-    **dict.fromkeys(["ViewOp", "DeepCopyOp", "OutputGuard"], identity),
-    **dict.fromkeys(["ZeroGrad", "ConsiderConstant"], zero_grad),
+    "ScalarFromTensor": as_variable,
+    "TensorFromScalar": as_variable,
+    "Rebroadcast": as_variable,
+    "HostFromGpu": as_variable,
+    "GpuFromHost": as_variable,
+    "GpuToGpu": as_variable,
+    "GpuContiguous": as_variable,
+    "ViewOp": identity,
+    "DeepCopyOp": identity,
+    "OutputGuard": identity,
+    "ZeroGrad": zero_grad,
+    "ConsiderConstant": zero_grad,
     "UndefinedGrad": undefined_grad,
     "DisconnectedGrad": disconnected_grad,
     "Shape": shape,
@@ -317,52 +319,57 @@ PLAIN: dict[str, Callable[..., Any]] = {
 }
 
 OPS: dict[str, Callable[..., Any]] = {
-    **{name: _ignoring_the_op(function) for name, function in PLAIN.items()},
+    **{name: _calling(function) for name, function in PLAIN.items()},
     "Cast": lambda op, x: cast(x, op.o_type.dtype),
-    "DimShuffle": lambda op, x: x.dimshuffle(*op.new_order),
-    "Shape_i": lambda op, x: x.shape[op.i],
-    "Reshape": lambda op, x, lengths: reshape(x, lengths, op.ndim),
-    "Flatten": lambda op, x: flatten(x, op.outdim),
+    "DimShuffle": _calling(dimshuffle, "new_order"),
+    "Shape_i": _calling(shape_i, "i"),
+    "Reshape": _calling(reshape, "ndim"),
+    "Flatten": _calling(flatten, "outdim"),
     "MakeVector": _vector,
     "Join": lambda op, axis, *parts: join(_fixed(axis), *parts),
     "Split": lambda op, x, axis, sizes: split(x, sizes, op.len_splits, _fixed(axis)),
-    "RepeatOp": lambda op, x, repeats: repeat(x, repeats, op.axis),
+    "RepeatOp": _calling(repeat, "axis"),
     "AllocEmpty": lambda op, *lengths: zeros(lengths, op.dtype),
-    "ARange": lambda op, start, stop, step: arange(start, stop, step, op.dtype),
+    "ARange": _calling(arange, "dtype"),
     "Eye": lambda op, n, m, k: eye(n, m, _fixed(k), op.dtype),
     "Tri": lambda op, n, m, k: tri(n, m, _fixed(k), op.dtype),
     "AllocDiag": _diagonal_matrix,
     "ExtractDiag": lambda op, x: diagonal(
         x, getattr(op, "offset", 0), getattr(op, "axis1", 0), getattr(op, "axis2", 1)
     ),
-    **dict.fromkeys(["Subtensor", "AdvancedSubtensor", "AdvancedSubtensor1"], _read),
-    **dict.fromkeys(["IncSubtensor", "AdvancedIncSubtensor", "AdvancedIncSubtensor1"], _write),
+    "Subtensor": _read,
+    "AdvancedSubtensor": _read,
+    "AdvancedSubtensor1": _read,
+    "IncSubtensor": _write,
+    "AdvancedIncSubtensor": _write,
+    "AdvancedIncSubtensor1": _write,
     "AdvancedBooleanSubtensor": _read,
     "AdvancedBooleanIncSubtensor": _write,
     "Nonzero": lambda op, x: stack(list(nonzero(x))),
     **dict.fromkeys(["Sum", "Prod", "All", "Any", "CAReduce", "CAReduceDtype"], _reduction),
-    "Mean": lambda op, x: x.mean(op.axis),
+    "Mean": _calling(statistics.mean, "axis"),
     "MaxAndArgmax": lambda op, x, *axis: max_and_argmax(x, _axes(op, axis)),
     "Argmax": lambda op, x, *axis: argmax(x, _axes(op, axis)),
     "CumOp": lambda op, x: (cumsum if op.mode == "add" else cumprod)(x, op.axis),
-    "DiffOp": lambda op, x: diff(x, op.n, op.axis),
+    "DiffOp": _calling(diff, "n", "axis"),
     "Cholesky": lambda op, a: Cholesky(op.lower)(a),
     "Solve": lambda op, a, b: Solve(op.A_structure)(a, b),
-    "CumsumOp": lambda op, x: cumsum(x, op.axis),
-    "CumprodOp": lambda op, x: cumprod(x, op.axis),
+    "CumsumOp": _calling(cumsum, "axis"),
+    "CumprodOp": _calling(cumprod, "axis"),
     "SortOp": lambda op, x, axis: sort(x, _fixed(axis)),
     "ArgSortOp": lambda op, x, axis: argsort(x, _fixed(axis)),
-    "GradClip": lambda op, x: grad_clip(x, op.clip_lower_bound, op.clip_upper_bound),
-    "GradScale": lambda op, x: grad_scale(x, op.multiplier),
+    "GradClip": _calling(grad_clip, "clip_lower_bound", "clip_upper_bound"),
+    "GradScale": _calling(grad_scale, "multiplier"),
     "Print": lambda op, x: Print(op.message, op.attrs)(x),
     "AbstractConv2d": lambda op, *inputs: convolutions.conv2d(*inputs, **_filtering(op)),
     "AbstractConv3d": lambda op, *inputs: convolutions.conv3d(*inputs, **_filtering(op)),
-    "AbstractConv2d_gradInputs": _to_images,
-    "AbstractConv2d_gradWeights": _to_filters,
+    "AbstractConv2d_gradInputs": _convolution_gradient(convolutions.AbstractConv2d_gradInputs),
+    "AbstractConv2d_gradWeights": _convolution_gradient(convolutions.AbstractConv2d_gradWeights),
     "AbstractBatchNormTrain": _normalised,
     "AbstractBatchNormTrainGrad": _normalised_gradient,
     "ConvOp": _old_convolution,
-    **dict.fromkeys(["Pool", "DownsampleFactorMax"], _pool),
+    "Pool": _pool,
+    "DownsampleFactorMax": _pool,
     **dict.fromkeys(
         ["MaxPoolGrad", "DownsampleFactorMaxGrad"],
         lambda op, x, pooled, g, *window: _unpool(op, x, g, *window),

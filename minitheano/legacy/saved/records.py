@@ -1,19 +1,24 @@
-"""Turn the objects of a Theano pickle into ours, although their attributes arrive late.
+"""Turn the objects in one of Theano's pickles into ours.
 
-Pickle first makes an empty object, then loads its attributes, and only then hands them over. A
-variable leads to its owner, and the owner back to the variable. So a node often gets its attributes
-while one of its variables is still empty, and nothing can be translated at that moment.
+Each of Theano's objects is loaded as a `Record`, which only holds the stored attributes. The hard
+part is to know when a record can be translated. Pickle first makes an empty object, then loads its
+attributes, and only then hands them over. A variable refers to the node that computes it, and the
+node refers back to the variable. So a node often gets its attributes while one of its variables is
+still empty, and nothing can be translated at that moment.
 
-`Loading` therefore counts the variables and nodes that are still empty. Whenever there are none,
-the graph so far is whole, and it is translated. The user's objects hold the records by then, so
-each record *becomes* its translation: it keeps its identity, and takes on the other's class and
-attributes. All this is over before the `__setstate__` of a model that holds the variables runs.
+`Loading` therefore counts the variables and nodes that are still empty. Whenever the count reaches
+zero, the graph so far is complete, and we translate it. By then the user's objects already refer to
+the records. So each record *becomes* its translation: it stays the same object, but takes on the
+class and the attributes of the translation. All this happens before the `__setstate__` of the
+user's model runs, so that method already sees working variables.
 """
 
 import copy
 import operator
 import pickle
+from collections import OrderedDict
 from contextlib import suppress
+from importlib import import_module
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
@@ -21,7 +26,8 @@ import numpy as np
 
 from minitheano.compiler.build import function
 from minitheano.compiler.specs import In
-from minitheano.graph.types import TensorType
+from minitheano.control.loops.arguments import Updates
+from minitheano.graph.types import Array, TensorType
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.legacy.saved import ops
 from minitheano.legacy.saved.loops import conformed
@@ -29,12 +35,15 @@ from minitheano.messages.purpose import Purpose, building_for, collecting_nodes
 from minitheano.ops.elementwise.identities import identity
 from minitheano.ops.leaves.container import Container
 from minitheano.ops.random.state import GeneratorContainer, RandomStateVariable, packed_state
+from minitheano.ops.random.streams import RandomStreams
+from minitheano.ops.random.streams_mrg import MRG_RandomStreams
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.sparse.variables import sparse_shared
 from minitheano.pickling.untranslated import Untranslated
 
 
 def become(record: Any, translation: Any) -> None:
+    """Turn `record` into `translation` in place, so that all references to it stay valid."""
     record.__class__, record.__dict__ = type(translation), vars(translation)
 
 
@@ -54,7 +63,7 @@ class Loading:
 
 
 class Record:
-    """Any object of Theano's. It takes whatever pickle gives it, even as a list or a dict would."""
+    """Stands for any object of Theano's, and stores the arguments, state and items it is given."""
 
     is_record = True
     saved_as: ClassVar[str]
@@ -77,7 +86,7 @@ class Record:
         return ops.equivalent(self)(*inputs)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """No record goes into a pickle of ours. This reads as `[equivalent][0]`."""
+        """If the model is saved again, store our equivalent function: `[equivalent][0]`."""
         return operator.getitem, ([ops.equivalent(self)], 0)
 
     def __repr__(self) -> str:
@@ -87,7 +96,7 @@ class Record:
 class SavedType(Record):
     def __setstate__(self, state: Any) -> None:
         super().__setstate__(state)
-        dtype = state.get("dtype", "float32")  # the first GPU back end had no other
+        dtype = state.get("dtype", "float32")  # types for the first GPU back end stored none
         if "complex" not in dtype:
             become(self, TensorType(dtype, state["broadcastable"]))
 
@@ -95,8 +104,8 @@ class SavedType(Record):
 class SavedNode(Record):
     op: Any
     inputs: list[Any]
-    results: list[Any] | Exception  # its translation, or why there is none
-    unused: set[Variable]  # those results that are new, and that nothing refers to yet
+    results: list[Any] | Exception  # the translated outputs, or the error that prevented them
+    unused: set[Variable]  # the new results that nothing refers to, which a record may replace
 
     def __new__(cls) -> "SavedNode":
         cls.loading.empty += 1
@@ -107,7 +116,7 @@ class SavedNode(Record):
         self.loading.one_filled()
 
     def translate(self, wanted: TensorType | None) -> None:
-        """Whatever goes wrong with one op must not keep the user from the parameters."""
+        """Keep any error for later: the parameters must load even if one op cannot be built."""
         with collecting_nodes() as built:
             try:
                 self.results = ops.translated(self.op, list(map(_operand, self.inputs)), wanted)
@@ -118,7 +127,7 @@ class SavedNode(Record):
 
 
 class SavedVariable(Record):
-    """One that is no tensor, such as a slice, stays a record. Its `data` is what it stands for."""
+    """A variable. If it is no tensor (a slice, say), it stays a record, whose value is `data`."""
 
     stored: dict[str, Any]
     is_done = False
@@ -128,10 +137,10 @@ class SavedVariable(Record):
         return super().__new__(cls)
 
     def __setstate__(self, state: Any) -> None:
-        self.stored, loading = state, self.loading
+        self.stored, loading = state, self.loading  # `_finish` changes the class of `self`
         if state.get("owner") is None:
             self._finish(self._leaf())
-        elif "fgraph" not in state:  # which marks the optimised copy inside a compiled function
+        elif "fgraph" not in state:  # skip the optimised graph of a compiled function
             loading.waiting.append(self)
         loading.one_filled()
 
@@ -167,7 +176,7 @@ class SavedVariable(Record):
         return Variable(type)
 
     def translate(self) -> None:
-        """For a variable that has an owner, all of whose inputs are done."""
+        """Translate a variable that a node computes. The node's inputs are translated already."""
         node, type = self.stored["owner"], self._tensor_type()
         if not hasattr(node, "results"):
             node.translate(type)
@@ -186,12 +195,12 @@ class SavedVariable(Record):
         if isinstance(fitted, Constant):
             fitted = _constant(fitted.data, type)
         elif fitted is result and result not in node.unused:
-            fitted = identity(result)
+            fitted = identity(result)  # `result` is in use, so this record cannot replace it
         node.unused.discard(fitted)
         self._finish(fitted)
 
     def _finish(self, new: Any) -> None:
-        """Take the place of `new`, to which nothing but its own node refers."""
+        """Become the variable `new`, and replace it in its node. Nothing else refers to it."""
         if not isinstance(new, Variable):
             self.is_done, self.data = True, new
             return
@@ -204,8 +213,11 @@ class SavedVariable(Record):
         become(self, new)
 
 
-_STRUCTURE = {"type", "owner", "index", "data", "container", "tag", "auto_name", "cached"}
-_STRUCTURE |= {"fgraph", "clients", "_fn", "_fn_cache"}  # what Theano's compiler left behind
+# The stored attributes that we do not copy. Any others are the user's own notes on a variable.
+_STRUCTURE = {
+    "type", "owner", "index", "data", "container", "tag", "auto_name", "cached",
+    "fgraph", "clients", "_fn", "_fn_cache",  # what Theano's compiler left behind
+}  # fmt: skip
 _THEANOS_TAGS = {"trace", "values_eq_approx", "imported_by", "removed_by"}
 
 
@@ -221,7 +233,7 @@ def _constant(data: Any, type: TensorType) -> Constant:
 
 
 def _shared(type: TensorType, saved: Any) -> SharedVariable:
-    """Variables that were saved with one container have one of ours in common."""
+    """A shared variable. Variables that shared their storage when saved still share it."""
     value = saved.storage[0]
     variable: SharedVariable
     if isinstance(value, np.random.RandomState):
@@ -246,7 +258,7 @@ def _operand(variable: Any) -> Any:
 
 
 def _translate_in_order(variables: list[SavedVariable]) -> None:
-    """Each after those that it is computed from, without recursion."""
+    """Translate each variable after its inputs. A deep graph would overflow a recursive walk."""
 
     def is_waiting(v: Any) -> bool:
         return isinstance(v, SavedVariable) and not v.is_done
@@ -267,8 +279,9 @@ def _translate_in_order(variables: list[SavedVariable]) -> None:
 class SavedFunction(Record):
     """A compiled function, which is compiled again from the graph that its user wrote.
 
-    Theano's loops hold compiled functions too, which nobody will call. So one that is met inside a
-    graph waits for its first call. So does one that cannot be compiled: the call then says why.
+    Usually that happens during loading. In two cases it waits until the first call. A function
+    inside a graph belongs to one of Theano's loops, and nobody will call it. And if compiling
+    fails, the rest of the pickle should still load, so it is the call that reports the error.
     """
 
     def __init__(self, maker: Any, storage: list[Any], *rest: Any) -> None:
@@ -303,7 +316,7 @@ class SavedFunction(Record):
             inputs,
             outputs,
             updates=updates,
-            no_default_updates=True,  # those that apply are among the updates
+            no_default_updates=True,  # Theano has already added them to `updates`
             name=getattr(maker, "name", None),
             on_unused_input="ignore",
         )
@@ -311,3 +324,47 @@ class SavedFunction(Record):
 
 
 _INPUT_OPTIONS = "name", "value", "update", "strict", "allow_downcast", "implicit"
+
+
+def _from_gpu(array: Array, context_name: str | None = None) -> Array:
+    """A GPU array was pickled as a NumPy array and a call to move it back. We skip the move."""
+    return array
+
+
+# Our own classes and functions that accept what Theano stored, without any translation.
+_OURS: dict[str, Any] = {
+    "CudaNdarray_unpickler": _from_gpu,
+    "GpuArray_unpickler": _from_gpu,
+    "RandomStreams": RandomStreams,
+    "MRG_RandomStreams": MRG_RandomStreams,
+    "OrderedDict": OrderedDict,
+    "OrderedUpdates": Updates,
+}
+
+_RECORDS: dict[str, type[Record]] = {
+    "Apply": SavedNode,
+    "_constructor_Function": SavedFunction,
+    **dict.fromkeys(["TensorType", "CudaNdarrayType", "GpuArrayType"], SavedType),
+}
+
+
+def stand_in(module: str, name: str, loading: Loading) -> Any:
+    """The class or function to use where a pickle names Theano's `module.name`.
+
+    Mostly that is a new subclass of `Record`. Only `name` decides which, because Theano's versions
+    kept the same class in different modules.
+    """
+    if found := _OURS.get(name) or _our_function(module, name):
+        return found
+    is_variable = name.endswith(("Variable", "Constant"))
+    kind = SavedVariable if is_variable else _RECORDS.get(name, Record)
+    return type(name, (kind,), {"saved_as": f"{module}.{name}", "loading": loading})
+
+
+def _our_function(module: str, name: str) -> Any:
+    """A model may hold a plain function, such as its activation `T.nnet.relu`."""
+    try:
+        found = getattr(import_module(f"mini{module}"), name, None) if name.islower() else None
+    except ModuleNotFoundError:
+        return None
+    return None if isinstance(found, type) else found

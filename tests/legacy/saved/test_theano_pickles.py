@@ -248,7 +248,7 @@ def test_plain_pickle_opens_them_once_we_are_theano(stored, tmp_path):
 
 
 @pytest.mark.parametrize("version", FILES)
-def test_a_script_opens_its_own_classes(version, tmp_path):
+def test_a_script_opens_its_own_classes(version, run, tmp_path):
     """The first pickle is read before anything has imported theano."""
     for name in "own_classes", "parameters_0":
         (tmp_path / name).write_bytes(FILES[version][name])
@@ -269,6 +269,5 @@ def test_a_script_opens_its_own_classes(version, tmp_path):
 
         print(*load(open("own_classes", "rb")).predict([1, 2]))
     """)
-    command = [sys.executable, "-m", "minitheano", "run", "main.py"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    done = run("main.py")
     assert done.stdout.split() == ["7", "6.0", "12.0"], done.stderr

@@ -1,4 +1,9 @@
-"""Python 2's `/` and `round`, and the dtypes that the NumPy of its day gave to arithmetic."""
+"""Arithmetic as Python 2 and NumPy 1 did it.
+
+Two things have changed. Python 2's `/` rounded down between integers: `7 / 2` was 3. And NumPy 1
+had other rules for the dtype of a result, which `_beside` lists. So translated code calls `div`,
+`add`, `mul` and the like in place of the operators.
+"""
 
 import functools
 import math
@@ -7,6 +12,8 @@ import sys
 from collections.abc import Callable, Iterable
 from numbers import Real
 from typing import Any
+
+from . import is_instance, taking
 
 _PYTHON_NUMBERS = {int, float}
 
@@ -17,6 +24,7 @@ def div(a: Any, b: Any) -> Any:
         return a // b
     if type(a) is float and type(b) in (int, float):
         return a / b
+    # A class of the program's own may define Python 2's methods for `/`.
     for owner, method, other in ((a, "__div__", b), (b, "__rdiv__", a)):
         if hasattr(type(owner), method) and _kind(owner) is None:
             result = getattr(owner, method)(other)
@@ -32,28 +40,23 @@ def idiv(a: Any, b: Any) -> Any:
         return a.__idiv__(b)
     if not hasattr(type(a), "__itruediv__"):
         return div(a, b)
-    if are_integers(a, b):
-        a //= b
-    else:
-        a /= b
-    return a
-
-
-def is_symbolic(value: Any) -> bool:
-    return isinstance(value, getattr(sys.modules.get("minitheano"), "Variable", ()))
+    return OPERATIONS["ifloordiv" if are_integers(a, b) else "itruediv"](a, b)
 
 
 def _kind(value: Any) -> str | None:
-    """Whose number this is. Others, such as pandas' and sparse matrices, always divided exactly."""
-    numpy = sys.modules.get("numpy")
-    if is_symbolic(value):
+    """Which library's rules for `/` the value follows: "symbolic", "numpy" or "python".
+
+    Gives None for a value that always divided exactly, such as a float or a pandas column.
+    """
+    if is_instance(value, "minitheano", "Variable"):
         return "symbolic"
-    if numpy and isinstance(value, (numpy.ndarray, numpy.generic)):
+    if is_instance(value, "numpy", "ndarray") or is_instance(value, "numpy", "generic"):
         return "numpy"
     return "python" if isinstance(value, (int, list, tuple, range)) else None
 
 
 def are_integers(a: Any, b: Any) -> bool:
+    """Whether Python 2's `a / b` rounded down."""
     kinds = {_kind(a), _kind(b)}
     if None in kinds or kinds == {"python"}:
         return None not in kinds
@@ -149,33 +152,28 @@ class updating:
 
 
 def whole(length: Any) -> Any:
-    """A float without its fraction, in a shape too. Anything else is returned as it is."""
+    """Turn a float into an int, or each float of a shape. Anything else is returned as it is."""
     if isinstance(length, (tuple, list)):
         return tuple(map(whole, length))
     return int(float(length)) if isinstance(length, Real) else length
 
 
 def subscript(index: Any) -> Any:
-    """A list with a slice in it indexed an array as a tuple does."""
+    """NumPy took `x[[slice(2), 0]]` for `x[:2, 0]`. So such a list becomes a tuple."""
     has_slice = isinstance(index, list) and any(isinstance(item, slice) for item in index)
     return tuple(index) if has_slice else index
 
 
-def to_int(value: Any, *base: Any, **options: Any) -> int:
-    """NumPy took an array of one entry for a number."""
-    return int(entry(value), *base, **options)
-
-
-def to_float(value: Any) -> float:
-    return float(entry(value))
-
-
 def entry(value: Any) -> Any:
+    """The number in an array of one entry. NumPy accepted such an array wherever a number goes."""
     return value.item() if _kind(value) == "numpy" and value.size == 1 else value
 
 
+to_int, to_float = taking(entry, int), taking(entry, float)
+
+
 def round(number: Any, ndigits: int = 0) -> float:
-    """A float, with halves rounded away from zero."""
+    """Python 2's `round` gave a float, and rounded halves away from zero: 2.5 became 3.0."""
     from decimal import ROUND_HALF_UP, Context, Decimal
 
     if not math.isfinite(value := to_float(number)):

@@ -1,27 +1,27 @@
-"""NumPy's functions as a Python 2 program knew them. Other code keeps today's."""
+"""NumPy's functions as a Python 2 program knew them.
+
+Only translated code sees these, in the module that its `import numpy` gives. NumPy itself is not
+changed, so libraries keep today's functions.
+
+Each function below is given `today`, which is today's NumPy function, and then the program's
+arguments. The table at the end says which of NumPy's functions each one serves.
+"""
 
 import operator
 import re
-from collections.abc import Callable
-from functools import wraps
+from functools import partial, update_wrapper
 from typing import Any
 
 import numpy as np
 
+from ...surroundings import NUMPY_STAR_NAMES
+from . import Function, taking
 from .arithmetic import are_integers, promoted, whole
 from .strings import as_bytes, comparable
 
-__all__ = [
-    "array", "asarray", "asanyarray", "divide", "frombuffer", "fromstring", "hstack", "save",
-    "savez", "savez_compressed", "stack", "vstack", "zeros", "ones", "empty",
-    "argsort", "argpartition", "partition", "floor", "ceil", "trunc", "linspace", "reshape",
-    "unique", "histogram", "histogram2d", "histogramdd", "loadtxt", "genfromtxt", "issubdtype",
-    "where", "isin", "in1d",
-]  # fmt: skip
-
 
 def _ragged(rows: Any) -> Any:
-    """Rows of unequal lengths made an array of objects. Any other value is returned as it is."""
+    """A list as an array. Rows of unequal lengths give an array of objects, as they once did."""
     if not isinstance(rows, (list, tuple)):
         return rows
     try:
@@ -35,109 +35,63 @@ def _ragged(rows: Any) -> Any:
         return np.fromiter(rows, object, len(rows))
 
 
-def _taking_ragged(make: Any) -> Callable[..., Any]:
-    @wraps(make)
-    def made(*arguments: Any, **options: Any) -> Any:
-        if options.get("copy") is False:  # it meant "only if needed"
-            options["copy"] = None
-        try:
-            return make(*arguments, **options)
-        except ValueError:
-            if not arguments or any(
-                dtype is not None for dtype in (*arguments[1:2], options.get("dtype"))
-            ):
-                raise
-            return make(_ragged(arguments[0]), *arguments[1:], **options)
-
-    return made
+def _array(today: Function, *arguments: Any, **options: Any) -> Any:
+    """Without a dtype, the rows could have unequal lengths."""
+    if options.get("copy") is False:  # it meant "only if needed"
+        options["copy"] = None
+    try:
+        return today(*arguments, **options)
+    except ValueError:
+        if any(dtype is not None for dtype in (*arguments[1:2], options.get("dtype"))):
+            raise
+        return taking(_ragged, today)(*arguments, **options)
 
 
-def _saving_ragged(write: Any) -> Callable[..., Any]:
-    return lambda *values, **named: write(
-        *map(_ragged, values), **{k: _ragged(v) for k, v in named.items()}
-    )
+def _stack(today: Function, arrays: Any, *others: Any, **options: Any) -> Any:
+    """The arrays could come from a generator."""
+    return today(arrays if hasattr(arrays, "__getitem__") else list(arrays), *others, **options)
 
 
-def _taking_generators(join: Any) -> Callable[..., Any]:
-    return lambda arrays, *others, **options: join(
-        arrays if hasattr(arrays, "__getitem__") else list(arrays), *others, **options
-    )
+def _zeros(today: Function, shape: Any, *others: Any, **options: Any) -> Any:
+    return today(whole(shape), *others, **options)
 
 
-def _taking_floats(make: Any) -> Callable[..., Any]:
-    return lambda shape, *others, **options: make(whole(shape), *others, **options)
+def _linspace(
+    today: Function, start: Any, stop: Any, num: Any = 50, *others: Any, **options: Any
+) -> Any:
+    return today(start, stop, whole(num), *others, **options)
 
 
-zeros, ones, empty = map(_taking_floats, (np.zeros, np.ones, np.empty))
-array, asarray, asanyarray = map(_taking_ragged, (np.array, np.asarray, np.asanyarray))
-save, savez, savez_compressed = map(_saving_ragged, (np.save, np.savez, np.savez_compressed))
-stack, hstack, vstack = map(_taking_generators, (np.stack, np.hstack, np.vstack))
+def _reshape(today: Function, a: Any, newshape: Any, order: Any = "C") -> Any:
+    return today(a, whole(newshape), order)
 
 
-def _ordering_as_before(order: Any) -> Callable[..., Any]:
-    """Where equal entries end up decides, for one, which word of a vocabulary gets which index.
+def _argsort(today: Function, a: Any, *others: Any, **options: Any) -> Any:
+    """Put equal entries in the order that NumPy 1 gave them.
 
-    NumPy now sorts with vector instructions, which leave them elsewhere. It has none for long
-    doubles, and so still moves those in the old way.
+    That order matters: it decides which index each word gets when words are sorted by their counts.
+    Today NumPy sorts with the processor's vector instructions, which order ties differently. There
+    are no such instructions for long doubles, so we sort a copy of that dtype.
     """
-
-    def ordered(a: Any, *others: Any, **options: Any) -> Any:
-        a = np.asarray(a) if isinstance(a, (list, tuple)) else a
-        if isinstance(a, np.ndarray) and a.dtype.kind in "iuf":
-            wide = a.astype(np.longdouble)
-            if np.array_equal(wide.astype(a.dtype), a, equal_nan=True):
-                result = order(wide, *others, **options)
-                return result.astype(a.dtype) if order is np.partition else result
-        return order(a, *others, **options)
-
-    return ordered
+    a = _ragged(a)
+    if isinstance(a, np.ndarray) and a.dtype.kind in "iuf":
+        wide = a.astype(np.longdouble)
+        if np.array_equal(wide.astype(a.dtype), a, equal_nan=True):
+            result = today(wide, *others, **options)
+            return result.astype(a.dtype) if today is np.partition else result
+    return today(a, *others, **options)
 
 
-def _giving_floats(rounding: Any) -> Callable[..., Any]:
-    """`np.ceil(7) / 2` was 3.5."""
-
-    def rounded(*arguments: Any, **options: Any) -> Any:
-        result = rounding(*arguments, **options)
-        if isinstance(result, (np.ndarray, np.generic)) and result.dtype.kind in "biu":
-            return result.astype(np.result_type(result, np.float16))
-        return result
-
-    return rounded
+def _floor(today: Function, *arguments: Any, **options: Any) -> Any:
+    """The result was a float even for an integer, so `np.ceil(7) / 2` was 3.5."""
+    result = today(*arguments, **options)
+    if isinstance(result, (np.ndarray, np.generic)) and result.dtype.kind in "biu":
+        return result.astype(np.result_type(result, np.float16))
+    return result
 
 
-argsort, argpartition, partition = map(
-    _ordering_as_before, (np.argsort, np.argpartition, np.partition)
-)
-floor, ceil, trunc = map(_giving_floats, (np.floor, np.ceil, np.trunc))
-
-
-def _taking_normed(count: Any) -> Callable[..., Any]:
-    """`normed` is the old name of `density`, which outranked it."""
-
-    def counted(*arguments: Any, normed: Any = None, **options: Any) -> Any:
-        if normed and options.get("density") is None:
-            options["density"] = True
-        return count(*arguments, **options)
-
-    return counted
-
-
-def _reading_text(read: Any) -> Callable[..., Any]:
-    """A column of dtype "S10" held `str`. Today it would hold bytes, which equal no string."""
-
-    def table(fname: Any, dtype: Any = float, *others: Any, **options: Any) -> Any:
-        if isinstance(dtype, str):
-            dtype = re.sub(r"\|?S(?=\d|$)|^string$", "U", dtype)
-        return read(fname, dtype, *others, **options)
-
-    return table
-
-
-histogram2d, histogramdd = map(_taking_normed, (np.histogram2d, np.histogramdd))
-loadtxt, genfromtxt = map(_reading_text, (np.loadtxt, np.genfromtxt))
-
-
-def histogram(
+def _histogram(
+    today: Function,
     a: Any,
     bins: Any = 10,
     range: Any = None,
@@ -145,36 +99,50 @@ def histogram(
     weights: Any = None,
     density: Any = None,
 ) -> Any:
-    """`normed` divided all counts by the area under them, unlike `density` if bins are unequal."""
-    counts, edges = np.histogram(a, bins, range, density, weights)
+    """`normed` divided each count by the total area. With unequal bins, `density` differs."""
+    counts, edges = today(a, bins, range, density, weights)
     is_normed = normed and density is None
     return counts / (counts * np.diff(edges)).sum() if is_normed else counts, edges
 
 
-def linspace(start: Any, stop: Any, num: Any = 50, *others: Any, **options: Any) -> Any:
-    return np.linspace(start, stop, whole(num), *others, **options)
+def _histogramdd(today: Function, *arguments: Any, normed: Any = None, **options: Any) -> Any:
+    """Here `normed` is just the old name of `density`. If a call gives both, `density` decides."""
+    if normed and options.get("density") is None:
+        options["density"] = True
+    return today(*arguments, **options)
 
 
-def reshape(a: Any, newshape: Any, order: Any = "C") -> Any:
-    return np.reshape(a, whole(newshape), order)
+def _loadtxt(today: Function, fname: Any, dtype: Any = float, *others: Any, **options: Any) -> Any:
+    """A column of dtype "S10" held `str`. Today it would hold bytes."""
+    if isinstance(dtype, str):
+        dtype = re.sub(r"\|?S(?=\d|$)|^string$", "U", dtype)
+    return today(fname, dtype, *others, **options)
 
 
-def unique(ar: Any, *others: Any, **options: Any) -> Any:
-    """Without an axis, every result was flat."""
-    if (
-        isinstance(ar, np.ndarray | list | tuple)
-        and len(others) < 4
-        and options.get("axis") is None
-    ):
-        ar = np.ravel(_ragged(ar))
-    return np.unique(ar, *others, **options)
+def _unique(today: Function, ar: Any, *others: Any, **options: Any) -> Any:
+    """Without an axis, the array was flattened first, so the inverse indices were flat too."""
+    ar = _ragged(ar)
+    if isinstance(ar, np.ndarray) and len(others) < 4 and options.get("axis") is None:
+        ar = np.ravel(ar)
+    return today(ar, *others, **options)
 
 
-def issubdtype(dtype: Any, family: Any) -> bool:
-    """`float`, `int` and a name such as "float32" stood for their whole family."""
+def _issubdtype(today: Function, dtype: Any, family: Any) -> bool:
+    """As the second argument, `float` or "float32" meant any float, and `int` any signed int."""
     if not isinstance(family, np.dtype) and getattr(family, "__module__", "") != "numpy":
         family = np.dtype(family).type.mro()[1]
-    return np.issubdtype(dtype, family)
+    return today(dtype, family)
+
+
+def _where(today: Function, condition: Any, *choices: Any) -> Any:
+    return today(condition, *(choices and promoted(*choices)))
+
+
+def _divide(today: Function, a: Any, b: Any, *others: Any, **options: Any) -> Any:
+    """Like `/`, it rounded down between integers."""
+    a, b = promoted(_ragged(a), _ragged(b))
+    is_floor = are_integers(a, b) and np.dtype(options.get("dtype", int)).kind in "biu"
+    return (np.floor_divide if is_floor else today)(a, b, *others, **options)
 
 
 class _Ufunc:
@@ -194,30 +162,40 @@ class _Ufunc:
         return operator.getitem, ([self._ufunc], 0)
 
 
-UFUNCS = {name: _Ufunc(f) for name, f in vars(np).items() if isinstance(f, np.ufunc) and f.nin == 2}
-
-
-def where(condition: Any, *choices: Any) -> Any:
-    return np.where(condition, *(choices and promoted(*choices)))
-
-
-def isin(element: Any, test_elements: Any, *others: Any, **options: Any) -> Any:
-    return np.isin(comparable(element), comparable(test_elements), *others, **options)
-
-
-def in1d(*arguments: Any, **options: Any) -> Any:
-    return isin(*arguments, **options).ravel()
-
-
-def divide(a: Any, b: Any, *others: Any, **options: Any) -> Any:
-    a, b = (np.asarray(x) if isinstance(x, (list, tuple)) else x for x in (a, b))
-    is_floor = are_integers(a, b) and np.dtype(options.get("dtype", int)).kind in "biu"
-    return UFUNCS["floor_divide" if is_floor else "divide"](a, b, *others, **options)
-
-
-def frombuffer(buffer: Any, *others: Any, **options: Any) -> Any:
-    return np.frombuffer(as_bytes(buffer), *others, **options)
-
-
-def fromstring(string: Any, *others: Any, **options: Any) -> Any:
-    return np.fromstring(as_bytes(string), *others, **options)
+_SERVES: dict[Function, list[str]] = {
+    _array: ["array", "asarray", "asanyarray"],
+    _stack: ["stack", "hstack", "vstack"],
+    _zeros: ["zeros", "ones", "empty"],
+    _linspace: ["linspace"],
+    _reshape: ["reshape"],
+    _argsort: ["argsort", "argpartition", "partition"],
+    _floor: ["floor", "ceil", "trunc"],
+    _histogram: ["histogram"],
+    _histogramdd: ["histogram2d", "histogramdd"],
+    _loadtxt: ["loadtxt", "genfromtxt"],
+    _unique: ["unique"],
+    _issubdtype: ["issubdtype"],
+    _where: ["where"],
+    _divide: ["divide"],
+}
+# These need only a conversion of each argument.
+_ARGUMENTS: dict[Function, list[str]] = {
+    _ragged: ["save", "savez", "savez_compressed"],
+    as_bytes: ["frombuffer", "fromstring"],
+    comparable: ["isin", "in1d"],
+}
+FUNCTIONS: dict[str, Any] = {
+    # `from numpy import *` must bring the names that NumPy has dropped, too.
+    **{name: getattr(np, name) for name in NUMPY_STAR_NAMES},
+    **{name: _Ufunc(f) for name, f in vars(np).items() if isinstance(f, np.ufunc) and f.nin == 2},
+    **{
+        name: taking(convert, getattr(np, name))
+        for convert, names in _ARGUMENTS.items()
+        for name in names
+    },
+    **{
+        name: update_wrapper(partial(old, getattr(np, name)), getattr(np, name))
+        for old, names in _SERVES.items()
+        for name in names
+    },
+}

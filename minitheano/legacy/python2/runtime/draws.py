@@ -1,4 +1,8 @@
-"""Python 2's `random`. Its floats were today's, but it made integers from them in another way."""
+"""Python 2's `random`, so that a seed gives the draws that it gave then.
+
+`random.random()` has not changed. But Python 2 made a random integer below n as
+`int(random() * n)`, and Python 3 does not, so `shuffle`, `choice` and the rest now differ.
+"""
 
 import math
 import random
@@ -35,8 +39,9 @@ class Random(random.Random):
             x[i], x[j] = x[j], x[i]
 
     def sample(self, population: Any, k: int) -> list[Any]:  # type: ignore[override]
+        # Both Pythons have one algorithm for a small population, and another for a large one.
         is_large = len(population) > 21 + (4 ** math.ceil(math.log(k * 3, 4)) if k > 5 else 0)
-        if isinstance(population, Mapping) and is_large:  # it was drawn from as a small one is
+        if isinstance(population, Mapping) and is_large:  # a dict always took the first
             pool, chosen = list(population), []
             for _ in range(k):
                 j = self._randbelow(len(pool))
@@ -45,7 +50,7 @@ class Random(random.Random):
                 pool.pop()
             return chosen
         if isinstance(population, Set) and is_large and k:
-            self.random()  # one draw was spent on finding that a set has no index
+            self.random()  # Python 2 wasted one draw here, on trying to index the set
         return super().sample(
             population if isinstance(population, Sequence) else list(population), k
         )
@@ -56,7 +61,7 @@ def _integer_seed(value: Any) -> int | None:
 
 
 class _Shared(Random):
-    """It draws from the generator that `random.random` and all other modules use."""
+    """Serves `random.shuffle` and the like. It draws from the generator behind `random.random`."""
 
     def __init__(self) -> None:
         vars(self).update(random=random.random, getrandbits=random.getrandbits)

@@ -1,64 +1,51 @@
-"""`exec`, `eval` and their kin, whose text is Python 2 as well."""
+"""`exec`, `eval` and `execfile`, which run Python 2 source while the program is running.
+
+That source must be translated too. The translator passes these functions the global variables
+(`outer`), the local ones (`inner`), and what the calling file imports from `__future__`.
+"""
 
 import builtins
 import os
 import sys
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ..changed import BUILTINS, CALLED
 from .functions import raw_input
 from .strings import as_bytes
 
 Space = dict[str, Any]
-_made_by_exec: set[tuple[int, str]] = set()
+_made_by_exec: set[tuple[int, str]] = set()  # the id of a module's variables, and a name there
 
 
-def _code(
-    source: Any, filename: str, mode: str, future: Sequence[str], *spaces: Space | None
+def _run(
+    mode: str,
+    source: Any,
+    outer: Space,
+    inner: Space | None = None,
+    future: Sequence[str] = (),
+    filename: str = "<string>",
 ) -> Any:
-    from ..expressions import BUILTINS, CONSTRUCTORS
+    """Run a string, an open file or a code object. `mode` is "eval" or "exec"."""
+    from ..translate import compile_text  # only now, because the parser is slow to load
 
     if hasattr(source, "read"):
         source = source.read()
-    if not isinstance(source, (str, bytes)):
-        return source
-    taken = [
-        name for name in BUILTINS + CONSTRUCTORS for space in spaces if space and name in space
-    ]
-    source = as_bytes(source).strip() if mode == "eval" else as_bytes(source)
-    return _compiled(source, filename, mode, tuple(future), tuple(taken))
+    if isinstance(source, (str, bytes)):
+        taken = (n for n in BUILTINS + CALLED for space in (outer, inner) if space and n in space)
+        source = compile_text(as_bytes(source), filename, mode, tuple(future), tuple(taken))
+    return builtins.eval(source, outer, inner)
 
 
-@lru_cache(maxsize=256)
-def _compiled(
-    source: bytes, filename: str, mode: str, future: Sequence[str], taken: Sequence[str]
-) -> Any:
-    from ..translate import compile_text, decode
-
-    if b"import _py2" in source.splitlines():  # a file that `convert` wrote
-        return compile(source, filename, mode, dont_inherit=True)
-    return compile_text(decode(source)[0], filename, mode, future, taken)
+eval: Any = partial(_run, "eval")
+execute: Any = partial(_run, "exec")
 
 
-def eval(source: Any, outer: Space, inner: Space | None = None, future: Sequence[str] = ()) -> Any:
-    return builtins.eval(_code(source, "<string>", "eval", future, outer, inner), outer, inner)
-
-
-def execute(
-    source: Any, outer: Space, inner: Space | None = None, future: Sequence[str] = ()
-) -> None:
-    exec(_code(source, "<string>", "exec", future, outer, inner), outer, inner)
-
-
-def execfile(
-    path: Any, outer: Space, inner: Space | None = None, future: Sequence[str] = ()
-) -> None:
-    exec(
-        _code(Path(path).read_bytes(), os.fspath(path), "exec", future, outer, inner), outer, inner
-    )
+def execfile(path: Any, *spaces: Any, **options: Any) -> None:
+    execute(Path(path).read_bytes(), *spaces, filename=os.fspath(path), **options)
 
 
 def load_source(name: str, pathname: Any, file: Any = None) -> ModuleType:
@@ -72,7 +59,11 @@ def load_source(name: str, pathname: Any, file: Any = None) -> ModuleType:
 def execute_in_function(
     source: Any, outer: Space, inner: Space, variables: list[str], future: Sequence[str] = ()
 ) -> Space:
-    """Returns the function's variables. Python 3 looks for any other name in the module."""
+    """An `exec` inside a function, whose own `variables` are listed. Returns the local variables.
+
+    Python 2 let such code create a new local variable. Python 3 fixes a function's variables when
+    it compiles the function, and looks for any other name in the module. So we put it there.
+    """
     after = dict(inner)
     execute(source, outer, after, future)
     for name in after.keys() - inner.keys() - set(variables):

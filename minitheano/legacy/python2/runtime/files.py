@@ -1,26 +1,24 @@
-"""Python 2's files, in which text and bytes were one thing.
+"""Python 2's files, which made no difference between text and bytes.
 
-Each is a binary file, which is what pickle, NumPy and PIL need. It also takes text, and a loop
-over it gives text. Translated code calls `read` through `attributes.old`, which gives text too.
+Every file here is opened as a binary file, because pickle, NumPy and Pillow need that. But its
+`write` also accepts strings, and a loop over it gives strings. Translated code calls `read` through
+`attributes.old`, which turns the result into a string too.
 """
 
 import io
 import os
-from collections.abc import Iterable
 from typing import Any
 
 from .strings import as_bytes, as_text
 
 
 class TextToo:
-    """Goes before a class of binary files among the bases."""
+    """Lets a class of binary files handle strings. List it before that class among the bases."""
 
     def write(self, data: Any) -> int:
         return super().write(as_bytes(data))  # type: ignore[misc]
 
-    def writelines(self, lines: Iterable[Any]) -> None:
-        for line in lines:
-            self.write(line)
+    writelines: Any = io.IOBase.writelines  # it calls our `write` for each line
 
     def __next__(self) -> str:
         if line := self.readline():  # type: ignore[attr-defined]
@@ -38,12 +36,12 @@ class Member(TextToo, io.BufferedReader):  # type: ignore[misc]
 
 
 class File:
-    """`open` and `file`. What it returns is an instance of one of the classes below."""
+    """Python 2's `open` and `file`. The mode chooses one of the three subclasses below."""
 
     def __new__(cls, name: Any, mode: str = "r", buffering: int = -1, **options: Any) -> Any:
         if options:  # such as `encoding`, in a branch that is meant for Python 3
             return open(name, mode, buffering, **options)  # noqa: SIM115
-        if "U" in mode:
+        if "U" in mode:  # "universal newlines"
             with open(name, "rb") as file:
                 return StringIO(file.read().replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
         kind = _Updater if "+" in mode else _Reader if mode.startswith("r") else _Writer

@@ -1,19 +1,16 @@
-"""The other builtins that have changed."""
+"""Python 2's builtins that have no file of their own here, such as the `range` that was a list."""
 
 import builtins
-import importlib
 import itertools
 import sys
 import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from .hashing import Dict, FrozenSet, Set
-from .modules import OldModule
+from . import is_instance
+from .hashing import PLAIN
 from .printing import print, set_softspace
 from .strings import as_bytes, as_text
-
-_PLAIN: dict[Any, Any] = {Dict: dict, Set: set, FrozenSet: frozenset}
 
 
 def range(*bounds: int) -> list[int]:
@@ -33,14 +30,11 @@ def map(function: Callable[..., Any] | None, *iterables: Iterable[Any]) -> list[
 
 
 def filter(function: Callable[[Any], Any] | None, items: Iterable[Any]) -> Any:
-    kept = list(builtins.filter(function, items))
-    return (
-        "".join(kept)
-        if isinstance(items, str)
-        else tuple(kept)
-        if isinstance(items, tuple)
-        else kept
-    )
+    """A string gives a string, a tuple gives a tuple, and anything else gives a list."""
+    kept = builtins.filter(function, items)
+    if isinstance(items, str):
+        return "".join(kept)
+    return tuple(kept) if isinstance(items, tuple) else list(kept)
 
 
 def apply(function: Callable[..., Any], arguments: Any = (), options: Any = None) -> Any:
@@ -49,11 +43,6 @@ def apply(function: Callable[..., Any], arguments: Any = (), options: Any = None
 
 def chr(code: int) -> str:
     return as_text(bytes([code]))
-
-
-def ord(character: str) -> int:
-    code = builtins.ord(character)
-    return code & 255 if 0xDC80 <= code <= 0xDCFF else code
 
 
 def bytearray(source: Any = b"", *encoding: str) -> builtins.bytearray:
@@ -67,16 +56,18 @@ def buffer(source: Any, offset: int = 0, size: int | None = None) -> memoryview:
 
 
 def type(*arguments: Any) -> Any:
+    """`type({}) == dict` must hold, although our dicts and sets are of subclasses."""
     found: Any = builtins.type(*arguments)
-    return _PLAIN.get(found, found)
+    return PLAIN.get(found, found)
 
 
 def isinstance(value: Any, classes: Any) -> bool:
-    """NumPy's int64 was an int, and bytes were a str."""
-    if builtins.type(value) is getattr(sys.modules.get("numpy"), "int64", None):
-        return builtins.isinstance(value, classes) or issubclass(int, classes)
-    is_bytes = builtins.isinstance(value, bytes)
-    return builtins.isinstance(value, classes) or (is_bytes and issubclass(str, classes))
+    """An `np.int64` counted as an `int`, and bytes counted as a `str`."""
+    if builtins.isinstance(value, classes):
+        return True
+    if builtins.isinstance(value, bytes):
+        return issubclass(str, classes)
+    return is_instance(value, "numpy", "int64") and issubclass(int, classes)
 
 
 def hasattr(value: Any, name: str) -> bool:
@@ -85,7 +76,7 @@ def hasattr(value: Any, name: str) -> bool:
 
 
 def raw_input(prompt: Any = "") -> str:
-    print("", newline=False)  # the space that a `print x,` owes
+    print("", newline=False)  # writes the space that is due after `print x,`
     set_softspace(sys.stdout, False)
     return as_text(as_bytes(input(prompt)))
 
@@ -94,7 +85,3 @@ def raise_on_silent_changes() -> None:
     """Make errors of two warnings that mean a result other than Python 2's."""
     warnings.simplefilter("error", BytesWarning)
     warnings.filterwarnings("error", "overflow encountered in scalar (add|subtract|multiply)")
-
-
-def reload(module: Any) -> Any:
-    return module if isinstance(module, OldModule) else importlib.reload(module)

@@ -1,24 +1,35 @@
 """Dicts and sets that list their keys in Python 2's order.
 
-That order decides which word gets which index, and which saved array belongs to which parameter.
-It was the order of the slots in a hash table, so we fill one with the keys as they arrived.
+Old programs depend on that order without meaning to. It decides which word gets which index, and
+which saved array belongs to which parameter.
+
+Python 3 lists a dict's keys in the order in which they were added. Python 2 listed them in the
+order of their slots in its hash table. To find that order, `table_order` adds the keys to a hash
+table that works as Python 2's did.
 """
 
 import collections
 import math
 import operator
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, MutableMapping, MutableSet, Sized
+from functools import partialmethod
 from numbers import Number
 from reprlib import recursive_repr
 from typing import Any
 
+from .strings import old_ord
+
 MASK = 2**64 - 1
+_SET_OPERATIONS = [
+    "copy", "union", "difference", "intersection", "symmetric_difference",
+    "__or__", "__sub__", "__and__", "__xor__",
+]  # fmt: skip
 
 
 def old_hash(value: Any) -> int:
-    """The hash on 64-bit Python 2.7."""
+    """What `hash(value)` gave on 64-bit Python 2.7."""
     if isinstance(value, str):
-        codes = [code & 255 if 0xDC80 <= code <= 0xDCFF else code for code in map(ord, value)]
+        codes = list(map(old_ord, value))
         bits = codes[0] << 7 if codes else 0
         for code in codes:
             bits = (bits * 1000003 ^ code) & MASK
@@ -48,8 +59,8 @@ def _has_fixed_hash(key: Any) -> bool:
 
 
 def table_order(keys: list[Any], room: int = 0) -> list[Any]:
-    """The keys by their slots, in a table that started with `room` for that many."""
-    if not all(map(_has_fixed_hash, keys)):  # the order depended on addresses, so any will do
+    """The keys in the order of their slots. The table starts with space for `room` keys."""
+    if not all(map(_has_fixed_hash, keys)):  # hashes were addresses, so the order was chance
         return keys
     table = _table([], room)
     for count, key in enumerate(keys, 1):
@@ -60,6 +71,7 @@ def table_order(keys: list[Any], room: int = 0) -> list[Any]:
 
 
 def _table(entries: list[Any], room: int) -> list[Any]:
+    """A new table with more than `room` slots. A slot holds None, or a pair of hash and key."""
     table = [None] * max(8, 1 << room.bit_length())
     for entry in filter(None, entries):
         _insert(table, entry)
@@ -67,6 +79,7 @@ def _table(entries: list[Any], room: int) -> list[Any]:
 
 
 def _insert(table: list[Any], entry: tuple[int, Any]) -> None:
+    """Put the entry into the first free slot of the sequence that its hash leads to."""
     slot = perturbation = entry[0]
     while table[slot % len(table)]:
         slot, perturbation = 5 * slot + perturbation + 1, perturbation >> 5
@@ -74,32 +87,26 @@ def _insert(table: list[Any], entry: tuple[int, Any]) -> None:
 
 
 class _OldOrder:
-    """Goes before a class of dicts among the bases. Pickles name that class, and none of ours."""
+    """Gives a class of dicts Python 2's order. List it before that class among the bases.
+
+    Each subclass is pickled as the standard class, so the pickle opens without minitheano.
+    """
 
     _room = 0
-    _known: tuple[list[Any], list[Any]] = ([], [])  # the keys as they arrived, and in order
+    _known: tuple[list[Any], list[Any]] = ([], [])  # a cache: the keys as added, and as listed
 
     def __iter__(self: Any) -> Iterator[Any]:
         arrivals = list(dict.__iter__(self))
-        if len(arrivals) != len(self._known[0]) or not all(
-            map(operator.is_, arrivals, self._known[0])
-        ):
+        known = self._known[0]
+        if len(arrivals) != len(known) or not all(map(operator.is_, arrivals, known)):
             object.__setattr__(self, "_known", (arrivals, table_order(arrivals, self._room)))
         return iter(self._known[1])
 
-    def keys(self: Any) -> Any:
-        return collections.abc.KeysView(self)
-
-    def values(self: Any) -> Any:
-        return collections.abc.ValuesView(self)
-
-    def items(self: Any) -> Any:
-        return collections.abc.ItemsView(self)
-
-    def popitem(self: Any) -> Any:
-        for key in self:
-            return key, self.pop(key)
-        raise KeyError("popitem(): dictionary is empty")
+    # The methods of `dict` would not call our `__iter__`. Those of the abstract class do.
+    keys: Any = MutableMapping.keys
+    values: Any = MutableMapping.values
+    items: Any = MutableMapping.items
+    popitem: Any = MutableMapping.popitem
 
 
 class Dict(_OldOrder, dict[Any, Any]):
@@ -117,13 +124,15 @@ class Dict(_OldOrder, dict[Any, Any]):
 
 
 def dict_literal(entries: dict[Any, Any]) -> Dict:
-    """A literal started with room for its entries."""
+    """`{...}`, whose table started out large enough for its entries. That affects the order."""
     made = Dict(entries)
     made._room = len(entries)
     return made
 
 
 class Set(set[Any]):
+    """A set forgets the order in which its members were added, so `_arrivals` records it."""
+
     def __init__(self, members: Iterable[Any] = ()) -> None:
         self._arrivals: dict[Any, None] = Dict()
         self.update(members)
@@ -138,16 +147,12 @@ class Set(set[Any]):
             self._arrivals.update(members)
 
     def __iter__(self) -> Iterator[Any]:
-        if not set.__eq__(self, set(dict.keys(self._arrivals))):  # another method has changed it
+        if not set.__eq__(self, set(dict.keys(self._arrivals))):  # as after `remove` or `|=`
             kept = [key for key in dict.keys(self._arrivals) if key in self]
             self._arrivals = Dict.fromkeys(kept + sorted(set.difference(self, kept), key=old_hash))
         return iter(self._arrivals)
 
-    def pop(self) -> Any:
-        for member in self:
-            self.remove(member)
-            return member
-        raise KeyError("pop from an empty set")
+    pop = MutableSet.pop  # it takes the member that `__iter__` gives first
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         return set, (list(self),)
@@ -155,20 +160,15 @@ class Set(set[Any]):
     def __repr__(self) -> str:
         return f"set({list(self)})"
 
-    @staticmethod
-    def _keeping_order(method: Any) -> Any:
-        def combine(self: "Set", *others: Any) -> Any:
-            others = tuple(o if isinstance(o, Sized) else list(o) for o in others)
-            if (members := method(self, *others)) is NotImplemented:
-                return members
-            return Set(m for source in (self, *others) for m in source if m in members)
+    def _combined(self, name: str, *others: Any) -> Any:
+        """Call a method of `set` that makes a new set, such as `union`, and give a `Set`."""
+        others = tuple(o if isinstance(o, Sized) else list(o) for o in others)
+        if (members := getattr(set, name)(self, *others)) is NotImplemented:
+            return members
+        return Set(m for source in (self, *others) for m in source if m in members)
 
-        return combine
-
-    copy, union, __or__ = map(_keeping_order, (set.copy, set.union, set.__or__))
-    difference, __sub__ = map(_keeping_order, (set.difference, set.__sub__))
-    intersection, __and__ = map(_keeping_order, (set.intersection, set.__and__))
-    symmetric_difference, __xor__ = map(_keeping_order, (set.symmetric_difference, set.__xor__))
+    for _name in _SET_OPERATIONS:
+        locals()[_name] = partialmethod(_combined, _name)
 
 
 class FrozenSet(frozenset[Any]):
@@ -187,12 +187,15 @@ class FrozenSet(frozenset[Any]):
         return frozenset, (list(self),)
 
 
+# The standard class that each of ours stands for.
+PLAIN: dict[Any, Any] = {Dict: dict, Set: set, FrozenSet: frozenset}
+
+
 class DefaultDict(_OldOrder, collections.defaultdict[Any, Any]):
     def __reduce_ex__(self, protocol: Any) -> Any:
         if type(self) is not DefaultDict:
             return super().__reduce_ex__(protocol)
-        plain: dict[Any, Any] = {Dict: dict, Set: set}
-        factory = plain.get(self.default_factory, self.default_factory)
+        factory = PLAIN.get(self.default_factory, self.default_factory)
         return collections.defaultdict, (factory,), None, None, iter(self.items())
 
 

@@ -1,39 +1,45 @@
-"""What has changed in each module. A function here gets the module, and returns its old names."""
+"""What has changed in each module of the standard library, NumPy and SciPy.
 
-import functools
+The table `CHANGES`, at the end, has the names that Python 2 code should see in place of today's.
+Where those are made from today's module, the table has a function instead. That function is given
+the module, and runs only if the program imports it.
+"""
+
 import sys
 from collections.abc import Callable
+from functools import partial, partialmethod, update_wrapper
 from types import SimpleNamespace
 from typing import Any
 
-from ... import surroundings
-from . import arithmetic, dynamic, files, functions, hashing, patterns, strings
-from .modules import module
+from ..changed import BUILTINS
+from . import (
+    arithmetic,
+    dynamic,
+    files,
+    functions,
+    giving,
+    hashing,
+    patterns,
+    strings,
+    with_second_try,
+)
 from .strings import as_bytes, as_text, bytewise
 
 Names = dict[str, Any]
 
 
 def _math(math: Any) -> Names:
+    """`floor` and `ceil` gave floats, and every function accepted an array of one entry."""
+
     def as_float(function: Callable[[float], int]) -> Callable[[Any], float]:
         return lambda x: math.copysign(function(x), x) if math.isfinite(x) else float(x)
 
     public = {name: f for name, f in vars(math).items() if callable(f) and name[0] != "_"}
     public |= {"floor": as_float(math.floor), "ceil": as_float(math.ceil)}
     return {
-        name: functools.update_wrapper(functools.partial(_on_entries, f), getattr(math, name))
+        name: update_wrapper(partial(with_second_try, arithmetic.entry, f), getattr(math, name))
         for name, f in public.items()
     }
-
-
-def _on_entries(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-    """NumPy took an array of one entry for a number."""
-    try:
-        return function(*arguments, **options)
-    except TypeError:
-        if all(arithmetic.entry(x) is x for x in arguments):
-            raise
-        return function(*map(arithmetic.entry, arguments), **options)
 
 
 def _random(random: Any) -> Names:
@@ -49,12 +55,12 @@ def _pickle(pickle: Any) -> Names:
     return {
         "load": pickles.load,
         "loads": pickles.loads,
-        "dumps": _giving_text(pickle.dumps),
+        "dumps": giving(as_text, pickle.dumps),
     }
 
 
 def _json(json: Any) -> Names:
-    """A `str` stood for the text that it encodes, and an object was read into a dict."""
+    """`dumps` decoded the bytes in a `str` first, and `loads` made dicts of the old order."""
 
     def decoded(value: Any, encoding: str) -> Any:
         if isinstance(value, dict):
@@ -79,22 +85,19 @@ def _json(json: Any) -> Names:
     }
 
 
-def _giving_text(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *arguments, **options: as_text(function(*arguments, **options))
-
-
 def _on_bytes(*names: str) -> Callable[[Any], Names]:
+    """The changes of a module whose functions of these names work on bytes today."""
     return lambda source: {name: bytewise(getattr(source, name)) for name in names}
 
 
 def _struct(struct: Any) -> Names:
-    names = ("pack", "unpack", "unpack_from")
+    changes = _on_bytes("pack", "unpack", "unpack_from")(struct)
 
     def compiled(layout: str) -> Any:
-        bound = {name: functools.partial(bytewise(getattr(struct, name)), layout) for name in names}
+        bound = {name: partial(function, layout) for name, function in changes.items()}
         return SimpleNamespace(format=layout, size=struct.calcsize(layout), **bound)
 
-    return {**_on_bytes(*names)(struct), "Struct": compiled}
+    return changes | {"Struct": compiled}
 
 
 def _hashlib(hashlib: Any) -> Names:
@@ -106,7 +109,7 @@ def _hashlib(hashlib: Any) -> Names:
         def __getattr__(self, name: str) -> Any:
             return getattr(self.state, name)
 
-    return {name: functools.partial(Hash, name) for name in ("md5", "sha1", "sha256", "sha512")}
+    return {name: partial(Hash, name) for name in ("md5", "sha1", "sha256", "sha512")}
 
 
 def _gzip(gzip: Any) -> Names:
@@ -129,20 +132,17 @@ def _bz2(bz2: Any) -> Names:
 
 
 def _subprocess(subprocess: Any) -> Names:
-    as_str = {"encoding": "ascii", "errors": "surrogateescape"}
-    return {
-        "Popen": type(
-            "Popen",
-            (subprocess.Popen,),
-            {"__init__": functools.partialmethod(subprocess.Popen.__init__, **as_str)},
-        ),
-        "check_output": _giving_text(subprocess.check_output),
-    }
+    class Popen(subprocess.Popen):  # type: ignore[misc]
+        __init__ = partialmethod(
+            subprocess.Popen.__init__, encoding="ascii", errors="surrogateescape"
+        )
+
+    return {"Popen": Popen, "check_output": giving(as_text, subprocess.check_output)}
 
 
 def _string(string: Any) -> Names:
-    methods = "lower upper split rsplit strip lstrip rstrip replace find rfind count index"
-    methods += " zfill ljust rjust center capitalize"
+    methods = """lower upper split rsplit strip lstrip rstrip replace find rfind count index zfill
+        ljust rjust center capitalize"""
     return {
         **{name: getattr(str, name) for name in methods.split()},
         **{
@@ -167,40 +167,31 @@ def _types(types: Any) -> Names:
 
 def _warnings(warnings: Any) -> Names:
     """Many programs silence all warnings. Those that mean a wrong result must still stop them."""
-
-    def change_filters(name: str, *arguments: Any, **options: Any) -> None:
-        getattr(warnings, name)(*arguments, **options)
-        functions.raise_on_silent_changes()
-
     names = ("filterwarnings", "simplefilter", "resetwarnings")
-    return {name: functools.partial(change_filters, name) for name in names}
+    return {
+        name: giving(lambda _: functions.raise_on_silent_changes(), getattr(warnings, name))
+        for name in names
+    }
 
 
-def _numpy(source: Any) -> Names:
-    from . import arrays
+def _numpy(_: Any) -> Names:
+    from .arrays import FUNCTIONS  # only now, because it imports NumPy
 
-    dropped = {name: getattr(sys.modules["numpy"], name) for name in surroundings.NUMPY_STAR_NAMES}
-    return dropped | arrays.UFUNCS | {name: getattr(arrays, name) for name in arrays.__all__}
-
-
-def _builtins(_: Any) -> Names:
-    from ..expressions import BUILTINS
-    from . import names
-
-    return {name: getattr(names, name) for name in BUILTINS}
+    return FUNCTIONS
 
 
-CHANGES: dict[str, Callable[[Any], Names]] = {
-    "__builtin__": _builtins,
+CHANGES: dict[str, Names | Callable[[Any], Names]] = {
+    # The program has imported the runtime by now, under the name `_py2`.
+    "__builtin__": lambda _: {name: getattr(sys.modules["_py2"], name) for name in BUILTINS},
     "base64": _on_bytes("b64encode", "b64decode", "urlsafe_b64encode", "urlsafe_b64decode"),
     "binascii": _on_bytes("hexlify", "unhexlify", "crc32", "a2b_hex", "b2a_hex"),
     "bz2": _bz2,
-    "collections": lambda _: {"defaultdict": hashing.DefaultDict, "Counter": hashing.Counter},
-    "cStringIO": lambda _: {"StringIO": files.StringIO},
+    "collections": {"defaultdict": hashing.DefaultDict, "Counter": hashing.Counter},
+    "cStringIO": {"StringIO": files.StringIO},
     "gzip": _gzip,
     "hashlib": _hashlib,
-    "imp": lambda _: {"load_source": dynamic.load_source},
-    "io": lambda _: {"BytesIO": files.StringIO},
+    "imp": {"load_source": dynamic.load_source},
+    "io": {"BytesIO": files.StringIO},
     "itertools": lambda m: {
         "izip": zip,
         "imap": map,
@@ -213,7 +204,7 @@ CHANGES: dict[str, Callable[[Any], Names]] = {
     "matplotlib.pylab": _numpy,
     "md5": lambda m: dict.fromkeys(["new", "md5"], _hashlib(m)["md5"]),
     "numpy": _numpy,
-    "operator": lambda _: {
+    "operator": {
         "div": arithmetic.div,
         "__div__": arithmetic.div,
         "idiv": arithmetic.idiv,
@@ -221,24 +212,20 @@ CHANGES: dict[str, Callable[[Any], Names]] = {
     "pickle": _pickle,
     "pylab": _numpy,
     "random": _random,
-    "re": lambda _: {
-        "compile": patterns.compile,
-        **{name: patterns.function(name) for name in patterns.FUNCTIONS},
-    },
+    "re": patterns.FUNCTIONS,
     "scipy": _numpy,
-    "scipy.stats": lambda m: {"mode": functools.partial(m.mode, keepdims=True)},
-    "sets": lambda _: {"Set": hashing.Set, "ImmutableSet": frozenset},
-    "six.moves": lambda _: {
-        "cPickle": module("cPickle"),
+    "scipy.stats": lambda m: {"mode": partial(m.mode, keepdims=True)},
+    "sets": {"Set": hashing.Set, "ImmutableSet": frozenset},
+    "six.moves": {
         "StringIO": files.StringIO,
         "cStringIO": files.StringIO,
     },
     "string": _string,
-    "StringIO": lambda _: {"StringIO": files.StringIO},
+    "StringIO": {"StringIO": files.StringIO},
     "struct": _struct,
     "subprocess": _subprocess,
-    "sys": lambda m: {
-        "maxint": m.maxsize,
+    "sys": {
+        "maxint": sys.maxsize,
         "setdefaultencoding": lambda name: None,
         "exc_clear": lambda: None,
     },

@@ -1,53 +1,25 @@
-"""Imports as Python 2 made them: a package's own modules first, and the old standard library."""
+"""Imports as Python 2 made them.
+
+`import cPickle` is translated as `cPickle = _py2.module("cPickle")`. For a module that has been
+renamed or has changed, the result is an `OldModule`, which shows today's module with some names
+replaced. The real module is not changed, so Python 3 code in the same process is not affected.
+"""
 
 import importlib
-import sys
 from contextlib import suppress
 from functools import cache
+from operator import attrgetter
 from types import ModuleType
 from typing import Any
 
-# Each old module, and the modules that hold its names today.
-RENAMED = {
-    "__builtin__": "builtins",
-    "BaseHTTPServer": "http.server",
-    "commands": "subprocess",
-    "ConfigParser": "configparser",
-    "copy_reg": "copyreg",
-    "cPickle": "pickle",
-    "cStringIO": "io",
-    "exceptions": "builtins",
-    "HTMLParser": "html.parser",
-    "htmlentitydefs": "html.entities",
-    "httplib": "http.client",
-    "imp": "imp" if sys.version_info < (3, 12) else "importlib",
-    "md5": "hashlib",
-    "Queue": "queue",
-    "scipy": "scipy numpy",
-    "sets": "builtins",
-    "six.moves.cPickle": "pickle",
-    "SocketServer": "socketserver",
-    "StringIO": "io",
-    "thread": "_thread",
-    "Tkinter": "tkinter",
-    "urllib": "urllib urllib.request urllib.parse urllib.error",
-    "urllib2": "urllib.request urllib.error urllib.parse",
-    "urlparse": "urllib.parse",
-    "UserDict": "collections",
-    "UserList": "collections",
-    "xmlrpclib": "xmlrpc.client",
-}
-# These kept their names. `library.py` has a function for each, with what has changed in it.
-CHANGED = [
-    "base64", "binascii", "bz2", "collections", "gzip", "hashlib", "io", "itertools", "json",
-    "math", "matplotlib.pylab", "numpy", "operator", "pickle", "pylab", "random", "re",
-    "scipy.stats", "six.moves", "string", "struct", "subprocess", "sys", "types", "warnings",
-    "zlib",
-]  # fmt: skip
+from ..changed import CHANGED, RENAMED
+from .library import CHANGES
+
+_OLD = {*RENAMED, *CHANGED}
 
 
 class OldModule(ModuleType):
-    """Today's modules, seen with some names changed. Assignments reach the real one."""
+    """A view of one or more real modules, with some `changes`. Assignments go to the first."""
 
     def __init__(self, modules: list[ModuleType], changes: dict[str, Any]) -> None:
         super().__init__(modules[0].__name__, modules[0].__doc__)
@@ -56,7 +28,7 @@ class OldModule(ModuleType):
         vars(self).update(types | changes, _modules=modules)
 
     def __getattr__(self, name: str) -> Any:
-        if (submodule := f"{self.__name__}.{name}") in CHANGED:
+        if (submodule := f"{self.__name__}.{name}") in _OLD:
             return _old_module(submodule)
         for module in self._modules:
             if hasattr(module, name):
@@ -72,35 +44,33 @@ class OldModule(ModuleType):
 
 
 def module(name: str, package: str | None = None) -> Any:
-    """`import name`, in a module of `package` that has a sibling of that name."""
+    """`import name`. With `package`, import that package's own module of this name."""
     if package:
         return importlib.import_module(name if name.startswith(".") else f".{name}", package)
-    return (
-        _old_module(name) if name in RENAMED or name in CHANGED else importlib.import_module(name)
-    )
+    return _old_module(name) if name in _OLD else importlib.import_module(name)
 
 
 @cache
 def _old_module(name: str) -> OldModule:
-    from . import library
-
     modules = [importlib.import_module(new) for new in RENAMED.get(name, name).split()]
-    changes = library.CHANGES.get(name) or library.CHANGES.get(modules[0].__name__)
-    return OldModule(modules, changes(modules[0]) if changes else {})
+    changes = CHANGES.get(name) or CHANGES.get(modules[0].__name__, {})
+    return OldModule(modules, changes(modules[0]) if callable(changes) else changes)
 
 
 def import_from(name: str, listed: str, package: str | None = None) -> Any:
     """`from name import a, b`, where `listed` is "a b". Returns the one value, or all of them."""
-    source, values = module(name, package), []
+    source = module(name, package)
     for item in listed.split():
-        if not hasattr(source, item) and hasattr(source, "__path__"):
+        if not hasattr(source, item):  # it may be a submodule that has not been loaded yet
             with suppress(ModuleNotFoundError):
-                values.append(importlib.import_module(f"{source.__name__}.{item}"))
-                continue
+                importlib.import_module(f"{source.__name__}.{item}")
         if not hasattr(source, item):
             raise ImportError(f"cannot import name {item!r} from {name!r}", name=source.__name__)
-        values.append(getattr(source, item))
-    return values if len(values) > 1 else values[0]
+    return attrgetter(*listed.split())(source)
+
+
+def reload(module: Any) -> Any:
+    return module if isinstance(module, OldModule) else importlib.reload(module)
 
 
 def import_all(space: dict[str, Any], name: str, package: str | None = None) -> None:
@@ -110,7 +80,7 @@ def import_all(space: dict[str, Any], name: str, package: str | None = None) -> 
     if isinstance(source, OldModule):
         others = [n for other in source._modules[1:] for n in other.__all__]
         names = [*names, *others, *(n for n in vars(source) if not n.startswith("_"))]
-        if hasattr(source, "ndarray"):  # NumPy left the builtins alone
+        if hasattr(source, "ndarray"):  # `from numpy import *` did not hide these builtins
             names = set(names) - {"abs", "bool", "max", "min", "pow", "round", "bytes"}
     for item in names:
         space[item] = import_from(name, item, package)

@@ -1,4 +1,9 @@
-"""The module that translated code knows as `_py2`. Importing it sets the scene for Python 2."""
+"""The module that translated code imports as `_py2`: all the helpers, under the names it uses.
+
+Importing it also makes the few settings, at the end of this file, that a Python 2 program needs.
+The copies that `minitheano convert` has written import this file by its path and call these names,
+so neither may change.
+"""
 
 import atexit
 import io
@@ -32,11 +37,9 @@ from .functions import (
     hasattr,
     isinstance,
     map,
-    ord,
     raise_on_silent_changes,
     range,
     raw_input,
-    reload,
     type,
     zip,
 )
@@ -45,24 +48,26 @@ from .hashing import FrozenSet as frozenset
 from .hashing import Set as set
 from .hashing import dict_literal
 from .hashing import old_hash as hash
-from .modules import import_all, import_from, module
+from .modules import import_all, import_from, module, reload
 from .ordering import cmp, max, min, ordered, sorted
-from .printing import end_line, interpolate, print, print_function
+from .printing import end_line, interpolate, print, print_function, to_unicode
 from .printing import to_str as str
-from .strings import comparable, to_unicode
+from .strings import comparable
+from .strings import old_ord as ord
 
 globals().update(OPERATIONS, mod=interpolate)
 dividing = updating  # the name in copies that earlier versions of `convert` wrote
 
 
 def _teach_yaml(yaml: Any) -> None:
+    """Let PyYAML write our dicts and sets as it writes the standard ones."""
     for dumper in (yaml.Dumper, yaml.SafeDumper):
         dumper.add_representer(dict, dumper.represent_dict)
         dumper.add_representer(set, dumper.represent_set)
 
 
 def _prefer_fork(multiprocessing: Any) -> None:
-    """Workers saw what the program had computed so far. Only `fork` gives them that."""
+    """Old programs expect a worker to see the variables of its parent, which needs `fork`."""
     _default, *others = multiprocessing.get_all_start_methods()
     if "fork" in others and not multiprocessing.get_start_method(allow_none=True):
         multiprocessing.set_start_method("fork")

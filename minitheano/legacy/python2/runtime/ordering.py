@@ -1,10 +1,18 @@
-"""In Python 2 any two values had an order: None, then numbers, then the rest by type name."""
+"""Comparing and sorting, as Python 2 did it.
+
+Python 3 refuses `None < 1` and `1 < "a"`. In Python 2 any two values had an order: None came
+first, then the numbers, and then the other values by the name of their type. Programs rely on it
+when they start with `best = None` and later test `score > best`.
+"""
 
 import builtins
 from collections.abc import Callable, Iterable
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 from numbers import Number
+from operator import itemgetter
 from typing import Any
+
+from . import giving
 
 
 def cmp(a: Any, b: Any) -> int:
@@ -26,7 +34,7 @@ _any_order = cmp_to_key(cmp)
 
 
 class _Least:
-    """None, in a comparison."""
+    """Stands for None in a comparison. It is less than every other value."""
 
     __array_ufunc__ = None  # NumPy then leaves the comparison to us
 
@@ -47,37 +55,33 @@ _LEAST = _Least()
 
 
 def ordered(value: Any) -> Any:
+    """An operand of `<` or `>`: the translator writes `a < b` as `ordered(a) < ordered(b)`."""
     return _LEAST if value is None else value
 
 
 def _by_key(choose: Callable[..., Any], items: Iterable[Any], key: Any, **options: Any) -> Any:
-    """`choose` is sorted, max or min. Each key is computed once, since it may be a random draw."""
-    items = list(items)
-    if key is None:
-        try:
-            return choose(items, **options)
-        except TypeError:
-            return choose(items, key=_any_order, **options)
-    keys = [key(item) for item in items]
+    """Apply `sorted`, `max` or `min` to pairs of a key and an item.
+
+    Python 3's comparison is tried first, because it is faster. Each key is computed only once,
+    since it may be a random draw.
+    """
+    pairs = [(key(item) if key else item, item) for item in items]
     try:
-        chosen = choose(range(len(keys)), key=keys.__getitem__, **options)
+        return choose(pairs, key=itemgetter(0), **options)
     except TypeError:
-        chosen = choose(range(len(keys)), key=lambda k: _any_order(keys[k]), **options)
-    return items[chosen] if isinstance(chosen, int) else [items[k] for k in chosen]
+        return choose(pairs, key=lambda pair: _any_order(pair[0]), **options)
 
 
 def sorted(
     items: Iterable[Any], cmp: Any = None, key: Any = None, reverse: Any = False
 ) -> list[Any]:
-    if cmp is None:
-        return _by_key(builtins.sorted, items, key, reverse=bool(reverse))
-    wrap = cmp_to_key(cmp)
-    return builtins.sorted(items, key=lambda x: wrap(key(x) if key else x), reverse=bool(reverse))
+    if cmp:
+        key = giving(cmp_to_key(cmp), key) if key else cmp_to_key(cmp)
+    return [item for _, item in _by_key(builtins.sorted, items, key, reverse=bool(reverse))]
 
 
-def max(*items: Any, key: Any = None) -> Any:
-    return _by_key(builtins.max, items[0] if len(items) == 1 else items, key)
+def _extreme(choose: Callable[..., Any], *items: Any, key: Any = None) -> Any:
+    return _by_key(choose, items[0] if len(items) == 1 else items, key)[1]
 
 
-def min(*items: Any, key: Any = None) -> Any:
-    return _by_key(builtins.min, items[0] if len(items) == 1 else items, key)
+max, min = partial(_extreme, builtins.max), partial(_extreme, builtins.min)

@@ -2,24 +2,28 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
+from operator import methodcaller
 from typing import Any
 
-FUNCTIONS = ["match", "search", "findall", "finditer", "split", "sub", "subn"]
 INLINE_FLAGS = re.compile(r"(?<!\\)\(\?([iLmsux]+)\)")
 
 ESCAPE = re.compile(r"\\\\|\\([a-zA-Z])")  # two backslashes, or one before a letter
 
 
 def _without_unknown_escapes(text: str, known: str, kept: str) -> str:
-    """Python 3 refuses a backslash before any other letter. `kept` takes that backslash's place."""
+    """Replace a backslash by `kept` if the letter after it is not among those `known`.
+
+    Python 2 accepted such an unknown escape. Python 3 raises an error.
+    """
     return ESCAPE.sub(
         lambda found: kept + found[1] if found[1] and found[1] not in known else found[0], text
     )
 
 
 def compile(pattern: Any, flags: int = 0) -> Any:
-    r"""`\w` and its kin were ASCII without `re.U`, and `(?i)` could stand anywhere."""
+    r"""`\w` and `\s` matched only ASCII without `re.U`, and `(?i)` could stand anywhere."""
     if isinstance(pattern, str):
         pattern = _without_unknown_escapes(pattern, "AbBdDsSwWZafnrtvx", "")
         for letter in "".join(INLINE_FLAGS.findall(pattern)):
@@ -31,7 +35,10 @@ def compile(pattern: Any, flags: int = 0) -> Any:
 
 
 class MatchingNothing:
-    r"""A pattern such as `(\W+)?`, which today would split a word between all its letters."""
+    r"""A compiled pattern that can match the empty string, such as `(\W+)?`.
+
+    Today such a pattern splits a word between all its letters. Python 2 skipped empty matches.
+    """
 
     def __init__(self, pattern: re.Pattern[Any]) -> None:
         self._pattern = pattern
@@ -43,28 +50,19 @@ class MatchingNothing:
         return compile, (self._pattern,)
 
     def split(self, string: str, maxsplit: int = 0) -> list[Any]:
-        """An empty match did not split."""
         matches = (found for found in self._pattern.finditer(string) if found[0])
-        parts, end = [], 0
-        for found in itertools.islice(matches, maxsplit or None):
-            parts += [string[end : found.start()], *found.groups()]
-            end = found.end()
-        return [*parts, string[end:]]
+        return _cut(string, matches, maxsplit, re.Match.groups)
 
     def sub(self, repl: Any, string: str, count: int = 0) -> str:
         return self.subn(repl, string, count)[0]
 
     def subn(self, repl: Any, string: str, count: int = 0) -> tuple[str, int]:
-        matches = list(itertools.islice(self._replaced(string), count or None))
-        parts, end = [], 0
-        for found in matches:
-            new = repl(found) if callable(repl) else found.expand(repl)
-            parts += [string[end : found.start()], new or ""]
-            end = found.end()
-        return "".join(parts) + string[end:], len(matches)
+        replace = repl if callable(repl) else methodcaller("expand", repl)
+        parts = _cut(string, self._replaced(string), count, lambda found: [replace(found) or ""])
+        return "".join(parts), len(parts) // 2
 
     def _replaced(self, string: str) -> Iterator[re.Match[str]]:
-        """An empty match right after another match was passed over."""
+        """The matches that `sub` replaced: all but an empty match right after another match."""
         end = None
         for found in self._pattern.finditer(string):
             if found.end() != end:
@@ -72,15 +70,25 @@ class MatchingNothing:
             end = found.end()
 
 
-def function(name: str) -> Callable[..., Any]:
-    """`re.name(pattern, ..., flags)`, which is the compiled pattern's method of that name."""
-    before_flags = {"split": 2, "sub": 3, "subn": 3}.get(name, 1)
+def _cut(string: str, matches: Iterator[Any], limit: int, between: Any) -> list[Any]:
+    """The pieces of the string around the matches, with `between(match)` in place of each match."""
+    parts, end = [], 0
+    for found in itertools.islice(matches, limit or None):
+        parts += [string[end : found.start()], *between(found)]
+        end = found.end()
+    return [*parts, string[end:]]
 
-    def call(pattern: Any, *arguments: Any, flags: int = 0, **options: Any) -> Any:
-        compiled = compile(pattern, *arguments[before_flags:] or [flags])
-        if name.startswith("sub") and arguments and isinstance(arguments[0], str):
-            replacement = _without_unknown_escapes(arguments[0], "abfgnrtv", r"\\")
-            arguments = (replacement, *arguments[1:])
-        return getattr(compiled, name)(*arguments[:before_flags], **options)
 
-    return call
+def _call(name: str, /, pattern: Any, *values: Any, flags: int = 0, **named: Any) -> Any:
+    """A function such as `re.split`: compile the pattern, and call its method `name`."""
+    count = {"split": 2, "sub": 3, "subn": 3}.get(name, 1)  # a further value is the flags
+    compiled = compile(pattern, *values[count:] or [flags])
+    if name.startswith("sub") and values and isinstance(values[0], str):
+        values = _without_unknown_escapes(values[0], "abfgnrtv", r"\\"), *values[1:]
+    return getattr(compiled, name)(*values[:count], **named)
+
+
+FUNCTIONS: dict[str, Any] = {
+    name: partial(_call, name)
+    for name in ("match", "search", "findall", "finditer", "split", "sub", "subn")
+} | {"compile": compile}

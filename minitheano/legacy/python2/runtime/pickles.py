@@ -1,8 +1,12 @@
 """Read a pickle in a Python 2 program.
 
-Python 2 stored text and the contents of arrays in the same way. NumPy needs such a string read as
-Latin-1, and the program needs it as `strings.py` keeps bytes. So a codec reads it as Latin-1 and
-marks it, and the marked strings that no array has consumed are converted afterwards.
+Python 2 stored both the program's strings and the contents of arrays as `str`, and while reading we
+cannot tell which is which. NumPy needs an array's contents decoded as Latin-1. The program needs
+its strings in the form that `strings.py` describes. The two differ only for bytes above 127.
+
+So we decode every string as Latin-1, and mark those that have such bytes by giving them the class
+`_Marked`. NumPy consumes its own. The marked strings that are left in the result belong to the
+program, and `_converted` replaces them.
 """
 
 import codecs
@@ -11,15 +15,16 @@ import pickle
 import weakref
 from typing import Any
 
-from .arithmetic import is_symbolic
+from . import is_instance
 from .hashing import FrozenSet, Set
 from .strings import as_bytes, as_text
 
 
 class _Marked(str):
-    __hash__ = str.__hash__
+    """A string with bytes above 127, decoded as Latin-1."""
 
 
+# The marked strings that still exist. If there are none, the result needs no search.
 _alive: "weakref.WeakValueDictionary[int, _Marked]" = weakref.WeakValueDictionary()
 
 
@@ -43,7 +48,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 def load(file: Any, **options: Any) -> Any:
-    """`options` come from a branch for Python 3, and ask for what Python 2 gave by itself."""
+    """A program for both Pythons passes `encoding` to get Python 2's result, as it does here."""
     loaded = _Unpickler(getattr(file, "buffer", file), encoding=_CODEC.name).load()
     return _converted(loaded, {}) if _alive else loaded
 
@@ -53,11 +58,13 @@ def loads(data: Any, **options: Any) -> Any:
 
 
 def _converted(value: Any, seen: dict[int, Any]) -> Any:
+    """The value with each marked string replaced. Lists, dicts and objects change in place."""
     if isinstance(value, _Marked):
         return as_text(value.encode("latin1"))
     if type(value) in (tuple, Set, FrozenSet):
         return type(value)(_converted(item, seen) for item in value)
-    if isinstance(value, (str, int, float, type)) or is_symbolic(value) or id(value) in seen:
+    is_symbolic = is_instance(value, "minitheano", "Variable")
+    if isinstance(value, (str, int, float, type)) or is_symbolic or id(value) in seen:
         return value
     seen[id(value)] = value
     if isinstance(value, list):

@@ -1,4 +1,7 @@
-"""The `print` statement, and `str` of a float, which had 12 digits."""
+"""How Python 2 turned values into text: `print`, `str` and `%`.
+
+A float was shown with 12 digits, so `print 0.1 + 0.2` gave 0.3.
+"""
 
 import builtins
 import sys
@@ -7,18 +10,14 @@ from contextlib import suppress
 from typing import Any
 
 from .arithmetic import OPERATIONS, entry
-from .strings import as_bytes, as_text
-
-
-def to_str(value: Any = "") -> str:
-    if type(value) is not float:
-        return as_text(value if isinstance(value, bytes) else as_bytes(str(value)))
-    return format(value, ".12")
+from .strings import as_bytes, as_text, decode, from_bytes
 
 
 class _Float(float):
+    """A float that shows 12 digits, unless a format asks for another precision."""
+
     def __str__(self) -> str:
-        return to_str(float(self))
+        return format(self)
 
     def __format__(self, spec: str) -> str:
         has_precision = "." in spec or spec[-1:].isalpha() or spec.endswith("%")
@@ -26,13 +25,18 @@ class _Float(float):
 
 
 def printable(value: Any) -> Any:
-    return (
-        _Float(value)
-        if type(value) is float
-        else as_text(value)
-        if isinstance(value, bytes)
-        else value
-    )
+    """A stand-in for the value, which Python 3 prints as Python 2 printed the value."""
+    return _Float(value) if type(value) is float else from_bytes(value)
+
+
+def to_str(value: Any = "") -> str:
+    return as_text(as_bytes(str(printable(value))))
+
+
+def to_unicode(value: Any = "", encoding: str = "utf-8", errors: str = "strict") -> str:
+    if hasattr(value, "__unicode__"):
+        return value.__unicode__()
+    return decode(value if isinstance(value, str) else to_str(value), encoding, errors)
 
 
 def interpolate(template: Any, values: Any) -> Any:
@@ -41,7 +45,7 @@ def interpolate(template: Any, values: Any) -> Any:
         return OPERATIONS["mod"](template, values)
     try:
         return template % _each(printable, template, values)
-    except TypeError:
+    except TypeError:  # "%f" accepted an array of one entry
         return template % _each(lambda value: printable(entry(value)), template, values)
 
 
@@ -54,7 +58,11 @@ def _each(convert: Callable[[Any], Any], template: Any, values: Any) -> Any:
 
 
 def print(*items: Any, file: Any = None, newline: bool = True) -> None:
-    """After `print x,` a space is owed, which the file remembers as its `softspace`."""
+    """The `print` statement. `newline` is false if the statement ends with a comma.
+
+    After `print x,` the next `print` starts with a space. As in Python 2, the file remembers that
+    in its attribute `softspace`.
+    """
     file = sys.stdout if file is None else file
     for item in items:
         text = str(printable(item))
@@ -71,9 +79,9 @@ def set_softspace(file: Any, is_owed: bool) -> None:
 
 
 def end_line() -> None:
-    """Python 2 finished an open line as it exited."""
+    """If the last `print` ended with a comma, Python 2 ended that line as it exited."""
     if getattr(sys.stdout, "softspace", False):
-        with suppress(ValueError, OSError):  # it has been closed
+        with suppress(ValueError, OSError):  # the program has closed stdout
             print()
 
 

@@ -1,40 +1,53 @@
-"""Python 2's `str` and `unicode` are both `str` here.
+"""How a Python 2 string is held in a Python 3 `str`.
 
-A byte above 127 is kept as the character U+DC00 + byte, as Python 3 does in file names. Such a
-character is no letter and no space, so `len`, `split` and `lower` give what they gave on bytes.
+Python 2 had `str`, which held bytes, and `unicode`, which held text, and programs mixed the two
+freely. So here both are a `str`. A byte below 128 is the ASCII character. A larger byte is the
+character U+DC00 + byte, which is how Python 3 itself keeps odd bytes in file names (the error
+handler "surrogateescape"). Such a character is neither a letter nor a space, so `len`, `split` and
+`lower` give what they gave on bytes.
 """
 
 import codecs
 import re
 import sys
-from collections.abc import Callable
 from typing import Any
+
+from . import Function, giving, is_instance, taking
 
 BYTE_CODECS = ("hex", "base64", "zlib", "bz2")
 
 
-def as_text(value: Any) -> Any:
-    """Bytes become text, in lists and tuples too. Anything else is returned as it is."""
-    if type(value) in (list, tuple):
-        return type(value)(map(as_text, value))
+def from_bytes(value: Any) -> Any:
+    """Bytes as a string of the kind described above. Anything else is returned as it is."""
     return value.decode("ascii", "surrogateescape") if isinstance(value, bytes) else value
 
 
+def as_text(value: Any) -> Any:
+    """Like `from_bytes`, but it also converts the items of a list or a tuple."""
+    return type(value)(map(as_text, value)) if type(value) in (list, tuple) else from_bytes(value)
+
+
 def comparable(value: Any) -> Any:
-    """An operand of `==`. Other code may have made it bytes, or an array of dtype "S"."""
-    np: Any = sys.modules.get("numpy")
-    if hasattr(np, "ndarray") and isinstance(value, np.ndarray) and value.dtype.kind == "S":
-        return np.char.decode(value, "ascii", "surrogateescape")
-    return as_text(value) if isinstance(value, bytes) else value
+    """An operand of `==` or `in`, as text if a library gave bytes or an array of dtype "S"."""
+    if is_instance(value, "numpy", "ndarray") and value.dtype.kind == "S":
+        return sys.modules["numpy"].char.decode(value, "ascii", "surrogateescape")
+    return from_bytes(value)
 
 
 def as_bytes(value: Any) -> Any:
+    """The bytes that a string stands for. Anything else is returned as it is."""
     return value.encode("utf-8", "surrogateescape") if isinstance(value, str) else value
 
 
-def bytewise(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A function on bytes, made to take and return text."""
-    return lambda *args, **options: as_text(function(*map(as_bytes, args), **options))
+def bytewise(function: Function) -> Function:
+    """A function on bytes, made to take and return strings."""
+    return giving(as_text, taking(as_bytes, function))
+
+
+def old_ord(character: str) -> int:
+    """`ord`, which gives 0 to 255 for a character that stands for a byte."""
+    code = ord(character)
+    return code & 255 if 0xDC80 <= code <= 0xDCFF else code
 
 
 def encode(text: str, encoding: str = "utf-8", errors: str = "strict") -> str:
@@ -48,21 +61,13 @@ def encode(text: str, encoding: str = "utf-8", errors: str = "strict") -> str:
 def decode(text: str, encoding: str = "utf-8", errors: str = "strict") -> str:
     if encoding.replace("-", "_") == "string_escape":
         return as_text(codecs.escape_decode(as_bytes(text))[0])
-    if re.search("[^\0-\x7f\udc80-\udcff]", text):  # it has been decoded already
+    if re.search("[^\0-\x7f\udc80-\udcff]", text):  # it holds text, and no bytes
         return text
     return as_text(codecs.decode(as_bytes(text), encoding, errors))
 
 
-def to_unicode(value: Any = "", encoding: str = "utf-8", errors: str = "strict") -> str:
-    from .printing import to_str
-
-    if hasattr(value, "__unicode__"):
-        return value.__unicode__()
-    return decode(value if isinstance(value, str) else to_str(value), encoding, errors)
-
-
 def translate(text: str, table: Any, deletions: str = "") -> str:
-    """The table may be None or 256 characters, and the characters to delete may follow it."""
+    """`str.translate`, whose table was None or a string of 256 characters."""
     if table is not None and not isinstance(table, str):
         return text.translate(table)
     return as_text(as_bytes(text).translate(as_bytes(table), as_bytes(deletions)))
