@@ -40,10 +40,10 @@ def momentum(
     momentum: Scalar = 0.9,
     nesterov: bool = False,
 ) -> Updates:
-    """Roll downhill: the gradient changes a velocity, and the velocity moves the parameter.
+    """Step by a *velocity*, which is a decaying sum of the past gradient steps.
 
-    With `nesterov`, the parameter is kept one coasting step ahead, so that the next gradient is
-    taken where the velocity is about to lead.
+    With `nesterov`, the stored parameter is kept one momentum step ahead, so that the next gradient
+    is taken at the point to which the velocity is about to lead.
 
     >>> w = theano.shared(0.0)
     >>> step = theano.function([], updates=theano.optim.momentum(w, w, rate=1, momentum=0.5))
@@ -90,10 +90,10 @@ def adam(
     beta2: Scalar = 0.999,
     epsilon: Scalar = 1e-8,
 ) -> Updates:
-    """RMSprop on a running mean of the gradient (Kingma and Ba, 2015).
+    """Adam (Kingma and Ba, 2015): as `rmsprop`, but with a running mean of the gradient.
 
-    Both means start at zero, so after t steps their weights add up to only 1 - beta**t. Dividing
-    by that removes the bias.
+    The running means of the gradient and of its square both start at zero, so after t steps they
+    are too small by the factor 1 - beta**t. Dividing by that factor removes this bias.
 
     >>> w = theano.shared(0.0)
     >>> _ = theano.function([], updates=theano.optim.adam(50 * w, w, rate=0.1))()
@@ -115,7 +115,7 @@ def adam(
 
 
 def _gradients(cost: Variable, params: Parameters) -> list[tuple[SharedVariable, Variable]]:
-    """Each parameter with its gradient. One that two layers share is stepped once."""
+    """Each parameter with its gradient. A parameter that is listed twice is returned only once."""
     given: list[Any] = [params] if isinstance(params, Variable) else list(params)
     if not given:
         raise ValueError("There are no parameters to optimise.")
@@ -129,11 +129,11 @@ def _gradients(cost: Variable, params: Parameters) -> list[tuple[SharedVariable,
 
 
 def _memory(p: SharedVariable, role: str) -> SharedVariable:
-    """Zeros like `p`, which keep their value between steps."""
+    """A new shared variable of zeros like `p`, in which an optimiser keeps a running value."""
     zeros = np.zeros_like(p.get_value(borrow=True))
     return theano.shared(zeros, f"{p.name or 'param'}_{role}", broadcastable=p.broadcastable)
 
 
 def _keeping_dtypes(updates: Updates) -> Updates:
-    """A float64 rate must not turn a float32 parameter into float64."""
+    """Cast each new value to its variable's dtype, so that a float64 rate cannot widen float32."""
     return [(target, T.cast(value, target.dtype)) for target, value in updates]

@@ -1,4 +1,12 @@
-"""`config`: the settings, from `.theanorc`, then from THEANO_FLAGS, then from the program."""
+"""`theano.config`: the settings, such as `config.floatX`.
+
+As in Theano, they are read from the file `~/.theanorc`, then from the environment variable
+THEANO_FLAGS, and the program may then change them. A later source overrides an earlier one.
+
+Old programs mention many settings that only made sense for Theano, so there are three tables: those
+that take effect (`HONOURED`), those that must keep a harmless value (`RESTRICTED`), and those that
+are stored but do nothing (`IGNORED`).
+"""
 
 import os
 import re
@@ -100,7 +108,10 @@ TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 
 def checked(name: str, value: Any) -> Any:
-    """`value` as the setting `name` holds it: the text "False", for one, becomes False."""
+    """Convert `value` to the type of the setting `name`, and refuse it if it is not allowed.
+
+    For example, the text "False" from a file becomes False.
+    """
     if name not in DEFAULTS:
         _warn_if_misspelt(name)
         return TRUTH[value.lower()] if value in ("True", "False") else value
@@ -132,7 +143,11 @@ def _warn_if_misspelt(name: str) -> None:
 
 
 class Section(str):
-    """A group of settings, such as `config.scan`. One that was never set reads as ""."""
+    """A group of settings, such as `config.scan`, which holds `config.scan.allow_gc`.
+
+    Asking a section for an unknown name gives a new, empty section. A section is also the empty
+    string, so a setting that was never set reads as "".
+    """
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -153,6 +168,8 @@ def _section(holder: Any, name: str) -> Section:
 
 
 class Config:
+    """The class of `config`. Every assignment to one of its attributes goes through `checked`."""
+
     floatX: str  # the dtype of new variables
     compute_test_value: str  # see `minitheano.tensor.extensions.previews`
     on_unused_input: str  # see `minitheano.compiler.build`, also for the next two
@@ -169,7 +186,7 @@ class Config:
     _prefix = ""
 
     def __init__(self, flags: str = "", files: Sequence[str] = ()) -> None:
-        """A later file outranks an earlier one, and `flags` outrank them all."""
+        """Read the settings. A later file overrides an earlier one, and `flags` override them all."""
         for name in OTHER_SECTIONS.split():
             _section(self, name)
         for name, default in DEFAULTS.items():
@@ -235,7 +252,7 @@ def _read_file(path: str) -> dict[str, str]:
 
 
 def settings_files() -> list[str]:
-    """The files that THEANORC lists, as PATH lists folders, or else the one in the home folder."""
+    """The paths in the variable THEANORC, which are separated as in PATH, or else `~/.theanorc`."""
     usual = ["~/.theanorc", "~/.theanorc.txt"] if sys.platform == "win32" else ["~/.theanorc"]
     listed = os.environ.get("THEANORC", os.pathsep.join(usual))
     return [os.path.expanduser(path) for path in listed.split(os.pathsep)]

@@ -1,4 +1,10 @@
-"""The `minitheano` command."""
+"""The `minitheano` command: read the command line, and carry out one of its four subcommands.
+
+run       run an unedited Theano script (the work is done in legacy/)
+convert   write a Python 3 copy of a Python 2 program (likewise)
+example   list, run or copy the examples (examples.py)
+course    make or grade a student's course folder (course.py)
+"""
 
 import argparse
 import os
@@ -13,13 +19,15 @@ from minitheano.legacy.scripts import run_script
 
 
 def main(argv: Sequence[str] | None = None) -> None:
+    """The entry point. If the output is piped into a program that quits early, it ends quietly."""
     try:
         try:
             _dispatch(argv)
         finally:
             sys.stdout.flush()
     except BrokenPipeError:  # a reader such as `head` has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it at exit
+        # Python flushes stdout again at exit, which must not fail a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
 
 

@@ -1,4 +1,7 @@
-"""`minitheano course init` and `minitheano course check`."""
+"""`minitheano course init` writes a student's folder, and `minitheano course check` grades it.
+
+This file has only their arguments and messages. The course itself is in `study/course/`.
+"""
 
 import argparse
 import json

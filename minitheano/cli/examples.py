@@ -1,4 +1,8 @@
-"""Find the examples and models, in an installed wheel or in a clone, and copy them out."""
+"""Find, list and copy the example scripts, for `minitheano example`.
+
+An installed package has `examples/` and `models/` in its folder `bundled/`. In a clone of the
+repository, they lie beside the package.
+"""
 
 import ast
 from pathlib import Path
@@ -17,7 +21,7 @@ def summary(script: Path) -> str:
 
 
 def copy_examples(destination: Path) -> tuple[list[Path], list[Path]]:
-    """Copy `examples/` and `models/`. Returns the files written, and those that were there."""
+    """Copy `examples/` and `models/`. Returns the files written, and those that already existed."""
     written, kept = [], []
     for source in sorted([*ROOT.glob("examples/*.py"), *ROOT.glob("models/**/*.py")]):
         target = destination / source.relative_to(ROOT)

@@ -32,7 +32,7 @@ def describe_node(node: Apply) -> str:
 
 
 def as_typed(variable: Variable) -> str | None:
-    """A small constant as one would type it, or None for any other variable."""
+    """A small constant as a user would type it, such as "2" or "[1, 2]". Otherwise None."""
     if not isinstance(variable, Constant) or variable.data.size > MOST_ENTRIES:
         return None
     data = variable.data
@@ -40,7 +40,11 @@ def as_typed(variable: Variable) -> str | None:
 
 
 def notation(op: Op, *operands: str) -> str:
-    """`op` applied to `operands`, for people to read. An op may have a `notation` of its own."""
+    """The text for `op` applied to `operands`, such as "x.T" or "(x + y)".
+
+    An op of the full library may have a method `notation` for this. The cases below are for the ops
+    of `graph/`, which do not. Any other op is written like a function call.
+    """
     if hasattr(op, "notation"):
         return op.notation(*operands)
     match op, operands:

@@ -1,4 +1,8 @@
-"""Word the failure of a node in the user's terms, whether it fails when built or when run."""
+"""Write the error message for a node that cannot be computed, because of a bad shape or index.
+
+The message names the user's variables, and the line that built the node. `check_statically` finds
+some mistakes as soon as the node is built. The compiler reports the others when a call fails.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,7 +20,10 @@ MOST_OPERANDS = 6  # listed in one message
 
 
 def fault_report(node: Apply, problem: str, values: Sequence[Array] | None = None) -> str:
-    """What failed and why, its operands (with their `values`, if known), and who built it."""
+    """The message: the `problem`, a line for each operand, and the line that built the node.
+
+    `values` are the operands' arrays, if the failure happened during a call.
+    """
     lines = [f"{OPENING} {node}: {problem}"]
     for position, operand in enumerate(node.inputs[:MOST_OPERANDS]):
         if values is None:
@@ -32,6 +39,7 @@ def fault_report(node: Apply, problem: str, values: Sequence[Array] | None = Non
 
 
 def is_report(error: Exception) -> bool:
+    """Whether the message of `error` was already written by `fault_report`."""
     return str(error).startswith(OPENING)
 
 
@@ -42,14 +50,15 @@ def check_statically(node: Apply) -> None:
         if first is not None and second is not None and first != second:
             raise length_mismatch(node, pair, (first, second))
     if isinstance(node.op, Subtensor) and (error := index_out_of_bounds(node)):
-        # Programs write `columns = x.shape[1]` first, and then use it only if x is a matrix.
+        # Indexing a shape is exempt: programs write `columns = x.shape[1]` even for a vector x, and
+        # then use it only if x is a matrix.
         indexed = node.inputs[0].owner
         if not (indexed and isinstance(indexed.op, Shape)):
             raise error
 
 
 def index_out_of_bounds(node: Apply) -> IndexError | None:
-    """For `x[...]`, the error if a fixed index lies beyond a length that the type of x tells."""
+    """For a node `x[...]`, an error if the type of x shows that an index is out of bounds."""
     assert isinstance(node.op, Subtensor)
     x, *indices = node.inputs
     items, axis = fill_slots(node.op.pattern, indices), 0
@@ -63,7 +72,7 @@ def index_out_of_bounds(node: Apply) -> IndexError | None:
 
 
 def axes_consumed(item: Any) -> int:
-    """How many axes of x an item of the subscript stands for."""
+    """How many axes of x one item of the subscript indexes. A boolean mask can index several."""
     if item is None or item is Ellipsis:
         return 0
     return int(item.ndim) if is_mask(item) else 1

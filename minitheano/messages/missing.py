@@ -35,10 +35,12 @@ def missing_name(
 
 
 def _homes_for(owner: str, name: str) -> tuple[str, ...]:
-    """Which modules to search. Searching imports a module, which is too slow for two common cases.
+    """The modules in which to look for `name`.
 
-    Programs call `hasattr` on variables, so for a variable only the loaded modules are searched.
-    `from package import module` first tries `package.module`, and then no advice is needed at all.
+    Searching a module means importing it, which is too slow in two common cases. Programs call
+    `hasattr` on variables, so for a variable only the modules that are already loaded are searched.
+    And `from package import module` asks for `package.module` before it loads that file, and then
+    nothing is searched.
     """
     if owner not in sys.modules:
         return tuple(home for home in searched if _module_name(home) in sys.modules)

@@ -1,4 +1,9 @@
-"""Where a node came from: the user's line, the name scope, and the pass."""
+"""Record where each node came from, so that error messages and pictures can point to it.
+
+A node's *origin* is the line of the user's program that built it, found by looking up the call
+stack, and the `name_scope` blocks around that line. A node that `grad` or a rewrite builds inherits
+the origin of the node that it was derived from.
+"""
 
 import linecache
 import os
@@ -67,11 +72,11 @@ def name_scope(name: str) -> Iterator[None]:
 
 
 def inheriting(origin: Origin) -> AbstractContextManager[Any]:
-    """Credit the nodes built inside the block to `origin`: for gradients and rewrites."""
+    """Give this `origin` to all nodes built inside the `with` block."""
     return holding(_inherited, origin)
 
 
 def node_from(origin: Origin, op: Op, inputs: Iterable[Variable], types: Any = None) -> Apply:
-    """A new node, which is credited to `origin` and not to the line that is running."""
+    """A new node with this `origin`, in place of the line that is running now."""
     with inheriting(origin):
         return Apply(op, inputs, types)

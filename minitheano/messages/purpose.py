@@ -1,7 +1,8 @@
-"""Whom the nodes and functions that are being built now are for.
+"""Track why nodes and functions are being built at the moment: for the user, or for our own use.
 
-The compiler and the study tools build copies of a graph as they work. Those get no test values, and
-`minitheano run --draw` does not draw them.
+The compiler and the study tools build *working copies* of a graph. Those must not get test values,
+and `minitheano run --draw` must not draw them. So such code runs inside
+`with building_for(Purpose.OWN)`, and the code that would act on new nodes checks `purpose`.
 """
 
 from collections.abc import Iterator
@@ -26,19 +27,20 @@ _collections: ContextVar[tuple[set[Apply], ...]] = ContextVar("collections", def
 
 @contextmanager
 def building_for(new: Purpose) -> Iterator[None]:
-    """Whatever a working copy builds in its turn is a working copy too."""
+    """Set the purpose inside a `with` block. Within a working copy, it stays `Purpose.OWN`."""
     with holding(purpose, Purpose.OWN if purpose.get() is Purpose.OWN else new):
         yield
 
 
 @contextmanager
 def collecting_nodes() -> Iterator[set[Apply]]:
-    """Gives a set, which receives each node that is built inside the block."""
+    """Gives a set, to which each node that is built inside the `with` block is added."""
     nodes: set[Apply] = set()
     with holding(_collections, (*_collections.get(), nodes)):
         yield nodes
 
 
 def collect(node: Apply) -> None:
+    """Add a new node to the set of every `collecting_nodes` block that is open."""
     for nodes in _collections.get():
         nodes.add(node)

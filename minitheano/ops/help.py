@@ -1,7 +1,8 @@
-"""What `help` says of the public functions that no `def` made, such as `T.tanh` and `T.dmatrix`.
+"""The text that `help` shows for the elementwise ops, such as `T.tanh`.
 
-Those are instances, so `help` would describe their class. To prevent that, each is given a
-`__doc__` of its own, and each op also a `__signature__`.
+`T.tanh` looks like a function, but is an instance of the class `Elementwise`, so `help(T.tanh)`
+would describe that class. `document_ops` prevents this by giving each op in the table below its own
+`__doc__` and `__signature__`. The tests run every example.
 """
 
 from collections.abc import Callable
@@ -84,6 +85,7 @@ _OPS: dict[Elementwise, tuple[str, str, str, float]] = {
 
 
 def op_doc(op: Elementwise) -> str:
+    """The docstring for an op of the table: one sentence, and an example."""
     operands, meaning, example, value = _OPS[op]
     rounded = ".round(4)" if isinstance(value, float) else ""
     return (
@@ -100,7 +102,7 @@ def document_ops() -> None:
 
 
 def named(function: Callable[..., Any], name: str, doc: str | None) -> Callable[..., Any]:
-    """Give a function that another one made the name and the docstring that a `def` would."""
+    """Set the name and the docstring of a function that was made inside another function."""
     function.__name__ = function.__qualname__ = name
     function.__doc__ = doc
     return function

@@ -1,4 +1,4 @@
-"""Two shortcuts for defining an op: `KernelOp`, and the decorator `with_parameters`.
+"""Shortcuts for defining an op: the decorator `with_parameters`, and the base class `KernelOp`.
 
 An ordinary op states its value twice: `compute` works it out, and `code` writes a line of NumPy
 that does the same. A `KernelOp` names one function on arrays, its *kernel*, and gets both methods:

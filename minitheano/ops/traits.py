@@ -1,8 +1,15 @@
-"""What the compiler may assume about an op, beyond its type and its value.
+"""*Traits*: what the compiler may assume about an op, beyond its type and its value.
 
-An op that derives from `Traits` makes these promises itself. The ops of the small library know
-nothing of a compiler, so theirs are in the table at the end. Of any other op, such as a user's
-own, the compiler assumes the worst: its result may be one of its operands, and it may fail.
+To write fast code, the compiler must know things that `Op` does not say. For example, it may
+overwrite the result of `exp(x)` in a later step, because that is a new array. It must not overwrite
+the result of `x.T`, which is a *view*: an array that shares the memory of `x`.
+
+`traits(op)` gives the answers for any op. They come from one of three places:
+
+- An op of the full library derives from `Traits`, and sets the attributes that apply to it.
+- The ops of `graph/` know nothing of a compiler, so their traits are in the table at the end.
+- Of any other op, such as a user's own, the compiler assumes the worst: its result may be one of
+  its operands, and it may fail.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -26,17 +33,21 @@ from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.messages.faults import index_out_of_bounds
 from minitheano.messages.origin import node_from
 
-# NumPy's default integer has 32 bits on some platforms, such as Pyodide. Ours always has 64.
+# NumPy's default integer has 32 bits on some platforms, such as Pyodide (Python in a browser). Ours
+# always has 64, so on those platforms the generated code must name the dtype.
 HAS_WIDE_INTEGERS = np.dtype(int) == "int64"
 
 FIRST_INPUT = frozenset({0})  # for the traits below that are sets of positions
 
 
 class Traits:
-    """By deriving from this, an op promises that its result is a new array, but for `view_of`."""
+    """An op that derives from this class promises that its result is a new array.
+
+    The only exception is memory shared with the inputs that `view_of` lists.
+    """
 
     view_of = frozenset[int]()  # the positions of the inputs whose memory the result may share
-    shape_only = frozenset[int]()  # those of the inputs whose shape is read, but not their values
+    shape_only = frozenset[int]()  # the positions of inputs of which only the shape is read
     is_elementwise = False  # each entry of the result depends on the matching entry of each input
     rearranges = False  # each entry of the result is a copy of an entry of the first input
     has_effects = False  # it must run at each call, even on constants: to print, for example
@@ -45,17 +56,23 @@ class Traits:
     takes_ints = False  # its code can take a length as a Python int, and not only as an int64
 
     def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
+        """The inputs whose memory the result may share."""
         return [node.inputs[k] for k in self.view_of]
 
     def inputs_behind(self, node: Apply, outputs: Sequence[Variable]) -> Sequence[Variable]:
-        """The inputs that these of the node's outputs depend on."""
+        """The inputs that `outputs` depend on. In a loop, an output may need only some inputs."""
         return node.inputs
 
     def can_fail(self, node: Apply) -> bool:
+        """Whether computing `node` can raise an error, even if its `equal_lengths` hold."""
         return not self.never_fails
 
     def rehearsal(self, node: Apply) -> Apply | None:
-        """A cheaper node that fails just when `node` does, for when its value is not needed."""
+        """A cheaper node that fails exactly when `node` would, or None if there is no such node.
+
+        If a rewrite makes the value of `node` needless, the compiler runs this node in its place,
+        so that an error such as a bad index is still reported.
+        """
         return None
 
     def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
@@ -63,7 +80,7 @@ class Traits:
         return None
 
     def overwritable(self, node: Apply) -> Iterable[Variable]:
-        """The inputs whose arrays `code_into` could reuse, if they have the result's type."""
+        """The inputs into whose arrays `code_into` may write the result, if the types match."""
         return ()
 
     def code_into(self, target: str, node: Apply, refer: Refer, *operands: str) -> str:
@@ -76,18 +93,22 @@ class Traits:
 
 
 class TrustedElementwise(Elementwise):
-    """Its function, like a NumPy ufunc, returns a new array. `f.source` prints that function."""
+    """An elementwise op whose function is written in Python, and always returns a new array.
+
+    The compiler trusts a NumPy ufunc, such as `np.exp`, to do that. This class asks for the same
+    trust, and lets `f.source` print the function.
+    """
 
 
 def traits(op: Op) -> Traits:
-    """The promises that hold for `op`."""
+    """The traits of `op`: its own, those in the table, or the cautious defaults."""
     if isinstance(op, Traits):
         return op
     return _ELEMENTWISE if isinstance(op, Elementwise) else _TABLE.get(type(op), _UNKNOWN)
 
 
 def is_trusted(op: Op) -> bool:
-    """Whether anything has been promised about `op`."""
+    """Whether the traits of `op` are known. For a user's own op they usually are not."""
     if isinstance(op, Elementwise) and not isinstance(op.function, np.ufunc):
         return isinstance(op, TrustedElementwise) or op in (switch, int_div, mod)
     return traits(op) is not _UNKNOWN
@@ -105,11 +126,12 @@ def viewed_inputs(node: Apply) -> Sequence[Variable]:
 
 
 def can_fail(node: Apply) -> bool:
-    """Whether computing `node` can raise, although its `equal_lengths` hold."""
+    """Whether computing `node` can raise an error, even if its `equal_lengths` hold."""
     return traits(node.op).can_fail(node)
 
 
-# The ops of the small library.
+# The traits of the ops in `graph/`. Each class below describes the op whose name it bears, and the
+# functions between them are helpers that the generated code calls.
 
 
 class _NeverFails(Traits):
@@ -120,7 +142,7 @@ class _Elementwise(Traits):
     is_elementwise = True
 
     def can_fail(self, node: Apply) -> bool:
-        """Integers have no infinity or NaN to give for 1 // 0 or 2 ** -1."""
+        """On integers, 1 // 0 and 2 ** -1 are errors. On floats they would simply give a value."""
         return not any(x.type.is_float for x in node.inputs) and node.op in (power, int_div, mod)
 
     def overwritable(self, node: Apply) -> Iterable[Variable]:
@@ -141,7 +163,7 @@ class _Cast(_NeverFails):
     takes_ints = True
 
     def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
-        """The op's own code suits a Python int only if the result is a float."""
+        """A length may arrive as a Python int, which has no `astype`, so wrap it in np.int64."""
         is_length = node.inputs[0].dtype == "int64" and node.inputs[0].ndim == 0
         if is_length and not node.output.type.is_float:
             return f"np.int64({operands[0]}).astype(np.{node.output.dtype})"
@@ -168,7 +190,7 @@ class _Fill(_NeverFails):
 
 
 def is_all_zero(variable: Variable) -> bool:
-    """Whether it is a constant whose entries are all 0, and none of them -0.0."""
+    """Whether `variable` is a constant whose entries are all 0. An entry of -0.0 does not count."""
     return isinstance(variable, Constant) and not any(variable.data.tobytes())
 
 
@@ -178,13 +200,16 @@ class _DimShuffle(_NeverFails):
 
 
 def mean_of_vector(x: Array) -> Array:
-    """Python adds a few floats sooner than NumPy can start to. Both add in 64 bits."""
+    """For a short vector, Python's `sum` is quicker than a call of NumPy. Both add in 64 bits."""
     total = sum(x.tolist()) if 0 < len(x) < 50 else np.add.reduce(x, dtype=np.float64)
     return x.dtype.type(total / len(x))
 
 
 def narrow_sum(x: Array, axis: Any, keepdims: Any = False) -> Array:
-    """`sum_of`, for floats of under 64 bits. A small array is quicker to widen beforehand."""
+    """Sum float16 or float32 entries in float64, and round only the total.
+
+    For a small array it is quicker to convert first than to let NumPy convert as it adds.
+    """
     wide = x.astype(np.float64) if x.size < 10_000 else x
     return np.add.reduce(wide, axis, np.float64, keepdims=keepdims).astype(x.dtype)
 
@@ -211,7 +236,7 @@ class _Mean(_NeverFails):
 
 
 def take_rows(table: Array, rows: Array) -> Array:
-    """`take` is quicker than indexing, unless it would first have to copy the whole table."""
+    """`table[rows]`. NumPy's `take` is quicker, but would first copy a non-contiguous table."""
     return table.take(rows, 0) if table.flags.c_contiguous else table[rows]
 
 
@@ -232,13 +257,13 @@ class _Subtensor(Traits):
 
 
 def _only_slices(pattern: Pattern) -> bool:
-    """A slice is never out of bounds. It fails only if its step is 0."""
+    """Whether the subscript has only slices whose step is surely not 0. Those can never fail."""
     parts = [entry for entry in pattern if entry not in (None, Ellipsis)]
     return all(isinstance(part, tuple) and part[2] not in (0, SLOT) for part in parts)
 
 
 def pattern_of(node: Apply) -> Pattern:
-    """The pattern of a node that reads or writes `x[...]`."""
+    """What stands in the brackets, for a node that reads or writes `x[...]`."""
     return vars(node.op)["pattern"]
 
 
@@ -248,13 +273,16 @@ def add_at(x: Array, where: Any, y: Array) -> Array:
 
 
 def are_distinct(rows: Array) -> bool:
-    """Whether these row numbers surely differ. A negative one might stand for any other."""
+    """Whether the numbers surely name different rows. Row -1 may be row 4, so none may be < 0."""
     numbers = rows.ravel().tolist()
     return len(set(numbers)) == len(numbers) and min(numbers, default=0) >= 0
 
 
 def add_to_rows(x: Array, rows: Array, y: Array) -> Array:
-    """`+=` is several times faster than `np.add.at`, but counts a repeated row only once."""
+    """Add `y` to `x[rows]` in place.
+
+    `+=` is several times faster than `np.add.at`, but would count a repeated row only once.
+    """
     if are_distinct(rows):
         x[rows] += y
     else:
@@ -269,12 +297,16 @@ def picks_rows(x: Variable, pattern: Pattern, indices: Sequence[Variable]) -> bo
 
 
 class WriteTraits(Traits):
-    """For an op whose result is its first input x, with `x[...]` changed by its second."""
+    """The traits of `inc_subtensor` and `set_subtensor`, whose inputs are x, y and any indices.
+
+    The result is a copy of x, with y added to or stored in `x[...]`. If no later step needs x, the
+    copy is skipped, and x itself is changed.
+    """
 
     assignment = "+="  # the Python statement that makes the change
 
     def writer(self, node: Apply) -> Callable[[Array, Any, Array], Array]:
-        """The function that makes the change in place. Only an array can repeat an index."""
+        """The function that changes x in place. An index array needs care: it may hold repeats."""
         if picks_rows(node.inputs[0], pattern_of(node), node.inputs[2:]):
             return add_to_rows
         return indexing.add_at_each if any(index.ndim for index in node.inputs[2:]) else add_at
@@ -305,7 +337,10 @@ class WriteTraits(Traits):
 
 
 def subscript_code(pattern: Pattern, fillers: Sequence[str]) -> str:
-    """An expression for the subscript, which is valid outside brackets too."""
+    """The subscript as an expression that can be passed to a function.
+
+    Python allows `1:3` only in brackets, so a subscript with a slice is written `np.s_[1:3]`.
+    """
     text = subscript_text(pattern, fillers)
     return f"np.s_[{text}]" if any(isinstance(entry, tuple) for entry in pattern) else f"({text})"
 

@@ -1,8 +1,17 @@
-"""How graphs and compiled functions are stored. `copy.deepcopy` goes the same way.
+"""Teach `pickle` and `copy.deepcopy` to store variables, graphs and compiled functions.
 
-A pickle holds plain data and calls of one function, `minitheano.pickling.restore`. That name is
-fixed for good. Ops are stored by `name` and parameters, so the rest of the package can be
-rearranged freely. Each call carries `FORMAT_VERSION`: change what is stored only together with it.
+Normally a pickle names the module and the class of each object, so it breaks when a file is moved.
+Ours name only one function of this package, `minitheano.pickling.restore`, which must keep that
+name for good. Each object is stored as a *record*, which is a call of that function:
+
+    restore(2, "type", "float64", (None, 3))        # the version, the kind, and the fields
+
+At the end of this file, `_STORERS` says how to make the record for each class, and `RESTORERS` says
+how to rebuild each kind. An op is stored by its `name` and parameters. If you change what is
+stored, raise `FORMAT_VERSION`, and keep reading the older formats.
+
+    ancestry.py       the order in which the nodes of a graph are stored
+    untranslated.py   a placeholder for an op from one of Theano's own pickles
 """
 
 import copyreg
@@ -45,6 +54,7 @@ FORMAT_VERSION = 2
 
 
 def restore(version: int, kind: str, *fields: Any) -> Any:
+    """Rebuild one object from its record. Every stored pickle calls this function by name."""
     if version > FORMAT_VERSION:
         raise pickle.UnpicklingError(
             f"This was saved in format {version}, and this minitheano reads up to format "
@@ -54,15 +64,18 @@ def restore(version: int, kind: str, *fields: Any) -> Any:
 
 
 def _record(kind: str, *fields: Any) -> tuple[Any, ...]:
+    """A record, in the form that pickle expects: a function, and the arguments to call it with."""
     return restore, (FORMAT_VERSION, kind, *fields)
 
 
 def protocol_record(kind: str, *fields: Any) -> tuple[Any, ...]:
-    """The record of an op in Theano's style. `minitheano/__init__.py` adds its restorer."""
+    """The record of a user's op that was written for Theano. `legacy/protocol/` restores it."""
     return _record("protocol", kind, *fields)
 
 
-# Variables. What the user may set is stored as state, because it may lead back to the variable.
+# Variables. Their *notes*, such as the name and the tag, are not among the record's fields. A note
+# may refer back to its own variable, so pickle must create the variable first, and set the notes
+# afterwards.
 
 
 def _notes(variable: Variable) -> dict[str, Any]:
@@ -118,7 +131,7 @@ def _restore_constant(type: TensorType, data: Array, weak: bool) -> Constant:
 
 
 def _restore_shared(type: TensorType, held: Container | Array, downcast: Any) -> SharedVariable:
-    """Twins are stored with one container, and so stay twins. Format 1 stored the bare value."""
+    """`held` is a container, which variables may share. In format 1 it was the array itself."""
     variable = (SparseSharedVariable if isinstance(type, SparseType) else SharedVariable)(type)
     variable.container = held if isinstance(held, Container) else Container(np.asarray(held))
     variable.allow_downcast = downcast
@@ -137,11 +150,12 @@ def _restore_random_state(held: GeneratorContainer | Array) -> SharedVariable:
 
 
 def _place(variable: Variable) -> Variable | tuple[Apply, int]:
-    """How to refer to a variable whose ancestors have been stored already."""
+    """Refer to a variable by its node and output number, without listing its ancestors again."""
     return (variable.owner, variable.index) if variable.owner else variable
 
 
 def _at_place(place: Variable | tuple[Apply, int]) -> Variable:
+    """The variable that a result of `_place` refers to."""
     return place[0].outputs[place[1]] if isinstance(place, tuple) else place
 
 
@@ -170,7 +184,7 @@ def _restore_node(
     return node
 
 
-# Ops. One that the user defined is stored as any Python object is, by its module and name.
+# Ops. Ours are stored by name. An op class that the user defined is pickled like any Python class.
 
 
 _OPS = CATALOG | {op.name: op for op in (Scan, Untranslated, UndefinedGrad)}
@@ -186,7 +200,7 @@ def _store_op(op: Op) -> Any:
 
 
 def _restore_elementwise(parameters: dict[str, Any]) -> Elementwise:
-    """Format 1 stored a further field, which only our own ops ever set."""
+    """Rebuild a user's elementwise op. Format 1 had one more field, which is not needed."""
     return Elementwise(*(parameters[field.name] for field in dataclasses.fields(Elementwise)))
 
 
@@ -299,6 +313,7 @@ _STORERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     **{type(op) if isinstance(op, Op) else op: _store_op for op in _OPS.values()},
 }
 
-# `copyreg` goes by an object's exact class, which for a variable is the one that the seam chooses.
+# `copyreg` looks up an object's exact class. A `Variable` is really an instance of the subclass
+# that `graph/seams.py` lists for it, so register that subclass.
 for _class, _store in _STORERS.items():
     copyreg.pickle(seams.subclasses.get(_class, _class), _store)

@@ -1,18 +1,21 @@
-"""Put a graph into a pickle without recursion, and put each node in only once.
+"""Put a deep graph into a pickle without overflowing the stack, and without wasting space.
 
-Pickle recurses, and graphs can be thousands of nodes deep. So a computed variable is stored after a
-flat list of its ancestors, in topological order: by the time pickle reaches a node, it has already
-stored everything that the node refers to.
+Left alone, pickle would store a variable by recursing into its node, that node's inputs, and so on,
+and a graph can be thousands of nodes deep. So ahead of a computed variable we store a flat list of
+its ancestors, in topological order. By the time pickle reaches a node, it has already stored
+everything that the node refers to, and need not recurse.
 
-Listing all the ancestors for each of n variables would take n * n entries. So the list leaves out
-the nodes that the pickle has already. Pickle does not tell which those are, and a *ledger* keeps
-count of them. It is only a saving: pickle itself stores any node that a list leaves out wrongly.
+If n variables of one graph each had the full list, the pickle would have about n * n entries. So a
+list leaves out the nodes that are in the pickle already. Pickle does not tell us which those are,
+so a `Ledger` keeps track. A mistake in the ledger loses nothing: pickle itself stores any node that
+a list has wrongly left out.
 
-A shared variable's default update may lead to the very node that reads it, and from there to the
-next such variable. So the list holds these variables *bare*, and their updates follow at its end.
+A shared variable's default update can start another long chain, to the next shared variable and its
+update. So the list holds such a variable *bare*, which means without its default update, and the
+updates follow at the end of the list.
 
-`copy.deepcopy` works as pickle does. Both see the objects here only as what they reduce to, so no
-pickle names this module.
+`copy.deepcopy` works in the same way. The helper objects below are stored as plain lists or
+records, so no pickle names this module.
 """
 
 import threading
@@ -29,10 +32,12 @@ _thread = threading.local()
 
 
 class Ledger:
-    """The outputs of the nodes that one pickle holds.
+    """The set of computed variables that one pickle holds so far.
 
-    The ledger goes into that pickle too. A pickler keeps alive what it has stored, so the ledger
-    lasts just as long. It reduces an object only once, so a second request is another pickler's.
+    Pickle gives us no signal when a pickle starts or ends, so the ledger is itself put into the
+    pickle. The pickler keeps what it has stored alive, so the ledger lasts exactly as long as the
+    pickler. And a pickler calls `__reduce__` only once for each object, so a second call must come
+    from another pickler, which needs a new ledger.
     """
 
     def __init__(self) -> None:
@@ -56,7 +61,11 @@ def _ledger() -> Ledger:
 
 @dataclass
 class NextIsBare:
-    """Goes just ahead of `variable` in a list. With None, it takes the announcement back."""
+    """A marker in the list, which says that the next entry, `variable`, is to be stored bare.
+
+    A marker with None follows the variable, and cancels the request in case the variable had been
+    stored before.
+    """
 
     variable: SharedVariable | None
 
@@ -67,14 +76,17 @@ class NextIsBare:
 
 @dataclass
 class DefaultUpdateOf:
-    """Stands for giving `variable` its default update again."""
+    """An entry that, on loading, gives the bare `variable` its default update back."""
 
     variable: SharedVariable
 
 
 @dataclass
 class MissingAncestors:
-    """The leaves and nodes behind `variables` that the ledger lacks when pickle gets here."""
+    """Is stored as the list of those leaves and nodes behind `variables` that the ledger lacks.
+
+    The list is made only when pickle reaches this object, so that the ledger is up to date.
+    """
 
     variables: Sequence[Variable]
 
@@ -93,7 +105,7 @@ class MissingAncestors:
 
 
 def ancestry(variables: Sequence[Variable]) -> tuple[Ledger, MissingAncestors]:
-    """What to store ahead of `variables`. The ledger is first, so that it is the right one."""
+    """What to store ahead of `variables`. The ledger is first, so that a stale one is replaced."""
     return _ledger(), MissingAncestors(variables)
 
 

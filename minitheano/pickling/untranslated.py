@@ -1,4 +1,7 @@
-"""What is left of an op that Theano saved, and for which we have no equivalent."""
+"""A placeholder for an op in one of Theano's own pickles for which minitheano has no equivalent.
+
+With the placeholder, the rest of the saved model still opens, so its weights can be read.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +15,7 @@ from minitheano.graph.variables import Variable
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Untranslated(Op):
-    """Keeps the place in the graph, so that the rest of the model opens. It fails when used."""
+    """Takes the place of the unknown op. Computing or differentiating it is an error."""
 
     original: str  # the class that Theano stored
     reason: str

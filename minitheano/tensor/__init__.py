@@ -1,4 +1,9 @@
-"""Theano's `tensor` module, usually imported as `T`. `basic.py` lists its names."""
+"""Theano's `tensor` module, usually imported as `T`.
+
+The files here have the names of Theano's modules, so that Theano's import paths work. They only
+import names, most of them from `minitheano/ops/`, and `basic.py` lists those of `T` itself. The one
+folder with code of its own is `extensions/`, which gives variables their further methods.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,8 @@
-"""Further arithmetic, and rounding."""
+"""Arithmetic beyond the operators: squares, reciprocals, the root in a norm, and rounding.
+
+A rule receives the adjoint `g`, the result `out` and the operands. `flat` is the rule of a step
+function, whose slope is zero.
+"""
 
 from functools import reduce
 
@@ -44,10 +48,11 @@ def nth_root(total: Array, degree: Array) -> Array:
 
 
 class NormSlope(Identity):
-    """The slope of the root of `total`, marked as having no slope of its own where `total` is 0.
+    """Returns `slope`, which is the first derivative of a norm. It matters only for the second.
 
-    The slope 0 at a norm's corner is only a convention. Differentiating that 0 would give a
-    Hessian of zeros even for exp(-norm**2 / 2), which does curve there. NaN says "unknown".
+    A norm has a corner where `total` is 0, and its slope there is 0 only by convention.
+    Differentiating that 0 would give a second derivative of 0 even for exp(-norm**2 / 2), which
+    does curve there. So at that point this op's rule gives NaN, meaning "unknown".
     """
 
     name = "norm_slope"
@@ -57,7 +62,7 @@ class NormSlope(Identity):
 
 
 def _root_rule(g: Variable, out: Variable, total: Variable, degree: Variable) -> Gradients:
-    """A norm has a corner at zero, as abs does, and like abs it is given the slope 0 there."""
+    """The rule of total ** (1 / degree). A norm has a corner at 0, and gets the slope 0 there."""
     is_zero = eq(total, 0)
     by_degree = -g * out * log(switch(is_zero, 1, total)) / degree**2
     return NormSlope()(switch(is_zero, 0, g * out / (degree * total)), total), by_degree
@@ -79,8 +84,9 @@ round_half_away_from_zero = TrustedElementwise("round_half_away_from_zero", _rou
 
 
 def round(a: Operand, mode: str | None = None) -> Variable:
-    """The nearest whole number. A tie goes to the even one, unless `mode` is
-    "half_away_from_zero".
+    """The nearest whole number.
+
+    A tie such as 2.5 goes to the even neighbour, unless `mode` is "half_away_from_zero".
 
     >>> T.round([0.5, 1.5, 1.7]).eval()
     array([0., 2., 2.])

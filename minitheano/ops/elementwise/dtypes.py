@@ -1,15 +1,16 @@
-"""Deciding which dtype mixed operands meet in.
+"""Decide the dtype of a result when the operands have different dtypes. This is *promotion*.
 
-The rules are NumPy 2's, with weak Python numbers, and these exceptions:
+The rules are those of NumPy 2. There a Python number is *weak*: it adopts the dtype of the other
+operand, so `2.0 * x` is float32 if x is. We make four exceptions:
 
-- A literal that does not fit widens the result.
+- If a Python number does not fit that dtype, the result gets a wider one: int8 + 1000 is int64.
 - A Python int beside unsigned data gives a signed result, so `pixels - 128` can be negative.
-- A float64 that no operand asked for is floatX.
-- A *mask*, which is made of booleans and literals alone, leaves a float32 neighbour float32.
-  `switch(w > 0, 1.0, 0.0)` and `2 * (w > 0) - 1` are masks.
+- Where NumPy would choose float64 although no operand is float64, the result is `config.floatX`.
+- A *mask* is an expression made only of booleans and Python numbers, such as `2 * (w > 0) - 1` or
+  `switch(w > 0, 1.0, 0.0)`. A mask combined with float32 gives float32, whatever its own dtype.
 
-They are applied once, while the graph is built, by typing each literal and inserting casts. From
-there on every op behaves exactly as NumPy does.
+The rules are applied once, while the graph is built: each Python number becomes a constant of the
+chosen dtype, and other operands are cast if need be. After that, every op behaves as in NumPy.
 """
 
 from collections.abc import Iterable, Sequence
@@ -27,7 +28,7 @@ from minitheano.settings import config
 
 
 def apply_elementwise(op: Elementwise, operands: Sequence[Operand]) -> Variable:
-    """`op(*operands)`, by these rules."""
+    """Build the node for `op(*operands)`, after promoting the operands."""
     fixed: list[Variable] = []
     if op is switch:  # its condition has no say in the result's dtype
         fixed, operands = [as_variable(operands[0])], operands[1:]
@@ -38,8 +39,9 @@ def apply_elementwise(op: Elementwise, operands: Sequence[Operand]) -> Variable:
         is_exact = on_integers == "bool" or on_floats is None  # a comparison or a bit operation
         promoted = promote(operands, to_float=on_integers.startswith("float"), narrow=not is_exact)
         if not (is_exact or op.symbol):
-            # A function or its rule may compute on one operand alone, as in the x**2 of arctan2's
-            # rule, which would wrap in int16. The operators and their rules never do.
+            # A function or its rule may compute on one operand alone. For example, the rule of
+            # arctan2 has x**2, which would overflow if x were left as int16. So cast every operand.
+            # Operators such as + do not need that.
             promoted = in_one_dtype(promoted)
     result = Apply(op, [*fixed, *promoted]).output
     result.weak = all(map(is_mask, operands))
@@ -49,10 +51,11 @@ def apply_elementwise(op: Elementwise, operands: Sequence[Operand]) -> Variable:
 def promote(
     operands: Sequence[Operand], *, to_float: bool = False, narrow: bool = True
 ) -> list[Variable]:
-    """The operands as variables on which NumPy computes in the dtype that our rules ask for.
+    """Turn the operands into variables on which NumPy's own rules give the dtype that ours ask for.
 
-    `to_float` is for a function such as exp, which takes integers to floatX. Comparisons and bit
-    operations turn `narrow` off: they are exact, and a float would only blur them.
+    `to_float` is for a function such as exp, for which integers become floatX. `narrow=False` is
+    for comparisons and bit operations, which must be exact: nothing is then rounded to floatX or to
+    float32.
     """
     operands = [x if is_python_number(x) else _as_operand(x) for x in operands]
     operands = _with_narrow_masks(operands) if narrow else operands
@@ -95,6 +98,7 @@ def in_one_dtype(variables: Sequence[Variable], *dtypes: str) -> list[Variable]:
 
 
 def _as_operand(x: Operand, dtype: str | None = None) -> Variable:
+    """`x` as a variable, in `dtype` if one is given. A plain value becomes a literal constant."""
     if dtype is not None and is_python_number(x):
         return literal(x, dtype)
     if isinstance(x, Constant) and dtype is not None:
@@ -116,7 +120,7 @@ def is_mask(x: Operand) -> bool:
 
 
 def _with_narrow_masks(operands: list[Operand]) -> list[Operand]:
-    """Beside float32 variables, a mask becomes float32 too."""
+    """If the operands other than masks are float32, cast the 64-bit masks to float32 too."""
     variables = [x for x in operands if _weak_value(x) is None]
     if not any(x.dtype == "float32" for x in variables):
         return operands
@@ -127,7 +131,7 @@ def _with_narrow_masks(operands: list[Operand]) -> list[Operand]:
 
 
 def _weak_value(x: Operand) -> float | None:
-    """The Python number that `x` is, or was made from."""
+    """The value of `x` if it is a Python number, or a constant made from one. Otherwise None."""
     if isinstance(x, Variable):
         return x.data.item() if isinstance(x, Constant) and x.weak else None
     return x

@@ -1,4 +1,9 @@
-"""The elementary functions: a table of derivatives."""
+"""The elementary functions, such as sin and sqrt. Each line is one op, with its derivative.
+
+The arguments are the op's name, the NumPy function, and the rule. A rule receives the adjoint `g`
+(the derivative of the cost by the result), the result `out` and the operand `x`. It returns `g`
+times the derivative of the function, which is the chain rule.
+"""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Ops that pass a value through unchanged, and only check it or change its gradient."""
+"""Ops whose result is their operand, unchanged. They exist to stop its gradient, or to check it."""
 
 from contextvars import ContextVar
 
@@ -13,7 +13,7 @@ from minitheano.ops.traits import FIRST_INPUT, Traits
 
 
 class Identity(Op, Traits):
-    """The value of the first operand. Any others are there for the gradient's sake."""
+    """Returns its first operand. A subclass may take further operands, for its rule to use."""
 
     name = "identity"
     never_fails = True
@@ -37,7 +37,7 @@ class Identity(Op, Traits):
 
 
 class ZeroGrad(Identity):
-    """The cost depends on `x`, but with a gradient of zero.
+    """Returns `x`, but passes no gradient back to it: `grad` treats the result as a constant.
 
     >>> x = T.dscalar("x")
     >>> T.grad(x * theano.gradient.zero_grad(x), x).eval({x: 3})
@@ -51,7 +51,7 @@ class ZeroGrad(Identity):
 
 
 class DisconnectedGrad(ZeroGrad):
-    """As far as `grad` can tell, the cost does not depend on `x` at all.
+    """As `zero_grad`, but `grad` also reports an error if the cost reaches `x` in no other way.
 
     >>> x = T.dscalar("x")
     >>> T.grad(x * theano.gradient.disconnected_grad(x), x).eval({x: 3})
@@ -62,14 +62,17 @@ class DisconnectedGrad(ZeroGrad):
 
 
 def checked_labels(labels: Array) -> Array:
-    """On a short array, argmin is several times quicker than min."""
+    """Refuse a negative label. On a short array, argmin finds it several times quicker than min."""
     if labels.size and (lowest := labels.item(labels.argmin())) < 0:
         raise ValueError(f"classes are numbered from 0, but a label is {lowest}.")
     return labels
 
 
 class CheckedLabels(KernelOp, Identity):
-    """Class numbers, of which none may be negative. As an index, -1 would be the last class."""
+    """Returns its class numbers, or raises an error if any is negative.
+
+    Without the check, a label of -1 would be taken as an index, and silently pick the last class.
+    """
 
     name = "checked_labels"
     kernel = checked_labels
@@ -77,7 +80,7 @@ class CheckedLabels(KernelOp, Identity):
 
 
 def as_labels(labels: Operand) -> Variable:
-    """Class numbers to index with. Booleans are the classes 0 and 1, and not a mask."""
+    """`labels` in a form that is safe to index with. False and True become the classes 0 and 1."""
     y = as_variable(labels)
     if y.dtype == "bool":
         return cast(y, "int64")
@@ -88,6 +91,7 @@ identity = Identity()
 zero_grad = ZeroGrad()
 disconnected_grad = DisconnectedGrad()
 
-# While this is set, nothing scales, clips or truncates a gradient. Forward mode needs that: it is
-# made of backward passes, but must give the true derivative.
+# While this is True, ops such as `grad_clip` pass the gradient back unchanged, and loops do not
+# truncate it. Forward mode sets it: it is built from backward passes, but must give the true
+# derivative.
 untampered: ContextVar[bool] = ContextVar("untampered", default=False)

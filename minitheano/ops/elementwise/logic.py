@@ -1,4 +1,7 @@
-"""Tests, bit operations, and the ops that choose between values."""
+"""Tests on each entry (`isnan`, `isinf`, `isclose`), `xor`, and `minimum` and `clip`.
+
+The last two choose one of their operands for each entry, and the chosen operand gets the gradient.
+"""
 
 import numpy as np
 

@@ -1,4 +1,8 @@
-"""Ops that pass a value through unchanged, and on the way print it or tamper with its gradient."""
+"""Ops that return their operand unchanged, but print it or alter the gradient that flows back.
+
+`Print` is for debugging. `grad_clip` and `grad_scale` are for training: they make `grad` give, on
+purpose, something other than the true derivative.
+"""
 
 from collections.abc import Callable, Sequence
 from numbers import Real
@@ -21,6 +25,8 @@ from minitheano.ops.traits import FIRST_INPUT, Traits
 
 @with_parameters
 class GradClip(Identity):
+    """The op behind `grad_clip`."""
+
     low: float
     high: float
 
@@ -32,7 +38,7 @@ class GradClip(Identity):
 
 @with_parameters
 class GradScale(Identity):
-    """The gradient is multiplied by `factor`, and by any operand after the first."""
+    """The op behind `grad_scale`. The gradient is multiplied by `factor` and by any more inputs."""
 
     factor: float
 
@@ -44,10 +50,12 @@ class GradScale(Identity):
 
 @with_parameters
 class PartlyRead(Identity):
-    """The operand of a log that is taken of all entries, although a loop may read only some.
+    """Guards the operand of a log of a whole array, when a loop reads only part of the result.
 
-    An unread entry has the adjoint 0. If it lies at the log's `pole`, the log gives it the share
-    0 / 0, which this turns back into 0. Forward mode never looks at such an entry.
+    An entry that the loop never reads has the adjoint 0. If the log is infinite at that entry,
+    because the entry equals `pole`, the rule of the log gives it the share 0 / 0, which is NaN.
+    This op's rule turns that NaN back into 0. Forward mode never looks at such an entry, so it
+    needs no guard.
     """
 
     pole: int

@@ -1,4 +1,8 @@
-"""Functions from statistics: the error and gamma functions, which SciPy computes, and x log x."""
+"""Special functions from statistics: x log x, and the error, gamma and χ² functions.
+
+SciPy computes most of them. Each is wrapped in a small named function, so that `f.source` can print
+it, and so that SciPy is imported only when such an op first runs.
+"""
 
 import math
 from collections.abc import Sequence
@@ -32,7 +36,7 @@ xlogx = TrustedElementwise("xlogx", x_log_x, lambda g, out, x: g * (1 + log(x)))
 
 
 def from_scipy(name: str, *operands: Array) -> Array:
-    """A function of `scipy.special`, in the dtype of its last operand. SciPy is slow to import."""
+    """Call `scipy.special.<name>`, and give the result the float dtype of the last operand."""
     import scipy.special
 
     return getattr(scipy.special, name)(*operands).astype(np.result_type(operands[-1], 1.0))
@@ -68,6 +72,8 @@ gamma = TrustedElementwise("gamma", gamma_function, lambda g, out, x: g * out * 
 
 @with_parameters
 class Polygamma(KernelOp):
+    """Derivative number `order + 1` of log Γ. Its rule is simply the op of the next order."""
+
     order: int
 
     name = "polygamma"
@@ -130,12 +136,16 @@ def chi_squared_tail(x: Array, k: Array) -> Array:
 
 
 def _minus_density(g: Variable, out: Variable, x: Variable, k: Variable) -> Gradients:
+    """The rule of `chi2sf`: the slope of a tail probability is minus the probability density."""
     density = exp(xlogy0(k / 2 - 1, x / 2) - x / 2 - gammaln(k / 2)) / 2
     return switch(x < 0, 0, -g * density), None
 
 
 class _SlopeByFirst(TrustedElementwise):
-    """Asking for the gradient by its second operand is an error, where None would mean zero."""
+    """An op whose derivative is implemented for its first operand only.
+
+    Asking for the other is an error. A rule that returned None would wrongly claim that it is zero.
+    """
 
     def pullback(
         self, node: Apply, adjoints: Sequence[Variable], wanted: Sequence[bool]

@@ -1,4 +1,7 @@
-"""Make constants out of values."""
+"""Make a constant from a value, and read the value of a constant that is passed as an argument.
+
+The second is needed for an argument such as an axis, which must be known while the graph is built.
+"""
 
 from collections.abc import Iterable
 from typing import Any
@@ -53,16 +56,21 @@ def constant(
 
 
 def known_axis(axis: Any, ndim: int, x: object) -> int:
-    """`axis`, which may be a constant, counted from the front of the `ndim` axes of `x`."""
+    """`axis` as a plain integer from 0 to ndim - 1. It may be given as negative, or as a constant.
+
+    `x` is the tensor that has `ndim` axes, and is named in any error.
+    """
     if isinstance(axis, Variable) and not isinstance(axis, Constant):
         raise TypeError(f"An axis must be a number that is known now, but {axis} is symbolic.")
     return normalise_axis(settled(axis), ndim, x)
 
 
 def settled(x: Any) -> Any:
-    """`x`, or its value if it is a constant, for an argument that becomes a parameter of an op.
+    """The value of `x` if it is a constant variable, and otherwise `x` itself.
 
-    The constant is then not in the graph, so it is marked, and `givens` refuses to replace it.
+    This is for an argument that becomes a parameter of an op, such as an axis. The graph then holds
+    the value and not the constant, so replacing the constant through `givens` could have no effect.
+    The constant is therefore marked, and `givens` refuses it.
     """
     if not isinstance(x, Constant):
         return x
@@ -71,7 +79,10 @@ def settled(x: Any) -> Any:
 
 
 def note_narrowing(x: Constant, dtypes: Iterable[str]) -> None:
-    """Record that `x` is cast to these dtypes, so that `givens` refuses a value that would wrap."""
+    """Record that `x` gets cast to these dtypes, if they are integer types too small for its own.
+
+    `givens` can then refuse to replace `x` by a value that would overflow in the cast.
+    """
     narrower = {dtype for dtype in dtypes if "int" in dtype and not np.can_cast(x.dtype, dtype)}
     if narrower:
         x.narrowed_to = tuple(sorted({*x.narrowed_to, *narrower}))

@@ -1,7 +1,11 @@
 """Declare input variables: `matrix("x")`, `ivector("y")`, `dscalars("a", "b")`.
 
-A prefix gives the dtype: b is int8, w int16, i int32, l int64, f float32 and d float64. Without
-one it is `config.floatX`. A row and a col are matrices with one broadcastable axis.
+A prefix gives the dtype: b is int8, w int16, i int32, l int64, f float32 and d float64. Without a
+prefix, the dtype is `config.floatX`. A `row` is a matrix with one row, and a `col` has one column.
+A plural name declares several inputs at once.
+
+The three helpers below make all these functions. Their names are still written out, so that an
+editor can find them.
 """
 
 from collections.abc import Callable
@@ -57,6 +61,8 @@ def _plurals(declare: Callable[..., Variable]) -> list[Callable[..., Any]]:
 
 
 def _plural(declare: Callable[..., Variable]) -> Callable[..., Any]:
+    """Make a function such as `dscalars` from its singular, such as `dscalar`."""
+
     def declare_several(*names: Any) -> Any:
         if len(names) == 1:
             names = (None,) * names[0] if isinstance(names[0], int) else tuple(names[0])
@@ -113,6 +119,6 @@ tensor7 = _any_dtype("tensor7", (False,) * 7)
 btensor7, wtensor7, itensor7, ltensor7, ftensor7, dtensor7 = _each_dtype(tensor7)
 tensor7s, btensor7s, itensor7s, ltensor7s, ftensor7s, dtensor7s = _plurals(tensor7)
 
-if not TYPE_CHECKING:  # `T` takes the declarers alone
+if not TYPE_CHECKING:  # `from ... import *` takes every name here but these helpers
     _TOOLS = {"TYPE_CHECKING", "Any", "Callable", "named"}
     __all__ = [name for name in globals().keys() - _TOOLS if not name.startswith("_")]

@@ -1,4 +1,8 @@
-"""Shared variables, and Theano's options for how strictly a value must fit its variable."""
+"""`theano.shared`, which makes a variable that keeps its value between calls, such as a weight.
+
+It extends the function of the same name in `graph/values.py`. It also accepts a sparse matrix or a
+NumPy random generator, and has Theano's options for how strictly a new value must fit.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -23,11 +27,11 @@ def shared(
     broadcastable: Sequence[bool] | None = None,
     target: str = "cpu",
 ) -> SharedVariable:
-    """A variable that keeps `value` between calls. Its shape may change later, but not its rank.
+    """A variable that keeps `value` between calls. Its lengths may change, but not its `ndim`.
 
-    `set_value` converts a value if nothing is lost by that. With `allow_downcast` it always does,
-    and with `strict` it never does. `target` names one of Theano's devices: the value is the same
-    wherever it is kept.
+    By default, `set_value` converts a new value to the variable's dtype only if no precision is
+    lost. With `allow_downcast` it always converts, and with `strict` it never does. `target` names
+    one of Theano's devices, and makes no difference to the value.
 
     >>> w = theano.shared(np.zeros(2))
     >>> w.set_value([1.0, 2.0])
@@ -44,7 +48,7 @@ def shared(
     variable = values.shared(as_wide_numbers(value, name or "a shared variable"), name, borrow)
     if broadcastable is not None:
         variable.type = TensorType(variable.dtype, broadcastable)
-        convert(variable.storage, variable)  # which refuses a value that does not fit the pattern
+        convert(variable.storage, variable)  # raises an error if the value does not fit the pattern
     variable.strict, variable.allow_downcast = strict, allow_downcast
     return variable
 
@@ -52,5 +56,5 @@ def shared(
 def convert(
     value: Any, variable: Variable, allow_downcast: bool | None = None, strict: bool = False
 ) -> Array:
-    """`value` as an array that fits `variable`. By default, a Python float will do for floatX."""
+    """`value` as an array of the type of `variable`. `TensorType.convert` explains the options."""
     return variable.type.convert(value, variable, allow_downcast, strict)

@@ -1,4 +1,7 @@
-"""The type of a tensor in the full library: that of `graph/types.py`, with Theano's methods."""
+"""`T.TensorType`: the type of `graph/types.py`, with the further methods that Theano's has.
+
+The main one is `convert`, which checks every argument of every call of a compiled function.
+"""
 
 from __future__ import annotations
 
@@ -41,11 +44,12 @@ class TensorType(plain.TensorType):
     ) -> Array:
         """`value` as an array for `variable`, which has this type and is named in any error.
 
-        By default nothing may be lost, except that a Python float will do for floatX. With
-        `allow_downcast` any numbers will do, and with `strict` only an array of this dtype.
+        By default a conversion must lose no precision, except that a Python float may be rounded to
+        floatX. With `allow_downcast` any numbers are converted. With `strict` nothing is, and the
+        value must already be an array of this dtype.
         """
         if type(value) is np.ndarray and value.dtype == self.dtype and value.ndim == self.ndim:
-            if self.shape.count(None) == self.ndim:  # the usual case, which each call meets
+            if self.shape.count(None) == self.ndim:  # the usual case, so it is tested first
                 return value
         elif _SCALAR_DTYPES.get(type(value)) == self.dtype and not (self.ndim or strict):
             return np.array(value, self.dtype)  # such as the number of a minibatch, or a rate
@@ -61,7 +65,7 @@ class TensorType(plain.TensorType):
 
 
 def converted(value: Any, variable: Variable, allow_downcast: bool | None) -> Array:
-    """The conversion of the small library, which refuses to lose precision unless it is allowed."""
+    """`value` as an array for `variable`. Losing precision is an error, unless `allow_downcast`."""
     if allow_downcast:
         array = values.as_numbers(value, variable)
         value = array if array.dtype == variable.dtype else quietly(array.astype)(variable.dtype)

@@ -1,7 +1,9 @@
-"""Matrices as products of simpler ones. NumPy finds the factors, and the rules are ours.
+"""Decompositions, which write a matrix as a product of simpler ones: `eig`, `eigh`, `svd`, `qr`.
 
-An op with several results has a `pullback` in place of a `grad`. It receives an adjoint for each
-result, or None for a result that the cost does not use.
+NumPy finds the factors, and this file adds their gradients. These ops have several results, so each
+has a method `pullback` in place of `grad`. It receives an adjoint for each result, or None for a
+result that the cost does not use. In the code, `to_w` is the adjoint of `w`, and so on. In the
+formulas, dA is a small change of A: see `__init__.py`.
 """
 
 from collections.abc import Sequence
@@ -27,7 +29,11 @@ Adjoints: TypeAlias = Sequence[Variable | None]
 
 
 def _over_gaps(m: Variable, w: Variable) -> Variable:
-    """m[i, j] / (w[j] - w[i]), and 0 on the diagonal. Vectors turn fast where values are close."""
+    """The matrix of m[i, j] / (w[j] - w[i]), with 0 on the diagonal.
+
+    This factor appears in each gradient of eigenvectors: the closer two eigenvalues are, the more a
+    small change of the matrix rotates their vectors.
+    """
     is_diagonal = eye(w.shape[0], dtype="bool")
     return switch(is_diagonal, 0, m) / switch(is_diagonal, 1, w - w[:, None])
 
@@ -37,7 +43,10 @@ def _or_zeros(adjoint: Variable | None, result: Variable) -> Variable:
 
 
 def real_eig(a: Array) -> Array:
-    """Newer NumPy gives complex arrays even for real results, which deserve no warning."""
+    """`np.linalg.eig`, with real results. NumPy warns only if an imaginary part is not zero.
+
+    Newer versions of NumPy return complex arrays even when all the results are real.
+    """
     return [np.array(x if x.imag.any() else x.real, a.dtype) for x in np.linalg.eig(a)]
 
 
@@ -58,11 +67,16 @@ class Eig(OnMatrix):
         return [Layout(a.dtype, (Axis(a, 0),) * ndim) for ndim in (1, 2)]
 
     def pullback(self, node: Apply, adjoints: Adjoints, wanted: Sequence[bool]) -> Gradients:
-        """With P = V⁻¹ dA V, dw is the diagonal of P, and the rest of P turns the vectors."""
+        """Let P = V⁻¹ dA V. Its diagonal is dw, and its other entries, over the gaps, give dV.
+
+        So first collect the adjoint of P. The share of A is then V⁻ᵀ times that, times Vᵀ.
+        """
         (w, v), (to_w, to_v) = node.outputs, adjoints
         to_p = diag(_or_zeros(to_w, w))
         if to_v is not None:
-            across = to_v - v * (v * to_v).sum(0)  # a unit vector cannot grow along itself
+            # Each eigenvector keeps the length 1, so drop the part of its adjoint that would
+            # lengthen it.
+            across = to_v - v * (v * to_v).sum(0)
             to_p += _over_gaps(v.T @ across, w)
         return solve(v.T, to_p @ v.T)
 
@@ -85,7 +99,11 @@ class Eigh(Eig):
         check_choice("UPLO", self.UPLO, ("L", "U"))
 
     def pullback(self, node: Apply, adjoints: Adjoints, wanted: Sequence[bool]) -> Gradients:
-        """As for `Eig`, with V⁻¹ = Vᵀ. An entry that is read also stands for its mirror image."""
+        """As for `Eig`, with V⁻¹ = Vᵀ.
+
+        Only one triangle of A is read, and each entry of it stands for its mirror image too. So
+        that entry also gets the share of the mirror image.
+        """
         (w, v), (to_w, to_v) = node.outputs, adjoints
         share = (v * _or_zeros(to_w, w)) @ v.T
         if to_v is not None:
@@ -115,7 +133,10 @@ class SVD(OnMatrix):
         return [Layout(a.dtype, shape) for shape in shapes]
 
     def pullback(self, node: Apply, adjoints: Adjoints, wanted: Sequence[bool]) -> Gradients:
-        """ds is the diagonal of Uᵀ dA V. U and V are the eigenvectors of A Aᵀ and of Aᵀ A."""
+        """For A = U diag(s) Vᵀ, ds is the diagonal of Uᵀ dA V.
+
+        U and V hold the eigenvectors of A Aᵀ and of Aᵀ A, so their terms are like those of `Eigh`.
+        """
         to_u, to_s, to_vt = adjoints if self.compute_uv else (None, adjoints[0], None)
         if self.full_matrices and not (to_u is None and to_vt is None):
             raise NotImplementedError("Singular vectors have a gradient with full_matrices=False.")
@@ -129,13 +150,19 @@ class SVD(OnMatrix):
 
 
 def _through_vectors(u: Variable, s: Variable, to_u: Variable) -> Variable:
-    """The columns of U turn towards each other, and also out of the space that they span."""
+    """The share that reaches A through the singular vectors `u`, but for a last factor Vᵀ.
+
+    The first term is for the columns of U rotating among themselves. The second is for their moving
+    out of the space that they span, which can happen if U is not square.
+    """
     within = u.T @ to_u
     return u @ _over_gaps(within - within.T, s * s) * s + (to_u - u @ within) / s
 
 
 @with_parameters
 class QR(OnMatrix):
+    """The op behind `qr`."""
+
     mode: str
 
     name = "qr"
@@ -149,9 +176,11 @@ class QR(OnMatrix):
         return [Layout(a.dtype, (rows, None)), Layout(a.dtype, (None, columns))]
 
     def pullback(self, node: Apply, adjoints: Adjoints, wanted: Sequence[bool]) -> Gradients:
-        """Qᵀ dA R⁻¹ is the sum of Qᵀ dQ, which is antisymmetric, and of dR R⁻¹, a triangle.
+        """Differentiating A = Q R gives Qᵀ dA R⁻¹ = Qᵀ dQ + dR R⁻¹.
 
-        That holds for the first k columns, where R is square. In any others, R is just Qᵀ A.
+        On the right, the first term is antisymmetric and the second is upper triangular, which is
+        enough to tell them apart. This needs a square R, so it covers the first k columns of A. In
+        any further columns, R is simply Qᵀ A.
         """
         if self.mode != "reduced":
             raise NotImplementedError("qr has a gradient in the modes 'reduced' and 'r'.")
@@ -168,7 +197,9 @@ eig = Eig()
 
 
 def eigh(a: Operand, UPLO: str = "L") -> list[Variable]:
-    """The rising w and the orthogonal V with A = V diag(w) Vᵀ. `UPLO` names the triangle to read.
+    """The eigenvalues w of a symmetric matrix, in increasing order, and its eigenvectors V.
+
+    A = V diag(w) Vᵀ. `UPLO` says which triangle of A is read: "L" for lower, or "U" for upper.
 
     >>> w, V = T.nlinalg.eigh([[2.0, 1.0], [1.0, 2.0]])
     >>> w.eval()
@@ -178,7 +209,9 @@ def eigh(a: Operand, UPLO: str = "L") -> list[Variable]:
 
 
 def svd(a: Operand, full_matrices: Any = 1, compute_uv: Any = 1) -> Any:
-    """U, s and Vᵀ with A = U diag(s) Vᵀ, or only s. U and V are square with `full_matrices`.
+    """The singular value decomposition: U, s and Vᵀ such that A = U diag(s) Vᵀ.
+
+    With `full_matrices`, U and V are square. Without `compute_uv`, only s is returned.
 
     >>> U, s, Vt = T.nlinalg.svd([[0.0, 2.0], [3.0, 0.0]])
     >>> s.eval()

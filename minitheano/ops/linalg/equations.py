@@ -1,4 +1,8 @@
-"""More of Theano's `nlinalg` and `slinalg`: linear equations, and functions of a matrix."""
+"""The rarer functions of `T.nlinalg` and `T.slinalg`, such as `pinv`, `expm` and `kron`.
+
+The classes `Cholesky` and `Solve` here are not ops. They take Theano's options, and then apply the
+ops of the same names in `matrices.py`.
+"""
 
 import math
 from collections.abc import Callable
@@ -24,7 +28,7 @@ from minitheano.ops.shapes.reshaping import reshape, swapaxes
 
 
 class MatrixPinv(OnMatrix):
-    """The pseudo-inverse A⁺. Of all x that bring A x nearest to b, A⁺ b is the shortest.
+    """The pseudo-inverse A⁺. A⁺ b is the shortest x among those that bring A x nearest to b.
 
     >>> T.nlinalg.pinv([[3.0, 4.0]]).eval().ravel()
     array([0.12, 0.16])
@@ -38,7 +42,11 @@ class MatrixPinv(OnMatrix):
         return Layout(a.dtype, axes_of(a)[::-1])
 
     def grad(self, g: Variable, p: Variable, a: Variable) -> Gradients:
-        """The rule of the inverse, and a term for each side on which A⁺ fails to undo A."""
+        """The last term is the rule of the ordinary inverse.
+
+        The other two correct for A A⁺ or A⁺ A not being the identity, and are zero if A is
+        invertible.
+        """
         right, left = g - matrix_dot(g, a, p), g - matrix_dot(p, a, g)
         return (matrix_dot(p, p.T, right) + matrix_dot(left, p.T, p) - matrix_dot(p, g.T, p)).T
 
@@ -60,7 +68,10 @@ class Expm(OnMatrix):
     kernel = matrix_exponential
 
     def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
-        """The top right block of exp([[A, E], [0, A]]) is the slope of exp at A, along E."""
+        """The derivative of exp at A, along E, is the top right block of exp([[A, E], [0, A]]).
+
+        With Aᵀ in place of A, and g in place of E, the same formula gives the share of A.
+        """
         n = a.shape[0]
         rows = concatenate([a.T, g], axis=1), concatenate([zeros_like(a), a.T], axis=1)
         return self(concatenate(rows))[:n, n:]
@@ -77,15 +88,18 @@ def cholesky_or_nan(a: Array) -> Array:
 
 
 class CholeskyOrNan(matrices.Cholesky):
+    """As `matrices.Cholesky`, but gives NaN in place of an error if A is not positive definite."""
+
     name = "cholesky_or_nan"
     kernel = cholesky_or_nan
 
 
 @dataclass(frozen=True)
 class Cholesky:
-    """Gives the triangle L with L Lᵀ = A. Unless `lower`, it gives Lᵀ from A's upper triangle.
+    """`Cholesky()(A)` is the lower triangular L with L Lᵀ = A.
 
-    If A is not positive definite, `on_error` says whether to "raise" or to give "nan".
+    With `lower=False`, the upper triangle of A is read, and the result is Lᵀ. If A is not positive
+    definite, `on_error` says whether to "raise" an error or to give "nan".
 
     >>> T.slinalg.Cholesky(lower=False)([[4.0, 2.0], [2.0, 10.0]]).eval().tolist()
     [[2.0, 1.0], [0.0, 3.0]]
@@ -111,9 +125,10 @@ _SOLVERS: dict[str, Callable[[Operand, Operand], Variable]] = {
 
 @dataclass(frozen=True)
 class Solve:
-    """Gives the x with A x = b. If `A_structure` names a triangle, only that part of A is read.
+    """`Solve()(A, b)` is the x with A x = b.
 
-    As in Theano, the other structures and arguments do not change the result.
+    If `A_structure` is "lower_triangular" or "upper_triangular", only that part of A is read. As in
+    Theano, the other structures and arguments do not change the result.
 
     >>> T.slinalg.Solve("lower_triangular")([[1.0, 9.0], [1.0, 2.0]], [1.0, 5.0]).eval()
     array([1., 2.])
@@ -132,9 +147,10 @@ class Solve:
 
 
 def eigvalsh(a: Operand, b: Operand, lower: bool = True) -> Variable:
-    """The rising w with A v = w B v, for a symmetric A and a positive definite B, or None for I.
+    """The generalised eigenvalues, in increasing order: the numbers w for which A v = w B v.
 
-    One triangle of each is read. With B = L Lᵀ, these are the eigenvalues of L⁻¹ A L⁻ᵀ.
+    A is symmetric. B is positive definite, or None for the identity. Only the `lower` triangle of
+    each is read, or else the upper. With B = L Lᵀ, the w are the eigenvalues of L⁻¹ A L⁻ᵀ.
 
     >>> T.slinalg.eigvalsh(np.diag([8.0, 3.0]), np.diag([4.0, 1.0])).eval()
     array([2., 3.])
@@ -164,7 +180,9 @@ def kron(a: Operand, b: Operand) -> Variable:
 
 
 def tensorinv(a: Operand, ind: int = 2) -> Variable:
-    """The inverse of `a` as a matrix whose rows are its first `ind` axes. Those then come last.
+    """Invert `a` as a matrix whose rows are its first `ind` axes, and whose columns are the rest.
+
+    In the result, those two groups of axes have swapped places.
 
     >>> T.nlinalg.tensorinv(2 * np.eye(4).reshape(4, 2, 2), ind=1).eval()[0, 0]
     array([0.5, 0. , 0. , 0. ])

@@ -1,6 +1,8 @@
-"""Fourier transforms of real signals. A last axis of length 2 holds real and imaginary parts.
+"""`T.fft.rfft` and `irfft`: the Fourier transform of real signals, and its inverse.
 
-The first axis is the batch, and all the others are transformed.
+Variables cannot be complex. So a complex array is stored as *pairs*: it has a further last axis, of
+length 2, for the real and the imaginary part. The first axis numbers the signals of a batch, and
+all the other axes are transformed.
 """
 
 import math
@@ -29,7 +31,7 @@ def fourier_of_pairs(pairs: Array) -> Array:
 
 
 class Fourier(KernelOp):
-    """X[k] = Σ x[j] exp(-2πi jk / n), along each axis."""
+    """The complex transform X[k] = Σ x[j] exp(-2πi jk / n), on pairs. It is linear in x."""
 
     name = "fourier"
     kernel = fourier_of_pairs
@@ -39,7 +41,10 @@ class Fourier(KernelOp):
 
 
 def _backwards(pairs: Variable) -> Variable:
-    """The transposed transform, with +2πi. Swapping the two parts before and after gives that."""
+    """The transposed transform, which has +2πi in place of -2πi.
+
+    It equals the usual one with the real and imaginary parts swapped, both before and after.
+    """
     return Fourier()(pairs[..., ::-1])[..., ::-1]
 
 
@@ -52,13 +57,15 @@ def _checked(inp: Operand, least_ndim: int, norm: str | None) -> Variable:
 
 
 def _count(signals: Variable) -> Variable:
+    """The number of samples in each signal."""
     return cast(math.prod(lengths_of(signals)[1:]), signals.dtype)
 
 
 def rfft(inp: Operand, norm: str | None = None) -> Variable:
-    """The spectrum of each signal, up to frequency n // 2 of its last axis. The rest mirrors that.
+    """The spectrum of each signal. Its last axis stops at frequency n // 2, for n samples.
 
-    With `norm="ortho"` it is divided by the root of the number of samples.
+    The higher frequencies of a real signal only mirror the lower ones. With `norm="ortho"`, the
+    result is divided by the square root of the number of samples.
 
     >>> T.fft.rfft([[3.0, 1.0]]).eval().tolist()
     [[[4.0, 0.0], [2.0, 0.0]]]
@@ -80,7 +87,8 @@ def irfft(inp: Operand, norm: str | None = None, is_odd: bool = False) -> Variab
     check_choice("is_odd", is_odd, (True, False))
     *others, kept, _ = lengths_of(half)
     n, k = 2 * (kept - 1) + int(is_odd), arange(kept)[:, None]
-    # A frequency counts twice, for its mirror image too, unless it is its own.
+    # `rfft` left out the mirror image of each frequency, so count each twice. Frequencies 0 and n /
+    # 2 are their own mirror images, and count once.
     weighted = switch(eq(k, 0) | eq(2 * k, n), half, 2 * half)
     whole = set_subtensor(zeros([*others, n, 2], half.dtype)[..., :kept, :], weighted)
     x = _backwards(whole)[..., 0]

@@ -1,4 +1,8 @@
-"""Linear algebra on square matrices. Each rule follows from differentiating a product."""
+"""The common functions of a square matrix: its inverse and determinant, `solve` and `cholesky`.
+
+Each rule comes from differentiating the equation that defines the result, such as A A⁻¹ = I. In the
+formulas, dA is a small change of A: see `__init__.py`.
+"""
 
 import operator
 from collections.abc import Iterable
@@ -76,7 +80,11 @@ class Det(OnMatrix):
 
 
 def cofactors(a: Array) -> Array:
-    """det(A) A⁻ᵀ where that exists. Otherwise A = U S Vᵀ, and the cofactors of S are plain."""
+    """The matrix of cofactors. For an invertible A, that is det(A) A⁻ᵀ.
+
+    Otherwise, use the singular value decomposition A = U S Vᵀ. S is diagonal, so the cofactor of
+    each of its diagonal entries is just the product of the others.
+    """
     determinant = np.linalg.det(a)[..., None, None]
     if not np.isfinite(a).all():
         return np.full_like(a, np.nan)
@@ -90,17 +98,18 @@ def cofactors(a: Array) -> Array:
 
 
 class Cofactors(KernelOp):
-    """The gradient of `det`, for each matrix of a stack. It exists even if they are singular."""
+    """The gradient of `det`, for one matrix or a stack. It exists even for a singular matrix."""
 
     name = "cofactors"
     kernel = cofactors
 
     def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
-        """The cofactors in a row do not depend on that row, and are linear in each other one.
+        """This is the second derivative of `det`.
 
-        So moving A along G changes them by a sum over the rows r: the cofactors of A with its
-        row r taken from G, leaving out those of row r. Second derivatives are symmetric, so
-        that sum is the share too.
+        The cofactors in a row do not depend on that row, and are linear in each other row. So the
+        derivative in the direction G is a sum over the rows r: take A with its row r replaced by
+        that of G, find the cofactors, and leave out those in row r. Second derivatives are
+        symmetric, so with G = g the same sum is the share of A.
         """
         is_row = shape_padright(diagonal_mask(a, a.ndim - 2))
         swapped = switch(is_row, shape_padaxis(g, -3), shape_padaxis(a, -3))
@@ -108,7 +117,7 @@ class Cofactors(KernelOp):
 
 
 class SignAndLogDet(OnMatrix):
-    """The vector of the determinant's sign and of the log of its size, which cannot overflow."""
+    """The vector [sign of det(A), log |det(A)|]. Unlike the determinant, it does not overflow."""
 
     name = "slogdet"
 
@@ -122,7 +131,7 @@ class SignAndLogDet(OnMatrix):
         return f"np.array(np.linalg.slogdet({a}))"
 
     def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
-        """The sign is flat, and by Jacobi's formula d log |det A| = trace(A⁻¹ dA)."""
+        """The sign has the slope 0, and by Jacobi's formula d log |det A| = trace(A⁻¹ dA)."""
         return g[1] * matrix_inverse(a).T
 
 
@@ -174,6 +183,7 @@ class Cholesky(OnMatrix):
 
 
 def _lower_half(a: Variable) -> Variable:
+    """The lower triangle of `a`, with its diagonal halved."""
     return (tril(a) + tril(a, -1)) / 2
 
 

@@ -1,4 +1,8 @@
-"""The relatives of the matrix product, all of which come down to `Dot` or to `MatMul`."""
+"""Products of tensors: `dot`, `outer`, `tensordot`, the operator `@`, and their batched forms.
+
+Each function rearranges the axes of its operands, and then applies one of two ops: `Dot`, from
+`graph/products.py`, or `MatMul`, which multiplies many pairs of matrices at once.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -29,7 +33,7 @@ def _reorder(x: Variable, order: list[int]) -> Variable:
 
 
 class MatMul(Op, Traits):
-    """The products of two stacks of matrices. The leading axes broadcast."""
+    """A matrix product over the last two axes of `a` and `b`. The earlier axes broadcast."""
 
     name = "matmul"
     never_fails = True
@@ -56,7 +60,9 @@ class MatMul(Op, Traits):
 
 
 def dot(a: Operand, b: Operand) -> Variable:
-    """As `np.dot`: the last axis of `a` meets the last but one of `b`, or its only one.
+    """As `np.dot`. For vectors and matrices, this is the usual product.
+
+    In general it sums over the last axis of `a`, paired with the second-last axis of `b`.
 
     >>> T.dot([[1, 2], [3, 4]], [1, 10]).eval().tolist()
     [21, 43]
@@ -81,7 +87,10 @@ def outer(x: Operand, y: Operand) -> Variable:
 
 
 def tensordot(a: Operand, b: Operand, axes: Any = 2) -> Variable:
-    """As `np.tensordot`: `axes` is a count, or the axes of `a` and those of `b` to pair.
+    """As `np.tensordot`: multiply, and sum over pairs of axes.
+
+    `axes` is two lists, of the axes of `a` and of `b` to pair. A number n pairs the last n axes of
+    `a` with the first n of `b`.
 
     >>> T.tensordot(T.ones((2, 3, 4)), T.ones((3, 4)), 2).eval()
     array([12., 12.])
@@ -124,8 +133,9 @@ def batched_dot(a: Operand, b: Operand) -> Variable:
         ndim = max(a.ndim, b.ndim)
         return shape_padright(a, ndim - a.ndim) * shape_padright(b, ndim - b.ndim)
 
-    # Make each side a stack of matrices over (batch, a's other axes, b's other axes). Every a[k]
-    # is cut into one-row matrices, unless it is a matrix already, and a vector b[k] is a column.
+    # `MatMul` needs matrices on both sides. If b[k] is a vector, make it a column. If a[k] and b[k]
+    # are not both matrices, treat each last-axis row of a[k] as a matrix with one row, and add axes
+    # so that the leading axes broadcast to (batch, a's other axes, b's other axes).
     if b.ndim == 2:
         return batched_dot(a, b[..., None])[..., 0]
     if a.ndim == b.ndim == 3:
@@ -136,7 +146,7 @@ def batched_dot(a: Operand, b: Operand) -> Variable:
 
 
 def batched_tensordot(x: Operand, y: Operand, axes: Any = 2) -> Variable:
-    """`tensordot(x[k], y[k])` for each k. Axis 0 is the batch, and `axes` counts it.
+    """`tensordot(x[k], y[k])` for each k. Axes are numbered as in `x` and `y`, with the batch as 0.
 
     >>> T.batched_tensordot(T.ones((2, 3, 4)), T.ones((2, 3, 4)), 2).eval()
     array([12., 12.])
@@ -149,7 +159,10 @@ def batched_tensordot(x: Operand, y: Operand, axes: Any = 2) -> Variable:
 
 
 def _as_matrices(x: Variable, axes: Any) -> tuple[Variable, list[Variable]]:
-    """A matrix for each `x[k]`, whose columns are `axes`. Also the lengths that make its rows."""
+    """Reshape each `x[k]` into a matrix, whose columns run over `axes` and its rows over the rest.
+
+    Also returns the lengths of the axes that were merged into the rows.
+    """
     paired = _paired_axes(axes, x)
     if 0 in paired:
         raise ValueError(f"Axis 0 of {x} is the batch, and cannot be summed over.")

@@ -1,7 +1,8 @@
-"""Activations and losses.
+"""Activation functions, such as `sigmoid` and `softmax`, and the cross-entropy losses.
 
-The losses are written as in a textbook, with `log(p)`. It is `compiler/rewrites/stability.py` that
-keeps them finite, just as it does when the user writes them out.
+The losses are written as in a textbook, with `log(p)`, which is infinite if p rounds to 0. They
+stay finite because `compiler/rewrites/stability.py` replaces them by safe forms, just as it does
+when a user writes the formula out.
 """
 
 from abc import ABC
@@ -35,8 +36,9 @@ def logistic(x: Array) -> Array:
 
 
 def log_one_plus_exp(x: Array) -> Array:
-    """exp is only ever given a number below zero, so it cannot overflow."""
-    if x.size < 200:  # one call in place of six, although it is slower for each entry
+    """log(1 + exp(x)), arranged so that exp gets no positive number, and so cannot overflow."""
+    # On a small array, one slow call of NumPy beats the six quick calls below.
+    if x.size < 200:
         return np.logaddexp(0, x)
     return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
 
@@ -116,7 +118,9 @@ def softsign(x: Operand) -> Variable:
 
 
 def log_probabilities(z: Array, axis: Any) -> Array:
-    # For a single example, NumPy's time goes on its calls. A small total loses no digits this way.
+    """log(softmax(z)) = z - log(sum(exp(z))). Subtracting the maximum first prevents overflow."""
+    # A shortcut for one short row, where the time depends on the number of NumPy calls. It is taken
+    # only if `total` is small, because subtracting a large total would lose digits.
     is_one_row = axis == 1 and 0 < z.size == z.shape[1] < 50
     if is_one_row and abs(total := np.logaddexp.reduce(z, None)) < 30:
         return z - total
@@ -129,6 +133,8 @@ def log_probabilities(z: Array, axis: Any) -> Array:
 
 @with_parameters
 class LogSoftmax(Op, Traits):
+    """log(softmax(z)) over `axes`, as one op that stays finite where a probability rounds to 0."""
+
     axes: tuple[int, ...]
 
     name = "logsoftmax"
@@ -159,7 +165,11 @@ def logs_to_weigh(logs: Array, weights: Array) -> Array:
 
 
 class LogsToWeigh(KernelOp):
-    """`logs`, with 0 in place of each log(0) whose weight is 0, since 0 * -infinity is NaN."""
+    """Prepares `logs` to be multiplied by `weights`, as in a cross-entropy.
+
+    A term with weight 0 should add nothing, but 0 * -infinity is NaN. So wherever the weight is 0
+    and the log is -infinity, this op replaces the log by 0.
+    """
 
     name = "logs_to_weigh"
     kernel = logs_to_weigh
@@ -174,8 +184,7 @@ class LogsToWeigh(KernelOp):
 
 
 def softmax(c: Operand) -> Variable:
-    """exp(c) / sum(exp(c)) along the last axis. As in Theano, a vector becomes a matrix of one
-    row.
+    """exp(c) / sum(exp(c)) along the last axis. As in Theano, a vector gives a one-row matrix.
 
     >>> T.nnet.softmax(np.log([[1, 3]])).eval()
     array([[0.25, 0.75]])
@@ -184,7 +193,7 @@ def softmax(c: Operand) -> Variable:
 
 
 class Softmax(ABC):  # noqa: B024
-    """Theano's class for `softmax`. The op of any softmax counts as an instance of it.
+    """Theano's class for `softmax`. It exists for calls, and for `isinstance` tests such as this:
 
     >>> p = T.nnet.Softmax()(T.matrix())
     >>> isinstance(p.owner.op, T.nnet.Softmax)
@@ -225,8 +234,9 @@ def binary_crossentropy(output: Operand, target: Operand) -> Variable:
 
 
 def categorical_crossentropy(coding_dist: Operand, true_dist: Operand) -> Variable:
-    """-sum(target * log(p)) for each row p of `coding_dist`. The target is a distribution per
-    row, or a class number per row.
+    """The loss -sum(target * log(p)), for each row p of the probabilities `coding_dist`.
+
+    `true_dist` holds the target for each row: either a row of probabilities, or a class number.
 
     >>> T.nnet.categorical_crossentropy([[1 / np.e, 1 - 1 / np.e]], T.constant([0])).eval()
     array([1.])

@@ -1,11 +1,15 @@
-"""Convolution, over any number of image axes, as a matrix product.
+"""The convolution op, and the two ops that compute its gradient. All three are matrix products.
 
-With the windows of the images as the columns of a matrix X, and the filters as the rows of a
-matrix W, the feature maps are Y = W X. So the two gradients are those of any product, Wᵀ G and
-G Xᵀ. All three are linear in each operand, and the derivatives of each are the other two.
+A convolution slides filters over images. At each place, a filter is multiplied with the *window* of
+pixels under it, and the products are summed. The results for one filter form a *feature map*.
 
-Images are (batch, channels, *pixels), and filters are (filters, channels, *size). With `groups`,
-each filter sees only its own group of channels: the products are then stacks of smaller ones.
+Put each window into a column of a matrix X, and each filter into a row of a matrix W. The feature
+maps are then Y = W X. As for any product, if G is the adjoint of Y, the shares are Wᵀ G for X, and
+G Xᵀ for W. Each of these three products is an op, and its rule applies the other two.
+
+Images have the axes (batch, channels, *pixels), and filters have (filters, channels, *size), for
+any number of pixel axes. With `groups`, the channels and the filters are divided into that many
+groups, and each group is convolved on its own. Users call the functions in `convolution_calls.py`.
 """
 
 import math
@@ -33,7 +37,7 @@ from minitheano.ops.shapes.lengths import extent_of
 
 
 def convolve(images: Array, filters: Array, *, flip: bool, groups: int, **steps: Any) -> Array:
-    """Y = W X."""
+    """The feature maps Y = W X."""
     grid = filter_grid(images.shape, filters.shape, groups, **steps)
     maps = np.empty((len(images), len(filters), *grid[1]), images.dtype)
     rows = in_groups(flipped(filters, flip), groups)
@@ -47,7 +51,7 @@ def convolve(images: Array, filters: Array, *, flip: bool, groups: int, **steps:
 def convolve_to_images(
     maps: Array, filters: Array, *pixels: int, flip: bool, groups: int, **steps: Any
 ) -> Array:
-    """X = Wᵀ Y, folded back into images."""
+    """The gradient by the images: Wᵀ Y, with each entry added to the pixel that it stands for."""
     images = np.empty((len(maps), filters.shape[1] * groups, *pixels), maps.dtype)
     grid = filter_grid(images.shape, filters.shape, groups, maps.shape, **steps)
     transposed = in_groups(flipped(filters, flip), groups).swapaxes(1, 2)
@@ -59,7 +63,7 @@ def convolve_to_images(
 def convolve_to_filters(
     images: Array, maps: Array, *size: int, flip: bool, groups: int, **steps: Any
 ) -> Array:
-    """W = Y Xᵀ, summed over the images."""
+    """The gradient by the filters: Y Xᵀ, summed over the images."""
     filters = np.zeros((maps.shape[1], images.shape[1] // groups, *size), images.dtype)
     grid = filter_grid(images.shape, filters.shape, groups, maps.shape, **steps)
     rows = in_groups(filters, groups)
@@ -75,14 +79,15 @@ def flipped(filters: Array, flip: bool) -> Array:
 
 
 def in_groups(x: Array, groups: int) -> Array:
-    """A stack of one matrix for each group, with a row for each `x[k]`."""
+    """Flatten each `x[k]` into a row, and divide those rows among `groups` matrices."""
     return np.ascontiguousarray(x).reshape(groups, len(x) // groups, math.prod(x.shape[1:]))
 
 
 def image_batches(images: Array, maps: Array, grid: Grid) -> Iterator[slice]:
-    """A few images at a time, which bounds the memory that their windows take.
+    """Slices that take a few images at a time, so that the matrix X of windows stays small.
 
-    Copying wants a dozen images or just one, and a product wants a few hundred columns.
+    The sizes are chosen for speed. Copying the windows is quickest for about a dozen images or for
+    a single one, and the matrix product needs a few hundred columns to be efficient.
     """
     windows = math.prod(grid[1])
     entries = max(1, windows * (images.shape[1] * math.prod(grid[0]) + maps.shape[1]))
@@ -135,7 +140,12 @@ def border_widths(border: Any, axis: int, span: Any) -> tuple[Any, Any]:
 
 @with_parameters
 class Filtering(KernelOp):
-    """What the three ops share: how the filters move over the images."""
+    """The parameters and helpers that the three convolution ops have in common.
+
+    `stride` is the step from one window to the next, and `dilation` is the step between the pixels
+    within a window. `maps`, `images` and `filters` each apply one of the ops, with these
+    parameters.
+    """
 
     border: str | tuple[tuple[int, int], ...]  # "valid", "half", "full", or the widths
     stride: tuple[int, ...]
@@ -160,6 +170,8 @@ class Filtering(KernelOp):
 
 
 class Convolve(Filtering):
+    """From images and filters to feature maps."""
+
     name = "conv"
     kernel = convolve
 
@@ -175,7 +187,7 @@ class Convolve(Filtering):
 
 
 class ConvolveToImages(Filtering):
-    """Also known as the transposed convolution."""
+    """The gradient of `Convolve` by its images. It is also known as the transposed convolution."""
 
     name = "conv_grad_images"
     kernel = convolve_to_images
@@ -195,6 +207,8 @@ class ConvolveToImages(Filtering):
 
 
 class ConvolveToFilters(Filtering):
+    """The gradient of `Convolve` by its filters."""
+
     name = "conv_grad_filters"
     kernel = convolve_to_filters
 

@@ -1,4 +1,8 @@
-"""The convolutions that users call, with Theano's arguments. The ops are in `convolution.py`."""
+"""The convolutions that users call, such as `T.nnet.conv2d`.
+
+Theano offers convolution under several names, each with its own order of arguments. The functions
+here check those arguments, and apply the ops of `convolution.py`. `conv2d` explains the arguments.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -34,12 +38,19 @@ def conv2d(
     num_groups: int = 1,
     unshared: bool = False,
 ) -> Variable:
-    """Images (batch, channels, rows, columns) and filters (filters, channels, rows, columns)
-    give feature maps (batch, filters, rows, columns).
+    """Slide each filter over each image, and give the feature maps.
 
-    `border_mode` is "valid", "half", "full", or the padding: a number, or one for each axis.
-    The shapes were hints to Theano's compiler, and are ignored. With `unshared`, each place in
-    the maps has filters of its own: (filters, map rows, map columns, channels, rows, columns).
+        input     (batch, channels, rows, columns)
+        filters   (filters, channels, rows, columns)
+        result    (batch, filters, rows, columns)
+
+    `border_mode` sets the padding with zeros: "valid" for none, "half" for half a filter, "full"
+    for a filter less one pixel, or a number, or a number for each axis. `subsample` is the stride,
+    and `filter_dilation` spaces out a filter's entries. The arguments that end in `_shape` were
+    hints to Theano's compiler, and are ignored.
+
+    With `unshared`, each place in the maps has filters of its own, and `filters` has the axes
+    (filters, map rows, map columns, channels, rows, columns).
 
     >>> T.nnet.conv2d(T.ones((8, 3, 5, 5)), T.ones((4, 3, 2, 2))).eval().shape
     (8, 4, 4, 4)
@@ -99,7 +110,7 @@ def conv2d_grad_wrt_inputs(
     num_groups: int = 1,
     unshared: bool = False,
 ) -> Variable:
-    """The gradient of `conv2d` by its images, of whose shape the last two lengths are needed."""
+    """The gradient of `conv2d` by its images. Of `input_shape`, the last two lengths are used."""
     options = border_mode, subsample, filter_flip, filter_dilation, num_groups, unshared
     transposed = AbstractConv2d_gradInputs(None, filter_shape, *options)
     return transposed(filters, output_grad, input_shape[-2:])
@@ -117,7 +128,7 @@ def conv2d_grad_wrt_weights(
     num_groups: int = 1,
     unshared: bool = False,
 ) -> Variable:
-    """The gradient of `conv2d` by its filters, of whose shape the last two lengths are needed."""
+    """The gradient of `conv2d` by its filters. Of `filter_shape`, the last two lengths are used."""
     options = border_mode, subsample, filter_flip, filter_dilation, num_groups, unshared
     transposed = AbstractConv2d_gradWeights(input_shape, None, *options)
     return transposed(input, output_grad, filter_shape[-2:])
@@ -157,7 +168,11 @@ def _gradient_op(
     num_groups: int = 1,
     unshared: bool = False,
 ) -> Callable[[Operand, Operand, Any], Variable]:
-    """Theano's gradient ops, from which libraries make transposed and dilated layers."""
+    """Imitates Theano's classes such as `AbstractConv2d_gradInputs`, which Lasagne and others use.
+
+    Like those classes, it takes the options first, and returns something to call on the operands.
+    `by_images` chooses the gradient by the images, and not that by the filters.
+    """
     fields = _fields(axes, border_mode, subsample, filter_flip, filter_dilation, num_groups)
     if unshared and axes != 2:
         raise NotImplementedError("Only a convolution over two axes can be unshared.")
@@ -217,7 +232,9 @@ def signal_conv2d(
     border_mode: Any = "valid",
     subsample: Any = (1, 1),
 ) -> Variable:
-    """`signal.conv.conv2d`: each of one or more plain images with each of one or more filters.
+    """`T.signal.conv.conv2d`: convolve every image with every filter. There is no channel axis.
+
+    Each operand is one matrix, or a stack of matrices.
 
     >>> T.signal.conv.conv2d(T.ones((2, 3)), T.ones((2, 2))).eval()
     array([[4., 4.]])
@@ -262,7 +279,7 @@ def get_conv_output_shape(
 def _fields(
     axes: int, border_mode: Any, subsample: Any, flip: bool, dilation: Any, groups: int = 1
 ) -> tuple[Any, ...]:
-    """The fields of a convolution op."""
+    """Check Theano's arguments, and turn them into the parameters of a `Filtering` op, in order."""
     if isinstance(border_mode, str):
         border: Any = border_mode
         if border not in ("valid", "half", "full"):
@@ -283,7 +300,7 @@ def _fields(
 def _operands(
     axes: int, first: Operand, second: Operand, ranks: tuple[int, int] | None = None
 ) -> list[Variable]:
-    """The two operands in one dtype."""
+    """The two operands in one dtype, checked to have the right numbers of axes (`ranks`)."""
     operands = promote([first, second])
     for x, rank in zip(operands, ranks or (axes + 2, axes + 2), strict=True):
         if x.ndim != rank:

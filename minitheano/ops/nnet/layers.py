@@ -1,4 +1,7 @@
-"""Formulas that Theano has for the layers of a network, written with the other ops."""
+"""Functions of `T.nnet` that are formulas made of other ops, so that they need no rule.
+
+They are batch normalisation, the two-level `h_softmax`, `confusion_matrix`, and two shorthands.
+"""
 
 from typing import Any
 
@@ -44,10 +47,11 @@ def h_softmax(
     b2: Operand,
     target: Operand = None,
 ) -> Variable:
-    """A softmax in two levels: P(output) = P(its class) P(output | its class).
+    """A hierarchical softmax, which is cheaper than a plain one when there are very many outputs.
 
-    The first is softmax(x W1 + b1), and the second is softmax(x W2[class] + b2[class]). With a
-    `target` for each row of x, only its class is computed, and only its probability is given.
+    The outputs are grouped into classes, and P(output) = P(its class) P(output | its class). The
+    first factor is softmax(x W1 + b1), and the second is softmax(x W2[class] + b2[class]). If each
+    row of x has a `target` output, only the probability of that output is computed.
 
     >>> weights = np.zeros((1, 2)), np.zeros(2), np.zeros((2, 1, 2)), np.zeros((2, 2))
     >>> T.nnet.h_softmax([[1.0]], 1, 4, 2, 2, *weights, target=[3]).eval()
@@ -74,8 +78,9 @@ def sigmoid_binary_crossentropy(output: Operand, target: Operand) -> Variable:
 
 
 def confusion_matrix(actual: Operand, pred: Operand) -> list[Variable]:
-    """The counts, with a row for each actual class and a column for each predicted one, and
-    the classes that occur in either, in increasing order.
+    """Count how often each actual class (a row) was predicted as each class (a column).
+
+    Returns that matrix, and the classes that occur in either vector, in increasing order.
 
     >>> counts, classes = T.nnet.confusion_matrix([0, 0, 1], [0, 1, 1])
     >>> counts.eval().tolist()
@@ -97,8 +102,9 @@ def batch_normalization(
     std: Operand,
     mode: str = "low_mem",
 ) -> Variable:
-    """(inputs - mean) / std * gamma + beta. Theano's `mode` trades memory for time, and gives
-    the same result either way.
+    """(inputs - mean) / std * gamma + beta.
+
+    In Theano, `mode` traded memory for time. The result is the same for either mode.
 
     >>> T.nnet.bn.batch_normalization(T.constant([1.0, 5.0]), 1, 10, mean=3, std=2).eval()
     array([ 9., 11.])
@@ -117,7 +123,11 @@ def batch_normalization_train(
     running_mean: Variable | None = None,
     running_var: Variable | None = None,
 ) -> tuple[Variable, ...]:
-    """The result, the batch's mean, its inverse deviation, and any new running averages."""
+    """Normalise `inputs` by their own mean and variance over `axes`, then scale and shift them.
+
+    Returns the result, the mean, and 1 / standard deviation. If `running_mean` or `running_var` is
+    given, its updated value follows.
+    """
     x = as_variable(inputs)
     axes = _batch_axes(axes, x)
     mean, variance = x.mean(axes, keepdims=True), x.var(axes, keepdims=True)
@@ -161,7 +171,7 @@ def _batch_axes(axes: Any, x: Variable) -> tuple[int, ...]:
 
 
 def _aligned(parameter: Operand, axes: tuple[int, ...], x: Variable) -> Variable:
-    """A parameter that lacks the `axes` of `x`, or has them with length 1, made to broadcast."""
+    """Make `parameter` broadcast against `x` along `axes`, which it lacks or has with length 1."""
     parameter = as_variable(parameter)
     if parameter.ndim == x.ndim:
         return addbroadcast(parameter, *axes)

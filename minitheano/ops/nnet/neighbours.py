@@ -1,4 +1,8 @@
-"""Images as a matrix with one patch in each row, and back. It is indexing, so it needs no rule."""
+"""`images2neibs` cuts images into patches, one for each row of a matrix. `neibs2images` undoes it.
+
+The one op here finds the pixel numbers of each patch. The rest is indexing, which supplies the
+gradient.
+"""
 
 from typing import Any
 
@@ -39,7 +43,10 @@ def patch_places(pixels: Array, size: Array, step: Array, mode: str) -> Array:
 
 @with_parameters
 class PatchPlaces(KernelOp):
-    """Along one axis, a row with the pixels of each patch. -1 stands for one outside the image."""
+    """For one axis of an image: a matrix whose row k lists the pixel numbers that patch k covers.
+
+    The number -1 stands for a place outside the image.
+    """
 
     mode: str
 
@@ -52,7 +59,11 @@ class PatchPlaces(KernelOp):
 
 
 def _patches(images: Variable, shape: Any, step: Any, mode: str) -> tuple[Variable, Variable]:
-    """Two indices that broadcast to (patch's row, patch's column, row in it, column in it)."""
+    """The index arrays with which `images[:, :, rows, columns]` picks all the patches.
+
+    They broadcast to four axes: the row and the column of a patch, and the row and the column in
+    it.
+    """
     sides = lengths_of(images)[2:], as_lengths(shape, 2), as_lengths(step, 2)
     rows, columns = map(PatchPlaces(mode), *sides)
     return rows[:, None, :, None], columns[None, :, None, :]
@@ -72,7 +83,8 @@ def images2neibs(
     """
     x = with_ndim(ten4, 4, "images2neibs takes (batch, channels, rows, columns)")
     rows, columns = _patches(x, neib_shape, neib_shape if neib_step is None else neib_step, mode)
-    if mode in ("half", "full"):  # the place -1 reads a further row or column of zeros
+    # Add a last row and a last column of zeros, which the index -1 then reads.
+    if mode in ("half", "full"):
         batch, channels, height, width = lengths_of(x)
         x = set_subtensor(
             zeros([batch, channels, height + 1, width + 1], x.dtype)[..., :-1, :-1], x

@@ -1,8 +1,11 @@
-"""Pooling: the maximum, the sum or the mean of each window over the last axes.
+"""The pooling ops, which shrink an image by taking the maximum or the sum of each small window.
 
-A sum passes its adjoint to every pixel of the window. A maximum passes it to the pixel that won,
-or shares it equally among those that tie. Either way the gradient is linear in the adjoint, and
-its own gradient is the transposed map, from pixels back to windows.
+For the gradient, a sum passes its adjoint to every pixel of its window. A maximum passes it to the
+largest pixel, or shares it equally among pixels that tie. This *spreading* is an op too, and its
+own gradient goes from pixels back to windows, so derivatives of any order exist.
+
+The first half of the file is plain NumPy. In it, `layout` holds the op's parameters, and a *plane*
+is one channel of one image. Users call the functions in `pooling_calls.py`.
 """
 
 import math
@@ -35,6 +38,7 @@ def sum_pool(x: Array, **layout: Any) -> Array:
 
 
 def spread_to_maxima(x: Array, g: Array, **layout: Any) -> Array:
+    """The gradient of `max_pool`: each window's entry of `g` goes to its largest pixel in `x`."""
     spread = np.empty(x.shape, g.dtype)
     for grid, part, adjoint, result in blocks(layout, x, g, spread):
         fold(shared_by_winners(part, grid, adjoint.reshape(-1)), grid, result)
@@ -42,6 +46,7 @@ def spread_to_maxima(x: Array, g: Array, **layout: Any) -> Array:
 
 
 def read_at_maxima(x: Array, values: Array, **layout: Any) -> Array:
+    """For each window, the entry of `values` at the place where `x` is largest."""
     pooled = empty_pooled(values, layout)
     for grid, part, source, result in blocks(layout, x, values, pooled):
         shared_by_winners(part, grid, unfold(source, grid)[0]).sum(axis=0, out=result.reshape(-1))
@@ -49,6 +54,7 @@ def read_at_maxima(x: Array, values: Array, **layout: Any) -> Array:
 
 
 def spread_to_windows(x: Array, g: Array, **layout: Any) -> Array:
+    """The gradient of `sum_pool`: the entry of `g` for each window goes to all of its pixels."""
     spread = np.empty(x.shape, g.dtype)
     for grid, result, adjoint in blocks(layout, spread, g):
         fold(np.broadcast_to(adjoint.reshape(-1), (math.prod(grid[0]), adjoint.size)), grid, result)
@@ -56,25 +62,27 @@ def spread_to_windows(x: Array, g: Array, **layout: Any) -> Array:
 
 
 def contenders(planes: Array, grid: Grid) -> Array:
-    """A column for each window, padded with what cannot win."""
+    """The pixels of each window as a column. Padding is the lowest value, so it is no maximum."""
     kind = planes.dtype.kind
     lowest = -np.inf if kind == "f" else False if kind == "b" else np.iinfo(planes.dtype).min
     return unfold(planes, grid, lowest)[0]
 
 
 def shared_by_winners(planes: Array, grid: Grid, amount: Array) -> Array:
-    """A column for each window: `amount` over the number of maxima at those, and 0 elsewhere."""
+    """A column for each window. Its largest pixels share `amount` equally, and the others get 0."""
     columns = contenders(planes, grid)
     peaks = columns.max(axis=0)
     wins = columns == peaks
     if np.count_nonzero(wins) != len(peaks) or np.isnan(peaks).any():
         ties = wins.sum(axis=0, dtype=np.min_scalar_type(len(wins)))
         amount = amount / np.maximum(ties, 1).astype(amount.dtype)
-    # A product is much the faster, but 0 * inf is not 0.
+    # Multiplying is much faster than np.where, but would turn an infinite amount into NaN for the
+    # losers.
     return wins * amount if np.isfinite(amount).all() else np.where(wins, amount, 0)
 
 
 def window_counts(shape: Ints, size: Ints, stride: Ints, pad: Ints, ignore_border: bool) -> Ints:
+    """How many windows fit along each pooled axis."""
     counts = []
     for pixels, k, step, width in zip(shape[-len(size) :], size, stride, pad, strict=True):
         if ignore_border:  # only whole windows
@@ -90,9 +98,10 @@ def empty_pooled(x: Array, layout: dict[str, Any]) -> Array:
 
 
 def blocks(layout: dict[str, Any], x: Array, *others: Array) -> Iterator[tuple[Any, ...]]:
-    """A grid, and the matching parts of the arrays, for a few planes at a time.
+    """Cut the arrays into blocks of a few planes. Yields a grid, and then each array's block.
 
-    To `unfold`, those planes are one image with one more axis, along which a window is 1 long.
+    `unfold` sees a block as a single image, with one further axis that runs over the planes.
+    Windows have the length 1 along that axis, so planes never mix.
     """
     counts = window_counts(x.shape, **layout)
     size, stride, pad = (1, *layout["size"]), (1, *layout["stride"]), (0, *layout["pad"])
@@ -106,6 +115,8 @@ def blocks(layout: dict[str, Any], x: Array, *others: Array) -> Iterator[tuple[A
 
 @with_parameters
 class _Pooling(KernelOp):
+    """An op that goes from pixels to windows. With `ignore_border`, only whole windows count."""
+
     size: tuple[int, ...]
     stride: tuple[int, ...]
     pad: tuple[int, ...]
@@ -122,6 +133,8 @@ class _Pooling(KernelOp):
 
 
 class _Spreading(_Pooling):
+    """An op that goes from windows back to pixels."""
+
     def infer(self, x: Variable, g: Variable) -> Layout:
         """One entry for each pixel."""
         return Layout(g.dtype, axes_of(x))

@@ -1,4 +1,8 @@
-"""The pooling that users call, with Theano's arguments. The ops are in `pooling.py`."""
+"""The pooling functions that users call, such as `T.signal.pool.pool_2d`.
+
+They check Theano's arguments, and apply the ops of `pooling.py`. An average is a sum divided by a
+count. The ops need a window size that is known now, so a symbolic size is handled by indexing.
+"""
 
 import math
 from dataclasses import dataclass
@@ -35,10 +39,12 @@ def pool_2d(
     st: Any = None,
     padding: Any = None,
 ) -> Variable:
-    """Pool windows of size `ws` over the last two axes. They do not overlap, unless by `stride`.
+    """Shrink the last two axes, by taking the maximum, sum or average of each window of size `ws`.
 
-    `mode` is "max", "sum", "average_inc_pad" or "average_exc_pad". With `ignore_border`, windows
-    that stick out of the image are dropped. `ds`, `st` and `padding` are the older names.
+    `mode` is "max", "sum", "average_inc_pad" or "average_exc_pad". The averages include or exclude
+    the padding. `stride` is the step between windows, and by default is `ws`. With `ignore_border`,
+    windows that stick out of the image are dropped. `ds`, `st` and `padding` are older names for
+    `ws`, `stride` and `pad`.
 
     >>> T.signal.pool.pool_2d([[1.0, 2.0, 4.0, 3.0]], (1, 2), ignore_border=True).eval()
     array([[2., 4.]])
@@ -66,6 +72,7 @@ def pool_3d(
 
 
 def _pool(axes: int, input: Operand, *arguments: Any) -> Variable:
+    """Pool the last `axes` axes. The further arguments are those of `pool_2d`, in its order."""
     ws, ignore_border, stride, pad, mode, ds, st, padding = arguments
     x = as_variable(input)
     if x.ndim < axes:
@@ -103,7 +110,7 @@ def _first_given(*candidates: Any) -> Any:
 
 
 def _window(given: Any, axes: int, argument: str) -> tuple[Any, ...]:
-    """One integer for each axis, or one integer variable."""
+    """A window's size or stride, as one number for each axis. The numbers may be symbolic."""
     parts = given if isinstance(given, list | tuple) else [given]
     if any(isinstance(part, Variable) for part in parts):
         return tuple(as_lengths(given, axes))
@@ -129,7 +136,7 @@ def _pooled_by_indexing(
 
 @dataclass(frozen=True)
 class Pool:
-    """Called on (x, ws, stride, pad), it pools the last `ndim` axes as `pool_2d` does two.
+    """Theano's class for pooling: `Pool(...)(x, ws)` is like `pool_2d`, over the last `ndim` axes.
 
     >>> T.signal.pool.Pool(mode="sum", ndim=1)([1, 2, 3], (2,)).eval()
     array([3, 3])

@@ -1,9 +1,10 @@
-"""Convolution without weight sharing: each place in the feature maps has filters of its own.
+"""`conv2d(..., unshared=True)`: a convolution in which each place in the maps has its own filters.
 
-It needs no op. Convolving with filters that each pick one pixel lays out the windows X of the
-images. At each place, and for each group of channels, the maps are then Y = X W for that place's
-filters W, and the two gradients are those of any product. Below, all three are stacks of matrices
-over the axes (map row, map column, group).
+It is built from other ops, in two steps. First, an ordinary convolution with filters that each pick
+a single pixel copies out the windows X of the images. Then, at each place and for each group of
+channels, the maps are the matrix product Y = X W, where W holds the filters of that place.
+
+Below, X, W and Y are each a stack of matrices, with the leading axes (map row, map column, group).
 """
 
 from collections.abc import Sequence
@@ -18,7 +19,7 @@ from minitheano.ops.shapes.creation import eye
 
 @dataclass(frozen=True)
 class Unshared:
-    """The fields are those of `Convolve`."""
+    """Builds an unshared convolution or its gradients. The fields are those of `Convolve`."""
 
     border: Any
     stride: tuple[int, ...]
@@ -27,13 +28,13 @@ class Unshared:
     groups: int
 
     def maps(self, images: Variable, filters: Variable) -> Variable:
-        """Y = X W."""
+        """The feature maps Y = X W."""
         count, rows, columns, _, *size = lengths_of(filters)
         y = self._windows(images, size) @ self._weights(filters)
         return y.dimshuffle(3, 2, 4, 0, 1).reshape([images.shape[0], count, rows, columns])
 
     def images(self, maps: Variable, filters: Variable, pixels: Sequence[Variable]) -> Variable:
-        """X = Y Wᵀ, folded back into images."""
+        """The gradient by the images: Y Wᵀ, with each entry added to the pixel it stands for."""
         _, rows, columns, depth, *size = lengths_of(filters)
         batch, channels = maps.shape[0], depth * self.groups
         x = self._stacked(maps) @ self._weights(filters).swapaxes(3, 4)
@@ -43,7 +44,7 @@ class Unshared:
         return planes.reshape([batch, channels, *pixels])
 
     def filters(self, images: Variable, maps: Variable, size: Sequence[Variable]) -> Variable:
-        """W = Xᵀ Y."""
+        """The gradient by the filters: Xᵀ Y."""
         _, count, rows, columns = lengths_of(maps)
         w = self._windows(images, size).swapaxes(3, 4) @ self._stacked(maps)
         depth = images.shape[1] // self.groups
@@ -51,6 +52,7 @@ class Unshared:
 
     @property
     def _steps(self) -> tuple[Any, ...]:
+        """The parameters of the ordinary convolution that copies out the windows."""
         return self.border, self.stride, self.dilation, self.flip, 1
 
     def _windows(self, images: Variable, size: Sequence[Variable]) -> Variable:

@@ -1,4 +1,8 @@
-"""Rarer ways to convolve, pool and enlarge images, each built from the usual ones."""
+"""Theano's rarer kinds of convolution (separable, causal, 3-d gradients), and enlarging images.
+
+None needs an op of its own. Each is built from the functions in `convolution_calls.py`, or from
+indexing.
+"""
 
 import math
 from typing import Any
@@ -31,7 +35,7 @@ def conv3d_grad_wrt_inputs(
     filter_dilation: Any = (1, 1, 1),
     num_groups: int = 1,
 ) -> Variable:
-    """The gradient of `conv3d` by its volumes, of whose shape the last three lengths are needed.
+    """The gradient of `conv3d` by its input. Only the last three lengths of `input_shape` are used.
 
     >>> x = np.ones((1, 1, 1, 1, 2))
     >>> T.nnet.abstract_conv.conv3d_grad_wrt_inputs(x, x, (1, 1, 1, 1, 3)).eval().ravel()
@@ -53,7 +57,7 @@ def conv3d_grad_wrt_weights(
     filter_dilation: Any = (1, 1, 1),
     num_groups: int = 1,
 ) -> Variable:
-    """The gradient of `conv3d` by its filters, of whose shape the last three lengths are needed.
+    """The gradient of `conv3d` by its filters. Of `filter_shape`, the last three lengths are used.
 
     >>> x = np.ones((1, 1, 1, 1, 2))
     >>> T.nnet.abstract_conv.conv3d_grad_wrt_weights(x, x, (1, 1, 1, 1, 1)).eval().ravel()
@@ -168,10 +172,10 @@ def bilinear_upsampling(
     num_input_channels: Any = None,
     use_1D_kernel: bool = True,
 ) -> Variable:
-    """Enlarge (batch, channels, rows, columns) by `ratio`, along straight lines between pixels.
+    """Enlarge images (batch, channels, rows, columns) by `ratio`, interpolating linearly.
 
-    `frac_ratio` is (numerator, denominator), or one such pair for each axis. The other arguments
-    tuned Theano's convolutions, and do not change the result.
+    `frac_ratio` is a ratio given as (numerator, denominator), or one such pair for each axis. The
+    other arguments tuned Theano's convolutions, and do not change the result.
 
     >>> T.nnet.abstract_conv.bilinear_upsampling([[[[0.0, 4.0]]]], 2).eval()[0, 0, 0]
     array([0., 2., 4., 4.])

@@ -1,10 +1,11 @@
 """Sliding windows over images, in plain NumPy. Convolution and pooling are both built on them.
 
-`unfold` copies every window into a column of a matrix, which is known as im2col. `fold` is its
-transpose: it adds each entry of the matrix back into the pixel that it was copied from.
+`unfold` copies every window into a column of a matrix, a step that is known as im2col. For the
+image [a, b, c] and windows of 2 pixels, the columns are [a, b] and [b, c]. `fold` goes the other
+way, as a gradient must: it adds each entry of such a matrix to the pixel that it was copied from.
 
-Inside both, the batch axis comes last. A row of a window is only a few pixels long, and NumPy is
-slow on short runs of memory, but the same pixel of many images makes a long one.
+Inside both functions the batch axis comes last, for speed. NumPy is quick only on long runs of
+adjacent entries. A row of a window is a short run, but the same pixel of many images is a long one.
 """
 
 import math
@@ -18,8 +19,9 @@ from minitheano.ops.leaves.constants import settled
 from minitheano.ops.shapes.lengths import widened
 
 Ints: TypeAlias = Sequence[int]  # one for each axis of an image
-# The size of a window, the number of windows, their stride, their dilation, and the padding
-# that comes before the first pixel.
+# A *grid* says where the windows lie. It has five entries: the size of a window, the number of
+# windows, the stride (the step between windows), the dilation (the step between the pixels of a
+# window), and the width of the padding before the first pixel.
 Grid: TypeAlias = tuple[Ints, Ints, Ints, Ints, Ints]
 
 
@@ -38,7 +40,11 @@ def batches(count: int, step: int) -> Iterator[slice]:
 
 
 def unfold(images: Array, grid: Grid, padding: Any = 0) -> Array:
-    """(batch, channels, *pixels) -> (channels, place in the window, window * batch)."""
+    """Copy the windows out of `images`, whose axes are (batch, channels, *pixels).
+
+    The result has three axes: the channel, the place in the window, and every window of every
+    image.
+    """
     canvas, inside = canvas_for(images, grid)
     if inside.shape != canvas.shape:
         canvas.fill(padding)
@@ -49,14 +55,16 @@ def unfold(images: Array, grid: Grid, padding: Any = 0) -> Array:
 
 
 def fold(columns: Array, grid: Grid, images: Array) -> None:
-    """The transpose of `unfold`. It writes its result into `images`."""
+    """Set each pixel of `images` to the sum of the entries that `unfold` would copy from it."""
     canvas, inside = canvas_for(images, grid)
     canvas.fill(0)
     windows = windows_of(canvas, grid)
     columns = columns.reshape(windows.shape)
     size, _, stride, dilation, _ = grid
     if any(step <= (k - 1) * gap for k, step, gap in zip(size, stride, dilation, strict=True)):
-        for place in np.ndindex(*size):  # windows overlap, but never at the same place in them
+        # Windows overlap, so one += for all of them would miss additions. But a given place in the
+        # window is a different pixel for each window, so add one place at a time.
+        for place in np.ndindex(*size):
             pixels = windows[(slice(None), *place)]
             pixels += columns[(slice(None), *place)]
     else:
@@ -65,7 +73,7 @@ def fold(columns: Array, grid: Grid, images: Array) -> None:
 
 
 def canvas_for(images: Array, grid: Grid) -> tuple[Array, Array]:
-    """An empty array with room for every window, and the part of it where the images go."""
+    """An empty *canvas* with room for the images and their padding, and its part for the images."""
     lengths, inside = [], []
     for pixels, size, count, stride, dilation, before in zip(images.shape[2:], *grid, strict=True):
         reach = (count - 1) * stride + (size - 1) * dilation + 1
@@ -76,7 +84,11 @@ def canvas_for(images: Array, grid: Grid) -> tuple[Array, Array]:
 
 
 def windows_of(canvas: Array, grid: Grid) -> Array:
-    """A view with the axes (channels, *place in the window, *window, batch)."""
+    """The windows as a view of the canvas, which copies nothing.
+
+    Its axes are (channels, *place in the window, *which window, batch). Each `to_...` below is a
+    step in bytes.
+    """
     size, counts, stride, dilation, _ = grid
     to_channel, *to_pixel, to_image = canvas.strides
     to_place = [step * gap for step, gap in zip(to_pixel, dilation, strict=True)]

@@ -1,6 +1,10 @@
-"""Turn uniform random numbers into draws from other distributions.
+"""Turn uniform random numbers into normal draws, or into choices among outcomes.
 
-Which number goes where is as in Theano, so that the same seed gives the same draws.
+`MRG_RandomStreams` needs this, because its generator makes only uniform numbers. They are used in
+the same order as in Theano, so that the same seed gives the same draws.
+
+To choose an outcome, lay the probabilities end to end along the line from 0 to 1. A uniform number
+then acts as a *dart*, which lands on each outcome with that outcome's probability.
 """
 
 import math
@@ -20,14 +24,15 @@ from minitheano.ops.reductions.running import cumsum
 from minitheano.ops.shapes.creation import arange
 from minitheano.ops.shapes.joining import concatenate
 
-# Draws a vector of so many uniform numbers, between the given lower end and 1.
+# `uniforms(count, low)` draws a vector of `count` uniform numbers between `low` and 1.
 Uniforms = Callable[[Variable, float], Variable]
 
 
 def standard_normals(count: Variable, uniforms: Uniforms, truncate: bool) -> Variable:
-    """Box and Muller's method: a point with a random radius and angle has normal coordinates.
+    """`count` standard normal numbers, by the method of Box and Muller.
 
-    With `truncate`, a coordinate beyond 2 is made again, with a radius of at most 2.
+    Two uniform numbers give the radius and the angle of a point, whose x and y are then both
+    normal. With `truncate`, a coordinate beyond ±2 is made again, with a new radius of at most 2.
     """
     pairs = (count + 1) // 2
     u = uniforms(2 * pairs, 0.0)
@@ -48,7 +53,7 @@ def _radius(u: Variable) -> Variable:
 
 
 def count_hits(chances: Variable, darts: Variable) -> Variable:
-    """Lay a row's chances end to end from 0, and count the darts that land on each.
+    """For each row of the probabilities `chances`, count the darts that land on each outcome.
 
     `darts` has a row for each trial, and a column for each row of `chances`.
     """
@@ -58,7 +63,7 @@ def count_hits(chances: Variable, darts: Variable) -> Variable:
 
 
 def pick_distinct(chances: Array, darts: Array) -> Array:
-    """Each dart picks an outcome, which then leaves its row. The others share its chance."""
+    """Each dart picks an outcome, which is then removed. The other chances grow to sum to 1."""
     if not (chances >= 0).all():
         raise ValueError("p must be probabilities, but one is negative or NaN.")
     if (np.count_nonzero(chances, axis=1) < len(darts)).any():
@@ -70,7 +75,8 @@ def pick_distinct(chances: Array, darts: Array) -> Array:
             chances[np.arange(len(chances)), picked[:, turn - 1]] = 0
             chances /= chances.sum(axis=1, keepdims=True)
         edges = chances.cumsum(axis=1, dtype="float64")
-        # A dart past the last edge is uniform over what lies beyond. Scale it back onto the row.
+        # If a row sums to less than 1, a dart can land beyond its end. Such a dart is still uniform
+        # over the gap, so rescale it from the gap onto the row.
         total, dart = edges[:, -1], dart.astype("float64")
         missed = dart >= total
         dart[missed] = (dart - total)[missed] / (1 - total[missed]) * total[missed]

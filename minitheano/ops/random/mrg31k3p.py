@@ -28,14 +28,15 @@ from minitheano.ops.shapes.lengths import extent_of
 
 M1 = 2**31 - 1
 M2 = 2**31 - 21069
-MOST_STEPS = 1024  # that a stream takes at once
+MOST_STEPS = 1024  # the most steps that a stream takes in one matrix product
 BLOCK = 2**15  # numbers that are made at once, so that the work stays in the processor's cache
 
 
 def modular_product(a: Array, b: Array) -> Array:
-    """The matrix product for both components, which lie along the first axis.
+    """Multiply two pairs of matrices: the first pair modulo M1, and the second modulo M2.
 
-    Three products of 31-bit numbers have a sum below 2**64, so uint64 holds it exactly.
+    Each entry is a sum of three products of 31-bit numbers, so it is below 2**64, and exact in
+    uint64.
     """
     product = np.einsum("cij,cjk->cik", a, b)
     for part, modulus in zip(product, (M1, M2), strict=True):
@@ -44,7 +45,10 @@ def modular_product(a: Array, b: Array) -> Array:
 
 
 def step_matrices() -> Array:
-    """The first row is the recurrence. The other two move the older terms down."""
+    """The two matrices that take one step, for x and for y.
+
+    In each, the first row is the recurrence, and the other two rows move the older terms down.
+    """
     for_x = [[0, 2**22, 2**7 + 1], [1, 0, 0], [0, 1, 0]]
     for_y = [[2**15, 0, 2**15 + 1], [1, 0, 0], [0, 1, 0]]
     return np.array([for_x, for_y], "uint64")
@@ -60,14 +64,15 @@ def jump_matrices(exponent: int) -> Array:
 
 
 def as_columns(states: Array) -> Array:
-    """From a row of six per stream, to a column of three per component and stream."""
+    """Rearrange states from the shape (streams, 6) to (2, 3, streams), ready to be multiplied."""
     return states.T.astype("uint64", order="C").reshape(2, 3, len(states))
 
 
 def spaced_states(first: Array, count: int, exponent: int) -> Array:
-    """`count` states, from `first` on, each 2**exponent steps after the one before it.
+    """`count` states, starting at `first`, each 2**exponent steps after the one before it.
 
-    Each pass doubles their number: all those found so far jump past the last of them.
+    Each round of the loop doubles the number of states, by making all those found so far jump
+    ahead.
     """
     columns = as_columns(np.reshape(first, (1, 6)))
     while (found := columns.shape[2]) < count:
@@ -77,7 +82,11 @@ def spaced_states(first: Array, count: int, exponent: int) -> Array:
 
 
 def term_weights(known: list[Array] = []) -> Array:  # noqa: B006
-    """Row k makes, from a state, the term that comes k + 1 steps later. `known` keeps the table."""
+    """A table whose row k, multiplied by a state, gives the term that comes k + 1 steps later.
+
+    The default argument `known` caches the table. With `@cache`, `f.source` could not print this
+    code.
+    """
     if not known:
         power = step_matrices()
         rows = power[:, :1]
@@ -89,7 +98,7 @@ def term_weights(known: list[Array] = []) -> Array:  # noqa: B006
 
 
 def advance_streams(states: Array, out: Array) -> None:
-    """Fill each column of `out` from one stream, and move that stream's row of `states` on."""
+    """Fill column k of `out` with numbers from stream k, and advance row k of `states` to match."""
     columns = as_columns(states)
     steps = min(MOST_STEPS, max(1, BLOCK // len(states)))
     for start in range(0, len(out), steps):
@@ -105,7 +114,7 @@ def advance_streams(states: Array, out: Array) -> None:
 
 
 def step_streams(states: Array, new_states: Array, out: Array) -> None:
-    """`advance_streams` for a single number from each stream, straight from the recurrence."""
+    """A quicker `advance_streams` for one number per stream, which uses the recurrence directly."""
     x = states[:, 1].astype("int64") * 2**22 + states[:, 2].astype("int64") * (2**7 + 1)
     y = (states[:, 3].astype("int64") + states[:, 5]) * 2**15 + states[:, 5]
     x -= x // M1 * M1
@@ -118,14 +127,14 @@ def step_streams(states: Array, new_states: Array, out: Array) -> None:
 
 
 def unit_interval(numbers: Array, dtype: Array) -> Array:
-    """Scale the numbers from 1 to M1, so that none rounds to 0 or to 1 in `dtype`."""
+    """Scale integers from 1 .. M1 to floats between 0 and 1, so that none rounds to 0 or to 1."""
     if dtype == np.float16:
         return (numbers % 2**15 + 1) * (2.0**-15 - 2.0**-24)
     return numbers * (2.0**-31 - 2.0**-55 if dtype == np.float32 else 2.0**-31)
 
 
 def mrg_uniform(states: Array, *lengths: Array, dtype: str) -> Array:
-    """The streams take turns: of n streams, number i mod n makes entry i."""
+    """The next states, and uniform numbers. With n streams, entry i comes from stream i mod n."""
     shape = tuple(map(int, lengths))
     if states.shape[1] != 6 or len(states) == 0:
         raise ValueError(f"An MRG state has a row of 6 for each stream, not shape {states.shape}.")
@@ -143,7 +152,7 @@ def mrg_uniform(states: Array, *lengths: Array, dtype: str) -> Array:
 
 @with_parameters
 class MRGUniform(KernelOp):
-    """From the streams' states and some lengths, to the next states and numbers between 0 and 1."""
+    """Takes the states of the streams and a shape. Gives the next states, and uniform numbers."""
 
     dtype: str
 
@@ -157,7 +166,7 @@ class MRGUniform(KernelOp):
     def pullback(
         self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
     ) -> Gradients:
-        """Every input is an integer."""
+        """No input gets a share, because all of them are integers."""
         return []
 
     def notation(self, states: str, *lengths: str) -> str:

@@ -1,4 +1,8 @@
-"""A random draw as a pure op: from a generator's state to the next state, and the values."""
+"""`Draw`, the op behind `RandomStreams`. It takes a state, and gives the next state and the values.
+
+To draw, it loads the state into a NumPy generator, calls one of that generator's methods, and reads
+the state back. `state.py` describes how a state is packed into a vector.
+"""
 
 from __future__ import annotations
 
@@ -25,18 +29,21 @@ def draw(
     dtype: str,
     idle: list[Any] = [],  # noqa: B006
 ) -> Array:
-    """`operands` are the distribution's `count` parameters, and then the lengths of the result.
+    """Draw from `distribution`. Returns the next state, and the values.
 
-    Making a generator costs more than a small draw, so `idle` keeps them between calls.
+    The first `count` operands are the distribution's parameters, and the rest are the lengths of
+    the result. Making a generator costs more than a small draw, so the default argument `idle`
+    keeps generators for later calls.
     """
     try:
         rng, words = idle.pop()
     except IndexError:
         rng, words = new_generator()
-    # Whoever runs `f.source` by hand passes `get_value()`, which is a generator.
+    # Someone who runs `f.source` by hand passes the state's `get_value()`, which is a generator.
     state = np.array(state) if isinstance(state, np.ndarray) else packed_state(state)
     words[:] = state[:-2]
-    if distribution == "normal" and state[-2]:  # a draw in reserve, which is not among the words
+    # NumPy makes normal numbers in pairs, and may hold a spare one, which `words` does not cover.
+    if distribution == "normal" and state[-2]:
         restore_state(rng, state)
     parameters, size = [x[()] for x in operands[:count]], tuple(map(int, operands[count:]))
     if distribution in ("multinomial", "permutation"):
@@ -47,7 +54,7 @@ def draw(
     else:
         values = getattr(rng, distribution)(*parameters, size=size)
     state[:-2] = words
-    if distribution == "normal":  # NumPy makes these in pairs, so an odd count leaves one over
+    if distribution == "normal":  # an odd count leaves a spare number, which the state must keep
         state[-2] = (state[-2] + np.size(values)) % 2
         state.view("float64")[-1] = rng.standard_normal() if state[-2] else 0
     idle.append((rng, words))
@@ -55,7 +62,10 @@ def draw(
 
 
 def new_generator() -> tuple[Any, Array]:
-    """A generator, and a view of its 624 words and its position. `get_state` is far slower."""
+    """A NumPy generator, and an array that views its memory: 624 words, and a position in them.
+
+    Copying a state through this array is far quicker than calling `get_state` and `set_state`.
+    """
     import ctypes
 
     twister = np.random.MT19937(0)
@@ -68,7 +78,7 @@ def new_generator() -> tuple[Any, Array]:
 
 
 def draw_rows(rng: Any, distribution: str, size: Any, n: Array, chances: Array = None) -> Array:
-    """NumPy draws one permutation, or from one multinomial distribution, at a time."""
+    """Draw an array of permutations or of multinomial counts, calling NumPy once for each."""
     if distribution == "permutation":
         return np.reshape([rng.permutation(n) for _ in np.ndindex(size)], (*size, n))
     if not (chances >= 0).all() or (chances.sum(-1) > 1 + 1e-5).any():
@@ -82,8 +92,10 @@ def draw_rows(rng: Any, distribution: str, size: Any, n: Array, chances: Array =
 
 @with_parameters
 class Draw(KernelOp):
+    """Its inputs are a state, the distribution's parameters, and the lengths of the result."""
+
     distribution: str  # a method of RandomState
-    count: int  # of its parameters
+    count: int  # how many parameters the distribution takes
     dtype: str
 
     name = "draw"
@@ -100,7 +112,10 @@ class Draw(KernelOp):
     def pullback(
         self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
     ) -> Gradients:
-        """With the state fixed, a draw that has parameters is a step function of them."""
+        """For a fixed state, a draw is a step function of its parameters, so the slope is zero.
+
+        Uniform and normal draws are scaled outside this op, so their parameters do get gradients.
+        """
         return [None] * len(node.inputs)
 
     def notation(self, state: str, *operands: str) -> str:

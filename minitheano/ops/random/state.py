@@ -1,7 +1,8 @@
-"""The state of a random generator, in a shared variable.
+"""Keep the state of a NumPy random generator in a shared variable.
 
-NumPy's `RandomState` is packed into a vector of integers. Being an ordinary tensor, it needs
-nothing special from loops, from pickles, or from a call that fails half-way.
+The state is packed into a vector of integers. Because that is an ordinary tensor, loops and pickles
+need no special code for it, and a call that fails half-way leaves it unchanged, like any other
+shared value.
 """
 
 from __future__ import annotations
@@ -19,20 +20,29 @@ from minitheano.ops.leaves.container import Container
 
 
 def packed_state(rng: np.random.RandomState) -> Array:
-    """The 624 words of the Mersenne Twister, the position in them, and a normal draw in reserve."""
+    """The state of `rng` as a vector of 627 integers.
+
+    NumPy's generator, the Mersenne Twister, has 624 words and a position in them. It makes normal
+    numbers in pairs, so the last two entries say whether a spare one is waiting, and hold its bits.
+    """
     state: Any = rng.get_state()
     _, words, position, has_normal, normal = state
     return np.concatenate([words, [position, has_normal, np.float64(normal).view("int64")]])
 
 
 def restore_state(rng: Any, state: Array) -> Any:
+    """Load a packed state into the generator `rng`, and return `rng`."""
     *words, position, has_normal, _ = state.tolist()
     rng.set_state(("MT19937", words, position, has_normal, state.view("float64")[-1]))
     return rng
 
 
 class GeneratorContainer(Container):
-    """While a generator is borrowed, it is the state: the user may reseed or advance it."""
+    """A container whose state can be lent out as a NumPy generator, for `borrow=True`.
+
+    The user may then reseed or advance that generator. It is packed again when the value is next
+    read.
+    """
 
     def lend(self, rng: np.random.RandomState) -> None:
         self._borrowed = rng
@@ -44,7 +54,7 @@ class GeneratorContainer(Container):
 
 
 class RandomStateVariable(SharedVariable):
-    """A generator's state. `get_value` and `set_value` speak of a NumPy `RandomState`."""
+    """A shared variable for a generator's state. `get_value` and `set_value` use `RandomState`."""
 
     container: GeneratorContainer
 
@@ -53,7 +63,7 @@ class RandomStateVariable(SharedVariable):
         self.container = GeneratorContainer(storage)
 
     def get_value(self, borrow: bool = False, return_internal_type: bool = False) -> Any:
-        """The state as a NumPy `RandomState`: a copy or, with `borrow`, one that stays in step."""
+        """The state as a NumPy `RandomState`. With `borrow`, changes to it affect the next draw."""
         rng = restore_state(np.random.RandomState(0), self.storage)
         if borrow:
             self.set_value(rng, borrow)
@@ -69,10 +79,11 @@ class RandomStateVariable(SharedVariable):
 
 
 def next_states(nodes: Iterable[Apply]) -> dict[Variable, Variable]:
-    """For each random state that `nodes` draw from, the state that their own draw leaves behind.
+    """Map each random state that `nodes` draw from to the next state that their draw produces.
 
-    That is its default update, unless the graph is a clone. The default update then belongs to
-    the original draw, whose size may come from an input that the clone has replaced.
+    Usually that is the state's `default_update`. But if the graph is a clone, the default update
+    still belongs to the original draw, which may depend on an input that the clone has replaced.
+    The cloned draw must then advance the state.
     """
     found: dict[Variable, Variable] = {}
     for node in nodes:

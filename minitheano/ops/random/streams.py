@@ -1,5 +1,8 @@
-"""Random variables. Each keeps its generator's state in a shared variable, whose default update
-advances it. So every function that uses the variable draws anew at each call, and only once.
+"""`RandomStreams`, which makes random variables that draw from NumPy's generator.
+
+Each random variable has its own generator state, in a shared variable. The *default update* of that
+variable is the next state, and `function` applies a default update without being asked. So the
+variable gets a new value at each call, and keeps that one value throughout the call.
 """
 
 from __future__ import annotations
@@ -182,7 +185,7 @@ class RandomStreams:
     def _scaled(
         self, distribution: str, size: Any, ndim: Any, dtype: str, shift: Operand, scale: Operand
     ) -> Variable:
-        """In float64, as NumPy computes it."""
+        """shift + scale * (a standard draw), computed in float64 as NumPy does, and then cast."""
         shift, scale = parameter(shift, "float64"), parameter(scale, "float64")
         lengths = draw_lengths(size, ndim, [as_variable(shift), as_variable(scale)])
         values = self._add(distribution, "float64", [], lengths)
@@ -191,12 +194,14 @@ class RandomStreams:
     def _draw(
         self, distribution: str, size: Any, ndim: int | None, dtype: Any, *given: Operand
     ) -> Variable:
+        """A draw whose parameters are `given`, and are passed on to NumPy's method."""
         parameters = [cast(x, "float64") if type(x) is float else as_variable(x) for x in given]
         return self._add(distribution, dtype, parameters, draw_lengths(size, ndim, parameters))
 
     def _add(
         self, distribution: str, dtype: Any, parameters: list[Variable], lengths: list[Variable]
     ) -> Variable:
+        """Make a new state, and a node that draws from it. Returns the drawn values."""
         state = RandomStateVariable(packed_state(_spawned(self.gen_seedgen)))
         op = Draw(distribution, len(parameters), dtype_name(dtype))
         state.default_update, values = Apply(op, [state, *parameters, *lengths]).outputs
@@ -204,40 +209,48 @@ class RandomStreams:
         return self.with_state(values)
 
     def with_state(self, values: Variable) -> Variable:
-        """Note on `values` that they come from the state that was added last."""
+        """Set `values.rng` and `values.update`, as Theano does, from the newest state."""
         vars(values).update(rng=self.state_updates[-1][0], update=self.state_updates[-1])
         return values
 
     def restart(self, seeds: np.random.RandomState) -> None:
-        """Give each state a new generator, spawned from `seeds`."""
+        """Give each state a new generator, whose seed is drawn from `seeds`."""
         for state, _ in self.state_updates:
             state.set_value(_spawned(seeds))
 
 
 def parameter(x: Operand, dtype: str) -> Operand:
-    """`x` in `dtype`. A Python number stays one, so that `stretched` can tell it apart."""
+    """`x` in `dtype`. A Python number stays plain, so that `stretched` can skip a 0 or a 1."""
     return float(np.asarray(x, dtype)) if is_python_number(x) else cast(x, dtype)
 
 
 def stretched(values: Variable, scale: Operand, shift: Operand) -> Variable:
-    """values * scale + shift. A plain 1 or 0 is left out, but a variable never is, even a
-    constant: its owner may yet replace it through `givens`."""
+    """values * scale + shift, without the product for a plain 1, or the sum for a plain 0.
+
+    A constant variable is never skipped, because the user may later replace it through `givens`.
+    """
     values = values if is_python_number(scale) and scale == 1 else values * scale
     return values if is_python_number(shift) and shift == 0 else values + shift
 
 
 def _spawned(seeds: np.random.RandomState) -> np.random.RandomState:
+    """A new generator, seeded from `seeds` as in Theano."""
     return np.random.RandomState(seeds.randint(2**30))
 
 
 def float_dtype(dtype: Any, *parameters: Operand) -> str:
+    """`dtype` if it is given, and otherwise floatX, or the parameters' dtype if that is wider."""
     if dtype is None:
         dtype = common_dtype(promote([*parameters, 1.0]), config.floatX)
     return dtype_name(dtype)
 
 
 def draw_lengths(size: Any, ndim: int | None, parameters: Sequence[Variable]) -> list[Variable]:
-    """`size`, in which None, or a length of -1, stands for that of the parameters."""
+    """The shape of a draw, with one length for each axis.
+
+    If `size` is None, this is the shape that the parameters broadcast to. A length of -1 in `size`
+    is taken from that shape too.
+    """
     implied = lengths_of(reduce(fill, parameters)) if parameters else []
     if size is None:
         return implied

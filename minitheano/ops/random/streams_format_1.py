@@ -1,4 +1,9 @@
-"""What an `MRG_RandomStreams` in a pickle of format 1 opens as, to continue its own numbers."""
+"""The class as which an `MRG_RandomStreams` is opened from a pickle of format 1.
+
+The version of minitheano that wrote format 1 had no MRG generator, and its `MRG_RandomStreams` drew
+from NumPy's Mersenne Twister. A saved stream must continue with the numbers that it would have
+given, so that behaviour is kept here. New streams never use this file.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +42,7 @@ class MersenneStreams:
         return self.streams.updates()
 
     def seed(self, seed: Any = None) -> None:
-        """Restart each variable, those still to be made too, as if the stream had this `seed`."""
+        """Restart all variables, including those made later, as if the stream had this `seed`."""
         streams = self.streams
         streams.gen_seedgen.seed(streams.default_instance_seed if seed is None else seed)
         streams.restart(streams.gen_seedgen)
@@ -51,7 +56,7 @@ class MersenneStreams:
         dtype: Any = None,
         nstreams: int | None = None,
     ) -> Variable:
-        """Never quite 0 or 1 before it is scaled, so that programs may take its logarithm."""
+        """low + (high - low) * u, where u is never quite 0 or 1, so its logarithm is finite."""
         dtype = float_dtype(dtype, low, high)
         margin = float(np.finfo(dtype).epsneg)
         unit = clip(self.streams.standard("uniform", size, ndim, dtype), margin, 1 - margin)
@@ -109,8 +114,11 @@ class MersenneStreams:
         dtype: Any = "int64",
         nstreams: int | None = None,
     ) -> Variable:
-        """For each row of probabilities, `size` different outcomes: the first to arrive, when
-        each waits for an exponential time with its probability as the rate."""
+        """For each row of probabilities, the positions of `size` different outcomes.
+
+        Each outcome gets a random waiting time, from an exponential distribution whose rate is the
+        outcome's probability. The outcomes with the shortest times are picked.
+        """
         check_choice_arguments(replace, a=a)
         chances = rows_of_chances(p, "p")
         waits = -log(self.uniform(lengths_of(chances), dtype="float64")) / chances

@@ -1,4 +1,8 @@
-"""Theano's second kind of random stream, whose generator is MRG31k3p."""
+"""`MRG_RandomStreams`, Theano's second class for making random variables.
+
+It is used like `RandomStreams` in `streams.py`, but has its own generator, which is explained in
+`mrg31k3p.py`. That generator makes only uniform numbers, so each method here builds on `uniform`.
+"""
 
 from __future__ import annotations
 
@@ -31,11 +35,13 @@ StateUpdate = tuple[SharedVariable, Variable, Any, int | None]
 class MRG_RandomStreams:
     """Makes random variables, whose draws are those of Theano's class of this name.
 
-    All of them read one very long sequence. `rstate` is the place in it where the next variable
-    will start, 2**134 steps after the last one. A variable draws from `nstreams` streams in turn,
-    which start 2**72 steps apart. Its own `rstate` is the shared variable that holds their states.
+    The generator defines one very long sequence of numbers, and each variable reads its own part.
+    This object's `rstate` is the place where the next variable will start, 2**134 steps after the
+    previous one. A variable divides its part into `nstreams` streams, 2**72 steps apart, and draws
+    from them in turn. The variable's own `rstate` is the shared variable that holds the states of
+    those streams.
 
-    The methods take one further keyword, `target`, which is that of `shared`.
+    The methods also accept the keyword `target`, which they pass to `shared`.
 
     >>> stream = theano.sandbox.rng_mrg.MRG_RandomStreams(seed=1)
     >>> stream.uniform((2, 3)).eval().shape
@@ -66,7 +72,7 @@ class MRG_RandomStreams:
         self.rstate = words.astype("int32")
 
     def seed(self, seed: Any = None) -> None:
-        """Restart each variable, those still to be made too, as if the stream had this `seed`."""
+        """Restart all variables, including those made later, as if the stream had this `seed`."""
         self.set_rstate(self.default_instance_seed if seed is None else seed)
         for state, _, size, nstreams in self.state_updates:
             count = self.n_streams(size) if nstreams is None else nstreams
@@ -86,7 +92,7 @@ class MRG_RandomStreams:
         return states
 
     def n_streams(self, size: Any) -> int:
-        """The default of `nstreams`. Only a size in plain Python integers counts as known."""
+        """The default number of streams for a draw of this size. A symbolic size gets the most."""
         if not isinstance(size, list | tuple) or not all(isinstance(n, int) for n in size):
             return MOST_STREAMS
         count: int = math.prod(size)
@@ -169,7 +175,8 @@ class MRG_RandomStreams:
             size = lengths_of(as_variable(p)) if size is None else size
             darts = self.uniform(size, ndim=ndim, nstreams=nstreams, **kwargs)
             return self._result(darts < p, dtype)
-        # Theano has no such draw. Ours is NumPy's, from a generator with a fresh random state.
+        # Theano allows only n = 1. For other n, fill the state of a NumPy generator with random
+        # words, and draw from that generator.
         words = self.uniform((624,), high=2**32, dtype="float64", nstreams=nstreams, **kwargs)
         state = concatenate([cast(words, "int64"), np.array([624, 0, 0], "int64")])
         parameters = [cast(n, "int64"), cast(p, "float64")]
@@ -230,14 +237,14 @@ class MRG_RandomStreams:
         return self.uniform((trials, lengths_of(chances)[0]), nstreams=nstreams, **kwargs)
 
     def _result(self, values: Variable, dtype: Any) -> Variable:
-        """`values` in `dtype`, with a note of the state that was added last."""
+        """Cast `values`, and set their `rstate` and `update` from the state that was added last."""
         values, update = cast(values, dtype), self.state_updates[-1][:2]
         vars(values).update(rstate=update[0], update=update)
         return values
 
 
 def _lengths(size: Any, ndim: int | None, *parameters: Operand) -> list[Variable]:
-    """Without `size`, the parameters give the shape."""
+    """The shape of a draw: `size`, or else the shape that the parameters broadcast to."""
     if size is None:
         return draw_lengths(size, ndim, list(map(as_variable, parameters)))
     lengths = as_lengths(size, ndim)
@@ -250,7 +257,7 @@ _ADVICE = "For other draws, use T.shared_randomstreams.RandomStreams."
 
 
 def refuse(method: str, **arguments: Any) -> None:
-    """Theano's signatures have arguments that must be left out."""
+    """Raise an error if any of these arguments was given. Theano, too, lists but rejects them."""
     for name, value in arguments.items():
         if value is not None:
             raise ValueError(f"MRG_RandomStreams.{method} takes no {name}. {_ADVICE}")
@@ -264,6 +271,7 @@ def check_choice_arguments(replace: bool, **left_out: Any) -> None:
 
 
 def rows_of_chances(given: Operand, name: str) -> Variable:
+    """Check that the argument called `name` is a matrix, with probabilities in each row."""
     usage = f"{name} must be a matrix, with a row of probabilities for each draw. {_ADVICE}"
     if given is None:
         raise TypeError(usage)

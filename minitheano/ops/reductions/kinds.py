@@ -1,4 +1,8 @@
-"""The further ops that collapse axes. `statistics.py` has the functions that users call."""
+"""The reduction ops beyond the sum, the mean and argmax of `graph/reductions.py`.
+
+Each names the function that computes it (its `kernel`), and has a rule if its result is a float.
+The functions that users call, such as `T.max`, are in `statistics.py`.
+"""
 
 from typing import Any
 
@@ -20,7 +24,7 @@ from minitheano.ops.traits import Traits
 
 
 def product_of(x: Array, axis: Any, keepdims: Any = False) -> Array:
-    """Numbers are multiplied in 64 bits, as they are added."""
+    """The product along `axis`. Like a sum, it is accumulated in 64 bits."""
     wide = {"f": np.float64, "u": np.uint64}.get(x.dtype.kind, np.int64)
     total = np.multiply.reduce(x, axis, wide, keepdims=keepdims)
     return total.astype(x.dtype) if x.dtype.kind == "f" else total
@@ -35,7 +39,11 @@ class Prod(Reduction, Traits):
         return Sum(self.axes).result_dtype(x)
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
-        """Each entry's derivative is the product of the others: `out / x`, but right at zero."""
+        """The derivative by one entry is the product of all the others.
+
+        That equals `out / x`, but the division would fail where x is 0. So the reduced axes are
+        merged into one last axis, `ProductOfOthers` is applied along it, and the axes are put back.
+        """
         if not self.axes:
             return g
         kept = other_axes(x, self.axes)
@@ -47,6 +55,7 @@ class Prod(Reduction, Traits):
 
 
 def product_of_others(x: Array) -> Array:
+    """For each entry: the product of the entries before it, times that of the entries after it."""
     before, after = np.ones_like(x), np.ones_like(x)
     before[..., 1:] = np.cumprod(x[..., :-1], axis=-1)
     after[..., :-1] = np.cumprod(x[..., :0:-1], axis=-1)[..., ::-1]
@@ -69,8 +78,10 @@ class ProductOfOthers(KernelOp):
 
 
 class _Extreme(Reduction, Traits):
+    """What `Max` and `Min` have in common: their rule."""
+
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
-        """The entries that tie for the result share its adjoint equally."""
+        """The adjoint goes to the entry that was chosen. Entries that tie share it equally."""
         wins = eq(x, self.restore_axes(out, x))
         ties = cast(Sum(self.axes, keepdims=True)(wins), g.dtype)
         return switch(wins, self.restore_axes(g, x) / ties, 0)
@@ -116,6 +127,8 @@ class Argmin(Reduction, Traits):
 
 
 class _Test(Reduction, Traits):
+    """A reduction whose result is True or False, and so needs no rule."""
+
     never_fails = True
 
     def result_dtype(self, x: Variable) -> str:

@@ -1,4 +1,8 @@
-"""Running sums and products along an axis, and differences, which undo a running sum."""
+"""Running sums and products along an axis (`cumsum`, `cumprod`), and differences (`diff`).
+
+The gradient of a running product is a *recurrence*: a sequence in which each term is computed from
+the term before. So there is an op for that too.
+"""
 
 import numpy as np
 
@@ -15,7 +19,10 @@ from minitheano.ops.shapes.indexing import set_subtensor
 
 
 class _Running(AxisOp):
-    """Integers are widened to 64 bits, as in a sum, even where NumPy's default integer has 32."""
+    """What `CumSum` and `CumProd` share. Each calls the NumPy function that has its `name`.
+
+    Integers are widened to 64 bits, as in a sum, even where NumPy's default integer has 32.
+    """
 
     never_fails = True
 
@@ -35,7 +42,7 @@ class CumSum(_Running):
     name = "cumsum"
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
-        """An entry goes into its own sum and all later ones."""
+        """x[k] is part of out[k] and all later entries, so its share is the sum of g[k:]."""
         return _reversed(self(_reversed(g, self.axis)), self.axis)
 
 
@@ -43,7 +50,11 @@ class CumProd(_Running):
     name = "cumprod"
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
-        """out[k] = x[k] * out[k - 1] is a recurrence. Nothing divides by x, which may be 0."""
+        """Since out[k] = x[k] * out[k - 1], the share of x[k] is out[k - 1] times out[k]'s adjoint.
+
+        That adjoint includes what flows back from later entries. Nothing divides by x, which may be
+        0.
+        """
         return _carried_back(g, x, self.axis) * _delayed(out, 1, self.axis)
 
 
@@ -57,6 +68,8 @@ def recurrence(factors: Array, terms: Array, axis: int) -> Array:
 
 
 class Recurrence(AxisOp):
+    """The y with y[0] = terms[0] and y[k] = factors[k] * y[k - 1] + terms[k], along `axis`."""
+
     name = "recurrence"
     kernel = recurrence
 
@@ -69,7 +82,10 @@ class Recurrence(AxisOp):
 
 
 def _carried_back(g: Variable, factors: Variable, axis: int) -> Variable:
-    """The whole adjoint of each step of a recurrence: a[k] = g[k] + factors[k + 1] * a[k + 1]."""
+    """The total adjoint a[k] of each term of a recurrence, including what later terms pass back.
+
+    a[k] = g[k] + factors[k + 1] * a[k + 1], which is again a recurrence, but runs backwards.
+    """
     later_factors = _delayed(_reversed(factors, axis), 0, axis)
     return _reversed(Recurrence(axis)(later_factors, _reversed(g, axis)), axis)
 
@@ -79,7 +95,7 @@ def _reversed(x: Variable, axis: int) -> Variable:
 
 
 def _delayed(x: Variable, first: int, axis: int) -> Variable:
-    """`first`, x[0], x[1] and so on, up to the length of `x`."""
+    """`x` shifted one place along `axis`: [a, b, c] gives [first, a, b]."""
     start = x.fill(cast(first, x.dtype))
     return set_subtensor(along(start, axis, slice(1, None)), along(x, axis, slice(-1)))
 
@@ -105,7 +121,7 @@ def cumprod(x: Operand, axis: int | None = None) -> Variable:
 
 
 def diff(x: Operand, n: int = 1, axis: int = -1) -> Variable:
-    """The differences of neighbours, `n` times over.
+    """The differences x[k + 1] - x[k] along `axis`. This is applied `n` times.
 
     >>> T.extra_ops.diff([1, 4, 9]).eval().tolist()
     [3, 5]

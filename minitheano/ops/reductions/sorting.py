@@ -1,4 +1,9 @@
-"""Sorting and searching. The ops find positions, which have no gradient; indexing does the rest."""
+"""Sort, search and count: `sort`, `nonzero`, `searchsorted`, `bincount` and their relatives.
+
+The ops here only find positions, which are integers and so have no gradient. A function that
+returns values, such as `sort`, indexes its operand by those positions, and gets the gradient of
+indexing.
+"""
 
 from typing import Any
 
@@ -24,6 +29,8 @@ from minitheano.ops.traits import Traits
 
 @with_parameters
 class Argsort(Op, Traits):
+    """The positions that would sort the operand along `axis`."""
+
     axis: int
 
     name = "argsort"
@@ -68,14 +75,14 @@ def sort(
 
 
 def take_along_axis(x: Variable, positions: Variable, axis: int) -> Variable:
-    """As in NumPy: each line of `x` along `axis` is indexed by its own line of `positions`."""
+    """As in NumPy. For a matrix and axis 1, entry (i, j) of the result is x[i, positions[i, j]]."""
     index = [shape_padright(arange(n), x.ndim - 1 - k) for k, n in enumerate(lengths_of(x))]
     index[axis] = positions
     return x[tuple(index)]
 
 
 class Nonzero(Op, Traits):
-    """A column of coordinates for each entry that is not zero."""
+    """The coordinates of the entries that are not zero: a row per axis, and a column per entry."""
 
     name = "nonzero"
 
@@ -130,6 +137,8 @@ def compress(condition: Operand, x: Operand, axis: int | None = None) -> Variabl
 
 @with_parameters
 class SearchSorted(Op, Traits):
+    """For each of `values`, the position at which inserting it would keep the vector `x` sorted."""
+
     side: str
 
     name = "searchsorted"

@@ -1,7 +1,10 @@
-"""Sums, means, extremes and spreads, with Theano's arguments.
+"""The reductions that users call, such as `T.sum`, `T.var` and `T.max`, with Theano's arguments.
 
-`axis` is None for all axes, an integer, or a sequence of integers. Many of these names are also
-Python's, so this module does without the built-in `sum`, `max`, `min`, `any` and `all`.
+`axis` is an integer, a sequence of integers, or None for all axes. With `keepdims`, a reduced axis
+stays, with length 1. The ops themselves are in `kinds.py` and `graph/reductions.py`.
+
+Note that this file defines `sum`, `max`, `min`, `any` and `all`, which hide Python's built-ins
+here.
 """
 
 from typing import Any
@@ -23,6 +26,7 @@ from minitheano.settings import config
 
 
 def normalise_axes(axis: Any, x: Variable) -> tuple[int, ...]:
+    """The `axis` argument as a sorted tuple of axes of `x`, none of them negative."""
     if axis is None:
         return tuple(range(x.ndim))
     axis = settled(axis)
@@ -43,9 +47,11 @@ def _accumulate(
     keepdims: bool,
     acc_dtype: Any = None,
 ) -> Variable:
-    """Reduce in `acc_dtype`, or else in a dtype that loses nothing, and give a `dtype`.
+    """Apply the reduction `kind`, with Theano's two options for dtypes.
 
-    Floats always accumulate in 64 bits, and are rounded to `acc_dtype` once, at the end.
+    `acc_dtype` is the dtype of the running total, and by default is wide enough to lose nothing.
+    `dtype` is that of the result. A total of floats is always kept in 64 bits, and rounded to
+    `acc_dtype` once, at the end.
     """
     x = as_variable(x)
     if acc_dtype is None:
@@ -70,7 +76,9 @@ def sum(
     keepdims: bool = False,
     acc_dtype: Any = None,
 ) -> Variable:
-    """The total along an axis, a list of axes, or all. It is added up in `acc_dtype`.
+    """The total along an axis, a list of axes, or all axes.
+
+    `acc_dtype` is the dtype in which the entries are added up, and `dtype` is that of the result.
 
     >>> T.sum([[1, 2], [3, 4]], axis=0).eval()
     array([4, 6])
@@ -86,8 +94,9 @@ def prod(
     acc_dtype: Any = None,
     no_zeros_in_input: bool = False,
 ) -> Variable:
-    """The product along `axis`. `no_zeros_in_input` chose a quicker gradient in Theano. Here one
-    rule suits all inputs.
+    """The product along `axis`.
+
+    In Theano, `no_zeros_in_input` chose a quicker gradient. Here one rule is right for all inputs.
 
     >>> T.prod([2, 3, 4]).eval()
     array(24)
@@ -103,8 +112,10 @@ def mean(
     keepdims: bool = False,
     acc_dtype: Any = None,
 ) -> Variable:
-    """The average along `axis`. As in Theano, `dtype` and `acc_dtype` are those of the sum, and
-    `op` asks for float64.
+    """The average along `axis`.
+
+    As in Theano, `dtype` and `acc_dtype` apply to the sum that is then divided by the count, and
+    `op=True` makes the result float64.
 
     >>> T.mean([1, 2, 6]).eval()
     array(3.)
@@ -124,7 +135,10 @@ def mean(
 def var(
     input: Operand, axis: Any = None, ddof: int = 0, keepdims: bool = False, corrected: bool = False
 ) -> Variable:
-    """The mean squared deviation. `corrected` also takes out the rounding error of the mean.
+    """The variance: the mean of the squared deviations from the mean.
+
+    The sum of the squares is divided by the count minus `ddof`. `corrected` subtracts the mean a
+    second time, which removes the rounding error of the first.
 
     >>> T.var([1.0, 5.0]).eval()
     array(4.)
@@ -250,7 +264,7 @@ def norm(x: Operand, L: float, axis: Any = None, keepdims: bool = False) -> Vari
     if np.isinf(L):
         return max(abs(x), axis, keepdims) if L > 0 else min(abs(x), axis, keepdims)
     x = as_float(x)
-    # Without abs, an even power keeps its curvature at an entry of 0.
+    # An even power needs no abs, and with abs its second derivative would be wrong where x is 0.
     powers = (x if L % 2 == 0 else abs(x)) ** float(L)
     if L < 1:  # the power is infinitely steep at 0
         powers = switch(eq(x, 0), 0 if L > 0 else np.inf, powers)

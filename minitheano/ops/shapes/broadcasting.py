@@ -1,4 +1,9 @@
-"""Read a variable's shape, and make promises about it."""
+"""Read the lengths of a variable's axes, and declare which of its axes are broadcastable.
+
+NumPy stretches any axis of length 1 to fit the other operand. Here an axis stretches only if its
+type says that its length is 1, because `grad` must know which axes to sum over before there are any
+values. Such an axis is *broadcastable*, and `addbroadcast` and `unbroadcast` change which ones are.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -17,7 +22,7 @@ from minitheano.ops.traits import FIRST_INPUT, Traits
 
 @with_parameters
 class Length(Op, Traits):
-    """One entry of the shape."""
+    """The length of one axis: `Length(0)(x)` is `x.shape[0]`."""
 
     axis: int
 
@@ -49,12 +54,13 @@ def shape(x: Operand) -> Variable:
 
 
 def lengths_of(x: Variable) -> list[Variable]:
+    """The shape of `x` as a Python list, with one symbolic scalar for each axis."""
     return [Length(axis)(x) for axis in range(x.ndim)]
 
 
 @with_parameters
 class Rebroadcast(Op, Traits):
-    """The same values, with another declaration of which axes may stretch."""
+    """The same values, under a type in which `pattern` says which axes are broadcastable."""
 
     pattern: tuple[bool, ...]
 
@@ -119,7 +125,7 @@ def _declare(x: Variable, axes: Sequence[int], stretches: bool) -> Variable:
 
 
 def broadcasting_like(type: TensorType, other: TensorType) -> TensorType:
-    """`type`, without a length of 1 on any axis that `other` does not let stretch."""
+    """`type`, except that an axis stays broadcastable only if it is so in `other` too."""
     if type.shape == other.shape:
         return type
     pairs = zip(type.shape, other.shape, strict=True)

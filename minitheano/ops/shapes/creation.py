@@ -1,4 +1,4 @@
-"""Tensors made from lengths: filled ones, ranges and identity matrices."""
+"""Make a new tensor from lengths alone: `zeros`, `ones`, `alloc`, `arange`, `eye` and `tri`."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ from minitheano.ops.traits import Traits, is_all_zero
 
 
 class Alloc(Op, Traits):
-    """A scalar, repeated to the given lengths."""
+    """A tensor with the given lengths, in which every entry is the scalar `value`."""
 
     name = "alloc"
     takes_ints = True
@@ -124,6 +124,5 @@ def identity_like(x: Variable) -> Variable:
 
 
 def diagonal_mask(x: Variable, axis: int) -> Variable:
-    """The boolean identity matrix whose sides are like this axis of `x`: as long, and as
-    broadcastable."""
+    """A boolean identity matrix. Both its axes are as long and as broadcastable as `axis` of x."""
     return patternbroadcast(eye(Length(axis)(x), dtype="bool"), [x.broadcastable[axis]] * 2)

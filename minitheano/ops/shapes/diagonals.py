@@ -1,4 +1,8 @@
-"""Diagonals and triangles of matrices. They are all indexing, so they need no rules."""
+"""Read and write the diagonals and the triangles of a matrix.
+
+There is no op here. Each function is built from indexing or `switch`, and gets its gradient from
+those. Diagonal 0 is the main one, diagonal 1 lies just above it, and diagonal -1 just below.
+"""
 
 from functools import reduce
 
@@ -17,7 +21,9 @@ from minitheano.ops.shapes.lengths import widened
 
 
 def diagonal(a: Operand, offset: Operand = 0, axis1: int = 0, axis2: int = 1) -> Variable:
-    """The entries (k, k + offset) of two axes, along a new last axis.
+    """The entries (k, k + offset) for k = 0, 1, ..., where `axis1` and `axis2` form the matrix.
+
+    Those two axes are removed, and the diagonal becomes the last axis of the result.
 
     >>> T.diagonal([[1, 2], [3, 4]]).eval().tolist()
     [1, 4]
@@ -28,13 +34,14 @@ def diagonal(a: Operand, offset: Operand = 0, axis1: int = 0, axis2: int = 1) ->
 
 
 def _diagonal(a: Variable, offset: Operand) -> Variable:
+    """A diagonal of the last two axes, written as `a[...]` so that `set_subtensor` accepts it."""
     (rows, columns), offset = lengths_of(a)[-2:], widened(offset)
     steps = arange(maximum(-offset, 0), minimum(rows, columns - offset))
     return a[..., steps, steps + offset]
 
 
 def diag(v: Operand, k: Operand = 0) -> Variable:
-    """A matrix's `k`th diagonal, or the square matrix that has a vector there.
+    """For a matrix, its `k`th diagonal. For a vector, a square matrix with that `k`th diagonal.
 
     >>> T.diag([1, 2]).eval().tolist()
     [[1, 0], [0, 2]]
@@ -47,7 +54,7 @@ def diag(v: Operand, k: Operand = 0) -> Variable:
 
 
 def fill_diagonal(a: Operand, val: Operand) -> Variable:
-    """A copy of `a` with `val` on its diagonal. More than two axes must all have one length.
+    """A copy of `a` with `val` on its diagonal. With three or more axes, all must be equally long.
 
     >>> T.fill_diagonal([[1, 2], [3, 4]], 0).eval().tolist()
     [[0, 2], [3, 0]]
@@ -101,6 +108,7 @@ def triu(m: Operand, k: Operand = 0) -> Variable:
 
 
 def _at_or_below(m: Variable, k: Operand) -> Variable:
+    """A boolean matrix that is True on and below the `k`th diagonal of `m`."""
     rows, columns = lengths_of(m)[-2:]
     return patternbroadcast(tri(rows, columns, k, "bool"), m.broadcastable[-2:])
 

@@ -1,4 +1,4 @@
-"""Zeros and ones in the shape of another variable."""
+"""`zeros_like` and `ones_like`: a dense tensor in the shape of another, dense or sparse."""
 
 from typing import Any
 

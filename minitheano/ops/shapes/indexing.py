@@ -1,4 +1,9 @@
-"""Theano's ways of reading part of a tensor, and of writing part of one."""
+"""Theano's functions for reading part of a tensor (`take`), and for changing part of one.
+
+A variable never changes, so `x[i] = y` is not allowed. `set_subtensor(x[i], y)` gives a changed
+copy in its place. It finds `x` and `i` by looking at the node that computes `x[i]`. The ops for
+reading and for adding are in `graph/indexing.py`, and the op for overwriting is here.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -59,7 +64,11 @@ class SetSubtensor(Op, WriteTraits):
     def grad(
         self, g: Variable, out: Variable, x: Variable, y: Variable, *indices: Variable
     ) -> Gradients:
-        """What was overwritten gets nothing: entries of `x`, and of `y` if an index repeats."""
+        """An entry that was overwritten has no effect on the result, so its share is 0.
+
+        That holds for the entries of `x` that were replaced. If an index repeats, it also holds for
+        all but the last of the entries of `y` that were written to that place.
+        """
         to_y = Subtensor(self.pattern)(g, *indices)
         if any(index.ndim for index in indices):
             to_y = switch(SurvivingWrites(self.pattern)(x, *indices), to_y, 0)
@@ -67,7 +76,7 @@ class SetSubtensor(Op, WriteTraits):
 
 
 def surviving_writes(shape: tuple[int, ...], where: Any) -> Array:
-    """Write a serial number for each entry, and see which ones read back."""
+    """Write 0, 1, 2, ... to the places `where`. A write survived if its own number is read back."""
     board = np.zeros(shape, "int64")
     region = board[where]
     serials = np.arange(region.size).reshape(region.shape)
@@ -77,7 +86,7 @@ def surviving_writes(shape: tuple[int, ...], where: Any) -> Array:
 
 @with_parameters
 class SurvivingWrites(Op, Traits):
-    """For `x[...] = y`: which entries of `y` are not overwritten by a later one."""
+    """For `x[...] = y`: True for each entry of `y` that no later entry of `y` overwrites."""
 
     pattern: Pattern
 
@@ -96,12 +105,13 @@ class SurvivingWrites(Op, Traits):
 
 
 def as_in_theano(x: Variable, subscript: Any) -> tuple[Any, ...]:
-    """The subscript that means to NumPy what `x[subscript]` means to Theano. Two habits differ.
+    """Translate a subscript from Theano's meaning to NumPy's. They differ in two cases.
 
-    A list that holds a slice stands for a tuple, as in the NumPy of Theano's day. And a subscript
-    that adds an axis drops the axes that it does not reach, if they are all broadcastable: so
-    `column[:, None]` is still a column. With `...` or an index array nothing is dropped, and
-    `x[None]` always has one axis more than `x`.
+    - A list that holds a slice stands for a tuple, as it did in old versions of NumPy.
+    - If the subscript adds an axis with None, Theano drops the trailing axes that the subscript
+      does not mention, provided that all of them are broadcastable. So for a column of shape (n,
+      1), `column[:, None]` has the shape (n, 1), where NumPy gives (n, 1, 1). Nothing is dropped if
+      the subscript has `...` or an index array, or if it has only None, as in `x[None]`.
     """
     if isinstance(subscript, list) and any(isinstance(item, slice) for item in subscript):
         subscript = tuple(subscript)
@@ -114,8 +124,10 @@ def as_in_theano(x: Variable, subscript: Any) -> tuple[Any, ...]:
 
 
 def take(a: Operand, indices: Operand, axis: int | None = None, mode: str = "raise") -> Variable:
-    """The entries of `a` at `indices`. One out of bounds will "raise", "wrap" around, or "clip"
-    to an end.
+    """The entries of `a` at `indices`, along `axis`, or in the flattened `a` if there is no axis.
+
+    `mode` says what an index out of bounds does: "raise" an error, "wrap" around, or "clip" to the
+    nearer end.
 
     >>> T.take([10, 20, 30], [0, 4], mode="wrap").eval().tolist()
     [10, 20]
@@ -127,7 +139,7 @@ def take(a: Operand, indices: Operand, axis: int | None = None, mode: str = "rai
 
 
 def brought_within(index: Variable, length: Variable, mode: str) -> Variable:
-    """`index`, moved into 0 .. length - 1: "wrap" takes a remainder, and "clip" the nearer end."""
+    """`index`, moved into 0 .. length - 1 by the mode "wrap" or "clip"."""
     check_choice("mode", mode, ("raise", "wrap", "clip"))
     return index % length if mode == "wrap" else clip(index, 0, length - 1)
 
@@ -159,6 +171,10 @@ def inc_subtensor(
 
 
 def _write(kind: type[IncSubtensor | SetSubtensor], part: Variable, y: Operand) -> Variable:
+    """For `part = whole[...]`, a copy of `whole` in which the op `kind` has written `y` there.
+
+    `part` may also have been reshaped or transposed since it was indexed.
+    """
     node = getattr(part, "owner", None)
     if node is None or not isinstance(node.op, Subtensor | Reshape | Flatten | DimShuffle):
         raise TypeError(f"{kind.name} needs an indexed variable, such as x[i], but got {part}.")
@@ -168,7 +184,8 @@ def _write(kind: type[IncSubtensor | SetSubtensor], part: Variable, y: Operand) 
     if y.ndim > 0:
         y = fill(part, y)  # so that `y` broadcasts by our static rule, and not by NumPy's
     whole, *indices = node.inputs
-    if not isinstance(node.op, Subtensor):  # as for x[i].reshape(...): undo the move on `y`
+    # Such as x[i].reshape(...). The op's rule moves y back to the shape of x[i].
+    if not isinstance(node.op, Subtensor):
         moved_back = node.op.grad(y, part, *node.inputs) if y.ndim else y
         written = _write(kind, whole, moved_back)
         return node.op(written) if isinstance(node.op, DimShuffle) else written  # as in Theano

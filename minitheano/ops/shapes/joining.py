@@ -1,4 +1,7 @@
-"""Put tensors side by side. The derivative cuts the adjoint back into the same pieces."""
+"""Join several tensors into one: `concatenate` and `stack`.
+
+For the gradient, the adjoint of the whole is cut into pieces, one for each tensor that went in.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -21,6 +24,8 @@ from minitheano.ops.traits import Traits
 
 @with_parameters
 class Concatenate(Op, Traits):
+    """The inputs end to end along `axis`. On every other axis their lengths must agree."""
+
     axis: int
 
     name = "concatenate"
@@ -92,6 +97,7 @@ def stack(*parts: Any, tensors: Sequence[Operand] = (), axis: int = 0) -> Variab
 
 
 def _parts(tensors: Sequence[Operand]) -> list[Variable]:
+    """The tensors to join as variables, checked to have the same number of axes."""
     if not isinstance(tensors, list | tuple):
         raise TypeError(f"The tensors to join go in a list, as in [a, b], but got {tensors}.")
     if not tensors:

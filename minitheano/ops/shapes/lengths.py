@@ -1,4 +1,8 @@
-"""Shapes as arguments: the `(n, 1, -1)` that the user gives to `reshape` or to `zeros`."""
+"""Work with lengths that are given as arguments, such as the `(n, -1)` in `x.reshape((n, -1))`.
+
+`as_lengths` turns such an argument into one scalar variable for each axis. `extent_of` then finds
+what is known about each length before the graph runs (`graph/extents.py` explains extents).
+"""
 
 import math
 from typing import Any
@@ -19,9 +23,9 @@ def is_one_length(shape: Any) -> bool:
 
 
 def widened(number: Any) -> Any:
-    """A count or an offset, in a type in which our own sums and differences cannot wrap around.
+    """A count or an offset as a Python int or an int64 variable, so that arithmetic on it is safe.
 
-    -np.uint8(1) is 255, so a NumPy integer becomes a Python int, and a symbolic one an int64.
+    A small integer type wraps around: -np.uint8(1) is 255. Anything but an integer is not widened.
     """
     if isinstance(number, Variable):
         return cast(number, "int64") if number.type.is_integer else number
@@ -54,7 +58,10 @@ def as_lengths(shape: Any, ndim: int | None = None) -> list[Variable]:
 
 
 def extent_of(length: Variable) -> Extent:
-    """What the graph tells of an integer scalar: its value, or the axis that it measures."""
+    """What is known now about the integer scalar `length`.
+
+    The constant 3 gives 3, and `x.shape[0]` gives `Axis(x, 0)`. If nothing is known, it gives None.
+    """
     node = length.owner
     if length.ndim != 0 or not length.type.is_integer:
         return None
@@ -76,7 +83,10 @@ def extent_of(length: Variable) -> Extent:
 
 
 def traced_to_a_leaf(extent: Extent, most_steps: float = math.inf) -> Extent:
-    """The same length, in terms of an input, a constant or a shared variable if it can be."""
+    """Follow a length back through the graph, towards an input, a constant or a shared variable.
+
+    For example, axis 0 of `exp(dot(x, w))` is as long as axis 0 of `x`, so that gives `Axis(x, 0)`.
+    """
     while isinstance(extent, Axis) and (node := extent.variable.owner) and most_steps > 0:
         most_steps -= 1
         extent = node.layouts[extent.variable.index].shape[extent.number]

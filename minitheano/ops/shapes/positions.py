@@ -1,4 +1,7 @@
-"""Positions in an array: choosing by them, converting them, and finding the distinct entries."""
+"""Theano's rarer functions on indices: `choose`, `unravel_index`, `ravel_multi_index`, `Unique`.
+
+Each does what the NumPy function of that name does, and so does the window function `bartlett`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,12 +29,14 @@ from minitheano.ops.shapes.reshaping import shape_padleft, shape_padright
 
 
 def _within(index: Operand, length: Variable, mode: str) -> Variable:
-    """`index`, brought into 0 .. length - 1 by one of NumPy's modes."""
+    """`index`, moved into 0 .. length - 1 as `mode` says: "raise", "wrap" or "clip"."""
     index = as_variable(index)
     if index.type.is_float:
         raise TypeError(f"An index must be an integer, but {index} is {index.type}.")
     index = cast(index, "int64")
-    if mode == "raise":  # a negative index must not count from the end, so it is put out of bounds
+    # Indexing checks the bounds. A negative index would count from the end, so move it out of
+    # bounds.
+    if mode == "raise":
         return arange(length)[switch(index < 0, index - length, index)]
     return brought_within(index, length, mode)
 
@@ -59,6 +64,7 @@ def choose(a: Operand, choices: Any, out: None = None, mode: str = "raise") -> V
 
 
 def _slowest_first(axes: Sequence[Variable], order: str) -> list[Variable]:
+    """Order the axes from the one that changes slowest in the flattened array to the fastest."""
     check_choice("order", order, ("C", "F"))
     return list(axes if order == "C" else axes[::-1])
 
@@ -112,7 +118,11 @@ def occurrences(x: Array, axis: int) -> Array:
 
 
 class Occurrences(AxisOp):
-    """Where each distinct slice first occurs, which of them each slice is, and their counts."""
+    """The three vectors of integers that `np.unique` can give, for the slices of x along `axis`.
+
+    They say where each distinct slice first occurs, which distinct slice each slice of x equals,
+    and how often each distinct slice occurs.
+    """
 
     name = "occurrences"
     kernel = occurrences
@@ -123,7 +133,10 @@ class Occurrences(AxisOp):
 
 @dataclass(frozen=True)
 class Unique:
-    """As `np.unique`: gives the distinct entries in rising order, or slices along an `axis`.
+    """`Unique()(x)` is `np.unique(x)`: the distinct entries of `x`, in increasing order.
+
+    With an `axis`, whole slices are compared. The other options ask for further results, as in
+    NumPy.
 
     >>> values, counts = T.extra_ops.Unique(return_counts=True)([5, 2, 5])
     >>> values.eval(), counts.eval()

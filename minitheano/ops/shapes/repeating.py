@@ -1,4 +1,7 @@
-"""Repeat, rotate, split and stack. An entry that is copied gets the adjoints of all its copies."""
+"""Repeat, tile, roll and split a tensor, and build one from nested lists or from a grid.
+
+When an entry is copied several times, its gradient is the sum of the adjoints of all its copies.
+"""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -28,6 +31,8 @@ from minitheano.ops.shapes.reshaping import (
 
 
 class Repeat(AxisOp):
+    """Each slice along `axis`, several times. `repeats` is one count, or a count for each slice."""
+
     name = "repeat"
     kernel = np.repeat
 
@@ -59,7 +64,10 @@ def repeat(x: Operand, repeats: Operand, axis: int | None = None) -> Variable:
 
 
 def _is_literal_one(count: Operand) -> bool:
-    """One copy changes nothing. A constant does not count, because `givens` may replace it."""
+    """Whether `count` is the plain number 1, so that repeating can be skipped.
+
+    A constant variable does not count, because `givens` may later replace it by another count.
+    """
     return isinstance(count, int | np.integer) and count == 1
 
 
@@ -70,7 +78,8 @@ def tile(x: Operand, reps: Any, ndim: int | None = None) -> Variable:
     [1, 2, 1, 2]
     """
     if isinstance(reps, Variable) and reps.ndim == 1 and ndim is not None:
-        # Counts that are too few belong to the last axes, so ones go in front of them.
+        # If there are fewer counts than axes, they apply to the last axes. The others get the count
+        # 1.
         reps = as_lengths(concatenate([ones(ndim - reps.shape[0], reps.dtype), reps]), ndim)
     x, counts = as_variable(x), as_lengths(reps)
     x = shape_padleft(x, max(x.ndim, len(counts), ndim or 0) - x.ndim)
@@ -84,6 +93,8 @@ def tile(x: Operand, reps: Any, ndim: int | None = None) -> Variable:
 
 
 class Roll(AxisOp):
+    """The entries moved `shift` places along `axis`, in a circle. The gradient rolls them back."""
+
     name = "roll"
     kernel = np.roll
     never_fails = True
@@ -98,7 +109,7 @@ class Roll(AxisOp):
 
 
 def roll(x: Operand, shift: Operand, axis: int | None = None) -> Variable:
-    """Move each entry `shift` places on. Those that fall off the end come back at the start.
+    """Move each entry `shift` places forward. Entries that pass the end come back at the start.
 
     >>> T.roll([1, 2, 3], 1).eval().tolist()
     [3, 1, 2]
@@ -109,7 +120,7 @@ def roll(x: Operand, shift: Operand, axis: int | None = None) -> Variable:
 
 
 def split(x: Operand, splits_size: Any, n_splits: int, axis: int = 0) -> Any:
-    """Cut `x` into pieces of these lengths, which must add up to its own.
+    """Cut `x` along `axis` into `n_splits` pieces, whose lengths must add up to that of the axis.
 
     >>> [piece.eval().tolist() for piece in T.split(T.arange(3), [1, 2], 2)]
     [[0], [1, 2]]
@@ -154,7 +165,10 @@ def vertical_stack(*matrices: Operand) -> Variable:
 
 
 class Grid:
-    """As NumPy's `mgrid[0:5, 0:3]` and `ogrid[0:5, 0:3]`: one array of coordinates per slice."""
+    """As NumPy's `mgrid[0:5, 0:3]` and `ogrid[0:5, 0:3]`: one array of coordinates per slice.
+
+    In an *open* grid (`ogrid`) these have the shapes (5, 1) and (1, 3). Otherwise both are (5, 3).
+    """
 
     def __init__(self, is_open: bool) -> None:
         self.is_open = is_open

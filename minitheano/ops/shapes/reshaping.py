@@ -1,4 +1,7 @@
-"""The same entries under another shape. The derivative of each move is the move back."""
+"""Rearrange a tensor without changing its entries: `reshape`, `flatten`, `transpose` and others.
+
+Each of these only moves entries, so its gradient moves the entries of the adjoint back.
+"""
 
 import math
 import operator
@@ -100,6 +103,8 @@ def shape_padaxis(t: Operand, axis: int) -> Variable:
 
 
 class Reshape(Op, Traits):
+    """The entries of `x`, in the same order, in the shape that the further inputs give."""
+
     name = "reshape"
     view_of = FIRST_INPUT
     rearranges = True
@@ -126,7 +131,7 @@ class Reshape(Op, Traits):
 
 
 def reshape(x: Operand, newshape: Any, ndim: int | None = None) -> Variable:
-    """The same entries, row by row, in a new shape. One length may be -1, for what is left.
+    """The same entries, row by row, in a new shape. A length of -1 is worked out from the others.
 
     >>> T.reshape(T.arange(4), (2, -1)).eval().tolist()
     [[0, 1], [2, 3]]
@@ -190,7 +195,7 @@ def with_shape(x: Array, *lengths: Array) -> Array:
 
 
 class SpecifyShape(KernelOp):
-    """`x` itself, provided that it has these lengths."""
+    """`x` itself. When it runs, it raises an error unless `x` has the given lengths."""
 
     name = "specify_shape"
     kernel = with_shape

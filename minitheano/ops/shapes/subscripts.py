@@ -1,8 +1,8 @@
-"""The lengths of `x[...]`, in terms of the lengths of x and of the index arrays.
+"""Work out the shape of `x[...]` from the shapes of x and of the index arrays.
 
-The small library knows only how many axes the result has, and which of them broadcast. Here we also
-learn that `table[rows]` is as long as `rows`, and as wide as `table`. So the compiler can tell the
-shape of a lookup without doing the lookup.
+`graph/subscripts.py` finds only how many axes the result has, and which of them broadcast. This
+version also finds, for example, that `table[rows]` has as many rows as `rows` has entries, and as
+many columns as `table`. So the compiler can get the shape of a lookup without doing the lookup.
 """
 
 from collections.abc import Sequence
@@ -17,9 +17,13 @@ from minitheano.messages.faults import axes_consumed
 def selected_shape(x: Variable, items: Sequence[Any]) -> tuple[Extent, ...]:
     """The shape of `x[items]`, by NumPy's rules.
 
-    A slice keeps its axis, and None adds one. The *pickers*, which are the integers and the index
-    arrays, broadcast together into one block of axes. That block takes their place if they stand
-    side by side, and otherwise goes first.
+    A slice keeps its axis, and None adds an axis of length 1. Call the integers and the index
+    arrays *pickers*. All the pickers broadcast together into one *block* of axes. If they stand
+    side by side in the subscript, the block takes their place. Otherwise it goes to the front. For
+    x of shape (a, b, c), and vectors i and j of length n:
+
+        x[:, i, j]   has the shape (a, n)
+        x[i, :, j]   has the shape (n, b)
     """
     unindexed = x.ndim - sum(map(axes_consumed, items))
     if unindexed < 0 or sum(item is Ellipsis for item in items) > 1:
@@ -47,13 +51,15 @@ def selected_shape(x: Variable, items: Sequence[Any]) -> tuple[Extent, ...]:
 
 
 def _sliced_length(axis: Axis, part: slice) -> Extent:
+    """The length of `axis` after the slice `part`, or None if that is not known yet."""
     if part == slice(None):
         return axis
     length, x = static_length(axis), axis.variable
     if length is None or any(isinstance(b, Variable) for b in (part.start, part.stop, part.step)):
         return None
     remaining = len(range(length)[part])
-    # A static length of 1 would let the axis broadcast, which nobody has asked for. But a part of
-    # a shape, such as x.shape[:1], must still tell how many entries it has.
+    # Saying that the length is 1 would make the axis broadcastable, which the user has not asked
+    # for. The exception is a part of a shape, such as x.shape[:1]: `reshape` needs to know its
+    # length.
     may_be_a_shape = x.owner is not None and (x.dtype, x.ndim) == ("int64", 1)
     return None if remaining == 1 and length != 1 and not may_be_a_shape else remaining

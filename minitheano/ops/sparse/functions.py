@@ -1,4 +1,9 @@
-"""The functions of `theano.sparse`. The ops are in `ops.py`."""
+"""The functions that users call as `theano.sparse`. They check their arguments, and apply `ops.py`.
+
+A sparse matrix has one of two formats: "csr" stores its entries row by row, and "csc" column by
+column. Some functions have a *structured* gradient: only the stored entries of a sparse operand get
+a share, and its zeros get none.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -68,7 +73,7 @@ def as_sparse_variable(x: Any, name: str | None = None) -> Variable:
 
 
 def as_sparse_or_tensor_variable(x: Operand, name: str | None = None) -> Variable:
-    """`x` as a variable, which is sparse just if `x` is.
+    """`x` as a variable: a sparse one if `x` is sparse, and otherwise a dense one.
 
     >>> theano.sparse.as_sparse_or_tensor_variable([1, 2]).eval()
     array([1, 2])
@@ -95,6 +100,7 @@ def csc_from_dense(x: Operand) -> Variable:
 
 
 def _structured(x: Variable) -> Variable:
+    """`x`, marked so that only its stored entries get a gradient, if it is sparse."""
     return ops.Structured(format_of(x))(x) if is_sparse(x) else x
 
 
@@ -108,7 +114,10 @@ def dense_from_sparse(x: Any) -> Variable:
 
 
 def CSR(data: Operand, indices: Operand, indptr: Operand, shape: Any) -> Variable:
-    """The matrix whose row k has data[i:j] in the columns indices[i:j], for i, j = indptr[k:k+2].
+    """Build a "csr" matrix from the three vectors in which SciPy stores one.
+
+    `data` lists the entries row by row, and `indices` gives the column of each. Row k starts at
+    position `indptr[k]` of those two vectors, and ends before position `indptr[k + 1]`.
 
     >>> theano.sparse.CSR([7], [2], [0, 1], (1, 3)).toarray().eval()
     array([[0, 0, 7]])
@@ -226,7 +235,11 @@ def _rows(x: Variable, index: Any) -> Variable:
 
 
 def selected(x: Variable, subscript: Any) -> Variable:
-    """`x[subscript]`, as in SciPy: a matrix, unless both axes have numbers, which pick entries."""
+    """`x[subscript]`, as in SciPy.
+
+    If either axis has a slice, the result is a sparse matrix. If both have integers or vectors of
+    integers, it is the dense entries at those coordinates.
+    """
     rows, columns = subscript if isinstance(subscript, tuple) else (subscript, slice(None))
     block = _rows(x, rows)
     if not isinstance(columns, slice) or columns != slice(None):
@@ -242,7 +255,7 @@ def selected(x: Variable, subscript: Any) -> Variable:
 
 
 def _alike(x: Operand, y: Operand) -> list[Variable]:
-    """Two operands in the dtype that they would meet in if both were dense."""
+    """Cast two operands, at least one of them sparse, to the dtype that dense ones would get."""
     if not (is_sparse(x) or is_sparse(y)):
         raise TypeError("Neither operand is sparse. Use the function of `tensor`.")
     operands = [as_sparse_variable(v) if is_sparse(v) else v for v in (x, y)]
@@ -253,7 +266,9 @@ def _alike(x: Operand, y: Operand) -> list[Variable]:
 
 
 def add(x: Operand, y: Operand) -> Variable:
-    """x + y, which is sparse if both are. Beside a dense one, only stored entries get a gradient.
+    """x + y. The result is sparse if both operands are.
+
+    If one is dense, so is the result, and only the stored entries of the other get a gradient.
 
     >>> (theano.sparse.csr_from_dense([[0, 7]]) + np.array([[1, 1]])).eval()
     array([[1, 8]])
@@ -329,7 +344,7 @@ def dot(x: Operand, y: Operand) -> Variable:
 
 
 def structured_dot(x: Operand, y: Operand) -> Variable:
-    """As `dot`, but only stored entries get a gradient, and two sparse matrices give a third.
+    """As `dot`, but only stored entries get a gradient, and sparse times sparse is sparse.
 
     >>> theano.sparse.structured_dot(theano.sparse.csr_from_dense([[0, 7]]), [[1], [2]]).eval()
     array([[14]])

@@ -1,4 +1,8 @@
-"""The ops that read or make a sparse matrix. In each rule, g and the shares are dense."""
+"""The ops that read or make a sparse matrix. Users call them through `functions.py`.
+
+Each op follows the function that computes it with SciPy. In every rule, the adjoint `g` and the
+shares are dense. `seams.py` gives each result its sparse type.
+"""
 
 from collections.abc import Iterable
 from typing import Any
@@ -23,12 +27,16 @@ from minitheano.ops.traits import FIRST_INPUT
 
 @with_parameters
 class SparseOp(KernelOp):
-    """Its result has this `format`, or is dense for None. Matrix operands have one dtype."""
+    """An op on sparse matrices. `format` is that of its result: "csr", "csc", or None for dense.
+
+    The caller has already cast all the matrix operands to one dtype.
+    """
 
     format: str | None
 
 
 def in_format(new: Matrix, format: str | None) -> Matrix:
+    """`new` as a dense array if `format` is None, or else as a SciPy matrix with sorted indices."""
     import scipy.sparse
 
     if format is None:
@@ -63,6 +71,7 @@ class Convert(SparseOp):
 
 
 def stored_as(x: Variable, format: str | None, dtype: str | None = None) -> Variable:
+    """`x` in this format (None for dense), and in `dtype` if one is given."""
     dtype = dtype or x.dtype
     return x if (format_of(x), x.dtype) == (format, dtype) else Convert(format, dtype)(x)
 
@@ -72,7 +81,7 @@ def same_matrix(x: Matrix, format: str) -> Matrix:
 
 
 class Structured(SparseOp):
-    """x itself, with only its stored entries taken as variable: the others get no gradient."""
+    """Returns x itself. Its rule gives the gradient to the stored entries of x, and 0 to others."""
 
     name = "sparse_structure"
     kernel = same_matrix
@@ -88,7 +97,7 @@ def transposed_matrix(x: Matrix, format: str) -> Matrix:
 
 
 class Transpose(SparseOp):
-    """The rows of x are the columns of the result, so the same arrays serve the other format."""
+    """The transpose. It copies nothing: x stored row by row is x.T stored column by column."""
 
     name = "sparse_transpose"
     kernel = transposed_matrix
@@ -114,6 +123,8 @@ def sparse_product(a: Matrix, b: Matrix, format: str | None) -> Matrix:
 
 
 class Product(SparseOp):
+    """The matrix product. Either operand may be dense."""
+
     name = "sparse_dot"
     kernel = sparse_product
     never_fails = True
@@ -133,6 +144,8 @@ def sparse_sum(a: Matrix, b: Matrix, format: str) -> Matrix:
 
 
 class Add(SparseOp):
+    """The sum of two sparse matrices."""
+
     name = "sparse_add"
     kernel = sparse_sum
     never_fails = True
@@ -166,6 +179,8 @@ def stacked_matrices(*blocks: Matrix, format: str, axis: int) -> Matrix:
 
 @with_parameters
 class Stack(SparseOp):
+    """Sparse matrices joined along `axis`."""
+
     axis: int
 
     name = "sparse_stack"
@@ -188,6 +203,8 @@ def chosen_rows(x: Matrix, rows: Array, format: str) -> Matrix:
 
 
 class Rows(SparseOp):
+    """`x[rows]`, for a vector of row numbers."""
+
     name = "sparse_rows"
     kernel = chosen_rows
 
@@ -207,12 +224,12 @@ def from_parts(data: Array, indices: Array, indptr: Array, *shape: Any, format: 
     import scipy.sparse
 
     matrix = getattr(scipy.sparse, f"{format}_matrix")((data, indices, indptr), shape, copy=True)
-    matrix.check_format()  # SciPy's loops trust the indices
+    matrix.check_format()  # SciPy's C code would read out of bounds if an index were wrong
     return in_format(matrix, format)
 
 
 class Compressed(SparseOp):
-    """Row k (for "csc", column k) has data[i:j] at indices[i:j], where i, j = indptr[k : k + 2]."""
+    """Builds a sparse matrix from three vectors and two lengths. `functions.CSR` explains them."""
 
     name = "sparse_matrix"
     kernel = from_parts
@@ -236,7 +253,7 @@ def part_of(x: Matrix, format: None, part: str) -> Array:
 
 @with_parameters
 class Part(SparseOp):
-    """One of the three vectors that `Compressed` takes."""
+    """One of the three vectors that store a sparse matrix: "data", "indices" or "indptr"."""
 
     part: str
 

@@ -1,4 +1,8 @@
-"""Where sparse variables meet code that is written for dense ones."""
+"""The three places where code that was written for dense variables must know about sparse ones.
+
+They are applying an operator (`apply_to_any`), building a node (`check_sparsity`), and replacing or
+updating a variable (`sparse_stand_in`). Keeping them here lets all other ops ignore sparsity.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -31,7 +35,11 @@ def apply_to_any(op: Elementwise, operands: Sequence[Operand]) -> Variable:
 
 
 def check_sparsity(node: Apply) -> None:
-    """Give a sparse result its type, which `infer` cannot state. Keep it away from dense ops."""
+    """Called for each new node. It refuses a sparse operand for an op that needs dense ones.
+
+    It also gives the result of a sparse op its `SparseType`, because an op's `infer` can state only
+    a dtype and a shape.
+    """
     op = node.op
     if isinstance(op, SparseOp):
         if op.format:
@@ -46,14 +54,17 @@ def check_sparsity(node: Apply) -> None:
 
 
 def _takes_sparse(op: Op) -> bool:
-    """Of an op that promises nothing, such as a user's own, nothing is demanded either."""
+    """Whether `op` may get a sparse operand. A user's own op may, since its needs are unknown."""
     if traits(op).takes_sparse:
         return True
     return not (is_trusted(op) or isinstance(op, Elementwise))
 
 
 def sparse_stand_in(new: Operand, old: Variable, role: str) -> Variable:
-    """`new` in the format of `old`, to replace or update it, where either of them is sparse."""
+    """Check that `new` can replace or update `old`, if either is sparse, and match its format.
+
+    `role` is the words for `new` in the error message.
+    """
     variable = as_variable(new)
     if is_sparse(variable) != is_sparse(old) or variable.dtype != old.dtype:
         raise TypeError(

@@ -1,4 +1,7 @@
-"""Sparse variables, and the methods in which they differ from dense ones."""
+"""The classes of sparse variables, and `sparse_shared`, which makes a shared one.
+
+A sparse variable overrides the few methods, such as `.T` and indexing, that need a sparse op.
+"""
 
 from typing import Any
 
@@ -37,6 +40,8 @@ class SparseVariable(Variable):
 
 
 class _ByItsInputs(type):
+    """Makes `isinstance(x, SparseConstant)` ask whether all the leaves behind x are constants."""
+
     def __instancecheck__(cls, x: Any) -> bool:
         return isinstance(x, SparseVariable) and all(
             isinstance(v, Constant) for v in ancestors([x]) if v.owner is None
@@ -44,11 +49,14 @@ class _ByItsInputs(type):
 
 
 class SparseConstant(metaclass=_ByItsInputs):
-    """For `isinstance`. A constant matrix is a node that assembles it from constant arrays."""
+    """Theano's class for a constant sparse matrix. It exists only for `isinstance` tests.
+
+    Here such a matrix is no leaf, but the result of a node that assembles it from constant arrays.
+    """
 
 
 class SparseContainer(Container):
-    """Its value is a sparse matrix, which a pickle holds as plain arrays."""
+    """Holds a sparse value. It has its own class so that pickles can store that as plain arrays."""
 
 
 class SparseSharedVariable(SparseVariable, SharedVariable):

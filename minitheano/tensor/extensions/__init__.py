@@ -1,13 +1,14 @@
-"""The one place where the full library is attached to the small one in `graph/`.
+"""Attach the full library to the small one in `graph/`. This is the only place that does so.
 
-It fills the seams that `graph/seams.py` declares, and changes nothing else there. Importing
-`minitheano` runs this before anything can build a graph. The folder holds what it hands over:
+`graph/seams.py` declares a few *seams*: names that other code may set in order to extend the small
+library. This file sets them, and changes nothing else in `graph/`. Importing `minitheano` runs it
+before any graph can be built. The files of this folder hold what is attached:
 
-    variables.py, shared.py    the variables, with Theano's operators
+    variables.py, shared.py    subclasses of the variables, with Theano's operators
     methods.py                 their further methods, such as `x.reshape`
-    numpy_calls.py             what `np.exp(x)` does with a variable
+    numpy_calls.py             what `np.exp(x)` does when x is a variable
     node.py                    a node that knows the user's line, and is checked as it is built
-    previews.py                test values, which that node computes on request
+    previews.py                test values, which such a node can compute as it is built
 """
 
 from minitheano.graph import seams

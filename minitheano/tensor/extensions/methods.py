@@ -28,7 +28,7 @@ from minitheano.ops.shapes.lengths import is_one_length
 
 
 def _unary(op: Elementwise) -> Callable[..., Variable]:
-    """`x.exp()` is `exp(x)`, and has its docstring."""
+    """Make a method from an op, so that `x.exp()` is `exp(x)` and has the same docstring."""
     return named(lambda self: op(self), op.name, op_doc(op))
 
 
@@ -139,11 +139,11 @@ class Methods:
         return compiled[tuple(given)](*given.values())
 
     def get_parents(self: Any) -> list[Apply]:
-        """The node that computes it, in a list that is empty for a leaf."""
+        """A list of the one node that computes this variable, or an empty list for a leaf."""
         return [self.owner] if self.owner else []
 
     def clone(self: Any) -> Variable:
-        """A new leaf with its type, name and tag, and with its value if it has one."""
+        """A new leaf with this variable's type, name and tag, and its value if it has one."""
         if isinstance(self, SharedVariable):
             return twin(self)
         duplicate: Variable = copy.copy(self) if self.owner is None else self.type(self.name)

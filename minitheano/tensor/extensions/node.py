@@ -1,7 +1,8 @@
-"""The node of the full library, which `__init__.py` lists in a seam.
+"""The node of the full library, a subclass of the `Apply` in `graph/node.py`.
 
-It remembers the user's line that built it, and is checked as soon as it is built. So a mistake in
-the shapes is reported on that line, and not later, in the middle of a call.
+A node remembers the user's line that built it, and is checked as soon as it is built. So a mistake
+in the shapes is reported on that line, and not later, in the middle of a call. `__init__.py`
+registers this class in `graph/seams.py`, so every `Apply` that is made is an instance of it.
 """
 
 from collections.abc import Iterable, Sequence
@@ -37,7 +38,8 @@ class Apply(plain.Apply):
             node = super().rebuilt(inputs, types)
         if node is not self:
             for old, new in zip(self.outputs, node.outputs, strict=True):
-                # Gradients were built for the old broadcasting, so no axis may start to stretch.
+                # Gradients in the graph were built for the old type, so no axis may become
+                # broadcastable now.
                 new.type = broadcasting_like(new.type, old.type)
                 pass_on_suggestion(old, new)
                 if "tag" in vars(old):

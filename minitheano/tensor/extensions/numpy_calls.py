@@ -1,4 +1,10 @@
-"""NumPy's own functions build graphs when they are given a variable: `np.exp(v)`, `array * v`."""
+"""Let NumPy's own functions build graphs when they are given a variable: `np.exp(v)`, `array * v`.
+
+When an argument is not an array, NumPy hands the call to that argument's `__array_ufunc__` (for a
+*ufunc*, an elementwise function such as `np.exp`) or `__array_function__` (for one such as
+`np.dot`). On a variable, those methods are `on_ufunc` and `on_function`, which look up our version
+in a table.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -68,7 +74,8 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.std: lambda a, axis=None, **options: statistics.std(a, axis, **options),
 }
 
-# These only put things side by side. Given scalar variables, they make an array of those variables.
+# These functions only collect their arguments into an array. If the variables among those are all
+# scalars, NumPy's own code runs, and gives an array of objects that holds the variables.
 COLLECTING = {
     np.hstack,
     np.vstack,
@@ -82,14 +89,21 @@ COLLECTING = {
 
 
 def on_ufunc(variable: Any, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
-    """`array += v` passes `out=array`. No array can hold a graph, so the name is just rebound."""
+    """Apply our version of `ufunc`.
+
+    For `array += v`, NumPy passes `out=array`. An array cannot hold a graph, so nothing is written
+    there, and Python binds the name `array` to the variable that is returned.
+    """
     if ufunc not in UFUNCS or method != "__call__" or set(options) - {"out"}:
         raise _unsupported(ufunc.__name__ if method == "__call__" else method, variable)
     return UFUNCS[ufunc](*operands)
 
 
 def on_function(variable: Any, function: Any, types: Any, arguments: Any, options: Any) -> Any:
-    """Left alone, NumPy would take a variable for one opaque object, and np.dot would multiply."""
+    """Apply our version of `function`.
+
+    Without this, NumPy would treat a variable as a single object, and `np.dot` would just multiply.
+    """
     if function in COLLECTING and _has_only_scalars([*arguments, *options.values()]):
         return function.__wrapped__(*arguments, **options)  # NumPy's own code
     if function not in FUNCTIONS:

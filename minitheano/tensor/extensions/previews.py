@@ -1,7 +1,8 @@
-"""Test values: with `config.compute_test_value` on, each expression is computed as it is built.
+"""Test values, a debugging aid: compute each expression on sample data as soon as it is built.
 
-Give each input a `tag.test_value`. Every result then has one too, and a bad shape is an error on
-the line that made it.
+The user turns `config.compute_test_value` on, and sets `x.tag.test_value` to an array for each
+input x. Every result then gets a `tag.test_value` too, and a bad shape is an error on the line that
+caused it.
 """
 
 import warnings
@@ -36,7 +37,8 @@ def compute_test_values(node: Apply) -> None:
     """Give the outputs of a new node their test values, as far as the setting asks for that."""
     if config.compute_test_value == "off" or purpose.get() is Purpose.OWN:
         return
-    # A rule may build shares that it then drops, and a clone can fall back on the old test values.
+    # In two cases a failure is no mistake of the user's, and is ignored. `grad` may build nodes
+    # that it then drops, and a clone can fall back on the test values of the original.
     if node.origin.backward or purpose.get() is Purpose.CLONE:
         with suppress(AttributeError, *FAULTS):
             _compute(node)
@@ -45,7 +47,9 @@ def compute_test_values(node: Apply) -> None:
         _compute(node)
     except AttributeError as missing:
         if config.compute_test_value == "ignore" or purpose.get() is Purpose.STEP:
-            return  # a loop's step is built on stand-ins, which the user cannot give values to
+            # A loop's step is built on placeholder inputs, to which the user cannot give test
+            # values.
+            return
         message = f"Cannot compute the test value of {node}: {missing}"
         if config.compute_test_value != "warn":
             raise ValueError(message) from None

@@ -1,4 +1,8 @@
-"""The shared variables of the full library, which `__init__.py` lists in a seam."""
+"""The shared variables of the full library: those of `graph/`, with Theano's options and methods.
+
+`__init__.py` registers these classes in `graph/seams.py`, so `theano.shared` makes instances of
+them.
+"""
 
 from typing import Any
 
@@ -17,14 +21,15 @@ from minitheano.tensor.extensions.variables import TensorVariable
 class TensorSharedVariable(plain.SharedVariable, TensorVariable):
     """A value that lives between calls, such as a model's weights. `theano.shared` makes one."""
 
-    # The update of a function that is given no other. As in Theano, it is absent until it is set.
+    # The update that a function applies to this variable unless it is given another. As in Theano,
+    # the attribute does not exist until it is set.
     default_update: Variable | None
     allow_downcast: bool | None = None  # whether `set_value` may lose precision
     strict = False  # whether `set_value` refuses all but arrays of this very dtype
 
     @property
     def storage(self) -> Array:
-        """The value itself, not a copy. It lies in a `container`, which twins have in common."""
+        """The value itself, not a copy. It is kept in a `Container`, which variables can share."""
         return self.container.read()
 
     @storage.setter
@@ -32,7 +37,7 @@ class TensorSharedVariable(plain.SharedVariable, TensorVariable):
         vars(self).setdefault("container", Container(value)).value = value
 
     def get_value(self, borrow: bool = False, return_internal_type: bool = False) -> Array:
-        """A copy of the value or, with `borrow`, the stored array itself. It is NumPy's."""
+        """A copy of the value as a NumPy array or, with `borrow`, the stored array itself."""
         return super().get_value(borrow)
 
     def set_value(self, new_value: Any, borrow: bool = False) -> None:
@@ -45,8 +50,8 @@ class TensorSharedVariable(plain.SharedVariable, TensorVariable):
 
 
 class RandomStateSharedVariable(RandomStateVariable, TensorSharedVariable):
-    """The state of a random generator. Its own methods come first, and it inherits the others."""
+    """A `RandomStateVariable` that also has the methods of every shared tensor."""
 
 
 class SparseTensorSharedVariable(SparseSharedVariable, TensorSharedVariable):
-    """A shared sparse matrix. Its own methods come first, and it inherits the others."""
+    """A `SparseSharedVariable` that also has the methods of every shared tensor."""

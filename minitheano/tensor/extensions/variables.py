@@ -1,7 +1,7 @@
-"""The variables of the full library: those of `graph/variables.py`, with more that they can do.
+"""The variables of the full library: those of `graph/variables.py`, with Theano's further features.
 
-Nobody needs to ask for these classes. `__init__.py` lists them in a seam, so wherever any code
-makes a `Variable`, the object that it gets is a `TensorVariable`.
+No code needs to name these classes. `__init__.py` registers them in `graph/seams.py`, so wherever
+any code makes a `Variable`, the object that it gets is a `TensorVariable`.
 """
 
 from __future__ import annotations
@@ -37,9 +37,10 @@ _serial_numbers = itertools.count()
 
 
 class _Verdict:
-    """What `v == 0` gives: an answer that `if` can read, and that arithmetic refuses.
+    """The result of `v == 0` for a variable v. It acts as False in an `if`, but refuses arithmetic.
 
-    A plain False would turn `1 - (v == 0)` into the number 1, before the graph could object.
+    On variables, == compares identities and builds no graph, which is an easy thing to forget. If
+    it gave a plain False, `1 - (v == 0)` would silently be the number 1.
     """
 
     def __init__(self, holds: bool) -> None:
@@ -68,7 +69,7 @@ class _Verdict:
 
 
 def _comparison(verdict: bool) -> Callable[..., Any]:
-    """`==` or `!=` with a number. With anything else, Python compares identities as usual."""
+    """Make `__eq__` or `__ne__`. With a number it gives a `_Verdict`, and else tests identity."""
     return lambda self, other: _Verdict(verdict) if is_python_number(other) else NotImplemented
 
 
@@ -76,7 +77,8 @@ class TensorVariable(Variable, Methods):
     """A symbolic tensor, with Theano's operators and methods."""
 
     weak = False  # whether Python numbers alone decided its dtype: see `ops/elementwise/dtypes.py`
-    # The (cost, wrt) for which `grad` or `jacobian` returned this very variable. A copy has none.
+    # If `grad` or `jacobian` returned this variable: the pair (cost, wrt) that it was called with.
+    # Formulas use it to write the left-hand side. A copy of the variable does not inherit it.
     derivative_of: tuple[Variable, Variable] | None = None
 
     def __init__(
@@ -172,7 +174,7 @@ class TensorVariable(Variable, Methods):
             )
         return (self[k] for k in range(self.type.shape[0]))
 
-    # What only an array can do gets an error that says what to write instead.
+    # These work on an array but not on a variable. Each error says what to write instead.
 
     def __len__(self) -> NoReturn:
         raise TypeError(f"{self} is symbolic, and has no len(). Use its .shape[0].")
@@ -200,8 +202,11 @@ class TensorVariable(Variable, Methods):
 class TensorConstant(Constant, TensorVariable):
     """A fixed value. `T.constant` makes one."""
 
-    is_settled = False  # its value has become part of an op, as an axis does, and cannot change
-    narrowed_to: tuple[str, ...] = ()  # the integer dtypes that it has taken from its neighbours
+    # True once its value has become a parameter of an op, such as an axis. `givens` then refuses
+    # it.
+    is_settled = False
+    # The smaller integer dtypes to which it has been cast. A replacement must fit them too.
+    narrowed_to: tuple[str, ...] = ()
 
     @property
     def value(self) -> Array:
@@ -210,11 +215,14 @@ class TensorConstant(Constant, TensorVariable):
 
 
 class SparseTensorVariable(SparseVariable, TensorVariable):
-    """A sparse matrix. Its own methods come first, and it inherits the others."""
+    """A `SparseVariable` that also has the methods of every tensor, such as `eval`."""
 
 
 def make_variable(x: Any) -> Variable:
-    """A variable for something that is not one. A list that holds variables is stacked."""
+    """Turn a value, such as a number, an array or a sparse matrix, into a variable.
+
+    A list that holds variables is stacked into one tensor.
+    """
     if isinstance(x, dict):
         raise TypeError("Expected numbers, but got a dict. Write outputs, updates = scan(...).")
     if _holds_variables(x):
