@@ -186,7 +186,7 @@ class Config:
     _prefix = ""
 
     def __init__(self, flags: str = "", files: Sequence[str] = ()) -> None:
-        """Read the settings. A later file overrides an earlier one, and `flags` override them all."""
+        """A later file overrides an earlier one, and `flags` override them all."""
         for name in OTHER_SECTIONS.split():
             _section(self, name)
         for name, default in DEFAULTS.items():

@@ -6,11 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from minitheano.cli import main
+
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_examples_are_listed(command):
-    listed = {line.split()[0] for line in command("example").stdout.splitlines() if line}
+def test_the_examples_are_listed(capsys):
+    main(["example"])
+    listed = {line.split()[0] for line in capsys.readouterr().out.splitlines() if line}
     assert {"lr_train", "lr_run", "random_data", "mnist_sgd"} <= listed and "_path" not in listed
 
 
@@ -26,6 +29,7 @@ def test_an_unknown_example_names_the_known_ones(command):
     assert "lr_train" in command("example", "lr_trian", status=1).stderr
 
 
+@pytest.mark.slow
 def test_copies_run_on_their_own_models_and_are_never_overwritten(command, python, tmp_path):
     command("example", "--copy", "mine")
     edited = tmp_path / "mine" / "models" / "seg_loader.py"

@@ -40,6 +40,9 @@ DELIBERATE = {
         "GpuDnnConvGradI": "inplace=False algo=None",
         "GpuDnnConvGradW": "inplace=False algo=None",
     },
+    "`ndim` may come second, but so may a length, as in NumPy's `x.reshape(-1, 1)`": {
+        "variable:reshape": "ndim=None",
+    },
     "A choice among floats gives floats, where Theano truncates them": {
         "streams:choice": "dtype='int64'",
     },
