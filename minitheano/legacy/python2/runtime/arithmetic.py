@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 from numbers import Real
 from typing import Any
 
-from . import is_instance, taking
+from . import is_instance
 
 _PYTHON_NUMBERS = {int, float}
 
@@ -166,10 +166,15 @@ def subscript(index: Any) -> Any:
 
 def entry(value: Any) -> Any:
     """The number in an array of one entry. NumPy accepted such an array wherever a number goes."""
-    return value.item() if _kind(value) == "numpy" and value.size == 1 else value
+    return value.item() if is_instance(value, "numpy", "ndarray") and value.size == 1 else value
 
 
-to_int, to_float = taking(entry, int), taking(entry, float)
+def to_int(value: Any = 0, *base: Any, **options: Any) -> int:
+    return int(entry(value), *base, **options)
+
+
+def to_float(value: Any = 0) -> float:
+    return float(entry(value))
 
 
 def round(number: Any, ndigits: int = 0) -> float:
