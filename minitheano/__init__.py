@@ -41,9 +41,11 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from minitheano import gradient, ifelse, optim, printing
     from minitheano.autodiff.check import check_grad
+    from minitheano.autodiff.checkpoint import checkpoint
     from minitheano.autodiff.forward import Lop, Rop
     from minitheano.control.loops.checkpoints import scan_checkpoints
     from minitheano.control.loops.scan import foldl, foldr, map, reduce, scan
+    from minitheano.control.loops.vmap import vmap
     from minitheano.legacy.alias import install_as_theano
     from minitheano.legacy.gradients import sparse_grad, subgraph_grad
     from minitheano.legacy.paths import (

@@ -6,12 +6,15 @@ the entries that were chosen, and each later share is set to zero outside that m
 """
 
 from collections.abc import Container, Iterator, Sequence
+from functools import partial
+from typing import Any
 
 from minitheano.autodiff.shares import Share, is_true
 from minitheano.graph.arithmetic import switch
 from minitheano.graph.elementwise import cast
 from minitheano.graph.gradient import adjoint_dtype, apply_rule, checked_shares, undo_broadcasting
 from minitheano.graph.node import Apply
+from minitheano.graph.shapes import DimShuffle
 from minitheano.graph.variables import Variable
 from minitheano.ops.reductions.kinds import AnyTrue
 from minitheano.ops.shapes.broadcasting import patternbroadcast
@@ -29,6 +32,12 @@ def passed_back(
     node, those adjoints, and for each input whether its share is wanted.
     """
     g, mask, when = next(filter(None, adjoints))
+    if mask is not None and isinstance(node.op, DimShuffle):  # the mask moves back just as g does
+        (x,) = node.inputs
+        if x in wanted:
+            back: Any = partial(node.op.grad, out=node.output, x=x)
+            yield x, Share(back(g), back(_mask_for(node.output, mask)), when)
+        return
     if not traits(node.op).is_elementwise:
         mask = None  # it is a mask of the output's entries, and says nothing of the inputs' entries
 

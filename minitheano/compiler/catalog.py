@@ -5,7 +5,7 @@ from importlib import import_module
 from pkgutil import iter_modules, walk_packages
 from types import ModuleType
 
-from minitheano import graph, ops
+from minitheano import graph, ops, transforms
 from minitheano.control import branches
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.op import Op
@@ -21,6 +21,7 @@ def ops_in(module: ModuleType) -> Iterator[Elementwise | type[Op]]:
 
 _MODULES = [
     *(module.name for module in iter_modules(graph.__path__, f"{graph.__name__}.")),
+    *(module.name for module in iter_modules(transforms.__path__, f"{transforms.__name__}.")),
     *(module.name for module in walk_packages(ops.__path__, f"{ops.__name__}.")),
     branches.__name__,
 ]

@@ -166,12 +166,16 @@ class _Body:
     def lines(self) -> list[str]:
         lines: list[str] = []
         dead: list[Variable] = []  # the arrays that no later step needs
+        dying: list[Variable] = []  # and those that an inlined expression has yet to read
         for time, step in enumerate(self.steps):
-            if dead and not self.pending and self._allocates(step):
+            if dead and self._allocates(step):
                 lines.append(f"del {', '.join(dict.fromkeys(map(self.names.of, dead)))}")
                 dead = []
             lines += self._statements(step)
-            dead += [v for v in self.buffers.released[time] if v not in self.inlined]
+            dying += [v for v in self.buffers.released[time] if v not in self.inlined]
+            if not self.pending:
+                dead += dying
+                dying = []
         for variable, readers in self.uses.items():
             if isinstance(variable, Constant) and all(map(_is_on_arrays, readers)):
                 self.names.objects[self.names.of(variable)] = variable.data

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from minitheano.compiler.branches import with_lazy_branches
+from minitheano.compiler.compound import ops_within
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.passes import RULES
 from minitheano.compiler.rewrites.engine import CheckedRewriter, Rewrite, Rewriter
@@ -18,6 +19,8 @@ from minitheano.graph import program as plain
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Variable
+from minitheano.ops.traits import traits
+from minitheano.transforms.checkpointing import recomputed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,14 +39,19 @@ class Program(plain.Program):
 
     def rewritten(self, mode: Mode, log: list[Rewrite]) -> Program:
         """Apply the user's own rules. Stabilise next, while the formulas are still as written."""
-        program = self
+        program = self.with_second_copies()
         if mode.rules:
-            program = self.through(CheckedRewriter(mode.rules, mode.includes("merge")), log)
+            program = program.through(CheckedRewriter(mode.rules, mode.includes("merge")), log)
         return program._after("stabilize", mode, log)._after("simplify", mode, log)
 
     def sped_up(self, mode: Mode, log: list[Rewrite]) -> Program:
         """The last pass. Its ops have no gradients, and other passes would not recognise them."""
         return self._after("speed", mode, log) if mode.includes("speed") else self
+
+    def with_second_copies(self) -> Program:
+        """The program in which the backward pass computes each `checkpoint` block again."""
+        new, count = recomputed([*self.results, *self.replaced], _has_no_effects), len(self.results)
+        return Program(self.inputs, *self.split(new[:count]), new[count:])
 
     def _after(self, group: str, mode: Mode, log: list[Rewrite]) -> Program:
         rules = {name: rule for name, rule in RULES[group].items() if mode.includes(group, name)}
@@ -57,3 +65,7 @@ class Program(plain.Program):
         if has_ifelse(results):
             results, replaced = with_lazy_branches(results, replaced)
         return Program(self.inputs, *self.split(results), replaced)
+
+
+def _has_no_effects(node: Apply) -> bool:
+    return not any(traits(op).has_effects for op in ops_within(node.op))

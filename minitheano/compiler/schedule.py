@@ -19,6 +19,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Variable
 from minitheano.ops.traits import can_fail, traits, value_inputs
+from minitheano.transforms.checkpointing import in_turn
 
 MOST_COMPARED = 20  # how far `_Lengths.repeats` looks back, so that scheduling stays quick
 
@@ -45,7 +46,7 @@ Uses: TypeAlias = dict[Variable, list[Step | None]]  # None is a use as a result
 
 def schedule(results: Sequence[Variable], replaced: Sequence[Variable]) -> list[Step]:
     """The steps that compute `results`, and raise whatever computing `replaced` would raise."""
-    nodes = topological_order([*results, *replaced])
+    nodes = in_turn(topological_order([*results, *replaced]))
     running, read = _nodes_to_run(nodes, results)
     lengths = _Lengths()
     hollow: set[Variable] = set()

@@ -12,7 +12,8 @@ the result of `x.T`, which is a *view*: an array that shares the memory of `x`.
   its operands, and it may fail.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+import sys
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,8 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.messages.faults import index_out_of_bounds
 from minitheano.messages.origin import node_from
+from minitheano.transforms.batching import SameLength
+from minitheano.transforms.checkpointing import Checkpoint, Recompute
 
 # NumPy's default integer has 32 bits on some platforms, such as Pyodide (Python in a browser). Ours
 # always has 64, so on those platforms the generated code must name the dtype.
@@ -47,7 +50,7 @@ class Traits:
     """
 
     view_of = frozenset[int]()  # the positions of the inputs whose memory the result may share
-    shape_only = frozenset[int]()  # the positions of inputs of which only the shape is read
+    shape_only: Container[int] = ()  # the positions of inputs of which only the shape is read
     is_elementwise = False  # each entry of the result depends on the matching entry of each input
     rearranges = False  # each entry of the result is a copy of an entry of the first input
     has_effects = False  # it must run at each call, even on constants: to print, for example
@@ -365,6 +368,14 @@ class _ARange(Traits):
         return f"np.arange({bounds}, np.{node.output.dtype})"
 
 
+class _Marker(_DimShuffle):
+    shape_only = range(1, sys.maxsize)  # all the operands but the first
+
+
+class _Checkpoint(_Marker):
+    is_elementwise = True  # so that the mask of a `switch` reaches into the block
+
+
 _UNKNOWN, _ELEMENTWISE = Traits(), _Elementwise()
 _TABLE: dict[type[Op], Traits] = {
     Cast: _Cast(),
@@ -379,4 +390,7 @@ _TABLE: dict[type[Op], Traits] = {
     Subtensor: _Subtensor(),
     IncSubtensor: WriteTraits(),
     ARange: _ARange(),
+    SameLength: _Marker(),
+    Recompute: _Marker(),
+    Checkpoint: _Checkpoint(),
 }

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from minitheano.compiler.rewrites.engine import Rewrite
 from minitheano.graph.traverse import ancestors
 from minitheano.graph.variables import Variable
-from minitheano.ops.traits import traits
+from minitheano.ops.traits import value_inputs
 from minitheano.study.maths.latex_names import escaped
 from minitheano.study.maths.terms import Algebra
 from minitheano.study.maths.translate import Translation
@@ -56,9 +56,8 @@ def _sides(rewrite: Rewrite) -> tuple[Formula, Formula]:
     """
     before, after = _nearby(rewrite.before), _nearby(rewrite.after)
     nearby = before | after
-    shapes = {
-        node.inputs[k] for v in nearby if (node := v.owner) for k in traits(node.op).shape_only
-    }
+    nodes = [v.owner for v in nearby if v.owner]
+    shapes = {v for node in nodes for v in node.inputs if v not in value_inputs(node)}
     untouched = (before.keys() & after.keys()) | shapes
 
     def is_hidden(variable: Variable) -> bool:

@@ -3,9 +3,14 @@
 A graph never changes, so each *transform* is one walk that builds new nodes beside the old ones.
 `grad` was the first. This folder needs only `graph/`, and the full library runs through it.
 
-    rewriting.py    swap parts of a graph for equal ones that are quicker or more stable
-    forward.py      forward mode, from two backward passes
+    rewriting.py         swap parts of a graph for equal ones that are quicker or more stable
+    forward.py           forward mode, from two backward passes
+    batching.py          `vmap`, which turns the graph for one example into that for a batch
+    batching_rules.py    what `vmap` does with each op
+    checkpointing.py     `checkpoint`, which saves memory by computing some values twice
 """
 
+from .batching import vmap
+from .checkpointing import checkpoint, in_turn, recomputed
 from .forward import Lop, Rop
 from .rewriting import Matcher, Rewriter

@@ -16,10 +16,12 @@ from minitheano.ops.nnet import activations as nnet
 from minitheano.ops.traits import add_at
 from tests.fuzz.builder import random_recipe, recipes
 from tests.fuzz.checks import Graph, check
+from tests.fuzz.transformed import check_transforms
 
 # Their gradients are not their slopes, or they have no value in NumPy. Each has tests of its own.
 NOT_DRAWN = {"zero_grad", "disconnected_grad", "grad_clip", "print", "draw"}
 NOT_DRAWN |= {"mrg_uniform", "pick_distinct", "unchanged", "partly_read", "checked_labels"}
+NOT_DRAWN |= {"vmap", "checkpoint", "recompute"}  # `check_transforms` puts them around each graph
 # These need well-conditioned operands, or ones in a narrow range. No rule rewrites them.
 NOT_DRAWN |= {"eig", "eigh", "svd", "qr", "pinv", "expm", "cholesky_or_nan", "fourier"}
 NOT_DRAWN |= {"erfinv", "erfcinv", "erfcx", "chi2sf", "occurrences", "patch_places"}
@@ -31,6 +33,13 @@ NOT_DRAWN |= {name for name in CATALOG if name.startswith("sparse_")}  # the gra
 @given(recipes)
 def test_a_random_graph_agrees_with_every_judge(recipe):
     check(recipe)
+
+
+@pytest.mark.slow
+@settings(max_examples=150)
+@given(recipes)
+def test_a_random_graph_is_the_same_under_vmap_and_checkpoint(recipe):
+    check_transforms(recipe)
 
 
 @pytest.mark.slow

@@ -32,6 +32,11 @@ def guard(jumped: Iterable[Variable]) -> Variable:
     return reduce(and_, [Unchanged()(variable, _twin(variable)) for variable in jumped])
 
 
+def decided_guard(node: Apply) -> Variable:
+    """A guard that gives the verdict which the guard `node` has now, whatever is replaced later."""
+    return Unchanged()(Constant(0), Constant(0 if _is_unchanged(*node.inputs) else 1))
+
+
 def _twin(variable: Variable) -> Variable:
     if isinstance(variable, Constant):
         return Constant(variable.data)

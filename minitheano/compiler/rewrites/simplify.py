@@ -23,6 +23,7 @@ from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.shapes.lengths import extent_of
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.traits import can_fail, traits
+from minitheano.transforms.batching import SameLength
 
 SIMPLIFICATION_RULES = RuleTable()  # tried in the order of this file
 LARGEST_FOLD = 10_000  # entries: a larger result is made at each call, and not kept in memory
@@ -90,7 +91,8 @@ def length_from_source(node: Apply, match: Matcher) -> Variable | None:
 @SIMPLIFICATION_RULES
 def gradient_marker(node: Apply, match: Matcher) -> Variable | None:
     """zero_grad(x) and its kin -> x, now that the gradients have been built."""
-    return node.inputs[0] if isinstance(node.op, Identity) and not can_fail(node) else None
+    is_marker = isinstance(node.op, Identity | SameLength)
+    return node.inputs[0] if is_marker and not can_fail(node) else None
 
 
 @SIMPLIFICATION_RULES

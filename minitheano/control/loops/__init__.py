@@ -18,9 +18,10 @@ Read the files in this order:
 Each of the other files solves one further problem:
 
     last_rows     saving memory when a program reads only the last steps
-    hoisting      saving time, by computing the matrix products of many steps at once
+    hoisting      saving time, by computing parts of many steps at once
     edges         keeping log(sigmoid(z)) stable when only one of the two is inside the loop
     no_steps      the shape of the outputs when the loop takes no steps
+    vmap          what `vmap` does with loops, branches, draws and ops that have no rule
     jacobian      `jacobian` and `hessian`, which loop over the entries of an expression
     checkpoints   `scan_checkpoints`, whose gradient recomputes steps to save memory
 """

@@ -27,8 +27,9 @@ from minitheano.control.loops.hoisting import Plan, hoisted, next_batch_size, sp
 from minitheano.control.loops.last_rows import rows_needed
 from minitheano.control.loops.loop import Loop, OperandAxis, check_shapes, count_steps, stack_rows
 from minitheano.control.loops.no_steps import trial_lengths, tried_shape
-from minitheano.graph.extents import Axis, Extent
+from minitheano.graph.extents import Axis
 from minitheano.graph.node import Apply
+from minitheano.graph.values import scalar
 from minitheano.graph.variables import Variable
 from minitheano.ops.traits import viewed_inputs
 
@@ -177,23 +178,16 @@ class LoopWriter:
             f"{of(batch)} = {self.sequences[entry]}{window}"
             for entry, batch in plan.windows.items()
         ]
-        body += self._call("before_steps", plan.before, plan.prepared)
+        before, after = scalar("bytes before", "int64"), scalar("bytes after", "int64")
+        body += self._call("before_steps", plan.before, [*plan.prepared, before])
         body += [f"{of(term)} = []" for term in plan.terms]
         body += self._for(size, {entry: of(batch) for entry, batch in plan.batches.items()})
         body += [f"{of(term)} = np.array({of(term)})" for term in plan.terms]
-        body += self._call("after_steps", plan.after, plan.totals)
+        body += self._call("after_steps", plan.after, [*plan.totals, after])
         sizing = self.names.refer(next_batch_size, "next_batch_size")
-        sizes = [
-            " * ".join([str(count), *map(self._length, shape)])
-            for shape, count in plan.bytes_per_step().items()
-        ]
+        sizes = [of(v) for v, part in [(before, plan.before), (after, plan.after)] if part]
         body.append(f"{size} = {sizing}({' + '.join(sizes)})")
         return [f"{size} = 1", f"while {self.taken} < {self.steps}:", *(f"    {b}" for b in body)]
-
-    def _length(self, extent: Extent) -> str:
-        if isinstance(extent, Axis):
-            return f"{self.names.of(extent.variable)}.shape[{extent.number}]"
-        return str(extent)
 
     def _call(self, hint: str, program: Program | None, targets: list[Variable]) -> list[str]:
         """Define a function for `program`, and return a line that calls it to set `targets`."""

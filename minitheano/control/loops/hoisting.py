@@ -1,45 +1,48 @@
 """The "hoist" pass: move work out of a loop if it need not wait for the previous step.
 
-One large matrix product is much faster than many small ones. In h = tanh(dot(x[t], U) + dot(h, W)),
-the first product does not depend on h, so it can be computed for many steps at once, before those
-steps run. The gradient of U is a sum of one product for each step. That sum can be computed as a
-single product, after the steps have run.
+One large NumPy call is much faster than many small ones. In h = tanh(dot(x[t], U) + dot(h, W)), the
+first product does not depend on h, so it can be computed for many steps at once, before those steps
+run. That is `vmap`, with the steps as the examples. The gradient of U is a sum of one product for
+each step. That sum can be computed as a single product, after the steps have run.
 
 Doing this for all steps at once could take too much memory. So the loop runs in *batches* of steps,
 each as long as fits in `BATCH_BYTES`.
 """
 
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from minitheano.compiler.catalog import CATALOG
-from minitheano.compiler.compound import free_copy, ops_within
+from minitheano.compiler.compound import Compound, free_copy, ops_within
 from minitheano.compiler.program import Program
 from minitheano.control.loops.loop import Loop
 from minitheano.graph.arithmetic import plus
-from minitheano.graph.elementwise import Cast, Elementwise
-from minitheano.graph.extents import Axis, Extent, axes_of
-from minitheano.graph.indexing import Subtensor
+from minitheano.graph.elementwise import cast
 from minitheano.graph.node import Apply
 from minitheano.graph.products import Dot
-from minitheano.graph.shapes import DimShuffle, dimshuffle
+from minitheano.graph.shapes import DimShuffle, Fill, dimshuffle
 from minitheano.graph.traverse import ancestors, leaves, substitute, topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import inheriting
+from minitheano.ops.batching import Batcher
 from minitheano.ops.elementwise.arithmetic import add
-from minitheano.ops.traits import can_fail, pattern_of, traits, value_inputs
+from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.traits import traits, value_inputs
+from minitheano.transforms.batching import NoRule
+from minitheano.transforms.batching_rules import is_batch, shuffle
 
 BATCH_BYTES = 2**22
 
 
 def next_batch_size(bytes_per_step: int) -> int:
     """As many steps as fit in the budget."""
-    return max(1, BATCH_BYTES // (1 + bytes_per_step))
+    return max(1, BATCH_BYTES // (1 + int(bytes_per_step)))
 
 
 @dataclass
@@ -57,38 +60,12 @@ class Plan:
     before: Program | None = None
     prepared: list[Variable] = field(default_factory=list)  # the batches that `before` gives
     terms: list[Variable] = field(default_factory=list)  # the batches that `step` fills
-    after: Program | None = None
+    after: Program | None = None  # like `before`, it ends by giving the bytes that a step needs
     totals: list[Variable] = field(default_factory=list)  # the states that `after` adds to
 
     @property
     def is_batched(self) -> bool:
         return self.before is not None or self.after is not None
-
-    def bytes_per_step(self) -> Counter[tuple[Extent, ...]]:
-        """The memory that each step of a batch adds to the hoisted work.
-
-        Lengths are not known until the code runs. So the result maps each shape of a row to a
-        number of bytes, which is to be multiplied by the number of entries in that shape.
-        Intermediate results count, and so do the slices of the sequences, because a product may
-        copy them.
-        """
-        results = [v for part in (self.before, self.after) if part for v in part.results]
-        step_axes = {Axis(batch, 0) for batch in [*self.windows.values(), *self.terms]}
-        sizes = Counter[tuple[Extent, ...]]()
-        for v in ancestors(results):
-            shape = tuple(map(_at_most, axes_of(v)))
-            is_view = v.owner and traits(v.owner.op).view_of
-            if shape and shape[0] in step_axes and not is_view:
-                sizes[shape[1:]] += np.dtype(v.dtype).itemsize
-        return sizes
-
-
-def _at_most(length: Extent) -> Extent:
-    """An upper bound for `length`, in terms of the inputs. A slice counts as its whole axis."""
-    while isinstance(length, Axis) and (node := length.variable.owner):
-        source = node.layouts[length.variable.index].shape[length.number]
-        length = Axis(node.inputs[0], length.number) if source is None else source
-    return length
 
 
 def split_off_unchanging(loop: Loop, body: Program) -> tuple[dict[Variable, Variable], Program]:
@@ -131,52 +108,27 @@ def _batch_for(variable: Variable) -> Variable:
     return TensorType(variable.dtype, (False, *variable.broadcastable))("batch")
 
 
-def _program(outputs: list[Variable]) -> Program:
-    return Program([v for v in leaves(outputs) if not isinstance(v, Constant)], outputs, {})
+def _program(outputs: list[Variable], batches: Collection[Variable]) -> Program:
+    """The program that gives `outputs`, and then the bytes that each step adds to its `batches`."""
+    sizes = [cast(0, "int64")]
+    for v in ancestors(outputs):
+        if v in batches and not (v.owner and traits(v.owner.op).view_of):
+            sizes.append(
+                math.prod(lengths_of(v)[1:], start=cast(np.dtype(v.dtype).itemsize, "int64"))
+            )
+    inputs = [v for v in leaves(outputs) if not isinstance(v, Constant)]
+    return Program(inputs, [*outputs, add(*sizes)], {})
 
 
 def _batched_values(plan: Plan, loop: Loop) -> dict[Variable, Variable]:
     """Map each variable of the step to its batch, if it can be computed for many steps at once."""
-    batches = dict(plan.windows)
-    fixed = set(loop.invariants)
+    walk = Batcher(plan.windows | {v: v for v in loop.invariants})
     for node in topological_order(plan.step.results):
-        is_ready = [v in batches or v in fixed or isinstance(v, Constant) for v in node.inputs]
-        if all(is_ready) and not batches.keys().isdisjoint(node.inputs):
-            with inheriting(node.origin):
-                batch = _for_all_steps(node, batches)
-            if batch is not None:
-                batches[node.output] = batch
-    return batches
-
-
-def _for_all_steps(node: Apply, batches: dict[Variable, Variable]) -> Variable | None:
-    """The batch of the output of `node`, from the `batches` of its inputs. None if we cannot."""
-    op = node.op
-    if isinstance(op, DimShuffle):
-        return _shuffled(batches[node.inputs[0]], op.order)
-    is_fixed_index = isinstance(op, Subtensor) and len(node.inputs) == 1 and not can_fail(node)
-    if is_fixed_index and all(isinstance(entry, tuple) for entry in pattern_of(node)):
-        every_step = (None, None, None)  # and the same slices of each, such as an LSTM's gates
-        return Subtensor((every_step, *pattern_of(node)))(batches[node.inputs[0]])
-    if isinstance(op, Dot) and op.depth == 1:
-        a, b = node.inputs
-        if b not in batches:
-            return op(batches[a], b)
-        if a not in batches and b.ndim == 1 and a.ndim <= 2:
-            return op(batches[b], a.T)
-    if isinstance(op, Elementwise | Cast) and not can_fail(node):
-        ndim = node.output.ndim
-        aligned = [
-            _shuffled(batches[v], ["x"] * (ndim - v.ndim) + [*range(v.ndim)]) if v in batches else v
-            for v in node.inputs
-        ]
-        return Apply(op, aligned).output
-    return None
-
-
-def _shuffled(batch: Variable, order: Sequence[Any]) -> Variable:
-    """`batch`, with the axes of each step's value put in `order`."""
-    return dimshuffle(batch, [0, *(axis if axis == "x" else axis + 1 for axis in order)])
+        is_ready = all(v in walk.new or isinstance(v, Constant) for v in node.inputs)
+        if is_ready and not isinstance(node.op, Compound) and not traits(node.op).has_effects:
+            with suppress(NoRule):  # such a node stays in the step
+                walk.run(node.outputs)
+    return {old: new for old, new in walk.new.items() if is_batch(new, old)}
 
 
 def _prepare_before(plan: Plan, loop: Loop) -> None:
@@ -184,15 +136,16 @@ def _prepare_before(plan: Plan, loop: Loop) -> None:
     batches = _batched_values(plan, loop)
     step = plan.step
     # Views, such as slices, stay in the step. Taking a view is cheap, and a hoisted view would keep
-    # the whole array behind it in memory.
+    # the whole array behind it in memory. Zeros stay too, since the step can write into its own.
     made = {v for v in batches if v.owner and not traits(v.owner.op).view_of}
+    made = {v for v in made if v.owner and not isinstance(v.owner.op, Fill)}
     remaining = topological_order(step.results, stop=made)
     read = dict.fromkeys([*step.results, *(v for node in remaining for v in value_inputs(node))])
     ready = [v for v in read if v in made]
     if not ready:
         return
     entries = {v: v.type(v.name or f"{v.owner.op.name} t") for v in ready if v.owner}
-    plan.before = _program([batches[v] for v in ready])
+    plan.before = _program([batches[v] for v in ready], set(batches.values()))
     plan.prepared = [_batch_for(v) for v in ready]
     plan.batches |= dict(zip(entries.values(), plan.prepared, strict=True))
     plan.entries = [*plan.entries, *entries.values()]
@@ -215,7 +168,7 @@ def _sum_products_after(plan: Plan, loop: Loop) -> None:
         if factor in batches:
             return batches[factor]
         if node and isinstance(node.op, DimShuffle):  # cheaper on the batch than at each step
-            return _shuffled(batch_of(node.inputs[0]), node.op.order)
+            return shuffle(node, batch_of(node.inputs[0]))
         return factors.setdefault(factor, _batch_for(factor))
 
     outputs, sums = list(step.outputs), {}
@@ -230,7 +183,7 @@ def _sum_products_after(plan: Plan, loop: Loop) -> None:
         replaced = [*step.replaced, *step.outputs]
         plan.step = Program(step.inputs, [*outputs, *factors], {}, replaced=replaced)
         plan.terms, plan.totals = list(factors.values()), list(sums)
-        plan.after = _program(list(sums.values()))
+        plan.after = _program(list(sums.values()), {*batches.values(), *plan.terms})
 
 
 def _can_wait(node: Apply, loop: Loop) -> bool:

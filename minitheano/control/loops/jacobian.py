@@ -3,6 +3,9 @@
 `grad` differentiates one scalar. The Jacobian of an array has one row for each entry of that array,
 so it is built as a loop whose step k takes the gradient of entry k. A Hessian is the Jacobian of a
 gradient.
+
+No step depends on another. So the compiler's "hoist" pass applies `vmap` to the backward pass, and
+computes as many rows at once as fit in a few megabytes: see hoisting.py.
 """
 
 from collections.abc import Iterable

@@ -67,7 +67,7 @@ def check_shapes(rows: list[Array]) -> None:
     if len(shapes) > 1:
         raise ValueError(
             "an output, or a shared variable that a gradient passes through, must keep its shape "
-            f"at every step, but has {shapes[:2]}"
+            f"at every step of a loop and for every example of a vmap, but has {shapes[:2]}"
         )
 
 

@@ -88,7 +88,7 @@ def next_states(nodes: Iterable[Apply]) -> dict[Variable, Variable]:
     found: dict[Variable, Variable] = {}
     for node in nodes:
         for state in node.inputs:
-            update = vars(state).get("default_update") if _is_random_state(state) else None
+            update = vars(state).get("default_update") if is_random_state(state) else None
             if update is None or update.owner is None:
                 continue
             original = update.owner
@@ -98,6 +98,6 @@ def next_states(nodes: Iterable[Apply]) -> dict[Variable, Variable]:
     return found
 
 
-def _is_random_state(variable: Variable) -> TypeGuard[SharedVariable]:
+def is_random_state(variable: Variable) -> TypeGuard[SharedVariable]:
     is_tagged = isinstance(variable, SharedVariable) and getattr(variable.tag, "is_rng", False)
     return is_tagged or isinstance(variable, RandomStateVariable)

@@ -1,0 +1,267 @@
+"""`vmap` in the full library. `transforms/batching.py` explains the idea, and `ops/batching.py` has
+the rules for the further ops. This file adds the four cases that involve control:
+
+    an op with no rule      runs in a loop over the examples, so every op can be batched
+    a random draw           does too, and the generator's state goes from each example to the next
+    a loop                  stays one loop, whose step works on batches
+    an ifelse               may take another branch for each example
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import Any
+
+from minitheano.compiler.branches import always_run
+from minitheano.compiler.compound import cut_out
+from minitheano.compiler.rewrites.guards import decided_guard
+from minitheano.control.branches import IfElse, Unchanged
+from minitheano.control.loops.loop import Loop
+from minitheano.control.loops.op import State, build_loop
+from minitheano.graph.arithmetic import eq, neq, switch
+from minitheano.graph.extents import axes_of
+from minitheano.graph.indexing import arange
+from minitheano.graph.node import Apply
+from minitheano.graph.traverse import ancestors, topological_order
+from minitheano.graph.types import TensorType
+from minitheano.graph.variables import Variable
+from minitheano.messages.purpose import Purpose, building_for, collecting_nodes
+from minitheano.ops import batching
+from minitheano.ops.elementwise.identities import disconnected_grad, identity
+from minitheano.ops.elementwise.probes import GradClip
+from minitheano.ops.random.state import is_random_state, next_states
+from minitheano.ops.reductions.sorting import Nonzero
+from minitheano.ops.shapes.broadcasting import Length, patternbroadcast
+from minitheano.ops.sparse.types import is_sparse
+from minitheano.settings import config
+from minitheano.transforms import batching as plain
+from minitheano.transforms.batching import moved
+from minitheano.transforms.batching_rules import is_batch, padded, repeated
+from minitheano.transforms.helpers import for_each, variables_within
+
+
+def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callable[..., Any]:
+    """The function that applies `fn` to each example of its arguments, and stacks the results.
+
+    `fn` is called once, on variables that have one axis fewer, and its graph is rewritten to work
+    on whole batches. `fn` may read shared variables, call `grad`, and return a list.
+
+    `in_axes` says along which axis of the arguments the examples lie: one axis for all, or a tuple
+    with one for each argument. None means that an argument is the same for every example.
+    `out_axes` says likewise where the results have their axis of examples.
+
+    A random draw that `fn` makes is made for each example. A draw from outside `fn` is shared.
+
+    >>> xs, w = T.dvector("xs"), theano.shared(3.0)
+    >>> slopes = theano.vmap(lambda x: T.grad((w * x) ** 2, w))(xs)  # 2 w x² for each x
+    >>> slopes.eval({xs: [1, 2]})
+    array([ 6., 24.])
+    """
+    if not callable(fn):
+        raise TypeError(f"vmap takes a function of one example, as in vmap(fn)(xs), not {fn!r}.")
+
+    def on_batches(*arguments: Any) -> Any:
+        _refuse_sparse(_mapped(arguments, in_axes))
+        inside: set[Apply] = set()  # the nodes that `fn` builds
+
+        def traced(*examples: Any) -> Any:
+            if config.compute_test_value != "off":
+                _show_first_examples(examples, arguments, in_axes)
+            with building_for(Purpose.STEP), collecting_nodes() as built:
+                results = fn(*examples)
+            inside.update(built)
+            _refuse_sparse(results)
+            return results
+
+        return plain.vmap(traced, in_axes, out_axes, partial(Batcher, inside=inside))(*arguments)
+
+    return on_batches
+
+
+def _refuse_sparse(nest: Any) -> None:
+    for variable in filter(is_sparse, variables_within(nest)):
+        raise TypeError(f"A batch cannot be sparse, as {variable} is. Use dense_from_sparse.")
+
+
+def _mapped(nest: Any, axes: Any) -> Any:
+    """`nest`, with None in place of each item that is the same for every example."""
+    return for_each(lambda item, axis: None if axis is None else item, nest, axes)
+
+
+def _show_first_examples(examples: Any, arguments: Any, axes: Any) -> None:
+    """Give each example the test value of the first entry of its batch."""
+
+    def first(argument: Any, axis: int | None) -> Variable | None:
+        return None if axis is None else moved(identity(argument), axis, 0)[0]
+
+    firsts = variables_within(for_each(first, arguments, axes))
+    for example, entry in zip(variables_within(_mapped(examples, axes)), firsts, strict=True):
+        example.tag = entry.tag
+
+
+class Batcher(batching.Batcher):
+    """`inside` has the nodes that the user's function has built."""
+
+    def __init__(self, batches: dict[Variable, Variable], inside: Collection[Apply] = ()) -> None:
+        super().__init__(batches)
+        self.some_batch, self.inside = next(iter(batches.values())), inside
+        # The generators that advance. One whose default update has been removed repeats its draw.
+        states = filter(is_random_state, {v for node in inside for v in node.inputs})
+        self.states = {v for v in states if vars(v).get("default_update") is not None}
+        # The values of x[x > 0] cannot be stacked, since their length differs by example. Nor can
+        # sparse matrices. So the loop of a node that reads such a variable computes it again.
+        self.unstackable: set[Variable] = set()
+
+    def nodes_behind(self, outputs: Sequence[Variable]) -> list[Apply]:
+        """What only a branch of an ifelse needs is left for `_branch`."""
+        nodes = super().nodes_behind(outputs)
+        if not any(isinstance(node.op, IfElse) for node in nodes):
+            return nodes
+        certain = always_run(nodes, outputs)
+        return [node for node in nodes if node in certain]
+
+    def step(self, node: Apply, operands: list[Variable]) -> Sequence[Variable]:
+        if self._draws(node) or not self.unstackable.isdisjoint(node.inputs):
+            return self._in_a_loop(node, operands)
+        if isinstance(node.op, IfElse):
+            return [self.fitted(self._choice(node, operands[0]), node.output)]
+        if isinstance(node.op, Unchanged) and operands != list(node.inputs):
+            return [decided_guard(node)]  # nobody outside `fn` can replace an example's variable
+        if isinstance(node.op, GradClip) and node in self.inside:  # each example's share is clipped
+            operands = [self._as_batch(operands[0], node.inputs[0])]
+        return super().step(node, operands)
+
+    def _draws(self, node: Apply) -> bool:
+        return len(node.outputs) > 1 and not self.states.isdisjoint(node.inputs)
+
+    def _as_batch(self, new: Variable, old: Variable) -> Variable:
+        return new if is_batch(new, old) else repeated(new, self.some_batch)
+
+    def without_a_rule(self, node: Apply, operands: list[Variable]) -> Sequence[Variable]:
+        outputs = _batched_loop(node.op, node, operands) if isinstance(node.op, Loop) else None
+        return outputs or self._in_a_loop(node, operands)
+
+    def _in_a_loop(self, node: Apply, operands: list[Variable]) -> list[Variable]:
+        """Run `node` once for each example."""
+        ready = self.new.keys() - self.unstackable
+        body = {v for n in topological_order(node.outputs, stop=ready) for v in n.outputs}
+        copies, inner = cut_out(node.outputs, body)
+        once = dict(zip(node.outputs, copies, strict=True))
+        sequences: dict[Variable, Variable] = {}
+        invariants: dict[Variable, Variable] = {}
+        states = []
+        for old, variable in inner.items():
+            new = self.new.get(old, old)
+            if old in self.states and old in node.inputs:
+                states.append(State(variable, once[_state_after(node, old)], old))
+            else:
+                (sequences if is_batch(new, old) else invariants)[variable] = new
+        dense = [old for old in node.outputs if not is_sparse(old)]
+        count, rows = Length(0)(self.some_batch), [once[old] for old in dense]
+        last, stacks = build_loop(count, sequences, states, invariants, rows)
+        for state, after_all in zip(states, last, strict=True):
+            state.first.default_update = after_all
+        if not states:
+            self._note_unstackable(node, operands)
+        batches = dict(zip(dense, map(self.fitted, stacks, dense), strict=True))
+        return [batches.get(old, old) for old in node.outputs]
+
+    def _note_unstackable(self, node: Apply, operands: list[Variable]) -> None:
+        """A length that only running can tell may differ by example, if a value decides it.
+
+        That value may be an integer, a mask, a loop's stop condition or the operand of `nonzero`.
+        """
+        pairs = zip(operands, node.inputs, strict=True)
+        may_differ = isinstance(node.op, Loop | Nonzero) or any(
+            old in self.unstackable or (is_batch(new, old) and not old.type.is_float)
+            for new, old in pairs
+        )
+        for output, layout in zip(node.outputs, node.layouts, strict=True):
+            for axis, length in zip(axes_of(output), layout.shape, strict=True):
+                if length in self.ragged or (length is None and may_differ):
+                    self.ragged.add(axis)
+            if is_sparse(output) or not self.ragged.isdisjoint(axes_of(output)):
+                self.unstackable.add(output)
+
+    def _choice(self, node: Apply, condition: Variable) -> Variable:
+        """The batch for an ifelse. A branch that no example takes is still not computed."""
+        branches = node.inputs[1:]
+        if not is_batch(condition, node.inputs[0]):
+            chosen = [self.run([branch])[0] for branch in branches]
+            if not any(map(is_batch, chosen, branches)):
+                return node.rebuilt([condition, *chosen]).output
+            batches = map(self._as_batch, chosen, branches)
+            return IfElse()(condition, *map(_with_free_first_axis, batches))
+        holds = neq(condition, 0)
+        a, b = self._branch(branches[0], holds), self._branch(branches[1], ~holds)
+        mixed = switch(padded(holds, node.output.ndim), a, b)
+        a, b, mixed = map(_with_free_first_axis, (a, b, mixed))
+        return IfElse()(holds.all(), a, IfElse()(holds.any(), mixed, b))
+
+    def _branch(self, branch: Variable, takes_it: Variable) -> Variable:
+        """The batch of one branch, which is right for the examples that take that branch.
+
+        For the others the branch could fail, or spoil the gradient with a NaN, as sqrt(-1) would.
+        So they are given the values of the first example that does take it, and no gradient.
+        """
+        draws = filter(self._draws, topological_order([branch], stop=self.new))
+        self.run([node.outputs[0] for node in draws])  # each example draws once, in any case
+        first = eq(takes_it.cumsum(), 0).sum()
+        source = switch(takes_it, arange(takes_it.shape[0]), first)
+        safe = {takes_it: takes_it}  # so that the walk has a batch, even if the branch reads none
+        ready = self.new.keys() - self.unstackable
+        for old in filter(ready.__contains__, ancestors([branch], stop=ready)):
+            safe[old] = new = self.new[old]
+            if is_batch(new, old):
+                borrowed = disconnected_grad(new[source])
+                safe[old] = self.fitted(switch(padded(takes_it, old.ndim), new, borrowed), old)
+        walk = Batcher(safe, self.inside)
+        return walk._as_batch(walk.run([branch])[0], branch)
+
+
+def _state_after(node: Apply, state: Variable) -> Variable:
+    """The output of `node` that holds the state of a generator after the node's draws."""
+    if isinstance(node.op, Loop):
+        _, firsts, _ = node.op.by_role(node.inputs[1:])
+        return node.op.by_result(node.outputs)[1][firsts.index(state)]
+    return next_states([node]).get(state, node.outputs[0])
+
+
+def _with_free_first_axis(batch: Variable) -> Variable:
+    """The branches of an ifelse must broadcast alike, even if there is just one example."""
+    return patternbroadcast(batch, (False, *batch.broadcastable[1:]))
+
+
+def _batched_loop(loop: Loop, node: Apply, operands: list[Variable]) -> list[Variable] | None:
+    """One loop for all the examples. None if they may differ in their number of steps."""
+    steps, *rest = operands
+    if is_batch(steps, node.inputs[0]):
+        return None
+    outer = dict(zip(loop.inner_inputs, rest, strict=True))
+    pairs = zip(loop.inner_inputs, node.inputs[1:], strict=True)
+    batched = [inner for inner, old in pairs if is_batch(outer[inner], old)]
+    # A sequence keeps its steps along its first axis, so its examples go along the second.
+    some_batch = outer[batched[0]]
+    for entry in set(batched).intersection(loop.entries):
+        outer[entry] = moved(outer[entry], 0, 1)
+
+    # A state that starts the same for all examples may come to differ, and with it other states.
+    while True:
+        inputs = {v: TensorType(v.dtype, (False, *v.broadcastable))(v.name) for v in batched}
+        walk = Batcher(inputs)
+        outputs = walk.run(loop.inner_outputs)
+        now = zip(loop.states, outputs, strict=False)
+        more = [state for state, new in now if is_batch(new, state) and state not in inputs]
+        if not more:
+            break
+        batched += more
+        outer |= {state: repeated(outer[state], some_batch) for state in more}
+    if loop.stop is not None and is_batch(outputs[-1], loop.stop):
+        return None
+    for position, state in enumerate(loop.states):
+        if state in inputs:
+            outputs[position] = walk._as_batch(outputs[position], state)
+
+    op = loop.with_inner_graph(lambda old, _: ([inputs.get(v, v) for v in old], outputs))
+    taken, last, stacks = op.by_result(Apply(op, [steps, *outer.values()]).outputs)
+    rows = zip(stacks, op.emitted, loop.emitted, strict=True)
+    return [taken, *last, *(moved(s, 1, 0) if is_batch(new, old) else s for s, new, old in rows)]
