@@ -45,6 +45,7 @@ from minitheano.ops.shapes.reshaping import Flatten, Reshape, SpecifyShape
 from minitheano.study.maths.matrices import add_products, dot, inverse
 from minitheano.study.maths.rules import arrays, entrywise, indexing, totals
 from minitheano.study.maths.terms import ONE
+from minitheano.transforms.helpers import Marker
 
 RULES: dict[Any, Callable[..., Any]] = {
     # Arithmetic and functions, entry by entry.
@@ -66,7 +67,7 @@ RULES: dict[Any, Callable[..., Any]] = {
     IfElse: entrywise.branching,
     Elementwise: entrywise.on_numbers,
     # Ops that keep the values, and only repeat, retype or move them.
-    **dict.fromkeys([Identity, SpecifyShape, Alloc], lambda t, node, x, *others: t[x]),
+    **dict.fromkeys([Identity, Marker, SpecifyShape, Alloc], lambda t, node, x, *others: t[x]),
     Fill: lambda t, node, model, value: t[value],
     Rebroadcast: lambda t, node, x: t[x] if t[x].is_scalar else None,
     Cast: entrywise.cast,
