@@ -6,7 +6,24 @@
     x = T.dscalar("x")
     slope = theano.function([x], theano.grad(x**2, x))
 
-To read the source, start at `graph/__init__.py`. All else is built around that folder.
+To read the source, start at `graph/__init__.py`. That folder is the *small library*, which stands
+alone. Everything else, the *full library*, is built around it:
+
+    graph/        variables, ops, `grad` and `function`
+    transforms/   its sequel: functions that turn one graph into another
+
+    ops/          more ops
+    autodiff/     gradients that avoid overflow and NaN, and checks of gradients
+    compiler/     faster code
+    control/      loops and branches
+    messages/     errors that point to the user's own line
+    pickling/     saving graphs and functions
+    cli/          the command `minitheano`
+
+    study/        formulas, pictures, step-by-step explanations and the course
+    legacy/       what old Theano programs need
+
+tensor/, gradient.py, ifelse.py, printing.py and optim.py hold the names that a user imports.
 """
 
 import sys as _sys

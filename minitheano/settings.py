@@ -101,6 +101,7 @@ IGNORED = {
     "unittests.rseed": "666",
     "unpickle_function": True,
 }
+# Groups of Theano's settings, such as `config.gcc`, that exist here but start out empty.
 OTHER_SECTIONS = "blas cmodule compile cuda experimental gcc gpu nvcc profiling vm warn"
 
 DEFAULTS = HONOURED | IGNORED | {name: values[0] for name, values in RESTRICTED.items()}
@@ -172,10 +173,10 @@ class Config:
 
     floatX: str  # the dtype of new variables
     compute_test_value: str  # see `minitheano.tensor.extensions.previews`
-    on_unused_input: str  # see `minitheano.compiler.build`, also for the next two
+    on_unused_input: str  # for this and the next two, see `minitheano.compiler.build`
     warn_float64: str
     profile: bool
-    mode: Any  # see `minitheano.compiler.mode`, also for the rest
+    mode: Any  # for this and the next five, see `minitheano.compiler.mode`
     optimizer: str
     optimizer_excluding: str
     optimizer_including: str

@@ -22,7 +22,7 @@ def Lop(
     consider_constant: Iterable[Variable] | None = None,
     disconnected_inputs: str = "raise",
 ) -> Any:
-    """uᵀ J, where J is the Jacobian of `f` by `wrt`, and u has an `eval_point` for each `f`.
+    """uᵀ J, where J is the Jacobian of `f` by `wrt`. `eval_points` is u, shaped like `f`.
 
     >>> x = T.dvector("x")
     >>> T.Lop(x**2, x, T.constant([1.0, 10.0])).eval({x: [1, 2]})
@@ -31,7 +31,8 @@ def Lop(
     outputs, weights = _listed(f), _listed(eval_points)
     if len(outputs) != len(weights):
         raise ValueError(f"{outputs} need one eval point each, but got {len(weights)}.")
-    # Seed copies: one output may feed another, and then its adjoint is more than its own weight.
+    # Start from a copy of each output. If one output feeds another, its adjoint is its own weight
+    # plus a share from the other, and `known_grads` would fix that adjoint at the weight alone.
     seeds = {identity(output): weight for output, weight in zip(outputs, weights, strict=True)}
     return grad(None, wrt, consider_constant, disconnected_inputs, known_grads=seeds)
 
@@ -43,7 +44,7 @@ def Rop(
     disconnected_outputs: str = "raise",
     return_disconnected: str = "zero",
 ) -> Any:
-    """J v, where J is the Jacobian of `f` by `wrt`, and v has an `eval_point` for each `wrt`.
+    """J v, where J is the Jacobian of `f` by `wrt`. `eval_points` is v, shaped like `wrt`.
 
     An output that does not depend on `wrt` gives zeros, or None with `return_disconnected="None"`.
     Where Theano would first raise or warn, as `disconnected_outputs` says, we do neither.
@@ -59,7 +60,8 @@ def Rop(
         raise ValueError(f"{inputs} need one eval point each, but got {len(directions)}.")
 
     def backward(seeds: Any, targets: Any, adjoints: Any) -> list[Variable]:
-        # `grad_clip` and truncation change a gradient on purpose. They are no part of J.
+        # `grad_clip` and truncation change a gradient on purpose. They are no part of J, so
+        # `untampered` turns them off during the first backward pass.
         token = untampered.set(seeds is outputs or untampered.get())
         try:
             return Lop(seeds, targets, adjoints, disconnected_inputs="ignore")
@@ -67,7 +69,8 @@ def Rop(
             untampered.reset(token)
 
     products: list[Any] = forward.Rop(outputs, inputs, directions, backward)
-    # As in Theano, J v takes the inputs of `f`, even if J is the same at every point.
+    # As in Theano, J v must depend on the inputs of `f`, even if J is the same at every point.
+    # Otherwise `function` would refuse those inputs as unused. `fill` adds that dependence.
     products = [fill(output, product) for output, product in zip(outputs, products, strict=True)]
     if return_disconnected.lower() == "none":
         connected = [not set(inputs).isdisjoint(ancestors([output])) for output in outputs]

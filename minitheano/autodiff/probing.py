@@ -4,8 +4,9 @@ Along a direction d, the gradient claims that the slope of the cost is sum(gradi
 slope is the limit of (cost(x + h d) - cost(x - h d)) / 2h, which needs only values of the cost.
 Those are computed in float64, whatever the model's dtype.
 
-No one step h suits every cost. A large step bends with the curve or jumps over a feature, and a
-small step drowns in rounding. So several are tried, each with an estimate of its own error.
+No one step h suits every cost. Over a large step the slope changes, or a narrow bump is missed.
+Over a small step the two costs are so close that their difference is mostly rounding error. So
+several steps are tried, each with an estimate of its own error.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -28,7 +29,7 @@ from minitheano.ops.sparse.ops import Convert, stored_as, with_data
 from minitheano.ops.sparse.types import format_of, is_sparse
 
 MOST_ENTRIES = 100  # a larger variable is checked at a few entries, and along random directions
-SAMPLES = 6
+SAMPLES = 6  # how many steepest entries, random entries and random directions that check takes
 STEPS = (1e-3, 1e-5, 1e-7, 1e-9, 1e-11, 1e-13)
 ROUNDING = 8 * float(np.finfo("float64").eps)
 SHARP = 1e-3  # an estimate with less relative error than this can vouch for a gradient
@@ -77,6 +78,7 @@ def compiled(inputs: list[Variable], outputs: Any, mode: Mode | None = None) -> 
 def values_of(
     outputs: list[Variable], inputs: Mapping[Variable, Any], mode: Mode | None = None
 ) -> dict[Variable, Array]:
+    """Compute the `outputs`, given a value for each of the `inputs`."""
     return dict(zip(outputs, compiled([*inputs], outputs, mode)(*inputs.values()), strict=True))
 
 
@@ -218,6 +220,8 @@ def _estimate(cost_at: Callable[[float], float], middle: float, step: float) -> 
     far_left, left, right, far_right = (cost_at(k * step) for k in (-2, -1, 1, 2))
     near, far = (right - left) / (2 * step), (far_right - far_left) / (4 * step)
     # At a kink, as in abs(0), the slope jumps, and any slope between those of the sides is right.
+    # Doubling the step doubles a kink's `bend`, but multiplies a smooth curve's by 4. So the smooth
+    # part cancels in `jump`, which leaves the difference between the slopes of the two sides.
     bend, far_bend = right - 2 * middle + left, far_right - 2 * middle + far_left
     jump = abs(2 * bend - far_bend / 2) / step
     rounding = ROUNDING * max(abs(left), abs(right)) / step

@@ -3,6 +3,9 @@
 If an op has no derivative by some operand, its rule gives that operand an `Undefined` share. This
 share flows back like any other. `grad` raises an error only if the share ends up in a gradient that
 the user has asked for.
+
+The markers are variables of `NullType` and `DisconnectedType`. They are how a rule that was written
+for Theano says "this gradient does not exist" and "the cost does not depend on this operand".
 """
 
 from dataclasses import dataclass

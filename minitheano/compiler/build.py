@@ -73,12 +73,14 @@ def function(
 
     `outputs` is a variable, a list or a dict, and a call returns the same form. `updates` gives
     shared variables their next values, and `givens` replaces variables of the graph. Each is a dict
-    or a list of pairs, and `function(inputs, outputs, updates, givens)` works as it reads.
+    or a list of pairs. They may be passed by position, as `function(inputs, outputs, updates,
+    givens)`, with `mode` left out.
 
-    - `mode` chooses the compiler's passes.
-    - A shared variable, such as a random state, may have a *default update*, which every function
-      that reads it makes. `no_default_updates` is True to make none, or lists variables to skip.
-    - With `rebuild_strict=False`, a given may have another dtype than the variable it replaces.
+    - `mode` chooses which improvements the compiler makes: see `Mode`.
+    - A shared variable, such as a random state, may have a *default update*, which is applied by
+      every function that reads the variable. `no_default_updates=True` turns all of them off, and
+      a list turns off those of the listed variables.
+    - With `rebuild_strict=False`, an expression in `givens` may differ in dtype from its key.
     - `allow_input_downcast` lets a call lose precision, as from float64 to float32.
     - `profile` times each operation.
     - `on_unused_input` is "raise", "warn" or "ignore".
@@ -118,15 +120,18 @@ def _program(
     is_list = isinstance(no_default_updates, Iterable)
     skipped = set(no_default_updates if is_list else ())
 
-    # An input may be an intermediate variable. A new leaf then replaces it and its expression.
+    # An input may be a computed variable, as h is in function([h], h + 1) for h = tanh(x). The
+    # graph is then cut there: a new input takes the place of h, and x is no longer needed.
     cut = {variable: free_copy(variable) for variable in inputs if variable.owner}
     givens = chained(givens)
     replacements = cut | dict(zip(givens, substitute(list(givens.values()), cut), strict=True))
 
+    # In the generated code, a replacement goes by the name of the variable that it replaces.
     suggestions.update({new: old.name for old, new in replacements.items() if old.name})
 
     while True:  # a default update may read further shared variables, with defaults of their own
         written = Program([cut.get(variable, variable) for variable in inputs], outputs, updates)
+        # A gradient may hold two forms of a formula. `settled` keeps the one that suits `givens`.
         results = settled(substitute(written.results, replacements))
         nodes = topological_order([*written.results, *replacements.values()], stop=replacements)
         drawn = next_states(nodes)  # what each random state becomes, after the draws in this graph
@@ -198,7 +203,7 @@ def _checked_outputs(outputs: Any) -> tuple[list[Variable], str | list[Any]]:
 
 
 def _check_leaves(program: Program, on_unused_input: str) -> None:
-    """The inputs must be exactly those leaves of the graph that have no value of their own."""
+    """Raise an error if the graph needs an input that is not listed, and report unused inputs."""
     if on_unused_input not in ("raise", "warn", "ignore"):
         raise ValueError(
             f"on_unused_input is 'raise', 'warn' or 'ignore', not {on_unused_input!r}."

@@ -4,7 +4,8 @@ The plain writer gives each node one line, and each result a new array. This one
 
 - leaves out work that nobody needs, as `schedule.py` decides;
 - overwrites and frees arrays that will not be read again, as `buffers.py` decides;
-- *inlines* a scalar or a view into the line that uses it, as in `d_w = x.T.dot(d_z)`;
+- *inlines* a scalar or a view, which means that it is written inside the line that uses it. (A
+  *view* shares the memory of another array.) In `d_w = x.T.dot(d_z)`, the view `x.T` is inlined;
 - writes a function of its own for each loop body and each branch.
 """
 
@@ -37,13 +38,13 @@ from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.traits import is_trusted, traits
 
-MOST_OPERATIONS = 4  # that inlining may put into one line
+MOST_OPERATIONS = 4  # inlining puts at most this many operations into one line
 
 _serial_numbers = itertools.count(1)
 
 
 class Writer(plain.Writer):
-    """Writes one module: the main function, after one for each loop body or branch in it."""
+    """Writes one module: a function for each loop body and branch, and then the main function."""
 
     names: Names
 
@@ -52,7 +53,8 @@ class Writer(plain.Writer):
     ) -> None:
         super().__init__(name)
         self.file = f"<minitheano {identifier(name)} {next(_serial_numbers)}>"
-        # A guard or a monitor must see every operand, as the user wrote it and not overwritten.
+        # A watcher is told of each operation as it runs: see watching.py. The NaN guard and the
+        # monitor must see every operand, as the user wrote it and not overwritten.
         # A profile sees no values, so it times the very code that runs without it.
         if not all(isinstance(watcher, Profile) for watcher in watchers):
             mode = mode.excluding("speed", "hoist", "inplace", "inline")
@@ -106,7 +108,10 @@ class Writer(plain.Writer):
     def define_inner(
         self, hint: str, inputs: Sequence[Variable], outputs: Sequence[Variable]
     ) -> str:
-        """Write a function for an inner graph, and give its name. It may return views of inputs."""
+        """Write a function for a loop's body or a branch, and return the function's name.
+
+        The name is made from `hint`. The function's results may be views of its inputs.
+        """
         program = self.speed_up(self.rewrite(Program(inputs, outputs, {})))
         steps = schedule(program.results, program.replaced)
         return self.define_steps(hint, inputs, steps, program.results)
@@ -119,7 +124,7 @@ class Writer(plain.Writer):
         results: Sequence[Variable],
         donated: Sequence[Variable] = (),
     ) -> str:
-        """`define_inner`, for steps scheduled already. They may overwrite `donated` inputs."""
+        """Like `define_inner`, from scheduled `steps`. They may overwrite the `donated` inputs."""
         outer, self.names.taken_over = self.names.taken_over, {}
         arguments = [self.names.of(variable) for variable in inputs]
         lines = _Body(self, steps, results, False, donated).lines()
@@ -239,7 +244,10 @@ class _Body:
 
 
 def _is_on_arrays(step: Step | None) -> bool:
-    """If only such steps read a scalar constant, NumPy is quicker with it as a 0-d array."""
+    """Whether `step` works entry by entry on whole arrays.
+
+    If only such steps read a scalar constant, NumPy is quicker with the constant as a 0-d array.
+    """
     return isinstance(step, Apply) and traits(step.op).is_elementwise and step.output.ndim > 0
 
 
@@ -254,7 +262,7 @@ def _inlined_variables(steps: Sequence[Step], uses: Uses) -> set[Variable]:
     step in between can then have overwritten an operand.
     """
     inlined: set[Variable] = set()
-    just_before: list[tuple[Variable, int]] = []  # with the number of operations in its line
+    just_before: list[tuple[Variable, int]] = []  # each with the operations in its expression
     for step in steps:
         size = 1
         while isinstance(step, Apply) and just_before:
@@ -272,7 +280,7 @@ def _inlined_variables(steps: Sequence[Step], uses: Uses) -> set[Variable]:
 
 
 def _is_slight(node: Apply) -> bool:
-    """Whether `node` gives a scalar or a view, which has no name that the reader should see."""
+    """Whether `node` could be inlined: it gives one unnamed scalar or view, and no side effect."""
     if len(node.outputs) > 1 or node.output.name or traits(node.op).has_effects:
         return False
     return node.output.ndim == 0 or bool(traits(node.op).view_of)

@@ -1,7 +1,8 @@
-"""`Mode`: which of the compiler's passes a function uses, and who watches its values.
+"""`Mode`: which of the compiler's passes a function uses, and what checks its values.
 
 A *pass* is one improvement that the compiler makes, such as "stabilize" or "inplace". A mode is
-little more than the set of the passes and rules that are switched off.
+little more than the set of the passes and rewrite rules that are switched off. `NanGuardMode` and
+`MonitorMode` also add a *watcher*: an object that is shown each value as it is computed.
 """
 
 from __future__ import annotations
@@ -70,7 +71,7 @@ class Mode:
         return self._with(rules=named)
 
     def includes(self, *names: str) -> bool:
-        """Whether none of these passes is left out."""
+        """Whether all of these passes are switched on."""
         return self.excluded.isdisjoint(names)
 
     def watchers(self) -> list[Watcher]:
@@ -107,7 +108,7 @@ class NanGuardMode(Mode):
 
 
 class DebugMode(Mode):
-    """Stop at a NaN or an infinity, if `check_isfinite` or else `config.DebugMode` says so.
+    """Stop at a NaN or an infinity if `check_isfinite`, whose default is in `config.DebugMode`.
 
     The other switches choose how Theano checks its own optimiser and C code, and change nothing.
     """

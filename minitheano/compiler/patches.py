@@ -1,9 +1,12 @@
 """Update a few entries of a shared array without copying the rest.
 
-For the update `table: inc_subtensor(table[words], change)`, the generated code does not build the
-new table. It returns `change` and `words`, and the call applies that *patch* when it makes its
-updates. So a call that fails has written nothing. If anybody else holds the array, as after
-`get_value(borrow=True)`, the patch is applied to a copy, and their array stays as it was.
+`inc_subtensor(table[words], change)` is a copy of `table` with `change` added to the rows `words`.
+As the update of a large table, such as one of word vectors, that copy would take most of the time.
+
+So the generated code does not build the new table. It returns `change` and `words`, and the call
+applies that *patch* at the end, with its other updates. A call that fails has thus written nothing.
+If anybody else holds the array, as after `get_value(borrow=True)`, the patch is applied to a copy,
+and their array stays as it was.
 """
 
 import operator
@@ -97,7 +100,9 @@ def _writes_into(shared: SharedVariable, new: Variable) -> list[Apply]:
 
 
 def _without_reading_back(program: Program) -> Program:
-    """Where the entries just written are read back, as in Adagrad, compute those entries alone.
+    """If the program reads back the entries that it has just written, compute those entries alone.
+
+    The optimiser Adagrad does that. The read would otherwise need the whole new table.
 
     inc_subtensor(table[i], change)[i] -> table[i] + change
     """

@@ -16,8 +16,8 @@ from weakref import WeakKeyDictionary
 from minitheano.graph.types import Array
 from minitheano.ops.leaves.container import Container
 
-SMALLEST, LARGEST = 2**17, 31 * 2**20  # the bounds, in bytes, of glibc's limit on a kept block
-CALLS_BETWEEN_LOOKS = 32
+SMALLEST, LARGEST = 2**17, 31 * 2**20  # bytes: the range of the limit that `MemoryKeeper` raises
+CALLS_BETWEEN_LOOKS = 32  # `MemoryKeeper` skips this many calls between two measurements
 
 _locks: WeakKeyDictionary[Container, Any] = WeakKeyDictionary()
 
@@ -28,7 +28,8 @@ def lock_for(updated: Sequence[Container]) -> AbstractContextManager[Any]:
     Otherwise two threads could read the same old value: one update would be lost, and a random
     stream would give the same draw twice. Calls that update different variables run side by side.
     """
-    # Containers that have no lock yet share one, so that a call usually takes a single lock.
+    # A container is the box that holds a shared variable's value, and each has a lock.
+    # Containers that have no lock yet get the same one, so that a call usually takes a single lock.
     common = next((_locks[container] for container in updated if container in _locks), RLock())
     locks = {_locks.setdefault(container, common) for container in updated}
     if len(locks) > 1:

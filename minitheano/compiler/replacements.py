@@ -1,5 +1,8 @@
 """`givens`, `updates` and `clone`, which pair variables with expressions to take their places.
 
+`givens={x: data[:10]}` makes a function read data[:10] wherever its graph has x. `clone` makes the
+same kind of replacement in a copy of a graph. `updates={w: w - step}` gives w its next value.
+
 The graph was built for the old variable's type. So the expression, which is called a *stand-in*
 here, is converted to that type if that is safe, and is refused with a clear error if not.
 """
@@ -54,7 +57,7 @@ def stand_in(new: Operand, old: Variable, role: str) -> Variable:
         new = Constant(convert(new, free_copy(old)))
     variable = as_variable(new)
     if old.dtype == "float32" and variable.dtype == "float64" and is_mask(variable):
-        variable = cast(variable, "float32")
+        variable = cast(variable, "float32")  # its values are 0, 1 or others that float32 holds
     if (variable.dtype, variable.ndim) != (old.dtype, old.ndim):
         fix = f"Convert it with T.cast(..., {old.dtype!r})." if variable.ndim == old.ndim else ""
         raise TypeError(
@@ -105,7 +108,8 @@ def as_replacements(given: Any, argument: str, strict: bool = True) -> dict[Vari
 def _check_range(new: Variable, old: Constant) -> None:
     """Refuse a replacement for a constant if its values could overflow.
 
-    In `int8s + T.constant(3)` the constant is cast to int8, and so is whatever replaces it.
+    If x has the dtype int8, then in `x + T.constant(3)` the constant is cast to int8, and so is
+    whatever replaces it. The constant lists such dtypes in `narrowed_to`.
     """
     sources = [new, *new.owner.inputs] if new.owner and isinstance(new.owner.op, Cast) else [new]
     for dtype in old.narrowed_to:
@@ -119,7 +123,7 @@ def _check_range(new: Variable, old: Constant) -> None:
 
 
 def chained(givens: dict[Variable, Variable]) -> dict[Variable, Variable]:
-    """As in Theano, each given is also applied to the expressions after it.
+    """As in Theano, each pair of `givens` is also applied to the expressions after it.
 
     So [(a, b), (c, a + 1)] replaces c by b + 1. But if an expression uses a later key, as in the
     swap [(a, b), (b, a)], the givens are left as they are, and all apply at once.

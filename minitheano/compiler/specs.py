@@ -12,12 +12,14 @@ class In:
     """An input with options.
 
     `name` is the input's keyword in a call. With `autoname`, the default is the variable's name.
-    `value` is the input's default value, and an `implicit` input always has that value.
+    `value` is the input's default value, and a call may then leave the input out. An `implicit`
+    input cannot be passed at all, so it always has that value.
 
     A call converts its argument to the input's dtype if no precision is lost. With `allow_downcast`
     it converts in any case, and with `strict` it never does.
 
-    `borrow`, `mutable` and `shared` let Theano overwrite the caller's array. We never do.
+    In Theano, `borrow`, `mutable` and `shared` let a function overwrite the caller's array. Here no
+    function does that, so they change nothing.
 
     >>> x, y = T.dscalars("x", "y")
     >>> theano.function([x, theano.In(y, value=10)], x + y)(1)
@@ -64,7 +66,7 @@ def Param(
 
 @dataclass(eq=False)
 class Out:
-    """An output. `borrow` lets Theano reuse its array at the next call. We never do."""
+    """An output. In Theano, `borrow` lets the next call reuse its array. Here no call does that."""
 
     variable: Variable
     borrow: bool = False

@@ -25,6 +25,7 @@ _PAIRS = """
     PINF=inf NaN=nan NAN=nan product=prod cumproduct=cumprod alltrue=all sometrue=any round_=round
     row_stack=vstack trapz=trapezoid mat=asmatrix rank=ndim"""
 _NUMPY = dict(pair.split("=") for pair in _PAIRS.split())
+# The dropped names that `from numpy import *` gives a Python 2 program.
 NUMPY_STAR_NAMES = [*_NUMPY, "cast", "asscalar", "asfarray", "in1d", "NINF"]
 _UNPICKLERS = f"{__package__}.saved.unpicklers"
 
@@ -37,6 +38,8 @@ class _Casts:
 
 
 def _numpy(np: Any) -> dict[str, Any]:
+    """Replace `np.load` and `np.fromstring`, and return the names that NumPy has dropped."""
+
     def asfarray(a: Any, dtype: Any = float) -> Any:
         return np.asarray(a, dtype if np.issubdtype(dtype, np.inexact) else float)
 
@@ -113,7 +116,11 @@ def _restore(dropped: Any, module: Any) -> None:
 
 
 def install() -> None:
-    """Restore the names, once. `run` loads two copies of this file, so the flag is on `sys`."""
+    """Restore the names, unless that has been done already.
+
+    `minitheano run` imports this file twice, under two package names. So the flag that says "done"
+    is kept on `sys`, where both copies see it.
+    """
     if not hasattr(sys, "_minitheano_surroundings"):
         vars(sys)["_minitheano_surroundings"] = True
         when_imported("pickle", lambda _: import_module(_UNPICKLERS).install())
@@ -147,7 +154,7 @@ class _Watcher:
 
             def load_and_act(module: ModuleType) -> None:
                 load(module)
-                self.name = ""
+                self.name = ""  # so that this hook acts only once
                 self.action(module)
 
             spec.loader.exec_module = load_and_act  # type: ignore[method-assign]

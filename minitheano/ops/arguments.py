@@ -9,14 +9,14 @@ from minitheano.ops.leaves.constants import known_axis
 
 
 def check_choice(argument: str, value: Any, choices: Collection[Any]) -> None:
-    """Refuse a value that is not among the choices: "order is 'C' or 'F', not 'K'."."""
+    """Refuse a value that is not among the choices, as in: order is 'C' or 'F', not 'K'."""
     if value not in choices:
         *others, last = map(repr, choices)
         raise ValueError(f"{argument} is {', '.join(others)} or {last}, not {value!r}.")
 
 
 def with_ndim(x: Operand, ndim: int, requirement: str) -> Variable:
-    """`x` as a variable, which must have `ndim` axes. If not, `requirement` opens the error."""
+    """`x` as a variable, which must have `ndim` axes. The error starts with `requirement`."""
     x = as_variable(x)
     if x.ndim != ndim:
         raise TypeError(f"{requirement}, but {x} is {x.type}.")

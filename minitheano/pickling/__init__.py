@@ -73,9 +73,9 @@ def protocol_record(kind: str, *fields: Any) -> tuple[Any, ...]:
     return _record("protocol", kind, *fields)
 
 
-# Variables. Their *notes*, such as the name and the tag, are not among the record's fields. A note
-# may refer back to its own variable, so pickle must create the variable first, and set the notes
-# afterwards.
+# Variables. Their *notes* are the attributes that do not affect the graph's structure, such as the
+# name and `tag`. They are not among the record's fields. A note may refer back to its own variable,
+# so pickle must create the variable first, and set the notes afterwards.
 
 
 def _notes(variable: Variable) -> dict[str, Any]:

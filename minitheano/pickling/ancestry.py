@@ -10,9 +10,10 @@ list leaves out the nodes that are in the pickle already. Pickle does not tell u
 so a `Ledger` keeps track. A mistake in the ledger loses nothing: pickle itself stores any node that
 a list has wrongly left out.
 
-A shared variable's default update can start another long chain, to the next shared variable and its
-update. So the list holds such a variable *bare*, which means without its default update, and the
-updates follow at the end of the list.
+A shared variable may have a *default update*: an expression for its next value, as a random state
+has. That expression can lead to another shared variable and its default update, and so on, which
+would again recurse deeply. So the list holds such a variable *bare*, which means without its
+default update, and the updates follow at the end of the list.
 
 `copy.deepcopy` works in the same way. The helper objects below are stored as plain lists or
 records, so no pickle names this module.
@@ -83,7 +84,7 @@ class DefaultUpdateOf:
 
 @dataclass
 class MissingAncestors:
-    """Is stored as the list of those leaves and nodes behind `variables` that the ledger lacks.
+    """Stands for the list of those ancestors of `variables` that are not in the pickle yet.
 
     The list is made only when pickle reaches this object, so that the ledger is up to date.
     """
@@ -105,7 +106,11 @@ class MissingAncestors:
 
 
 def ancestry(variables: Sequence[Variable]) -> tuple[Ledger, MissingAncestors]:
-    """What to store ahead of `variables`. The ledger is first, so that a stale one is replaced."""
+    """What to store ahead of `variables`.
+
+    The ledger comes first. If it is left over from another pickle, storing it starts a new ledger,
+    and that must happen before the ancestors are listed.
+    """
     return _ledger(), MissingAncestors(variables)
 
 

@@ -1,9 +1,12 @@
-"""The moves of a trace as lines on a blackboard: `target = formula`.
+"""Write a differentiation as a teacher would on a blackboard, in lines of `target = formula`.
+
+`trace.py` supplies the *moves*, each of which computes one value, one tangent or one share of an
+adjoint. This file turns each move into a line, for `explain` to print and for `draw` to show.
 
 A formula is written in terms of the lines above it, as in dcost/du = dcost/dv1 / u. The algebra
 that turns a piece of graph into a formula is in maths/.
 
-A view may leave some variables *folded*. Such a variable has no line and no box of its own, but is
+Some variables may be *folded*. Such a variable has no line, and no box in a picture, but is
 written out inside the formula that uses it, as the product is in h = tanh(dot(x, W)). *Plumbing* is
 what a textbook leaves unsaid: lengths, aranges, casts, and axes that are added for broadcasting.
 """
@@ -167,8 +170,8 @@ class Board:
     def _rate(self, variable: Variable) -> Term:
         """The symbol for the tangent of `variable`, such as dv/dx.
 
-        The algebra gives a derivative the shape of its lower variable, as suits an adjoint. A
-        tangent has the shape of v, so the x here is a stand-in with the type of v.
+        The algebra gives the symbol dv/dx the shape of x, which is right for an adjoint. But a
+        tangent has the shape of v. So the x here is a new variable, with x's name and v's type.
         """
         mover = variable.type()
         self.trace.names[mover] = self.trace.mover

@@ -22,8 +22,8 @@ Arrow = tuple[str, str]  # the ids of the boxes at its tail and at its head
 
 FORMATS = ("svg", "png", "pdf", "dot")
 FONT = "DejaVu Sans,Verdana,sans-serif"  # the first two are equally wide, so a box fits either
-PNG = {"dpi": "144", "size": "70"}  # the size is the most inches a side
-MOST_CROSSED = 2_000  # rows of boxes, by all the arrows together
+PNG = {"dpi": "144", "size": "70"}  # a picture is shrunk to at most 70 inches a side
+MOST_CROSSED = 2_000  # all the arrows together may cross at most this many rows of boxes
 MANY_BOXES = 150  # above this, a tidier layout is not worth the wait
 NO_GRAPHVIZ = (
     "Graphviz is not installed. For pictures, install it (apt install graphviz, or "
@@ -32,7 +32,7 @@ NO_GRAPHVIZ = (
 
 
 class Canvas(Digraph):  # type: ignore[misc]
-    """A graph that Jupyter can show with either Graphviz. A plain Digraph needs `dot`."""
+    """A graph that Jupyter can show through `dot` or pygraphviz. A plain Digraph needs `dot`."""
 
     def _repr_mimebundle_(self, *arguments: Any, **options: Any) -> dict[str, str]:
         svg = rendered(self, "svg")
@@ -71,11 +71,13 @@ def too_long(arrows: Sequence[Arrow]) -> set[Arrow]:
 def side_by_side(
     frames: Mapping[Scope, Scope], scopes: Mapping[str, Scope], arrows: Sequence[Arrow]
 ) -> dict[str, Scope]:
-    """The frame of each box that is in a loop whose steps can stand side by side.
+    """Choose the loops whose steps are drawn side by side, and map their boxes to their frames.
 
-    A *frame* is the scope of one step. `frames` maps each to the first frame of its loop, and
-    `scopes` has the scope of each box. A loop that is inside another, or is fed by another, is left
-    out: the unseen arrows of `line_up` would pass the other loop's frames, and Graphviz may fail.
+    A *scope* is a group of boxes with a border around it, and a *frame* is the scope of one step of
+    a loop. `frames` maps each frame to the first of its loop, and `scopes` gives each box's scope.
+
+    A loop that is inside another, or is fed by another, is left out: the invisible arrows of
+    `line_up` would pass the other loop's frames, and Graphviz may fail.
     """
     frame_of: dict[str, Scope] = {}
     for box, scope in scopes.items():
@@ -96,12 +98,13 @@ def line_up(
     arrows: Sequence[Arrow],
     leaves: Mapping[str, bool],
 ) -> set[str]:
-    """Make the `frames` stand side by side, in order, by adding unseen parts to an empty `graph`.
+    """Make the `frames` stand side by side, in order, by adding invisible parts to `graph`.
 
     Graphviz has no way to order frames. But it starts from the order in which it meets them, going
-    down from the first node, and then only removes crossings. So a first node, the hook, holds a
-    row of pegs, and a frame hangs from each peg. The arrows that it hangs by are very costly to
-    cross, because both their ends have the same `group`.
+    down from the first node, and then only removes crossings. So `graph` must still be empty, and
+    its first node is an invisible *hook*. The hook points to a row of invisible *pegs*, in order,
+    and each peg points to the top boxes of one frame. Graphviz tries hard not to cross those
+    arrows, because both their ends have the same `group`.
 
     `leaves` has the boxes of the inputs and weights, and whether each may stand below the frames.
     Returns the boxes that do.

@@ -34,7 +34,8 @@ class Names(dict[Variable, str]):
     """A dict that names each variable when it is first looked up.
 
     A second `W` is `W_2`, and unnamed results are `v1`, `v2` and so on. A made-up name never
-    clashes with the name of any of `variables`. The numbers go on from where `outer` has got to.
+    clashes with the name of any of `variables`. If `outer` has the names of an enclosing graph, the
+    numbering continues from there: after its `v3` comes `v4`.
     """
 
     def __init__(self, variables: Iterable[Variable], outer: "Names | None" = None) -> None:

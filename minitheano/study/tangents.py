@@ -1,11 +1,12 @@
 """Forward mode: move the inputs along one direction, and carry each variable's rate of change.
 
 That rate is the variable's *tangent*. The tangents that the user chooses for `wrt` are the *seeds*.
-Every other tangent follows from the tangents of its node's operands, by `Rop` applied to that one
-node. So forward mode rests on the same rules as `grad`.
+Every other tangent follows from the tangents of its node's operands: for z = x * y, it is x times
+the tangent of y, plus y times the tangent of x. `Rop` works that out for one node at a time, from
+the same rules as `grad`. `transforms/forward.py` explains how.
 
-`trace.py` walks the graph. This file has the seeds, the step through one node, and the check of
-the result against finite differences.
+This serves `explain` and `draw`, for which `trace.py` walks the graph. This file has the seeds, the
+step through one node, and the check of the result against finite differences.
 """
 
 from collections.abc import Mapping, Sequence
@@ -66,10 +67,12 @@ def tangents_of(
 ) -> dict[Variable, Variable]:
     """The tangents of one node's `outputs`, given the `tangents` of those `operands` that move.
 
-    `forms` has the expression to differentiate for each output: the output itself, or its stable
-    form. In x * exp(x), the second operand is computed from the first, and `Rop` would go through
-    exp a second time. So `Rop` gets a copy of the node whose operands are new, unrelated inputs,
-    and the real operands are put back into its result.
+    `forms` has the expression to differentiate for each output: the output itself, or an equal
+    formula that does not overflow.
+
+    In x * exp(x), the second operand is computed from the first, and `Rop` would go through exp a
+    second time. So `Rop` gets a copy of the node whose operands are new, unrelated inputs, and the
+    real operands are put back into its result.
     """
     inputs = {v: _dense(v).type() for v in operands if v in tangents}
     stand_ins = {v: stored_as(new, format_of(v)) for v, new in inputs.items()}

@@ -1,7 +1,8 @@
 """Write a graph for TensorBoard's Graphs page.
 
 TensorBoard reads a flat list of nodes, and folds those whose names share a prefix such as
-`loss/` into one box. So a node's name here is its name scopes, and then its own name.
+`loss/` into one box. So a node called `error` that was built inside `with name_scope("loss")` is
+logged as `loss/error`.
 """
 
 from __future__ import annotations

@@ -10,7 +10,9 @@ is to backpropagation through time. The number of steps depends on the data, so 
 values for the inputs.
 
 A *state* is a value that one step hands to the next, as h is. A *stack* is an output of the loop
-with a row from each step. A *frame* is the name scope that holds the nodes of one step.
+with a row from each step. A *scope* is the path of the `name_scope` blocks around a node, such as
+("encoder", "layer1"), and a picture draws a border around each. A *frame* is a scope that we add
+around the nodes of one step. `control/loops/loop.py` names the other parts of a loop.
 """
 
 import re
@@ -62,8 +64,10 @@ class Unrolled:
     """The graph of `outputs` and `wrt`, with each loop of at most `most_steps` steps written out.
 
     `truncates` says whether `truncate_gradient` applies. In forward mode it does not.
-    `jumps` allows what `grad` does for log(ps), where each row of ps is sigmoid(z_t): it reads the
-    whole as log(sigmoid(zs)), which has a stable form. See control/loops/edges.py.
+
+    `jumps` matters for a cost such as log(ps), where each row of the stack ps is sigmoid(z_t). With
+    `jumps`, ps is rebuilt as sigmoid(zs), so that the backward pass sees log(sigmoid(zs)) and can
+    use a form of it that does not overflow. `grad` does the same: see control/loops/edges.py.
     """
 
     @building_for(Purpose.OWN)
@@ -157,7 +161,8 @@ class Unrolled:
     def _steps(self, node: Apply, count: int, suffix: str, jumped: list[bool]) -> list[Variable]:
         """What takes the place of each output of a loop that runs `count` times.
 
-        `jumped` says of each output whether a stable form jumps over it.
+        `jumped` is True for each output that the gradient bypasses, as the gradient of
+        log(sigmoid(zs)) goes straight to zs and bypasses the stack of sigmoids.
         """
         loop: Loop = node.op  # type: ignore[assignment]
         sequences, states, invariants = loop.by_role(node.inputs[1:])
@@ -197,7 +202,7 @@ class Unrolled:
         own_suffix = f"{suffix}_{t + 1}"
         copies = dict(zip(loop.inner_inputs, operands, strict=True))
         for old in topological_order(inner):
-            opened = [name for name in old.origin.scope if name not in frame]  # by the step itself
+            opened = [name for name in old.origin.scope if name not in frame]  # the step's scopes
             origin = old.origin._replace(scope=(*frame, *opened))
             inputs = [copies.get(v, v) for v in old.inputs]
             copy = node_from(origin, old.op, inputs, [v.type for v in old.outputs])
@@ -208,11 +213,13 @@ class Unrolled:
         results, stems, own = [], {}, []  # `own` has the positions of results made in this step
         for position, (value, state) in enumerate(zip_longest(inner, loop.states)):
             result = copies.get(value, value)
-            # With taps, h[t-1] is handed on unchanged, to be the next step's h[t-2]: it *waits*.
+            # If a step looks back two steps, it hands h[t-1] on unchanged, to be the next step's
+            # h[t-2]. Such a value *waits*.
             waits = state and value in loop.states and value is not state
             # A step may return something that it did not compute, such as a weight. That needs a
-            # copy if it is to be named as a state, or if the adjoint must stop at it. But a first
-            # value that is still waiting gets its adjoint, even through steps that are cut off.
+            # copy if it is to be named as a state, or if the adjoint must stop at it. The exception
+            # is an initial value that is still waiting: `truncate_gradient` lets its adjoint
+            # through even the steps that are cut off, so it needs no copy to stop at.
             if is_cut:
                 needs_copy = result not in self.cut and not (waits and t + 1 < len(new_states))
             else:
@@ -259,7 +266,7 @@ class Unrolled:
     def _row(self, whole: Variable, t: int) -> Variable:
         """whole[t], named by its place in the user's sequence.
 
-        With taps or go_backwards, the loop reads a slice of that sequence. If x has three rows,
+        With `taps` or `go_backwards`, `whole` is a slice of that sequence. If x has three rows,
         then row 0 of x[::-1] is called x_3.
         """
         if whole not in self._kept and not whole.name and isinstance(span := _index(whole), tuple):
@@ -288,7 +295,7 @@ def results_of_a_step(loop: Loop) -> list[Variable]:
 
 
 def enclosing(scope: Scope) -> Iterator[Scope]:
-    """The scopes around `scope`, outermost first: ("a",) and then ("a", "b"), for ("a", "b")."""
+    """`scope` and the scopes around it, outermost first: ("a", "b") gives ("a",), ("a", "b")."""
     return accumulate(zip(scope, strict=False))
 
 

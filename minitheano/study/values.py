@@ -24,7 +24,7 @@ SIDE = 4  # and so is a matrix of up to this many rows and columns
 def checked_inputs(
     outputs: Sequence[Variable], given: Mapping[Variable, Any]
 ) -> dict[Variable, Array]:
-    """The `values` that the user has `given` for the inputs of `outputs`, as arrays."""
+    """Check the argument `values` of a tool, which is `given`, and convert each to an array."""
     if not isinstance(given, Mapping):
         raise TypeError(f"values is a dict from input to array, not {type(given).__name__}.")
     for key in given:

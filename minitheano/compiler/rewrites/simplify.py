@@ -1,4 +1,8 @@
-"""Rules that remove work. Most of it is left by `grad`, as in the 1 * x of a product.
+"""Rewrite rules that remove needless work, such as the 1 * x that `grad` builds for a product.
+
+A rule is given a node. It returns a simpler variable with the same value, or None if it does not
+apply. Below, `a -> b` means that the rule replaces a by b, and `fill(model, v)` is v repeated to
+the shape of `model`.
 
 Each rule is exact. That is why some familiar ones are absent: `x * 0` is NaN for an infinite x,
 `(x + y) - y` can lose all of x, and `x + 0` turns -0.0 into 0.0.
@@ -29,7 +33,8 @@ SIMPLIFICATION_RULES = RuleTable()  # tried in the order of this file
 LARGEST_FOLD = 10_000  # entries: a larger result is made at each call, and not kept in memory
 
 
-# By node, output and axis: the axis that a length comes from, once that has been traced.
+# What `length_from_source` has found so far. `_length_sources[node][output, axis]` is the earliest
+# axis in the graph that is known to be as long as that axis of that output.
 _length_sources: WeakKeyDictionary[Apply, dict[tuple[int, int], Axis]] = WeakKeyDictionary()
 
 
@@ -47,7 +52,7 @@ def constant_folding(node: Apply, match: Matcher) -> Variable | None:
     try:
         return Constant(quietly(node.op.compute)(*values), type=node.output.type)
     except (ValueError, IndexError, ArithmeticError, AssertionError, MemoryError):
-        return None  # likewise
+        return None  # this error too is left to the call
 
 
 def _folded_length(extent: Axis | int | None) -> int | None:
@@ -90,7 +95,7 @@ def length_from_source(node: Apply, match: Matcher) -> Variable | None:
 
 @SIMPLIFICATION_RULES
 def gradient_marker(node: Apply, match: Matcher) -> Variable | None:
-    """zero_grad(x) and its kin -> x, now that the gradients have been built."""
+    """zero_grad(x) -> x, and so for other ops that only mark x. The gradients are built by now."""
     is_marker = isinstance(node.op, Identity | SameLength)
     return node.inputs[0] if is_marker and not can_fail(node) else None
 
@@ -160,7 +165,7 @@ def signs(node: Apply, match: Matcher) -> Variable | None:
 
 @SIMPLIFICATION_RULES
 def dimshuffles(node: Apply, match: Matcher) -> Variable | None:
-    """Two dimshuffles make one, and one that moves nothing goes."""
+    """x.T.T -> x: two reorderings of axes are joined, and one that moves no axis is dropped."""
     if not isinstance(node.op, DimShuffle):
         return None
     (x,) = node.inputs

@@ -1,6 +1,13 @@
 """The "speed" pass: what someone tuning NumPy by hand would do, as rules for any graph.
 
 These run last, just before code is written, so their ops need no gradients.
+
+    products.py       sum(x ** 2) as dot(x, x), and the cheapest place for a scalar factor
+    signs.py          minus signs and scalar factors, moved to where they cost nothing
+    indexing.py       indexing, and its gradients
+    slices.py         slices that lie side by side, handled as one
+    masks.py          a quicker switch(c, x, 0)
+    crossentropy.py   the gradient of a softmax with its cross-entropy, in one step
 """
 
 from minitheano.compiler.speed import crossentropy, indexing, masks, products, signs, slices

@@ -1,4 +1,4 @@
-"""A quicker `switch`, for the case that gradients need."""
+"""A quicker `switch(c, x, 0)`, which occurs in many gradients, such as that of maximum(x, 0)."""
 
 import numpy as np
 

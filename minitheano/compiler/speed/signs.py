@@ -1,6 +1,7 @@
 """Speed rules for the minus signs and the scalar factors that `grad` scatters over a graph.
 
-Each is moved outwards, until it meets a sum or another scalar that takes it in for nothing.
+Each costs a pass over an array. So it is moved outwards, until a sum or another scalar absorbs it
+at no cost: -a + b becomes b - a.
 
 -a - b and -(a + b) can be zeros of opposite signs, and 1 / x would show that. So such a step is
 taken only where the sign of a zero means nothing: in a gradient, in the operand of an exp,
@@ -24,7 +25,7 @@ def _negated(variable: Variable, match: Matcher) -> Variable | None:
 
 
 def cancel_signs(node: Apply, match: Matcher) -> Variable | None:
-    """-(-x) -> x, -(c * x) -> (-c) * x, -a + b -> b - a, and their kin."""
+    """-(-x) -> x, -(c * x) -> (-c) * x, -a + b -> b - a, and similar rules."""
     if (simpler := signs(node, match)) is not None:
         return simpler
     if node.op is plus and (a := _negated(node.inputs[0], match)):

@@ -2,6 +2,8 @@
 
 Theano accepts each of these in several forms. A sequence, for example, may be a variable, or a dict
 with taps, alone or in a list. The functions here bring them into one form for lowering.py.
+
+*Taps* are the offsets at which step t reads: with the taps [-1, 0], it gets x[t - 1] and x[t].
 """
 
 from __future__ import annotations

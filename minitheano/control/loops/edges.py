@@ -4,9 +4,10 @@ A rewrite rule replaces log(sigmoid(z)) by a formula that cannot overflow. But a
 graph, and a loop's body is a graph of its own. If the sigmoid is inside the loop and the log is
 outside, or the other way round, the two must first be brought to the same side.
 
-The sigmoid is inside: the step returns p = sigmoid(z), and the program takes the log of the stack
-ps. The loop then also emits z, and tells the rules that ps equals sigmoid(zs). That costs nothing
-if no rule uses it, because a stack that nothing reads is never built.
+The sigmoid is inside: the step returns p = sigmoid(z), and the program takes the log of ps, the
+array of the p of every step. The loop then also returns zs, the array of every z, and tells the
+rules that ps equals sigmoid(zs). That costs nothing if no rule uses it, because an output that
+nothing reads is never built.
 
 The log is inside: the step takes the log of an entry of the sequence ps = sigmoid(zs). The loop is
 then given log(ps) as one more sequence, so that the whole formula is outside. In nested loops, the
@@ -65,8 +66,8 @@ def with_logs_outside(
 ) -> list[Variable]:
     """`body`, with a new input in place of each log that is stable only outside the loop.
 
-    Each dict in `operands` maps inputs of the body to outer variables. Each new input is added to
-    the dict of the input whose log it is, with that log as its outer variable.
+    Each dict in `operands` maps inputs of the body to the variables outside that feed them. The new
+    inputs are added to those dicts: for log(p), the dict {p: ps} gains the entry {new: log(ps)}.
     """
 
     def lifted(node: Apply, _: Matcher) -> Variable | None:
@@ -76,6 +77,7 @@ def with_logs_outside(
         q = _subtracted_from_one(node, match)
         if q is None and node.op is log1p:
             return None
+        # `source` is the operand before any reshaping or indexing, and `moved` repeats those.
         source, moved = match.behind_moves(q or node.inputs[0])
         if source.owner and isinstance(source.owner.op, PartlyRead):
             (source,) = source.owner.inputs

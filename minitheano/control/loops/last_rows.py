@@ -1,8 +1,10 @@
 """Work out how many of the last rows of a loop's output a program needs.
 
 If a program reads only `h[-1]`, a loop of a million steps can keep one row of `h` and drop the
-rest. `rows_needed` finds that number for the forward loop. `last_rows_reversed` lets a truncated
-gradient read only the last rows too.
+rest. `rows_needed` finds that number for the forward loop. With `truncate_gradient=k`, the backward
+loop visits only the last k steps, and `last_rows_reversed` lets it read only those rows too.
+
+A *stack* is such an output: an array with one row for each step.
 """
 
 from minitheano.compiler.schedule import Check, Hollow, Step, Uses
@@ -47,6 +49,7 @@ def rows_needed(stack: Variable, uses: Uses) -> int | None:
 
 def _rows_needed(step: Step | None, stack: Variable) -> int | None:
     """How many of the last rows of `stack` this use of it needs. None stands for all."""
+    # A use that reads only lengths needs one row, unless it asks how many rows there are.
     if isinstance(step, Check | Hollow):
         lengths = step.shape if isinstance(step, Hollow) else (step.first, step.second)
         return None if Axis(stack, 0) in lengths else 1

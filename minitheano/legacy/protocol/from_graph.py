@@ -1,4 +1,7 @@
-"""`OpFromGraph`: wraps a piece of graph as one op, usually to give that piece another gradient."""
+"""`OpFromGraph`: wraps a piece of graph as one op, usually to give that piece another gradient.
+
+It is written as a user would write an op for Theano, with `make_node` and `perform`: see op.py.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -34,11 +37,12 @@ class OpFromGraph(Op):
         rop_overrides(inputs, eval_points)               a change for each output
 
     An override may also be another `OpFromGraph`, whose inputs are those lists joined into one.
-    `NullType()()` makes the derivative undefined, and `DisconnectedType()()` makes it zero. A list
-    of overrides has one for each result, where "default" keeps the usual derivative.
+    `NullType()()` makes the derivative undefined, and `DisconnectedType()()` makes it zero. An
+    override may also be a list, with an entry for each share or change that is to be returned. The
+    entry "default" keeps the usual derivative.
 
-    With `inline` and no override, a call copies the graph into the caller's. Other arguments go to
-    `function`.
+    With `inline` and no override, applying the op builds a copy of its graph, and no node of its
+    own. Any other keyword arguments are passed to `function` when the graph is compiled.
     """
 
     def __init__(
@@ -161,7 +165,7 @@ class OpFromGraph(Op):
 
     def grad(self, inputs: list[Variable], output_grads: list[Variable]) -> Any:
         """The graph's own gradient. Older programs override it here, by assigning to `op.grad`."""
-        copies = list(map(identity, inputs))  # one variable may be given for two of the inputs
+        copies = list(map(identity, inputs))  # so that in op(x, x) each operand has its own share
         pairs = zip(self._applied_to(copies), output_grads, strict=True)
         seeds = {identity(y): g for y, g in pairs if not _is_disconnected(g)}
         return grad(None, copies, copies, "ignore", known_grads=seeds, null_gradients="return")

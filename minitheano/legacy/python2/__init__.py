@@ -4,7 +4,7 @@ The program is *translated*: its source is rewritten as Python 3. Wherever the t
 differ, the new source calls a helper in the *runtime*, which it imports as `_py2`. For example,
 `print n / 2` becomes `_py2.print(_py2.div(n, 2))`.
 
-    detect.py       decides which files are Python 2
+    detect.py       decides which files are Python 2, with the help of reach.py
     importing.py    translates those files in memory, as Python loads them
     convert.py      translates them on disk, for `minitheano convert`
     translate.py    translates one file, by the rules in statements.py and expressions.py

@@ -29,9 +29,11 @@ ATTRIBUTES = {
     "has_key": "__contains__", "next": "__next__", "xreadlines": "__iter__", "im_self": "__self__",
     "im_func": "__func__", "message": "message", "ptp": "ptp",
 }  # fmt: skip
-# Methods that returned a list, methods that returned `str`, and all the methods that have changed.
+# The methods that returned a list, and now return a view.
 LISTING = ["keys", "values", "items"]
+# The methods that returned `str`, and may now return `bytes`.
 READING = ["read", "readline", "readlines", "getvalue", "tobytes", "digest", "recv"]
+# All the methods that still exist, but have changed.
 METHODS = [
     *LISTING, *READING, "encode", "decode", "translate", "format", "argsort", "argpartition",
     "open", "extractfile", "write", "sort", "tostring", "fdopen",

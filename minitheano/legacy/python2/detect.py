@@ -3,7 +3,7 @@
 A wrong decision would silently change what `1 / 2` means. So a program counts as Python 2 only if
 it could not run as Python 3: it has the old syntax, or it is sure to reach a name or an import that
 is gone. An `xrange` in a function that may never be called proves nothing. In doubt the program
-runs as Python 3, and if it then fails, `hints.py` suggests the flag `--python2`.
+runs as Python 3, and if it then fails, `legacy/hints.py` suggests the flag `--python2`.
 """
 
 import ast

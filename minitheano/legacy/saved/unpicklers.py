@@ -1,8 +1,10 @@
 """The readers that replace `pickle.load` and `np.load` for an old program.
 
-Our `pickle.load` recognises the names of Theano's classes, and hands them to `records.py`. It
-imports that file only when it first meets such a name. `minitheano run` may load this file before
-the script has set THEANO_FLAGS, so minitheano must not be imported any earlier.
+An old program may open a model that Theano pickled, whose classes do not exist here. So our
+`pickle.load` recognises the names of those classes, and hands them to `records.py`.
+
+It imports that file only when it first meets such a name. `minitheano run` may load this file
+before the script has set THEANO_FLAGS, so minitheano must not be imported any earlier.
 """
 
 import _pickle
@@ -42,7 +44,10 @@ class KnowsTheano:
 
 
 def _reconstruct(cls: Any, base: type, state: Any) -> Any:
-    """Pickle protocols 0 and 1 skip an object's `__new__`. A record needs it, to be counted."""
+    """Make an object for pickle protocols 0 and 1, which normally skip its class's `__new__`.
+
+    A record must not skip that method, because there `records.py` counts the records of a pickle.
+    """
     if getattr(cls, "is_record", False) is True:
         return cls.__new__(cls)
     return _reconstructor(cls, base, state)

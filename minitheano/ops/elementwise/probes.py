@@ -1,7 +1,8 @@
 """Ops that return their operand unchanged, but print it or alter the gradient that flows back.
 
 `Print` is for debugging. `grad_clip` and `grad_scale` are for training: they make `grad` give, on
-purpose, something other than the true derivative.
+purpose, something other than the true derivative. Code that needs the true derivative, such as
+forward mode, turns them off by setting the flag `untampered`.
 """
 
 from collections.abc import Callable, Sequence

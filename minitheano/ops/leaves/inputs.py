@@ -4,7 +4,7 @@ A prefix gives the dtype: b is int8, w int16, i int32, l int64, f float32 and d 
 prefix, the dtype is `config.floatX`. A `row` is a matrix with one row, and a `col` has one column.
 A plural name declares several inputs at once.
 
-The three helpers below make all these functions. Their names are still written out, so that an
+The helpers below make all these functions. Their names are still written out, so that an
 editor can find them.
 """
 

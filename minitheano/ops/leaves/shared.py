@@ -48,7 +48,7 @@ def shared(
     variable = values.shared(as_wide_numbers(value, name or "a shared variable"), name, borrow)
     if broadcastable is not None:
         variable.type = TensorType(variable.dtype, broadcastable)
-        convert(variable.storage, variable)  # raises an error if the value does not fit the pattern
+        convert(variable.storage, variable)  # raises unless each broadcastable axis has length 1
     variable.strict, variable.allow_downcast = strict, allow_downcast
     return variable
 

@@ -76,9 +76,10 @@ def rfft(inp: Operand, norm: str | None = None) -> Variable:
 
 
 def irfft(inp: Operand, norm: str | None = None, is_odd: bool = False) -> Variable:
-    """The signals that `rfft` made `inp` from. `is_odd` says whether their last length was odd.
+    """The signals that `rfft` made `inp` from. `is_odd` says if their last axis has odd length.
 
-    The sum is divided by the number of samples, by its root ("ortho"), or not at all ("no_norm").
+    By default the result is divided by the number of samples. With `norm="ortho"` it is divided by
+    the square root of that number, and with "no_norm" it is not divided.
 
     >>> T.fft.irfft([[[4.0, 0.0], [2.0, 0.0]]]).eval()
     array([[3., 1.]])
@@ -87,8 +88,8 @@ def irfft(inp: Operand, norm: str | None = None, is_odd: bool = False) -> Variab
     check_choice("is_odd", is_odd, (True, False))
     *others, kept, _ = lengths_of(half)
     n, k = 2 * (kept - 1) + int(is_odd), arange(kept)[:, None]
-    # `rfft` left out the mirror image of each frequency, so count each twice. Frequencies 0 and n /
-    # 2 are their own mirror images, and count once.
+    # `rfft` left out the mirror image of each frequency, so count each twice. The frequencies 0
+    # and n / 2 are their own mirror images, and count once.
     weighted = switch(eq(k, 0) | eq(2 * k, n), half, 2 * half)
     whole = set_subtensor(zeros([*others, n, 2], half.dtype)[..., :kept, :], weighted)
     x = _backwards(whole)[..., 0]

@@ -1,8 +1,10 @@
-"""The class as which an `MRG_RandomStreams` is opened from a pickle of format 1.
+"""Keep the `MRG_RandomStreams` in an old pickle working, by loading it as a `MersenneStreams`.
 
-The version of minitheano that wrote format 1 had no MRG generator, and its `MRG_RandomStreams` drew
-from NumPy's Mersenne Twister. A saved stream must continue with the numbers that it would have
-given, so that behaviour is kept here. New streams never use this file.
+The version of minitheano that wrote pickles of format 1 had no MRG generator, and its
+`MRG_RandomStreams` drew from NumPy's generator, the Mersenne Twister.
+
+A saved stream must continue with the numbers that it would have given, so that behaviour is kept
+here. New streams never use this file.
 """
 
 from __future__ import annotations

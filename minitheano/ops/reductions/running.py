@@ -52,8 +52,8 @@ class CumProd(_Running):
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         """Since out[k] = x[k] * out[k - 1], the share of x[k] is out[k - 1] times out[k]'s adjoint.
 
-        That adjoint includes what flows back from later entries. Nothing divides by x, which may be
-        0.
+        That adjoint includes what flows back from later entries. The rule never divides by x,
+        because an entry of x may be 0.
         """
         return _carried_back(g, x, self.axis) * _delayed(out, 1, self.axis)
 

@@ -64,5 +64,5 @@ def is_sparse(x: object) -> bool:
 
 
 def format_of(x: Variable) -> str | None:
-    """ "csr" or "csc", or None for a dense variable."""
+    """How `x` is stored: "csr" or "csc", or None for a dense variable."""
     return x.type.format if isinstance(x.type, SparseType) else None

@@ -1,8 +1,11 @@
-"""The table of how calls are spelled in plain text.
+"""How a formula in plain text spells the call of an op, such as `len(x)` or `x[:, None]`.
 
-An entry is called as `spelling(term, *operands)`, and returns the text, or None to leave the call
-to the entry for a base class. Two calls that can have different values must not be spelled alike.
-So a convolution shows its stride, and a random draw shows its state.
+`SPELLINGS` maps an op, or a class of ops, to a function. That function is given the call's term and
+the text of each operand. It returns the call's text, or None to leave the call to the function for
+a base class.
+
+Two calls that can have different values must not be spelled alike. So a convolution shows its
+stride, and a random draw shows its state.
 """
 
 from collections.abc import Callable
@@ -59,7 +62,7 @@ def _parameters(op: Op) -> list[str]:
 
 
 def _new_axes(term: Term, x: str) -> str | None:
-    """x[:, None], for a shuffle that only adds axes."""
+    """x[:, None], for a `DimShuffle` that only adds axes."""
     order = term.op.order
     if order and [k for k in order if k != "x"] == list(range(term.parts[0].ndim)):
         return f"{x}[{', '.join('None' if k == 'x' else ':' for k in order)}]"
@@ -78,7 +81,7 @@ SPELLINGS: dict[Any, Callable[..., str | None]] = {
     **dict.fromkeys(["ones", "zeros"], lambda term, *sides: f"{term.op}([{', '.join(sides)}])"),
     Length(0): lambda term, x: f"len({x})",
     ARange: lambda term, start, stop, step: f"arange({stop})" if counted(term) else None,
-    # The axes are left out where there is no choice.
+    # A sum over all axes, or the softmax of a vector, need not name its axes.
     Reduction: lambda term, x: _call(term.op.name, x) if term.is_scalar else None,
     **dict.fromkeys(
         [Softmax, LogSoftmax], lambda term, z: _call(term.op.name, z) if term.ndim == 1 else None

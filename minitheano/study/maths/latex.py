@@ -1,7 +1,10 @@
 r"""How each kind of term is written in LaTeX, for amsmath, KaTeX and MathJax.
 
 Writing two matrices side by side means their matrix product, so the entrywise product is \odot.
-That sign also marks whatever else would mean something different for a matrix, such as a power.
+An entrywise power of a matrix is marked too, as A^{\odot 2}, because A^2 would mean A A.
+
+This class extends `Plain`, from plain.py. There each piece of `Text` has a *level*, which says how
+tightly it binds, and `at(level, part)` puts brackets around a part that binds less tightly.
 """
 
 import re
@@ -145,7 +148,7 @@ class Latex(Plain):
         return look_up(LATEX_CALLS, term.op, self, term, *parts) or super().call(term, parts)
 
     def repetition(self, term: Repetition) -> Text:
-        """[the row | each state's recurrence and first value], indexed by the steps."""
+        """A loop, as [what a step gives | each state's recurrence and first value] for t < n."""
         counter, steps, row = (
             self.at(LOOSE, self.texts[t]) for t in (term.counter, term.steps, term.row)
         )

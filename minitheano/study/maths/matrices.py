@@ -1,8 +1,8 @@
 """Matrix algebra on terms. Each function here builds its result in a short, standard form.
 
 A vector is a column, so dot(v, A) becomes dot(A.T, v). Scalars go in front, dot(dot(A, B), v)
-becomes dot(A, dot(B, v)), and an outer product goes outermost. Because each product has just one
-form, equal products are the same term, and a sum can gather them.
+becomes dot(A, dot(B, v)), and dot(A, outer(u, v)) becomes outer(dot(A, u), v). Because each product
+has just one form, equal products are the same term, and a sum can gather them.
 
 The operands here must have all their axes: a vector of ones is `ones(n)`, and not the number 1.
 """
@@ -35,7 +35,8 @@ from minitheano.study.maths.terms import (
 )
 
 DOT, OUTER, TRANSPOSE, COLUMN = Dot(1), Dot(0), DimShuffle((1, 0)), DimShuffle((0, "x"))
-VECTOR, MATRIX = (False,), (False, False)  # the patterns in which no axis broadcasts
+# A term's `pattern` has an entry for each axis, which is True if that axis broadcasts.
+VECTOR, MATRIX = (False,), (False, False)
 LARGEST_REARRANGED = 120  # symbols and operations: a larger term is not taken apart
 
 
@@ -96,7 +97,7 @@ def diag(v: Term, length: Term) -> Term:
 
 
 def column(v: Term) -> Term:
-    """v[:, None], which scales the rows of a matrix. A scalar does that as it is."""
+    """v[:, None], which as a factor scales the rows of a matrix. A scalar needs no new axis."""
     return v if v.is_scalar else call(COLUMN, v, shape=[*v.shape, True])
 
 
@@ -118,7 +119,7 @@ def inverse(a: Term) -> Term:
 
 @linear
 def transposed(a: Term) -> Term:
-    """The transpose moves inside a matrix product, and inside anything else if that is shorter."""
+    """a.T. For a product AB that is BᵀAᵀ. It moves inside other terms only if that is shorter."""
     written = call(TRANSPOSE, a, shape=a.shape[::-1])
     inside = a.size <= LARGEST_REARRANGED and _transposed_inside(a)
     if not inside or inside.pattern != written.pattern:
@@ -185,7 +186,7 @@ def _shorter_product(a: Term, b: Term) -> Term | None:
 def _inner_product(u: Term, v: Term) -> Term | None:
     if is_ones(u) or is_ones(v):
         return call(Total((0,)), v if is_ones(u) else u, shape=())
-    if Call(DOT, v, u, shape=()).key in algebra().made:  # uᵀ v is vᵀ u, so keep to the first met
+    if Call(DOT, v, u, shape=()).key in algebra().made:  # uᵀ v is vᵀ u, so reuse the earlier form
         return call(DOT, v, u, shape=())
     matrix, *rest = operands_of(u, DOT) or [u]
     if matrix.op == TRANSPOSE and u.size <= LARGEST_REARRANGED:  # (Aᵀ x)ᵀ v is xᵀ (A v)

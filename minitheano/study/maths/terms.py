@@ -37,7 +37,11 @@ _SERIALS = itertools.count()
 
 
 class Term:
-    """Every term can be read as a product and as a sum: x is 1 * x ** 1, and a sum of one part."""
+    """The base class of terms. `parts` are the terms that this one is directly made of.
+
+    Every term can be read as a product, through `coefficient` and `powers`, and as a sum, through
+    `summands`. The symbol x, for example, is the product 1 * x ** 1, and a sum of one summand.
+    """
 
     key: Hashable  # the same for terms that are equal
     op: Any = None  # if it is a call
@@ -57,9 +61,9 @@ class Term:
         self.ndim = len(self.pattern)
         self.is_scalar = not self.ndim
         self.size: int = 1 + sum(part.size for part in self.parts)  # symbols and operations
-        # The counters and states that it mentions, of the loops that it is inside.
+        # The `Bound` names in it that belong to a loop further out, as t does in x[t].
         self.free: set[Term] = {bound for part in self.parts for bound in part.free}
-        self.serial = next(_SERIALS)
+        self.serial = next(_SERIALS)  # a term that is made later has a higher number
         self.powers: dict[Term, Number] = {self: 1}
         self.summands: tuple[Term, ...] = (self,)
         self.owner = self  # a term is its own node, so `topological_order` can sort terms
@@ -169,7 +173,7 @@ class Repetition(Term):
 
 
 def _broadcast(parts: Sequence[Term]) -> Shape:
-    """Where several parts have an axis, its length is taken from the part that says it simplest."""
+    """The shape that `parts` broadcast to. Of several terms for one length, the simplest wins."""
     axes = itertools.zip_longest(*(part.shape[::-1] for part in parts), fillvalue=True)
     choices = [[length for length in axis if length is not True] for axis in axes]
     return [min(c, key=lambda n: (len(n.free), n.size), default=True) for c in choices[::-1]]
@@ -200,7 +204,7 @@ class Algebra:
             _IN_USE.reset(token)
 
     def unique(self, term: Term) -> Term:
-        """The equal term that was made first, or the name of that term."""
+        """The first term that was made equal to `term` or, if that has been named, its symbol."""
         term = self.made.setdefault(term.key, term)
         return self.names.get(term, term)
 
@@ -299,7 +303,10 @@ def look_up(table: Mapping[Any, Callable[..., Any]], op: Op | str, *arguments: A
 
 
 def measure(term: Term, axis: int) -> Term:
-    """The length of an axis of `term`, in the words that the whole formula uses for that length."""
+    """The length of an axis of `term`, written as it is in the rest of the formula.
+
+    If x and y are known to be equally long, for example, both lengths are written len(x).
+    """
     length = term.shape[axis]
     if length is True:
         return ONE

@@ -28,9 +28,9 @@ class Formula:
 
     `symbols` maps each name in the text to its variable.
 
-    `heads` has the left-hand side of each term in LaTeX: [] for none, [h] for "h =", and [cost, w]
-    for the derivative of the cost by w. A formula with `heads` is meant to stand on its own, so its
-    LaTeX also says what the lengths N and M are.
+    `heads` says which left-hand side the LaTeX gives each term: [] for none, [h] for "h =", and
+    [cost, w] for the derivative of the cost by w. A formula with `heads` is meant to stand on its
+    own. So if it writes a length such as len(x) as the letter N, a last line says what N is.
     """
 
     def __init__(self, terms: Any, names: Names, heads: Sequence[Sequence[Variable]] = ()) -> None:

@@ -1,7 +1,7 @@
 """The shared variables of the full library: those of `graph/`, with Theano's options and methods.
 
-`__init__.py` registers these classes in `graph/seams.py`, so `theano.shared` makes instances of
-them.
+`__init__.py` tells the small library to use these classes in place of its own, so `theano.shared`
+makes instances of them.
 """
 
 from typing import Any

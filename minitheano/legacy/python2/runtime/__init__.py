@@ -1,5 +1,9 @@
 """The helpers that translated code calls to get Python 2's results. `names.py` lists them all.
 
+    the language    arithmetic, ordering, strings, printing, classes, attributes, functions,
+                    dynamic (`exec` and `eval`), hashing (the order of a dict), modules (imports)
+    the libraries   library, files, pickles, draws (`random`), patterns (`re`), arrays (NumPy)
+
 Many an old function is today's function with its arguments or its result converted. The tools
 below make such functions: `giving(list, zip)` is a `zip` that returns a list.
 """

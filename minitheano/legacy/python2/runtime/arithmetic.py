@@ -152,20 +152,23 @@ class updating:
 
 
 def whole(length: Any) -> Any:
-    """Turn a float into an int, or each float of a shape. Anything else is returned as it is."""
+    """Old NumPy accepted a float as a length, as in `np.zeros(4.0)`. Turn such a float into an int.
+
+    A shape has each of its floats converted. Anything else is returned as it is.
+    """
     if isinstance(length, (tuple, list)):
         return tuple(map(whole, length))
     return int(float(length)) if isinstance(length, Real) else length
 
 
 def subscript(index: Any) -> Any:
-    """NumPy took `x[[slice(2), 0]]` for `x[:2, 0]`. So such a list becomes a tuple."""
+    """Old NumPy read `x[[slice(2), 0]]` as `x[:2, 0]`. So such a list becomes a tuple."""
     has_slice = isinstance(index, list) and any(isinstance(item, slice) for item in index)
     return tuple(index) if has_slice else index
 
 
 def entry(value: Any) -> Any:
-    """The number in an array of one entry. NumPy accepted such an array wherever a number goes."""
+    """The number in an array of one entry. Old NumPy accepted such an array as a number."""
     return value.item() if is_instance(value, "numpy", "ndarray") and value.size == 1 else value
 
 

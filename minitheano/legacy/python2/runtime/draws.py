@@ -41,7 +41,8 @@ class Random(random.Random):
     def sample(self, population: Any, k: int) -> list[Any]:  # type: ignore[override]
         # Both Pythons have one algorithm for a small population, and another for a large one.
         is_large = len(population) > 21 + (4 ** math.ceil(math.log(k * 3, 4)) if k > 5 else 0)
-        if isinstance(population, Mapping) and is_large:  # a dict always took the first
+        # For a dict, Python 2 used the small one's algorithm at any size, so it is written out.
+        if isinstance(population, Mapping) and is_large:
             pool, chosen = list(population), []
             for _ in range(k):
                 j = self._randbelow(len(pool))

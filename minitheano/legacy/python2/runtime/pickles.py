@@ -5,8 +5,8 @@ cannot tell which is which. NumPy needs an array's contents decoded as Latin-1. 
 its strings in the form that `strings.py` describes. The two differ only for bytes above 127.
 
 So we decode every string as Latin-1, and mark those that have such bytes by giving them the class
-`_Marked`. NumPy consumes its own. The marked strings that are left in the result belong to the
-program, and `_converted` replaces them.
+`_Marked`. NumPy turns an array's string into the array, so that string is gone from the result. The
+marked strings that are left belong to the program, and `_converted` replaces them.
 """
 
 import codecs
@@ -48,7 +48,11 @@ class _Unpickler(pickle.Unpickler):
 
 
 def load(file: Any, **options: Any) -> Any:
-    """A program for both Pythons passes `encoding` to get Python 2's result, as it does here."""
+    """`pickle.load`, with the result that Python 2 gave.
+
+    A program written for both Pythons may pass the option `encoding`. It does so to get Python 2's
+    result, which it gets here in any case.
+    """
     loaded = _Unpickler(getattr(file, "buffer", file), encoding=_CODEC.name).load()
     return _converted(loaded, {}) if _alive else loaded
 

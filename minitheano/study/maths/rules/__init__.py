@@ -6,6 +6,15 @@ axes. The rule returns the term for the node's output, or None if it has nothing
 
 A key of the table is one op or a class of ops. The rule for the op itself is tried first, and then
 the rules for its classes. If none of them answers, the node is written as a call.
+
+These are not derivative rules, and they change no graph: they only choose how a node is shown.
+
+    entrywise.py   arithmetic, functions such as exp, `switch` and `ifelse`
+    arrays.py      moving axes about, and products and functions of matrices
+    indexing.py    x[...], and its gradient
+    totals.py      sums, means and norms
+    loops.py       `scan`
+    jacobians.py   a loop over the rows of a Jacobian, as one matrix
 """
 
 from collections.abc import Callable

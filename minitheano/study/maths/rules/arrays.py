@@ -1,4 +1,7 @@
-"""Rules for the ops that move axes about, and for products and functions of matrices."""
+"""How a formula writes the ops that move axes about, and products and functions of matrices.
+
+A *shuffle* is a `DimShuffle`: an op that reorders axes, or adds or drops axes of length 1.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Rules for arithmetic, for functions that work entry by entry, and for choices.
+"""How a formula writes arithmetic, functions that work entry by entry, `switch` and `ifelse`.
 
 Some derivative rules take care over single points, such as the slope of relu at 0. A textbook
 passes over those points, and so do the rules here. They do so only for a node that `grad` built,
@@ -72,7 +72,7 @@ def addition(t: Simplification, node: Apply, x: Variable, y: Variable) -> Term:
 
 
 def quotient(above: Term, below: Term) -> Term:
-    """1 / (1 + exp(u)) is written as sigmoid(-u)."""
+    """above / below, except that 1 / (1 + exp(u)) is written as sigmoid(-u)."""
     if above is ONE and ONE in below.summands:
         for u in operands_of(add(below, -ONE), exp):
             return standard_sigmoid(-u)
@@ -80,9 +80,10 @@ def quotient(above: Term, below: Term) -> Term:
 
 
 def standard_sigmoid(z: Term) -> Term:
-    """sigmoid(-z) is 1 - sigmoid(z). If a formula uses only one of the two, its terms can cancel.
+    """sigmoid(z), written either so or as the equal 1 - sigmoid(-z).
 
-    The one to use is that in which the summand with the oldest factors has a plus sign.
+    Terms can cancel only if a formula does not mix sigmoid(a - b) with sigmoid(b - a). Any fixed
+    choice will do. Ours gives a plus sign to the summand whose factors were made first.
     """
 
     def age(part: Term) -> list[Any]:
@@ -94,6 +95,7 @@ def standard_sigmoid(z: Term) -> Term:
 
 
 def raising(t: Simplification, node: Apply, x: Variable, p: Variable) -> Term | None:
+    """x ** p for a number p. The square root of a sum of squares is written as a norm."""
     exponent = t[p].value
     if exponent is None:
         return None
@@ -114,6 +116,7 @@ def exponential(t: Simplification, node: Apply, x: Variable) -> Term | None:
 
 
 def equality(t: Simplification, node: Apply, x: Variable, y: Variable) -> Term | None:
+    """x == y, where that test stands for something simpler, such as an identity matrix."""
     a, b = t[x], t[y]
     if b is ZERO and node.origin.backward and x in t.lengths.radicands:
         return ZERO  # the gradient of a norm asks whether the norm is 0. Assume that it is not
@@ -129,6 +132,7 @@ def equality(t: Simplification, node: Apply, x: Variable, y: Variable) -> Term |
 
 
 def switching(t: Simplification, node: Apply, *inputs: Variable) -> Term:
+    """switch(condition, chosen, other), without the tests that a reader does not need."""
     condition, chosen, other = (t[x] for x in inputs)
     if condition.value is not None:
         return chosen if condition.value else other

@@ -1,4 +1,4 @@
-"""Rules for reading x[...], and for writing into it.
+"""How a formula writes indexing: reading x[...], and writing into it.
 
 The gradient of a read is a write into zeros. Where mathematics has a name for the result, the
 formula uses it:
@@ -7,6 +7,9 @@ formula uses it:
     x[k]                     g * one_hot(k, len(x))
     the diagonal of A        diag(g)
     p[arange(len(y)), y]     g[:, None] * one_hot(y, number of columns)
+
+An indexing op keeps its subscript as a `pattern`, with a `SLOT` where a variable goes. So x[i, 0]
+has the pattern (SLOT, 0), and i is an input of the node. See `graph/subscripts.py`.
 """
 
 from collections.abc import Sequence
@@ -58,6 +61,7 @@ def length(t: Simplification, node: Apply) -> Term | None:
 
 
 def read(t: Simplification, node: Any, x: Variable, *indices: Variable) -> Term | None:
+    """x[...], if there is a simpler way to write it, such as len(y) for y.shape[0]."""
     places = [t[index] for index in indices]
     if found := length(t, node) or _moved_axes(t[x], x, node.op.pattern):
         return found
@@ -107,12 +111,15 @@ def write(t: Simplification, node: Any, x: Variable, y: Variable, *indices: Vari
 
 
 def surviving_writes(t: Simplification, node: Any, x: Variable, *indices: Variable) -> Term | None:
-    """A write to a diagonal writes no entry twice."""
+    """The gradient of a write has a mask, which is 0 for the entries that a later one overwrites.
+
+    A write to a diagonal writes no entry twice, so there the mask is 1.
+    """
     return ONE if node.op.pattern == DIAGONAL and any(counted(t[k]) for k in indices) else None
 
 
 def _moved_axes(term: Term, x: Variable, pattern: Sequence[Any]) -> Term | None:
-    """A subscript such as x[:, None], which only adds or drops axes of length 1, is a shuffle."""
+    """The term for a subscript that only adds or drops axes of length 1, such as x[:, None]."""
     axes, order = iter(range(x.ndim)), list[int | str]()
     for item in pattern:
         if item in (None, (None, None, None)):

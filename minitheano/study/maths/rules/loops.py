@@ -1,7 +1,9 @@
-"""The rule for a loop: translate its body once, with symbols for the counter and the states.
+"""How a formula writes a loop: its body once, with symbols for the counter and the states.
 
-A loop with states is written as a recurrence. A loop without states is a stack of rows, which
-`jacobians.py` may be able to write as one matrix.
+A *state* is a value that each step hands to the next. A loop with states is written as a
+recurrence, which gives the first value of each state, and its next value in terms of the last.
+A loop without states only gives one row for each step, and `jacobians.py` may be able to write
+those rows as one matrix. `control/loops/loop.py` names the other parts of a loop.
 """
 
 from typing import Any
@@ -30,11 +32,12 @@ from minitheano.study.maths.terms import (
 
 
 def loop(t: Simplification, node: Any, count: Variable, *operands: Variable) -> list[Term]:
-    """The outputs of a loop are the number of steps taken, the last states, and the stacks."""
+    """A term for each output: the number of steps taken, the last states, and the stacked rows."""
     op, steps = node.op, t[count]
     sequences, firsts, invariants = op.by_role(operands)
     counter = _bind(t, lscalar(), "t" if op.states else "i")
-    # A state that keeps its shape is built on its first value, so that its lengths are known.
+    # Each state gets a new variable, for its value before a step. If the state keeps its shape,
+    # that variable is a copy of the first value, so that the formula knows the state's lengths.
     earlier = [
         _bind(t, free_copy(h) if None in op.known_shape(h) else identity(first), "h", counter)
         for h, first in zip(op.states, firsts, strict=True)
@@ -63,6 +66,7 @@ def loop(t: Simplification, node: Any, count: Variable, *operands: Variable) -> 
 
 
 def _bind(t: Simplification, variable: Variable, stem: str, counter: Bound | None = None) -> Bound:
+    """Have `variable` written as a letter that exists only inside the loop, such as t or h."""
     t.symbols[variable] = term = Bound(variable, stem, counter)
     return term
 
@@ -76,10 +80,10 @@ def _translated(t: Simplification, nodes: list[Apply], body: list[Variable]) -> 
 def _needed(states: list[State], row: Term, stop: Term) -> list[State]:
     """The states that `row` and `stop` depend on, at this step or at an earlier one.
 
-    If the row is itself a state, that state goes last, because the last item is what is stacked.
+    If the row is itself a state, that state goes last, because `Repetition` stacks its last item.
     """
     mentioned = row.free | stop.free
-    for _ in states:  # each round goes back one step, and no chain has more links than this
+    for _ in states:  # each round goes back one step, and one round for each state is enough
         mentioned = mentioned.union(*(s.new.free for s in states if s.earlier in mentioned))
     return sorted((s for s in states if s.earlier in mentioned), key=lambda s: s.new is row)
 

@@ -1,4 +1,4 @@
-"""Rules for sums and means over axes, and for the norms that are built from sums."""
+"""How a formula writes sums and means over axes, and the norms that are built from sums."""
 
 from typing import Any
 
