@@ -2,13 +2,19 @@
 
     train = theano.function([x, y], cost, updates=adam(cost, [W, b], rate=0.01))
 
+The parameters are a list or a dict. Their gradients may stand in place of the cost, so that they
+can be changed first:
+
+    gradients = clip_by_global_norm(theano.grad(cost, [W, b]), 1.0)
+    train = theano.function([x, y], cost, updates=adam(gradients, [W, b]))
+
 What an optimiser remembers between steps lives in shared variables of its own, which the same
 updates advance. The rate and the decays may be symbolic, and each parameter keeps its dtype.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,11 +24,13 @@ import minitheano.tensor as T
 from minitheano.tensor import SharedVariable, Variable
 
 Scalar: TypeAlias = float | Variable
-Parameters: TypeAlias = SharedVariable | Iterable[SharedVariable]
+Parameters: TypeAlias = SharedVariable | Iterable[SharedVariable] | Mapping[Any, SharedVariable]
+Gradients: TypeAlias = Sequence[Variable] | Mapping[Any, Variable]
+CostOrGradients: TypeAlias = Variable | Gradients
 Updates: TypeAlias = list[tuple[SharedVariable, Variable]]
 
 
-def sgd(cost: Variable, params: Parameters, rate: Scalar = 0.01) -> Updates:
+def sgd(cost: CostOrGradients, params: Parameters, rate: Scalar = 0.01) -> Updates:
     """Step against the gradient.
 
     >>> w = theano.shared(1.0)
@@ -34,7 +42,7 @@ def sgd(cost: Variable, params: Parameters, rate: Scalar = 0.01) -> Updates:
 
 
 def momentum(
-    cost: Variable,
+    cost: CostOrGradients,
     params: Parameters,
     rate: Scalar = 0.01,
     momentum: Scalar = 0.9,
@@ -61,7 +69,7 @@ def momentum(
 
 
 def rmsprop(
-    cost: Variable,
+    cost: CostOrGradients,
     params: Parameters,
     rate: Scalar = 0.001,
     decay: Scalar = 0.9,
@@ -83,7 +91,7 @@ def rmsprop(
 
 
 def adam(
-    cost: Variable,
+    cost: CostOrGradients,
     params: Parameters,
     rate: Scalar = 0.001,
     beta1: Scalar = 0.9,
@@ -114,8 +122,61 @@ def adam(
     return _keeping_dtypes(updates)
 
 
-def _gradients(cost: Variable, params: Parameters) -> list[tuple[SharedVariable, Variable]]:
+def adamw(
+    cost: CostOrGradients,
+    params: Parameters,
+    rate: Scalar = 0.001,
+    beta1: Scalar = 0.9,
+    beta2: Scalar = 0.999,
+    epsilon: Scalar = 1e-8,
+    weight_decay: Scalar = 0.01,
+) -> Updates:
+    """Adam, and each step also shrinks the parameters (Loshchilov and Hutter, 2019).
+
+    A penalty in the cost would not do the same, because Adam would rescale its gradient.
+
+    >>> w = theano.shared(10.0)
+    >>> _ = theano.function([], updates=theano.optim.adamw(w, w, rate=1, weight_decay=0.2))()
+    >>> print(w.get_value().round(6))  # Adam's step of 1, and a fifth of 10
+    7.0
+    """
+    gradients = dict(_gradients(cost, params))
+    updates = dict(adam(gradients, {p: p for p in gradients}, rate, beta1, beta2, epsilon))
+    for p in gradients:
+        updates[p] -= rate * weight_decay * p
+    return _keeping_dtypes(list(updates.items()))
+
+
+def clip_by_global_norm(gradients: Gradients, max_norm: Scalar) -> Any:
+    """The list or dict of gradients, scaled so that together their norm is at most `max_norm`.
+
+    All are scaled by one factor, so the direction of the step does not change.
+
+    >>> clipped = theano.optim.clip_by_global_norm([T.constant(3.0), T.constant(4.0)], 1)
+    >>> [g.eval().item() for g in clipped]
+    [0.6, 0.8]
+    """
+    if isinstance(gradients, Mapping):
+        clipped = clip_by_global_norm(list(gradients.values()), max_norm)
+        return dict(zip(gradients, clipped, strict=True))
+    if not isinstance(gradients, Sequence) or not all(isinstance(g, Variable) for g in gradients):
+        raise TypeError(f"Give a list or a dict of symbolic gradients to clip, not {gradients!r}.")
+    if not isinstance(max_norm, Variable) and not max_norm > 0:
+        raise ValueError(f"max_norm must be above 0, not {max_norm}.")
+    # The square of a gradient that has exploded could overflow in float32.
+    norm = T.sqrt(sum((T.cast(g, "float64") ** 2).sum() for g in gradients))
+    excess = T.maximum(norm / max_norm, 1)
+    return [g / T.cast(excess, g.dtype) for g in gradients]
+
+
+def _gradients(cost: CostOrGradients, params: Parameters) -> list[tuple[SharedVariable, Variable]]:
     """Each parameter with its gradient. A parameter that is listed twice is returned only once."""
+    if isinstance(cost, Mapping):
+        if not isinstance(params, Mapping) or set(cost) != set(params):
+            raise ValueError(f"The parameters must have the same keys as the gradients: {[*cost]}.")
+        cost = [cost[key] for key in params]
+    if isinstance(params, Mapping):
+        params = params.values()
     given: list[Any] = [params] if isinstance(params, Variable) else list(params)
     if not given:
         raise ValueError("There are no parameters to optimise.")
@@ -125,7 +186,19 @@ def _gradients(cost: Variable, params: Parameters) -> list[tuple[SharedVariable,
                 f"A parameter must be a shared variable of floats, such as shared(0.0), not {p!r}."
             )
     distinct = list(dict.fromkeys(given))
-    return list(zip(distinct, theano.grad(cost, distinct), strict=True))
+    if not isinstance(cost, Sequence):
+        return list(zip(distinct, theano.grad(cost, distinct), strict=True))
+
+    if not len(cost) == len(given) == len(distinct):
+        raise ValueError(
+            f"Got {len(cost)} gradients for {len(distinct)} different parameters. "
+            "List each parameter once, and give one gradient for each."
+        )
+    pairs = list(zip(given, map(T.as_tensor_variable, cost), strict=True))
+    for p, g in pairs:
+        if g.ndim != p.ndim:
+            raise TypeError(f"The gradient of {p} is {g.ndim}-d, not {p.ndim}-d.")
+    return pairs
 
 
 def _memory(p: SharedVariable, role: str) -> SharedVariable:

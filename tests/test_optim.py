@@ -46,10 +46,11 @@ def rmsprop(w, rates, decay=0.9, epsilon=1e-8):
     return w
 
 
-def adam(w, rates, beta1=0.9, beta2=0.999, epsilon=1e-8):
+def adam(w, rates, beta1=0.9, beta2=0.999, epsilon=1e-8, weight_decay=0):
     m = s = 0
     for t, rate in enumerate(rates, 1):
         m, s = beta1 * m + (1 - beta1) * slope(w), beta2 * s + (1 - beta2) * slope(w) ** 2
+        w = w - rate * weight_decay * w
         w = w - rate * m / (1 - beta1**t) / (np.sqrt(s / (1 - beta2**t)) + epsilon)
     return w
 
@@ -68,6 +69,7 @@ def adam(w, rates, beta1=0.9, beta2=0.999, epsilon=1e-8):
         (optim.rmsprop, rmsprop, {"decay": 0.5, "epsilon": 0.1}),
         (optim.adam, adam, {}),
         (optim.adam, adam, {"beta1": 0.5, "beta2": 0.7, "epsilon": 0.1}),
+        (optim.adamw, adam, {"beta1": 0.5, "beta2": 0.7, "epsilon": 0.1, "weight_decay": 0.3}),
     ],
 )
 def test_the_recurrence(ours, recurrence, settings, symbolic, dtype, floatX, monkeypatch):
@@ -96,3 +98,56 @@ def test_parameters_as_people_pass_them(given):
 def test_only_shared_floats_can_be_optimised(param):
     with pytest.raises(TypeError, match="shared variable of floats"):
         optim.adam(T.dscalar() ** 2, param)
+
+
+@pytest.mark.parametrize("optimiser", ["sgd", "momentum", "rmsprop", "adam", "adamw"])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        lambda cost, w, b: (T.grad(cost, [w, b]), [w, b]),
+        lambda cost, w, b: (cost, {"w": w, "b": b}),
+        lambda cost, w, b: (tuple(T.grad(cost, [w, b])), {"w": w, "b": b}),
+        lambda cost, w, b: ({"b": T.grad(cost, b), "w": T.grad(cost, w)}, {"w": w, "b": b}),
+    ],
+)
+def test_gradients_and_dicts_give_the_same_steps(optimiser, arguments):
+    def after_two_steps(arguments):
+        w, b = theano.shared(START), theano.shared(-START)
+        updates = getattr(optim, optimiser)(*arguments((w**3 + w * b).sum(), w, b))
+        step = theano.function([], updates=updates)
+        step(), step()
+        return w.get_value(), b.get_value()
+
+    assert_allclose(after_two_steps(arguments), after_two_steps(lambda cost, *both: (cost, both)))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "words"),
+    [
+        (lambda w, b: ([w], [w, b]), ValueError, "1 gradients for 2"),
+        (lambda w, b: ([w, w], [w, w]), ValueError, "each parameter once"),
+        (lambda w, b: ([b, w], [w, b]), TypeError, "0-d, not 1-d"),
+        (lambda w, b: ({"w": w}, [w]), ValueError, "same keys"),
+        (lambda w, b: ({"w": w}, {"w": w, "b": b}), ValueError, "same keys"),
+    ],
+)
+def test_gradients_must_match_the_parameters(arguments, error, words):
+    with pytest.raises(error, match=words):
+        optim.sgd(*arguments(theano.shared(START), theano.shared(0.0)))
+
+
+@pytest.mark.parametrize(
+    ("size", "max_norm", "scale"), [(1, 26, 1), (1, 6.5, 0.5), (0, 1, 1), (1e30, 13, 1e-30)]
+)
+def test_clipping_scales_all_gradients_alike(size, max_norm, scale):
+    values = {"w": np.float32([3 * size, 4 * size]), "b": np.float32(12 * size)}  # 13 * size long
+    gradients = {key: theano.shared(value) for key, value in values.items()}
+    for key, clipped in optim.clip_by_global_norm(gradients, max_norm).items():
+        assert_allclose(clipped.eval(), values[key] * scale, rtol=1e-6, strict=True)
+
+
+def test_clipping_refuses_bad_input():
+    with pytest.raises(TypeError, match="a list or a dict"):
+        optim.clip_by_global_norm(T.vector(), 1)
+    with pytest.raises(ValueError, match="above 0"):
+        optim.clip_by_global_norm([T.vector()], 0)
