@@ -90,7 +90,7 @@ class Function(plain.Function):
         inputs = list(map(convert, arguments, variables, self._downcasts, self._stricts))
         with self._lock:
             for watcher in self._watchers:
-                watcher.start(self.program, inputs)
+                watcher.start(self.compiled, inputs)
             try:
                 outputs = self.run(inputs)
             except FAULTS as error:

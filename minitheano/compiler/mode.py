@@ -76,7 +76,7 @@ class Mode:
 
     def watchers(self) -> list[Watcher]:
         """The objects that a function in this mode shows its values to: see `watching.py`."""
-        return [self.guard] if self.guard else []
+        return [copy.copy(self.guard)] if self.guard else []
 
     def _with(self, **attributes: Any) -> Mode:
         mode = copy.copy(self)

@@ -18,6 +18,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from minitheano.compiler.compound import Compound
 from minitheano.graph.node import Apply
 from minitheano.graph.program import Program
 from minitheano.graph.types import Array
@@ -30,24 +31,33 @@ Values: TypeAlias = Sequence[Array]
 BIG = np.float64(1e10)  # a Python float would overflow beside float16 values
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class NanGuard:
     """Stops at the first input or result that holds a NaN, an infinity or a huge number.
 
     It passes over a variable whose `tag.nan_guard_mode_check` is False.
+
+    It also lets a *mask* through: the constant -inf in softmax(switch(is_allowed, z, -inf)). An
+    infinity that an input brings or an op makes is caught at once, so one that an op receives must
+    come from a constant. The op may pass that on as -inf, though not into the function's results.
     """
 
     nan: bool
     inf: bool
     big: bool
 
+    results = frozenset[Variable]()  # those of the function that it watches
+
     def start(self, program: Program, inputs: Values) -> None:
+        self.results = frozenset(program.results)
         values = [*inputs, *(variable.storage for variable in program.shared)]
         for variable, value in zip([*program.inputs, *program.shared], values, strict=True):
             if found := self._fault_in(variable, value):
                 _report(f"{variable} holds {found} as the call starts: {_summary(value)}")
 
     def after(self, node: Apply, operands: Values, results: Values) -> None:
+        if self._may_pass_on_a_mask(node, operands):
+            results = [np.where(v == -np.inf, 0, v) if _has_minus_inf(v) else v for v in results]
         found = next(filter(None, map(self._fault_in, node.outputs, results)), None)
         if found is None:
             return
@@ -62,6 +72,11 @@ class NanGuard:
             lines.append(f"It comes from {node.origin}")
         _report("\n".join(lines))
 
+    def _may_pass_on_a_mask(self, node: Apply, operands: Values) -> bool:
+        """The ops inside a loop or a branch have been checked on their own."""
+        has_mask = isinstance(node.op, Compound) or any(map(_has_minus_inf, operands))
+        return has_mask and self.results.isdisjoint(node.outputs)
+
     def _fault_in(self, variable: Variable, value: Array) -> str | None:
         if not getattr(variable.tag, "nan_guard_mode_check", True):
             return None
@@ -75,6 +90,11 @@ class NanGuard:
         if self.big and (np.abs(value) > BIG).any():
             return f"a number beyond {BIG:g}"
         return None
+
+
+def _has_minus_inf(value: Any) -> bool:
+    is_floats = isinstance(value, np.ndarray | np.generic) and value.dtype.kind == "f"
+    return is_floats and -np.inf in np.asarray(value)
 
 
 def _report(message: str) -> None:
