@@ -91,9 +91,17 @@ def test_a_users_op_does_not_borrow_the_help_of_its_namesake():
     assert "grad" in inspect.signature(theano.Elementwise).parameters
 
 
+# What Theano lacks stays out of `import *`, where it could hide an old program's own names.
+NEWER = {
+    T: "sign einsum matmul logaddexp logsumexp broadcast_to expand_dims flip moveaxis pad "
+    "take_along_axis linalg cholesky det norm slogdet solve",
+    T.nnet: "gelu log_softmax silu",
+}
+
+
 @pytest.mark.parametrize("module", [theano, T, T.basic, T.nnet])
 def test_no_helper_leaks(module):
     names = {}
     exec(f"from {module.__name__} import *", names)
-    assert set(names) - {"__builtins__"} == set(dir(module))
+    assert set(names) - {"__builtins__"} == set(dir(module)) - set(NEWER.get(module, "").split())
     assert not {"Any", "Callable", "TYPE_CHECKING", "publish", "named"} & set(names)

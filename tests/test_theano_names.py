@@ -1,4 +1,4 @@
-"""docs/theano.md tells the truth about which of Theano's names exist."""
+"""docs/theano.md and docs/numpy.md tell the truth about which names exist."""
 
 import importlib
 import re
@@ -10,18 +10,19 @@ import pytest
 import minitheano
 from minitheano.ops.leaves import inputs
 
-PAGE = (Path(__file__).parents[1] / "docs" / "theano.md").read_text()
+DOCS = Path(__file__).parents[1] / "docs"
+PAGES = (DOCS / "theano.md").read_text() + (DOCS / "numpy.md").read_text()
 
 
 def rows_under(heading):
     """The quoted words of each cell, for each row of the table in that section."""
-    section = PAGE.split(f"## {heading}\n")[1].split("\n## ")[0]
+    section = PAGES.split(f"## {heading}\n")[1].split("\n## ")[0]
     rows = [line.split("|")[1:-1] for line in section.splitlines() if line.startswith("|")][2:]
     return [[re.findall(r"`(.+?)`", cell) for cell in row] for row in rows]
 
 
 SUPPORTED = defaultdict(set)
-for (path,), listed in rows_under("What is supported"):
+for (path,), listed in rows_under("What is supported") + rows_under("Names that Theano lacks"):
     SUPPORTED[path].update(listed)
 ABSENT = [name for _, examples, _ in rows_under("What is absent") for name in examples]
 

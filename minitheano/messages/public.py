@@ -58,8 +58,9 @@ def lazily(module: str, name: str) -> Callable[..., Any]:
 
 def _look_up(module: str, name: str) -> Any:
     """The value of `module.name`. Python calls this only for a name that is not yet defined."""
-    if name == "__all__":
-        return _public_names(module)
+    if name == "__all__":  # what `import *` takes. A module may list names to leave out
+        left_out = vars(sys.modules[module]).get("_NOT_IN_STAR", "").split()
+        return [public for public in _public_names(module) if public not in left_out]
     if name.startswith("__"):  # each import statement asks for `__path__`, so answer at once
         raise AttributeError(name)
     if name not in _imports(module):
@@ -74,7 +75,7 @@ def _look_up(module: str, name: str) -> Any:
 
 
 def _public_names(module: str) -> list[str]:
-    """What `dir` lists and `import *` takes: the module's values, and its lazy names that can load.
+    """What `dir` lists: the module's values, and its lazy names that can load.
 
     Python also stores each loaded submodule in its package. Only those that the package imports by
     name are listed, or else `from minitheano.tensor import *` would hide Python's own `type`.

@@ -79,6 +79,7 @@ _OPS: dict[Elementwise, tuple[str, str, str, float]] = {
     special.gammaln: ("x", "log |Γ(x)|, even where Γ(x) overflows", "gammaln(2.0)", 0.0),
     special.xlogx: ("x", "x * log(x), or 0 where x is 0", "xlogx.xlogx(0.0)", 0.0),
     special.xlogy0: ("x y", "x * log(y), or 0 where x is 0", "xlogx.xlogy0(2.0, np.e)", 2.0),
+    activations.logaddexp: ("x y", "log(exp(x) + exp(y))", "logaddexp(800.0, 0.0)", 800.0),
     activations.sigmoid: ("x", "1 / (1 + exp(-x))", "nnet.sigmoid(np.log(3))", 0.75),
     activations.softplus: ("x", "log(1 + exp(x)), a smooth relu", "nnet.softplus(800.0)", 800.0),
 }

@@ -16,6 +16,7 @@ from minitheano.tensor import (
     elemwise,
     extra_ops,
     fft,
+    linalg,
     nlinalg,
     nnet,
     opt,
@@ -27,6 +28,29 @@ from minitheano.tensor import (
     xlogx,
 )
 from minitheano.tensor.basic import *
+
+# NumPy's spellings, which Theano lacks. `T.inv` and `T.split` keep Theano's meaning.
+# isort: split
+from minitheano.graph.arithmetic import sgn as sign
+from minitheano.ops.linalg.einsum import einsum
+from minitheano.ops.linalg.products import matmul
+from minitheano.ops.nnet.activations import logaddexp
+from minitheano.ops.reductions.statistics import logsumexp
+from minitheano.ops.shapes.axes import (
+    broadcast_to,
+    expand_dims,
+    flip,
+    moveaxis,
+    pad,
+    take_along_axis,
+)
+from minitheano.tensor.linalg import cholesky, det, norm, slogdet, solve
+
+# `from theano.tensor import *` leaves them out, or it would hide an old program's own `norm`.
+_NOT_IN_STAR = (
+    "sign einsum matmul logaddexp logsumexp broadcast_to expand_dims flip moveaxis pad "
+    "take_along_axis linalg cholesky det norm slogdet solve"
+)
 
 if not TYPE_CHECKING:
     # `T.sort` and `T.var` are each both a module and a function. Importing the module would hide

@@ -9,9 +9,9 @@ from minitheano.ops.linalg.matrices import (
     matrix_dot,
     matrix_inverse,
     matrix_power,
-    norm,
     slogdet,
 )
+from minitheano.ops.linalg.norms import norm
 from minitheano.ops.shapes.diagonals import diag, trace
 from minitheano.ops.shapes.diagonals import diag as alloc_diag
 from minitheano.ops.shapes.diagonals import diagonal as extract_diag

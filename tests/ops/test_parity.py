@@ -163,7 +163,7 @@ def test_take_has_numpys_modes(mode, axis):
         lambda x: x.var(0, True),
         lambda x: x.flatten(1, outdim=2),
         lambda x: T.signal.pool.pool_2d(x, (3, 3), True, pad=(1, 1), padding=(2, 2)),
-        lambda x: T.nlinalg.norm(x, 2),
+        lambda x: T.nlinalg.norm(x, 3),
     ],
 )
 def test_an_argument_that_cannot_be_honoured_is_refused(call):

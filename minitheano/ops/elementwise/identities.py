@@ -8,7 +8,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.kernels import KernelOp
+from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.traits import FIRST_INPUT, Traits
 
 
@@ -85,6 +85,23 @@ def as_labels(labels: Operand) -> Variable:
     if y.dtype == "bool":
         return cast(y, "int64")
     return CheckedLabels()(y) if y.dtype.startswith("int") else y
+
+
+def provided(length: Array, holds: Array, problem: str) -> Array:
+    if not holds:
+        raise ValueError(problem)
+    return length
+
+
+@with_parameters
+class Provided(KernelOp, Identity):
+    """A length, provided that a condition holds when the function runs. If not, a ValueError."""
+
+    problem: str
+
+    name = "provided"
+    kernel = provided
+    never_fails = False
 
 
 identity = Identity()

@@ -91,6 +91,7 @@ class CholeskyOrNan(matrices.Cholesky):
     """As `matrices.Cholesky`, but gives NaN in place of an error if A is not positive definite."""
 
     name = "cholesky_or_nan"
+    takes_stacks = False
     kernel = cholesky_or_nan
 
 

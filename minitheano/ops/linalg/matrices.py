@@ -7,12 +7,12 @@ formulas, dA is a small change of A: see `__init__.py`.
 import operator
 from collections.abc import Iterable
 from functools import reduce
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from minitheano.graph.arithmetic import switch
-from minitheano.graph.extents import Axis, Extent, axes_of
+from minitheano.graph.extents import Extent, axes_of, broadcast_conditions, broadcast_shape
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Refer
 from minitheano.graph.types import Array, Operand
@@ -33,17 +33,19 @@ class OnMatrix(KernelOp):
     """
 
     is_square = True  # whether the matrix must be square
+    takes_stacks = False  # whether there may be further axes in front, which number the matrices
 
     def __call__(self, *operands: Operand) -> Any:
         matrix, *rest = promoted = in_one_dtype(promote(operands, to_float=True), "float32")
-        if matrix.ndim != 2 or any(b.ndim not in (1, 2) for b in rest):
+        fits = matrix.ndim >= 2 if self.takes_stacks else matrix.ndim == 2
+        if not fits or any(b.ndim == 0 for b in rest):
             found = ", and ".join(f"{x} is {x.type}" for x in promote(operands))
             raise TypeError(f"{self.name} takes a matrix, but {found}.")
         results = Apply(self, promoted).outputs
         return results[0] if len(results) == 1 else list(results)
 
-    def equal_lengths(self, a: Variable, *rest: Variable) -> Iterable[tuple[Extent, Extent]]:
-        return [(Axis(a, 1), Axis(x, 0)) for x in (a, *rest) if self.is_square]
+    def equal_lengths(self, a: Variable) -> Iterable[tuple[Extent, Extent]]:
+        return [(axes_of(a)[-1], axes_of(a)[-2])] if self.is_square else []
 
 
 class MatrixInverse(OnMatrix):
@@ -55,10 +57,11 @@ class MatrixInverse(OnMatrix):
 
     name = "matrix_inverse"
     kernel = np.linalg.inv
+    takes_stacks = True
 
     def grad(self, g: Variable, inverse: Variable, a: Variable) -> Gradients:
         """A A⁻¹ = I, so d(A⁻¹) = -A⁻¹ dA A⁻¹."""
-        return -matrix_dot(inverse.T, g, inverse.T)
+        return -(inverse.mT @ g @ inverse.mT)
 
 
 class Det(OnMatrix):
@@ -70,13 +73,19 @@ class Det(OnMatrix):
 
     name = "det"
     kernel = np.linalg.det
+    takes_stacks = True
 
     def infer(self, a: Variable) -> Layout:
-        return Layout(a.dtype, ())
+        return Layout(a.dtype, axes_of(a)[:-2])
 
     def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
         """Expanding along a row shows that the slope by each entry is that entry's cofactor."""
-        return g * Cofactors()(a)
+        return _per_matrix(g) * Cofactors()(a)
+
+
+def _per_matrix(numbers: Variable) -> Variable:
+    """One number for each matrix of a stack, in a shape that broadcasts against the stack."""
+    return shape_padright(numbers, 2) if numbers.ndim else numbers
 
 
 def cofactors(a: Array) -> Array:
@@ -120,9 +129,10 @@ class SignAndLogDet(OnMatrix):
     """The vector [sign of det(A), log |det(A)|]. Unlike the determinant, it does not overflow."""
 
     name = "slogdet"
+    takes_stacks = True
 
     def infer(self, a: Variable) -> Layout:
-        return Layout(a.dtype, (2,))
+        return Layout(a.dtype, (2, *axes_of(a)[:-2]))
 
     def compute(self, a: Array) -> Array:
         return np.array(np.linalg.slogdet(a))
@@ -132,10 +142,15 @@ class SignAndLogDet(OnMatrix):
 
     def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
         """The sign has the slope 0, and by Jacobi's formula d log |det A| = trace(A⁻¹ dA)."""
-        return g[1] * matrix_inverse(a).T
+        return _per_matrix(g[1]) * matrix_inverse(a).mT
 
 
-def slogdet(a: Operand) -> tuple[Variable, Variable]:
+class SlogdetResult(NamedTuple):
+    sign: Variable
+    logabsdet: Variable
+
+
+def slogdet(a: Operand) -> SlogdetResult:
     """As in NumPy: the sign of det(a), and log |det(a)|.
 
     >>> sign, logarithm = T.nlinalg.slogdet([[-np.e]])
@@ -143,11 +158,11 @@ def slogdet(a: Operand) -> tuple[Variable, Variable]:
     (array(-1.), array(1.))
     """
     both = SignAndLogDet()(a)
-    return both[0], both[1]
+    return SlogdetResult(both[0], both[1])
 
 
 class Solve(OnMatrix):
-    """`solve(a, b)` is the x for which a x = b.
+    """`solve(a, b)` is the x for which a x = b. Stacks of matrices broadcast, as in NumPy.
 
     >>> T.slinalg.solve([[2.0, 0.0], [1.0, 1.0]], [2.0, 3.0]).eval()
     array([1., 2.])
@@ -155,14 +170,26 @@ class Solve(OnMatrix):
 
     name = "solve"
     kernel = np.linalg.solve
+    takes_stacks = True
+
+    def __call__(self, a: Operand, b: Operand) -> Variable:
+        if np.ndim(a) > 2 and np.ndim(b) == 1:  # beside a stack, a vector counts as a column
+            return self(a, shape_padright(b))[..., 0]
+        return super().__call__(a, b)
 
     def infer(self, a: Variable, b: Variable) -> Layout:
-        return Layout(b.dtype, axes_of(b))
+        stack = broadcast_shape([axes_of(a)[:-2], axes_of(b)[:-2]])
+        return Layout(b.dtype, (*stack, *axes_of(b)[-2:]))
+
+    def equal_lengths(self, a: Variable, b: Variable) -> Iterable[tuple[Extent, Extent]]:
+        yield from super().equal_lengths(a)
+        yield axes_of(a)[-1], axes_of(b)[0 if b.ndim == 1 else -2]
+        yield from broadcast_conditions([axes_of(a)[:-2], axes_of(b)[:-2]])
 
     def grad(self, g: Variable, x: Variable, a: Variable, b: Variable) -> Gradients:
         """A x = b, so dx = A⁻¹ (db - dA x)."""
-        to_b = self(a.T, g)
-        return -(outer(to_b, x) if x.ndim == 1 else dot(to_b, x.T)), to_b
+        to_b = self(a.mT, g)
+        return -(outer(to_b, x) if x.ndim == 1 else to_b @ x.mT), to_b
 
 
 class Cholesky(OnMatrix):
@@ -174,12 +201,13 @@ class Cholesky(OnMatrix):
 
     name = "cholesky"
     kernel: ClassVar[Any] = np.linalg.cholesky
+    takes_stacks = True
 
     def grad(self, g: Variable, lower: Variable, a: Variable) -> Gradients:
         """L⁻¹ dL is the lower triangle of L⁻¹ dA L⁻ᵀ, with its diagonal halved."""
-        inner = _lower_half(dot(lower.T, g))
-        symmetric = solve(lower.T, solve(lower.T, inner.T).T)
-        return _lower_half(symmetric + symmetric.T)
+        inner = _lower_half(lower.mT @ g)
+        symmetric = solve(lower.mT, solve(lower.mT, inner.mT).mT)
+        return _lower_half(symmetric + symmetric.mT)
 
 
 def _lower_half(a: Variable) -> Variable:
@@ -188,6 +216,15 @@ def _lower_half(a: Variable) -> Variable:
 
 
 matrix_inverse, det, solve, cholesky = MatrixInverse(), Det(), Solve(), Cholesky()
+
+
+def cholesky_factor(a: Operand, *, upper: bool = False) -> Variable:
+    """As `np.linalg.cholesky`: the triangle L with L Lᵀ = A, or Lᵀ from A's `upper` triangle.
+
+    >>> T.linalg.cholesky([[4.0, 2.0], [2.0, 10.0]], upper=True).eval().tolist()
+    [[2.0, 1.0], [0.0, 3.0]]
+    """
+    return cholesky(as_variable(a).mT).mT if upper else cholesky(a)
 
 
 def solve_lower_triangular(a: Operand, b: Operand) -> Variable:
@@ -206,22 +243,6 @@ def solve_upper_triangular(a: Operand, b: Operand) -> Variable:
     array([1., 2.])
     """
     return solve(triu(a), b)
-
-
-def norm(x: Operand, ord: float | str | None) -> Variable:
-    """As `np.linalg.norm`, without the norms of a matrix that need its singular values.
-
-    >>> T.nlinalg.norm([3.0, 4.0], 2).eval()
-    array(5.)
-    """
-    x = as_variable(x)
-    order = 2.0 if ord is None or ord == "fro" else float(ord)  # Theano spells infinity "inf"
-    if x.ndim == 1 or (x.ndim == 2 and ord in (None, "fro")):
-        return x.norm(order)
-    if x.ndim != 2 or abs(order) not in (1, np.inf):
-        raise ValueError(f"There is no norm of order {ord!r} for {x}, which is {x.ndim}-d.")
-    totals = abs(x).sum(axis=0 if abs(order) == 1 else 1)
-    return totals.max() if order > 0 else totals.min()
 
 
 def matrix_dot(first: Operand, *rest: Operand) -> Variable:

@@ -111,7 +111,11 @@ def _paired_axes(axes: int | Sequence[int], x: Variable) -> list[int]:
 
 
 def matmul(a: Operand, b: Operand) -> Variable:
-    """`a @ b`, as in NumPy."""
+    """`a @ b`, as in NumPy. Axes before the last two number the matrices, and broadcast.
+
+    >>> T.matmul(T.ones((5, 2, 3)), T.ones((5, 3, 4))).eval().shape
+    (5, 2, 4)
+    """
     a, b = promote([a, b])
     if a.ndim == 0 or b.ndim == 0:
         raise ValueError(f"@ needs vectors or matrices, but got {a.type} and {b.type}. Use *.")

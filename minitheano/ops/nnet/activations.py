@@ -5,6 +5,7 @@ stay finite because `compiler/rewrites/stability.py` replaces them by safe forms
 when a user writes the formula out.
 """
 
+import math
 from abc import ABC
 from collections.abc import Iterable
 from typing import Any
@@ -12,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from minitheano.graph import probabilities
-from minitheano.graph.arithmetic import exp, log, sgn, switch, times
-from minitheano.graph.elementwise import is_python_number
+from minitheano.graph.arithmetic import exp, log, sgn, switch, tanh, times
+from minitheano.graph.elementwise import Elementwise, is_python_number
 from minitheano.graph.extents import Extent, axes_of
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
@@ -24,10 +25,12 @@ from minitheano.ops.elementwise.dtypes import as_float, promote
 from minitheano.ops.elementwise.functions import expm1
 from minitheano.ops.elementwise.identities import as_labels
 from minitheano.ops.elementwise.logic import clip
+from minitheano.ops.elementwise.special import erfc
 from minitheano.ops.kernels import KernelOp, with_parameters
+from minitheano.ops.reductions.statistics import normalise_axes
 from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.shapes.creation import arange
-from minitheano.ops.shapes.reshaping import shape_padleft
+from minitheano.ops.shapes.reshaping import shape_padleft, shape_padright
 from minitheano.ops.traits import FIRST_INPUT, Traits, TrustedElementwise
 
 
@@ -49,6 +52,19 @@ def positive_part(x: Array) -> Array:
 
 sigmoid = TrustedElementwise("sigmoid", logistic, lambda g, out, x: g * out * (1 - out))
 softplus = TrustedElementwise("softplus", log_one_plus_exp, lambda g, out, x: g * sigmoid(x))
+
+
+def difference(x: Array, y: Array) -> Array:
+    """x - y, but 0 for two equal infinities, where subtracting would give NaN."""
+    return np.where(x == y, 0, x - y)
+
+
+gap = TrustedElementwise("gap", difference, lambda g, out, x, y: (g, -g))
+# The slope by x is exp(x) / (exp(x) + exp(y)), which is sigmoid(x - y).
+logaddexp = Elementwise(
+    "logaddexp", np.logaddexp, lambda g, out, x, y: (g * sigmoid(gap(x, y)), g * sigmoid(gap(y, x)))
+)
+
 # The slope is 0, 0.5 and 1 for negative, zero and positive x.
 rectify = TrustedElementwise("relu", positive_part, lambda g, out, x: g * ((sgn(x) + 1) * 0.5))
 
@@ -96,6 +112,32 @@ def ultra_fast_sigmoid(x: Operand) -> Variable:
     far = switch(t < 3, 0.935409070603099 + 0.0458812946797165 * (t - 1.7), 0.99505475368673)
     height = switch(t >= 1.7, far, 1.5 * t / (1 + t))
     return (1 + switch(x < 0, -height, height)) / 2
+
+
+def gelu(x: Operand, approximate: bool = False) -> Variable:
+    """x times the chance that a standard normal variable is below x: a smooth relu.
+
+    With `approximate`, a tanh stands in for that chance. It is quicker, and JAX's default.
+
+    >>> print(T.nnet.gelu(1.0).eval().round(4))
+    0.8413
+    """
+    if approximate not in (False, True):
+        raise TypeError(f"approximate is True or False, not {approximate!r}.")
+    x = as_float(x)
+    if approximate:
+        return x * (0.5 + 0.5 * tanh(math.sqrt(2 / math.pi) * x * (1 + 0.044715 * x**2)))
+    return x * (0.5 * erfc(x * -math.sqrt(0.5)))
+
+
+def silu(x: Operand) -> Variable:
+    """x * sigmoid(x), which is also called swish.
+
+    >>> (T.nnet.silu(np.log(3)) / np.log(3)).eval()
+    array(0.75)
+    """
+    x = as_float(x)
+    return x * sigmoid(x)
 
 
 def hard_sigmoid(x: Operand) -> Variable:
@@ -183,13 +225,18 @@ class LogsToWeigh(KernelOp):
         return g, None
 
 
-def softmax(c: Operand) -> Variable:
-    """exp(c) / sum(exp(c)) along the last axis. As in Theano, a vector gives a one-row matrix.
+def softmax(c: Operand, axis: Any = ...) -> Variable:
+    """exp(c) / sum(exp(c)) along an axis, a list of axes, or for None along all.
+
+    Without `axis` it is Theano's: along the last axis, and a vector becomes a matrix of one row.
 
     >>> T.nnet.softmax(np.log([[1, 3]])).eval()
     array([[0.25, 0.75]])
     """
-    return probabilities.softmax(_as_rows(c, "softmax"))
+    if axis is ...:
+        return probabilities.softmax(_as_rows(c, "softmax"))
+    z = as_float(c)
+    return probabilities.Softmax(normalise_axes(axis, z))(z)
 
 
 class Softmax(ABC):  # noqa: B024
@@ -212,8 +259,17 @@ def logsoftmax(c: Operand) -> Variable:
     >>> T.nnet.logsoftmax([[0.0, 1000.0]]).eval().tolist()
     [[-1000.0, 0.0]]
     """
-    z = _as_rows(c, "logsoftmax")
-    return LogSoftmax((z.ndim - 1,))(z)
+    return log_softmax(_as_rows(c, "logsoftmax"))
+
+
+def log_softmax(x: Operand, axis: Any = -1) -> Variable:
+    """log(softmax(x, axis)). Unlike Theano's `logsoftmax`, it leaves a vector a vector.
+
+    >>> T.nnet.log_softmax([0.0, 1000.0]).eval().tolist()
+    [-1000.0, 0.0]
+    """
+    z = as_float(x)
+    return LogSoftmax(normalise_axes(axis, z))(z)
 
 
 def _as_rows(scores: Operand, function: str) -> Variable:
@@ -237,6 +293,7 @@ def categorical_crossentropy(coding_dist: Operand, true_dist: Operand) -> Variab
     """The loss -sum(target * log(p)), for each row p of the probabilities `coding_dist`.
 
     `true_dist` holds the target for each row: either a row of probabilities, or a class number.
+    The rows lie along the last axis, and there may be any number of axes before it.
 
     >>> T.nnet.categorical_crossentropy([[1 / np.e, 1 - 1 / np.e]], T.constant([0])).eval()
     array([1.])
@@ -244,10 +301,13 @@ def categorical_crossentropy(coding_dist: Operand, true_dist: Operand) -> Variab
     p, target = as_variable(coding_dist), as_variable(true_dist)
     if target.ndim == p.ndim:
         return -(target * log(p)).sum(axis=-1)
-    if (p.ndim, target.ndim) != (2, 1):
+    if target.ndim != p.ndim - 1:
         raise TypeError(
-            f"categorical_crossentropy needs targets shaped like {p} ({p.type}), or a vector of "
-            f"class numbers for a matrix of probabilities, but {target} is {target.type}."
+            f"categorical_crossentropy needs targets shaped like {p} ({p.type}), or class "
+            f"numbers with one axis fewer, but {target} is {target.type}."
         )
-    rows = fill(target, arange(Length(0)(p)))  # fill checks that each row has one target
-    return -log(p[rows, as_labels(target)])
+    rows = []  # for each axis but the last, the position of every target along that axis
+    for axis in range(target.ndim):
+        positions = shape_padright(arange(Length(axis)(p)), target.ndim - 1 - axis)
+        rows.append(fill(target, positions))  # fill checks that each row has one target
+    return -log(p[(*rows, as_labels(target))])

@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.graph.arithmetic import eq, exp, switch
+from minitheano.graph.arithmetic import eq, switch
 from minitheano.graph.elementwise import cast
 from minitheano.graph.op import Gradients
+from minitheano.graph.probabilities import Softmax, probabilities
 from minitheano.graph.reductions import Reduction, Sum, argmax_of
 from minitheano.graph.shapes import dimshuffle
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.arguments import other_axes
-from minitheano.ops.kernels import KernelOp
+from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import diagonal_mask
 from minitheano.ops.shapes.reshaping import flatten, reshape, shape_padaxis
@@ -111,7 +112,26 @@ class LogSumExp(Reduction, Traits):
     never_fails = True
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
-        return self.restore_axes(g, x) * exp(x - self.restore_axes(out, x))
+        """The slope is exp(x) / sum(exp(x)), which is the softmax."""
+        return self.restore_axes(g, x) * SoftmaxWithLimits(self.axes)(x)
+
+
+def softmax_with_limits(x: Array, axes: Any) -> Array:
+    largest = np.finfo(x.dtype).max
+    return probabilities(np.clip(x, -largest, largest), axes)
+
+
+@with_parameters
+class SoftmaxWithLimits(KernelOp, Softmax):
+    """A softmax in which equal infinities count as a tie, where inf - inf would give NaN.
+
+    A row that is all -inf is usual in a sum over paths, where it stands for an impossible state.
+    Its adjoint is 0, and 0 * NaN would spoil the whole gradient.
+    """
+
+    name = "softmax_with_limits"
+    kernel = softmax_with_limits
+    never_fails = True
 
 
 def argmin_of(x: Array, axis: Any, keepdims: bool = False) -> Array:

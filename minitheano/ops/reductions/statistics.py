@@ -21,7 +21,7 @@ from minitheano.ops.elementwise.arithmetic import root
 from minitheano.ops.elementwise.dtypes import as_float
 from minitheano.ops.elementwise.logic import isclose
 from minitheano.ops.leaves.constants import known_axis, settled
-from minitheano.ops.reductions.kinds import AllTrue, AnyTrue, Argmin, Max, Min, Prod
+from minitheano.ops.reductions.kinds import AllTrue, AnyTrue, Argmin, LogSumExp, Max, Min, Prod
 from minitheano.settings import config
 
 
@@ -184,6 +184,15 @@ def min(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
     array([1., 2.])
     """
     return _reduce(Min, x, axis, keepdims)
+
+
+def logsumexp(a: Operand, axis: Any = None, keepdims: bool = False) -> Variable:
+    """log(sum(exp(a))) along an axis, a list of axes, or all, computed so that it cannot overflow.
+
+    >>> T.logsumexp([1000.0, -np.inf]).eval()
+    array(1000.)
+    """
+    return _reduce(LogSumExp, as_float(a), axis, keepdims)
 
 
 def argmax(x: Operand, axis: Any = None, keepdims: bool = False) -> Variable:

@@ -14,7 +14,7 @@ from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.arguments import other_axes, with_ndim
 from minitheano.ops.elementwise.logic import minimum
 from minitheano.ops.leaves.constants import known_axis
-from minitheano.ops.shapes.broadcasting import lengths_of, patternbroadcast
+from minitheano.ops.shapes.broadcasting import Length, lengths_of, patternbroadcast
 from minitheano.ops.shapes.creation import arange, tri, zeros
 from minitheano.ops.shapes.indexing import set_subtensor
 from minitheano.ops.shapes.lengths import widened
@@ -108,9 +108,17 @@ def triu(m: Operand, k: Operand = 0) -> Variable:
 
 
 def _at_or_below(m: Variable, k: Operand) -> Variable:
-    """A boolean matrix that is True on and below the `k`th diagonal of `m`."""
-    rows, columns = lengths_of(m)[-2:]
-    return patternbroadcast(tri(rows, columns, k, "bool"), m.broadcastable[-2:])
+    """A boolean matrix that is True on and below the `k`th diagonal of `m`.
+
+    As in NumPy, a vector stands for the square matrix that has the vector in every row.
+    """
+    if m.ndim == 0:
+        raise TypeError(f"A triangle needs a matrix, but {m} is a scalar.")
+    sides = [max(m.ndim - 2, 0), m.ndim - 1]
+    rows, columns = (Length(axis)(m) for axis in sides)
+    return patternbroadcast(
+        tri(rows, columns, k, "bool"), [m.broadcastable[axis] for axis in sides]
+    )
 
 
 def mirrored(a: Variable) -> Variable:

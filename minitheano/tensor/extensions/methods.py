@@ -88,6 +88,15 @@ class Methods:
         """The number of entries, as a symbolic scalar."""
         return statistics.prod(self.shape)
 
+    @property
+    def mT(self: Any) -> Variable:
+        """The transpose of each matrix of a stack: the last two axes are exchanged.
+
+        >>> T.ones((2, 3, 4)).mT.eval().shape
+        (2, 4, 3)
+        """
+        return reshaping.swapaxes(self, -2, -1)
+
     def dot(self, right: Operand) -> Variable:
         """The matrix product with `right`: see `T.dot`."""
         return products.dot(self, right)

@@ -15,9 +15,10 @@ from minitheano.graph import arithmetic as basic
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise import arithmetic, functions, logic
-from minitheano.ops.linalg import products
+from minitheano.ops.linalg import einsum, matrices, norms, products
+from minitheano.ops.nnet import activations
 from minitheano.ops.reductions import running, sorting, statistics
-from minitheano.ops.shapes import diagonals, filling, joining, repeating, reshaping
+from minitheano.ops.shapes import axes, diagonals, filling, joining, repeating, reshaping
 
 _DEFINED = [v for module in (basic, arithmetic, functions, logic) for v in vars(module).values()]
 
@@ -28,6 +29,7 @@ UFUNCS: dict[Any, Callable[..., Any]] = {
     np.reciprocal: arithmetic.inv,
     np.fabs: basic.abs_,
     np.matmul: products.matmul,
+    np.logaddexp: activations.logaddexp,
     np.logical_and: lambda a, b: basic.neq(a, 0) & basic.neq(b, 0),
     np.logical_or: lambda a, b: basic.neq(a, 0) | basic.neq(b, 0),
     np.logical_not: lambda a: basic.eq(a, 0),
@@ -38,6 +40,7 @@ _NAMESAKES: list[Callable[..., Any]] = [
     products.dot,
     products.outer,
     products.tensordot,
+    einsum.einsum,
     statistics.sum,
     statistics.prod,
     statistics.mean,
@@ -58,6 +61,14 @@ _NAMESAKES: list[Callable[..., Any]] = [
     repeating.tile,
     repeating.roll,
     diagonals.diag,
+    diagonals.tril,
+    diagonals.triu,
+    axes.expand_dims,
+    axes.moveaxis,
+    axes.broadcast_to,
+    axes.flip,
+    axes.pad,
+    axes.take_along_axis,
     filling.zeros_like,
     filling.ones_like,
 ]
@@ -68,6 +79,13 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.shape: lambda a: a.shape,
     np.size: lambda a: a.size,
     np.where: basic.switch,
+    np.split: axes.numpy_split,
+    np.linalg.norm: norms.norm,
+    np.linalg.solve: matrices.solve,
+    np.linalg.inv: matrices.matrix_inverse,
+    np.linalg.det: matrices.det,
+    np.linalg.slogdet: matrices.slogdet,
+    np.linalg.cholesky: matrices.cholesky_factor,
     np.clip: logic.clip,
     np.reshape: lambda a, shape: reshaping.reshape(a, shape),
     np.var: lambda a, axis=None, **options: statistics.var(a, axis, **options),

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 import minitheano.tensor as T
 from minitheano.gradient import disconnected_grad, zero_grad
 from minitheano.ops.elementwise.arithmetic import NormSlope
-from minitheano.ops.elementwise.identities import as_labels
+from minitheano.ops.elementwise.identities import Provided, as_labels
 from minitheano.ops.elementwise.probes import PartlyRead
-from minitheano.ops.nnet.activations import LogsToWeigh
+from minitheano.ops.nnet.activations import LogsToWeigh, gap
 from tests.ops.cases import Case, elementwise, floats, shapes
 
 ANY, POSITIVE, UNIT, ABOVE_ONE = (-2, 2), (0.3, 3), (-0.9, 0.9), (1.2, 3)
@@ -46,6 +46,8 @@ BINARY = {
     "mod": (T.mod, np.mod, ANY, POSITIVE),
     "pow": (T.pow, np.power, POSITIVE, ANY),
     "arctan2": (T.arctan2, np.arctan2, POSITIVE, ANY),
+    "gap": (gap, np.subtract, ANY, ANY),
+    "logaddexp": (T.logaddexp, np.logaddexp, ANY, ANY),
     "maximum": (T.maximum, np.maximum, ANY, ANY),
     "minimum": (T.minimum, np.minimum, ANY, ANY),
     "eq": (T.eq, np.equal, ANY, ANY),
@@ -85,6 +87,9 @@ CASES["zero_grad"] = shapes().flatmap(floats).map(blocking(zero_grad))
 CASES["disconnected_grad"] = shapes().flatmap(floats).map(blocking(disconnected_grad))
 CASES["norm_slope"] = elementwise(lambda x: NormSlope()(x, x), lambda x: x, POSITIVE)
 CASES["logs_to_weigh"] = elementwise(lambda x: LogsToWeigh()(x, x), lambda x: x, POSITIVE)
+CASES["provided"] = elementwise(
+    lambda x: x * Provided("no")(np.int64(2), np.True_), lambda x: x * 2, ANY
+)
 CASES["checked_labels"] = elementwise(
     lambda x: x * as_labels(np.int32(2)), lambda x: x * 2, POSITIVE
 )

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 import minitheano.tensor as T
 from minitheano.graph.probabilities import Softmax
 from minitheano.ops.nnet.activations import LogSoftmax
-from minitheano.ops.reductions.kinds import LogSumExp, ProductOfOthers
+from minitheano.ops.reductions.kinds import ProductOfOthers, SoftmaxWithLimits
 from tests.ops.cases import Case, axes_of, floats, shapes, stretching_to
 
 
@@ -57,11 +57,15 @@ CASES = {
     "argmax": locating(T.argmax, np.argmax),
     "argmin": locating(T.argmin, np.argmin),
     "logsumexp": reducing(
-        lambda v, axis, keepdims: LogSumExp(axis, keepdims)(v),
+        lambda v, axis, keepdims: T.logsumexp(v, axis, keepdims),
         lambda a, **options: np.log(np.exp(a).sum(**options)),
     ),
     "softmax": reducing(
         lambda v, axis, keepdims: Softmax(axis)(v), lambda a, axis, keepdims: softmax(a, axis)
+    ),
+    "softmax_with_limits": reducing(
+        lambda v, axis, keepdims: SoftmaxWithLimits(axis)(v),
+        lambda a, axis, keepdims: softmax(a, axis),
     ),
     "logsoftmax": reducing(
         lambda v, axis, keepdims: LogSoftmax(axis)(v),

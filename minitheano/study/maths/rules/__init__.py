@@ -46,7 +46,7 @@ from minitheano.ops.elementwise.identities import Identity
 from minitheano.ops.elementwise.logic import minimum
 from minitheano.ops.linalg.matrices import Cofactors, det, matrix_inverse, solve
 from minitheano.ops.linalg.products import MatMul
-from minitheano.ops.nnet.activations import LogSoftmax, sigmoid
+from minitheano.ops.nnet.activations import LogSoftmax, gap, sigmoid
 from minitheano.ops.shapes.broadcasting import Length, Rebroadcast
 from minitheano.ops.shapes.creation import Alloc
 from minitheano.ops.shapes.indexing import SetSubtensor, SurvivingWrites
@@ -59,7 +59,7 @@ from minitheano.transforms.helpers import Marker
 RULES: dict[Any, Callable[..., Any]] = {
     # Arithmetic and functions, entry by entry.
     plus: entrywise.addition,
-    sub: lambda t, node, x, y: add_products(t[x], -t[y]),
+    **dict.fromkeys([sub, gap], lambda t, node, x, y: add_products(t[x], -t[y])),
     neg: lambda t, node, x: -t[x],
     times: lambda t, node, x, y: None if node.output.dtype == "bool" else t[x] * t[y],
     true_div: lambda t, node, x, y: entrywise.quotient(t[x], t[y]),
@@ -92,8 +92,11 @@ RULES: dict[Any, Callable[..., Any]] = {
     **dict.fromkeys([Sum, Mean], totals.total),
     **dict.fromkeys([Softmax, LogSoftmax], arrays.softmax),
     **dict.fromkeys([Dot, MatMul], arrays.matrix_product),
-    matrix_inverse: lambda t, node, a: inverse(t.whole(a)),
-    solve: lambda t, node, a, b: dot(inverse(t.whole(a)), t.whole(b)),
-    det: lambda t, node, a: arrays.determinant(t.whole(a)),
+    # These three leave a stack of matrices as it was written.
+    matrix_inverse: lambda t, node, a: inverse(t.whole(a)) if a.ndim == 2 else None,
+    solve: lambda t, node, a, b: (
+        dot(inverse(t.whole(a)), t.whole(b)) if node.output.ndim <= 2 else None
+    ),
+    det: lambda t, node, a: arrays.determinant(t.whole(a)) if a.ndim == 2 else None,
     Cofactors: arrays.cofactors,
 }

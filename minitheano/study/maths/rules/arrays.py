@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from minitheano.graph.node import Apply
+from minitheano.graph.probabilities import Softmax
 from minitheano.graph.shapes import DimShuffle
 from minitheano.graph.variables import Variable
 from minitheano.ops.linalg.matrices import det
@@ -89,7 +90,8 @@ def softmax(t: Simplification, node: Any, x: Variable) -> Term | None:
     """The softmax of a matrix of one row is written as the softmax of a vector."""
     z, op = t.bare(x), node.op
     axes = tuple(k - x.ndim + z.ndim for k in op.axes)
-    return call(type(op)(axes), z) if min(axes, default=-1) >= 0 else None
+    kind = Softmax if isinstance(op, Softmax) else type(op)  # a subclass is written alike
+    return call(kind(axes), z) if min(axes, default=-1) >= 0 else None
 
 
 def determinant(a: Term) -> Term:
