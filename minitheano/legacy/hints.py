@@ -10,7 +10,6 @@ import re
 import sys
 import traceback
 from pathlib import Path
-from types import ModuleType
 
 from .python2.detect import OLD_BUILTINS, OLD_MODULES, is_python_3, is_users
 from .python2.importing import is_python_2_program
@@ -83,8 +82,8 @@ def _lacking_name(error: BaseException) -> str | None:
             owner, _, name = path.rpartition(".")
         case ImportError(name=str(owner)) if found := re.search(r"import name '(\w+)", str(error)):
             name = found[1]
-        case AttributeError(obj=ModuleType(__name__=owner), name=str(name)):
-            pass
+        case AttributeError(name=str(name)) if str(error).split(" has no ")[0] in sys.modules:
+            owner = str(error).split()[0]  # as in "minitheano.tensor has no 'tanhh'"
         case _:
             return None
     owner = owner.removeprefix("mini")

@@ -10,6 +10,8 @@ from functools import cache, lru_cache
 from importlib import import_module
 from importlib.machinery import PathFinder
 
+import numpy as np
+
 # The modules to search, as programs spell them ("T.nnet"). `minitheano/__init__.py` lists them.
 searched: list[str] = []
 
@@ -25,12 +27,14 @@ def missing_name(
         return AttributeError(name)
     public = tuple(candidate for candidate in known if not candidate.startswith("_"))
     homes = _homes_for(owner, name) if look_around else ()
-    if home := _full_names(homes).get(name):  # with `name` set, Python adds no guess of its own
+    # With `name` set on the error, Python adds no guess of its own.
+    if home := _full_names(homes).get(name):
         return AttributeError(f"{owner} has no {name!r}. Use {home}.", name=name)
     nearest = _nearest(name, public, homes)
     hint = f" The nearest name is {nearest!r}." if nearest else ""
     return AttributeError(
-        f"{owner} has no {name!r}. If Theano has it, minitheano does not implement it.{hint}"
+        f"{owner} has no {name!r}. If Theano has it, minitheano does not implement it.{hint}",
+        name=name,
     )
 
 
@@ -72,10 +76,18 @@ def _full_names(homes: tuple[str, ...]) -> dict[str, str]:
 
 @lru_cache
 def _nearest(name: str, own: tuple[str, ...], homes: tuple[str, ...]) -> str | None:
-    """A very similar name from any of the modules, or else a fairly similar one from `own`."""
+    """The name, in `own` or in any of the modules, of which `name` is a likely misspelling.
+
+    One letter more or less often makes another function, as with "celu" and "elu". So a short name
+    must have the very same letters, as "tanhh" and "dto" do. And a name of NumPy's is no slip.
+    """
     import difflib  # here, to keep `import minitheano` quick
 
+    if name in vars(np):
+        return None
     spelled = _full_names(homes) | dict(zip(own, own, strict=True))
-    found = difflib.get_close_matches(name, spelled, n=1, cutoff=0.8)
-    found = found or difflib.get_close_matches(name, own, n=1, cutoff=0.5)
+    alike = [other for other in spelled if set(other.lower()) == set(name.lower())]
+    long = [other for other in spelled if min(len(name), len(other)) >= 5]
+    found = difflib.get_close_matches(name, alike, n=1, cutoff=0.6)
+    found = found or difflib.get_close_matches(name, long, n=1, cutoff=0.85)
     return spelled[found[0]] if found else None
