@@ -119,6 +119,24 @@ def confusion_plot(counts: NDArray[Any], names: Sequence[str]) -> Figure:
     return figure
 
 
+def attention_plot(weights: NDArray[Any], characters: Sequence[str]) -> Figure:
+    """A shaded triangle for each head. The axes of `weights` are block, head, time and time."""
+    n_blocks, n_heads = weights.shape[:2]
+    size = 3.6 * n_heads + 1, 3.8 * n_blocks + 0.6
+    figure, grid = plt.subplots(n_blocks, n_heads, figsize=size, squeeze=False)
+    figure.supxlabel("the character that is looked at")
+    figure.supylabel("the character that looks")
+    names = ["·" if c == " " else c if c.isprintable() else "¶" for c in characters]
+    for (block, head), axes in np.ndenumerate(grid):
+        image = axes.imshow(weights[block, head], cmap="Blues", vmin=0, vmax=1)
+        axes.set_title(f"block {block + 1}, head {head + 1}")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_ticks(range(len(names)), names, parse_math=False, family="monospace", size=8)
+        axes.tick_params(length=0)
+    figure.colorbar(image, ax=grid, label="attention weight", shrink=0.6, pad=0.01)
+    return figure
+
+
 def save_plots(options: argparse.Namespace, **figures: Figure) -> None:
     """Write each figure to --out, under its keyword. With --show, open them too."""
     for name, figure in figures.items():
