@@ -9,6 +9,7 @@ How a gradient is built, in the order in which to read it:
     shortcuts.py   differentiates an unstable formula, such as log(sigmoid(z)), in its stable form
     undefined.py   gradients that do not exist
     forward.py     `Rop` and `Lop`, which are made of backward passes
+    checkpoint.py  `checkpoint`, whose gradient saves memory by computing some values twice
 
 How a gradient is tested:
 

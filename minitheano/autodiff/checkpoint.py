@@ -1,7 +1,9 @@
 """`checkpoint` in the full library. `transforms/checkpointing.py` explains the idea.
 
-Here a block starts at all that its function reads from outside, and not only at its arguments. So
-the second copy also repeats what depends only on weights, or on the state of a random generator.
+A *block* is the piece of graph that a checkpointed function builds, and that the backward pass
+computes a second time. Here a block starts at every variable that the function reads from outside,
+and not only at its arguments. So the backward pass also recomputes the values that depend only on
+weights, or on the state of a random generator.
 """
 
 from collections.abc import Callable

@@ -50,7 +50,8 @@ def grad(
 
     No gradient flows back through the variables in `consider_constant`. `known_grads` maps
     variables to adjoints that you have already, and `cost` may then be None. With `stabilize=False`
-    every formula is differentiated as it was written, and not in its stable form.
+    every formula is differentiated as it was written. By default, a formula that can overflow, such
+    as log(sigmoid(z)), is differentiated in its *stable form*: an equal one that does not overflow.
 
     `disconnected_inputs` says what to do if the cost does not depend on one of `wrt`: "raise",
     or give zeros with ("warn") or without ("ignore") a warning. In place of those zeros,

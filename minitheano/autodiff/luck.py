@@ -77,7 +77,7 @@ def _is_sure(row: Row) -> bool:
     )
 
 
-@np.errstate(all="ignore")  # alone, a rule has no stable form to keep it finite
+@np.errstate(all="ignore")  # a rule that is tried alone may overflow where `grad` would not
 def _alone(
     node: Apply,
     operand: Variable,

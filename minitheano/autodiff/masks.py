@@ -31,6 +31,7 @@ def passed_back(
     several outputs, such as a loop, has a `pullback` in place of a `grad`. A `pullback` takes the
     node, those adjoints, and for each input whether its share is wanted.
     """
+    # `when` is the condition under which the adjoint counts, behind an `ifelse`: see shares.py.
     g, mask, when = next(filter(None, adjoints))
     if mask is not None and isinstance(node.op, DimShuffle):  # the mask moves back just as g does
         (x,) = node.inputs

@@ -28,8 +28,8 @@ NOUNS = {
     "subtensor": "part",
 }
 
-# Names that other parts suggest, as `grad` suggests d_w. They show only in generated code. Setting
-# a variable's own `name` would also change its formula and its picture.
+# Names that other files suggest, as `grad` suggests d_w for the gradient by w. They show only in
+# generated code. Setting a variable's own `name` would also change its formula and its picture.
 suggestions: WeakKeyDictionary[Variable, str] = WeakKeyDictionary()
 
 

@@ -1,6 +1,7 @@
-"""`f.source`: the generated code, after the source of the helpers that it calls.
+"""`f.source`: the generated code, as a text that a user can copy and run without minitheano.
 
-With those helpers, which are called *kernels*, the text runs alone and needs only NumPy.
+The generated code calls some helpers of ours, which are called *kernels*. This file puts their
+source in front of that code, so that the whole text needs only NumPy.
 """
 
 import ast
@@ -20,7 +21,7 @@ def constants(names: Names) -> dict[str, Any]:
 
 
 def standalone_source(source: str, names: Names) -> str:
-    """`source`, after its imports and the source of each kernel."""
+    """`source`, with its imports and the source of each kernel put in front of it."""
     reads: dict[Any, dict[str, Any]] = {}  # the globals that each kernel reads, by name
     for kernel in names.kernels.values():
         found = [kernel]
@@ -48,7 +49,7 @@ def _global_names(code: CodeType) -> Iterator[str]:
 
 
 def _plain_source(kernel: Any, reads: dict[str, Any]) -> str:
-    """The kernel without its annotations and docstring, after the global numbers that it reads."""
+    """The global numbers that the kernel reads, and its source without annotations or docstring."""
     tree = ast.parse(inspect.getsource(kernel))
     for part in ast.walk(tree):
         if isinstance(part, ast.arg):

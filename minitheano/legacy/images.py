@@ -24,7 +24,7 @@ def toimage(
     *,
     mode: str | None = None,
 ) -> Any:
-    """An array as an image. If it has three axes, the first of length 3 (or 4) holds colours."""
+    """An array as an image. Of three axes, the first whose length is 3 (or else 4) has colours."""
     data = np.asarray(arr)
     if mode == "F":
         return Image.fromarray(data.astype(np.float32))

@@ -12,11 +12,12 @@ Each folder is a family, and its `__init__.py` lists its files. Users reach all 
     random/        random variables
     sparse/        matrices that store only some of their entries
 
-Four files serve all the families:
+Five files serve all the families:
 
     traits.py      what the compiler may assume about an op, such as "it cannot fail"
     kernels.py     shortcuts for defining an op
     arguments.py   checks on arguments, such as an axis or a mode
+    batching.py    what `vmap` does with each op
     help.py        what `help(T.tanh)` prints
 
 Read `graph/op.py` first, which explains the methods of an op. Many functions here need no op of

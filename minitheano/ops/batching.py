@@ -1,7 +1,10 @@
-"""The batching rules of the further ops. `transforms/batching_rules.py` says what a rule does.
+"""What `vmap` does with the ops of this folder: a *batching rule* for each family of ops.
+
+A rule turns the node for one example into the node for a whole batch of examples. Read
+`transforms/batching_rules.py` first, which has the rules for the ops of `graph/`.
 
 An op that has no rule here, or whose rule gives None, runs in a loop over the examples. That is
-slower, but as right: see `control/loops/vmap.py`.
+slower, but gives the same result: see `control/loops/vmap.py`.
 """
 
 import math

@@ -32,7 +32,7 @@ def are_variables(items: list[Any]) -> bool:
 
 
 def mode_for(stabilize: bool) -> Mode:
-    """How the tools compile: with all the rewrites, or with all but the stable forms."""
+    """How the tools compile: with all the rewrites, or without those that prevent overflow."""
     mode = get_mode("FAST_RUN")
     return mode if stabilize else mode.excluding("stabilize")
 

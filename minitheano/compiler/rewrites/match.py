@@ -57,7 +57,8 @@ class Matcher(rewriting.Matcher):
         self.seen.add(variable)
         if variable in self.opaque or variable.owner is None:
             return None
-        if isinstance(variable.owner.op, PartlyRead):  # a stable form has no pole to avoid
+        # `PartlyRead` only protects against an infinite log, which the rules are about to remove.
+        if isinstance(variable.owner.op, PartlyRead):
             return self.owner(variable.owner.inputs[0])
         if isinstance(variable.owner.op, Compound):
             variable = variable.owner.op.equal_form(variable) or variable

@@ -156,7 +156,7 @@ def signs(node: Apply, match: Matcher) -> Variable | None:
         return None
     last = node.inputs[-1]
     if last.owner is None or last.owner.op is not neg or not last.type.is_float:
-        return None  # an integer's negation can wrap, which a wider sum would show
+        return None  # negating an integer can overflow: as an int8, -(-128) is -128
     (y,) = last.owner.inputs
     if node.op is neg:
         return y

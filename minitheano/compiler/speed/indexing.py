@@ -1,4 +1,4 @@
-"""Speed rules for indexing, and for the gradients that it leads to."""
+"""Rewrite rules that speed up indexing, and the gradients that it leads to."""
 
 from minitheano.compiler.rewrites.match import Matcher
 from minitheano.graph.arithmetic import neg, plus

@@ -1,4 +1,9 @@
-"""Speed rules for products."""
+"""Rewrite rules that make products faster, such as sum(x ** 2) -> dot(x, x).
+
+Each NumPy call makes one *pass* over its arrays, and usually makes a *temporary* array for its
+result. The rules here save passes and temporaries, by using one call in place of two, or by moving
+a scalar factor onto a smaller array.
+"""
 
 import math
 from collections.abc import Iterable
@@ -116,8 +121,8 @@ def scale_inside(node: Apply, match: Matcher) -> Variable | None:
 def decay_by_a_factor(node: Apply, match: Matcher) -> Variable | None:
     """w - (c * w + d) -> (1 - c) * w - d: one pass less in a step with weight decay.
 
-    Not for a c so small that 1 - c would keep under half of its digits. Where w has overflowed,
-    it stays infinite, and does not turn into NaN.
+    The rule leaves out a c so small that rounding 1 - c would lose over half of the digits of c.
+    An entry of w that has overflowed stays infinite, where the written form would give NaN.
     """
     adding = match.made_by(node.inputs[1], plus) if node.op is sub else None
     if adding is None or not match.is_single(adding.output) or is_small(node.output):
@@ -132,7 +137,7 @@ def decay_by_a_factor(node: Apply, match: Matcher) -> Variable | None:
 
 
 def _absorbing(factor: Variable, term: Variable, match: Matcher) -> Variable | None:
-    """factor * term, if that can be had for the price of `term` alone."""
+    """factor * term, if that takes no more passes over large arrays than `term` alone does."""
     node = term.owner if match.is_single(term) else None
     if node is None or any(operand.dtype != factor.dtype for operand in node.inputs):
         return None
@@ -148,7 +153,7 @@ def _absorbing(factor: Variable, term: Variable, match: Matcher) -> Variable | N
 
 
 def _is_moderate(factor: Variable) -> bool:
-    """A constant that, times another such, can neither overflow nor vanish."""
+    """Whether `factor` is a scalar constant whose square neither overflows nor underflows."""
     if not isinstance(factor, Constant) or factor.ndim > 0:
         return False
     limit = math.sqrt(np.finfo(factor.dtype).tiny)

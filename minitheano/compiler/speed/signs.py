@@ -1,11 +1,11 @@
-"""Speed rules for the minus signs and the scalar factors that `grad` scatters over a graph.
+"""Rewrite rules for the minus signs and the scalar factors that `grad` scatters over a graph.
 
 Each costs a pass over an array. So it is moved outwards, until a sum or another scalar absorbs it
 at no cost: -a + b becomes b - a.
 
--a - b and -(a + b) can be zeros of opposite signs, and 1 / x would show that. So such a step is
-taken only where the sign of a zero means nothing: in a gradient, in the operand of an exp,
-and in a sum over an axis, out of which Theano takes a minus too.
+One such step is not quite exact. For a = 1 and b = -1, -a - b is 0.0 but -(a + b) is -0.0, and
+dividing by those gives inf and -inf. So such a step is taken only where the sign of a zero means
+nothing: in a gradient, in the operand of an exp, and in a sum over an axis, as in Theano.
 """
 
 from minitheano.compiler.rewrites.match import Matcher
@@ -19,7 +19,7 @@ from minitheano.ops.nnet.activations import sigmoid, softplus
 
 
 def _negated(variable: Variable, match: Matcher) -> Variable | None:
-    """The x for which `variable` is -x. Not for integers, whose negation can wrap."""
+    """The x for which `variable` is -x. None for integers, whose negation can overflow."""
     node = match.made_by(variable, neg)
     return node.inputs[0] if node and variable.type.is_float else None
 

@@ -1,4 +1,4 @@
-"""Speed rules for slices that lie side by side, such as the gates of a recurrent step."""
+"""Rewrite rules that speed up work on adjacent slices, such as z[:, :n] and z[:, n:2*n]."""
 
 import math
 from typing import NamedTuple

@@ -76,8 +76,9 @@ def build_loop(
             known.append((position, form[0], len(rows)))
             rows.append(form[1])
     op: Loop = Scan(*inputs, new, tuple(rows), stop, truncate_gradient, mode, tuple(known))
-    # A guard holds both a stable formula and the formula as written, in case a variable is replaced
-    # later. No variable of a body can be replaced any more, so choose between them now.
+    # A gradient may hold a formula twice, as written and in a form that cannot overflow, in case a
+    # variable is replaced later (see compiler/rewrites/guards.py). No variable of a body can be
+    # replaced any more, so choose between the two now.
     op = op.with_inner_graph(lambda inputs, outputs: (inputs, settled(outputs)))
     node = Apply(op, [steps, *sequences.values(), *(s.first for s in states), *invariants.values()])
     _, last, stacks = op.by_result(node.outputs)

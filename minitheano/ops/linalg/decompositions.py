@@ -67,7 +67,7 @@ class Eig(OnMatrix):
         return [Layout(a.dtype, (Axis(a, 0),) * ndim) for ndim in (1, 2)]
 
     def pullback(self, node: Apply, adjoints: Adjoints, wanted: Sequence[bool]) -> Gradients:
-        """Let P = V⁻¹ dA V. Its diagonal is dw, and its other entries, over the gaps, give dV.
+        """Let P = V⁻¹ dA V. Its diagonal is dw, and dV is V times `_over_gaps(P, w)`.
 
         So first collect the adjoint of P. The share of A is then V⁻ᵀ times that, times Vᵀ.
         """
@@ -150,7 +150,7 @@ class SVD(OnMatrix):
 
 
 def _through_vectors(u: Variable, s: Variable, to_u: Variable) -> Variable:
-    """The share that reaches A through the singular vectors `u`, but for a last factor Vᵀ.
+    """The share that reaches A through the singular vectors `u`. The caller multiplies it by Vᵀ.
 
     The first term is for the columns of U rotating among themselves. The second is for their moving
     out of the space that they span, which can happen if U is not square.

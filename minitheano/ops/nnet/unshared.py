@@ -1,8 +1,11 @@
-"""`conv2d(..., unshared=True)`: a convolution in which each place in the maps has its own filters.
+"""`conv2d(..., unshared=True)`: a convolution in which each place has filters of its own.
 
-It is built from other ops, in two steps. First, an ordinary convolution with filters that each pick
-a single pixel copies out the windows X of the images. Then, at each place and for each group of
-channels, the maps are the matrix product Y = X W, where W holds the filters of that place.
+An ordinary convolution applies the same filters to every window of an image. `convolution.py`
+explains that, and the words *window*, *feature map* and *group*.
+
+The unshared kind is built from other ops, in two steps. First, an ordinary convolution copies out
+the windows X of the images, by using filters that each pick a single pixel. Then, at each place and
+for each group, the maps are the matrix product Y = X W, where W holds the filters of that place.
 
 Below, X, W and Y are each a stack of matrices, with the leading axes (map row, map column, group).
 """

@@ -1,7 +1,7 @@
 """The ops that read or make a sparse matrix. Users call them through `functions.py`.
 
-Each op follows the function that computes it with SciPy. In every rule, the adjoint `g` and the
-shares are dense. `seams.py` gives each result its sparse type.
+Above each op stands its `kernel`: the function that computes it with SciPy. In every rule, the
+adjoint `g` and the shares are dense. `seams.py`, in this folder, gives each result its sparse type.
 """
 
 from collections.abc import Iterable
@@ -243,6 +243,7 @@ class Compressed(SparseOp):
 
     def grad(self, g: Variable, out: Variable, *inputs: Variable) -> Gradients:
         _, indices, indptr, *_ = inputs
+        # The row of each stored entry or, in the format "csc", its column.
         lines = repeat(arange(indptr.shape[0] - 1), diff(indptr))
         return g[lines, indices] if self.format == "csr" else g[indices, lines]
 

@@ -3,6 +3,9 @@
 An entry is called as `entry(style, term, *operands)`, where `style` is the `Latex` writer, and the
 operands have been written already. It returns a `Text`, or None to leave the call to the entry for
 a base class. A call that no entry takes is spelled as in plain text.
+
+A `Text` has a *level*, such as SUM or POWER, which says how tightly it binds. `style.at(level, x)`
+puts x in brackets if it binds less tightly than that. plain.py lists the levels.
 """
 
 from __future__ import annotations
@@ -30,7 +33,8 @@ from minitheano.study.maths.terms import Product, Symbol, Term, operands_of
 if TYPE_CHECKING:
     from minitheano.study.maths.latex import Latex
 
-MATRIX_FUNCTIONS = {"exp", "log", "sin", "cos", "tan", "sinh", "cosh"}  # e^A is not entrywise
+# Of a matrix, these have a second meaning, as e^A is the matrix exponential. So they get a `_mark`.
+MATRIX_FUNCTIONS = {"exp", "log", "sin", "cos", "tan", "sinh", "cosh"}
 FUNCTIONS = {
     name: "\\" + name for name in [*MATRIX_FUNCTIONS, "tanh", "arcsin", "arccos", "arctan"]
 }
@@ -70,7 +74,7 @@ def _square_root(style: Latex, term: Term, x: Text) -> Text:
 
 
 def _exponential(style: Latex, term: Term, x: Text) -> Text | None:
-    """A short exponent is raised, and any other is written inside exp(...)."""
+    """exp(x) is written e^x if x is short, and otherwise stays exp(...)."""
     is_short = x.ndim < 2 and term.parts[0].size <= 5 and r"\frac" not in x.text
     return style.power(Text("e"), x) if is_short else None
 

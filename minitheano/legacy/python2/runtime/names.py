@@ -1,8 +1,8 @@
 """The module that translated code imports as `_py2`: all the helpers, under the names it uses.
 
 Importing it also makes the few settings, at the end of this file, that a Python 2 program needs.
-The copies that `minitheano convert` has written import this file by its path and call these names,
-so neither may change.
+The programs that `minitheano convert` has written import this file and call these names. So the
+file must not be moved, and no name may be changed.
 """
 
 import atexit
@@ -74,7 +74,7 @@ def _prefer_fork(multiprocessing: Any) -> None:
 
 
 surroundings.install()
-# A list of NumPy's numbers printed as [0.5], not as [np.float64(0.5)].
+# Print a list of NumPy's numbers as old NumPy did: [0.5], and not [np.float64(0.5)].
 surroundings.when_imported("numpy", lambda numpy: numpy.set_printoptions(legacy="1.25"))
 surroundings.when_imported("yaml", _teach_yaml)
 surroundings.when_imported("multiprocessing", _prefer_fork)

@@ -1,8 +1,8 @@
-"""Write a stack of rows as one matrix, so that a Jacobian reads `W` and not as a loop.
+"""Write a stack of rows as one matrix, so that the Jacobian of dot(W, x) is shown as `W`.
 
-Row i of a Jacobian is a backward pass that starts from the unit vector e = one_hot(i, n). That pass
-is linear, so the row is M e for some matrix M, and the stack of all the rows is Mᵀ. M can
-be read off the formula of the row, by differentiating that formula by e:
+`jacobian` builds a loop, and a loop is hard to read. Its row i is a backward pass that starts from
+the unit vector e = one_hot(i, n). That pass is linear, so the row is M e for some matrix M, and the
+stack of all the rows is Mᵀ. M can be read off the row's formula, by differentiating it by e:
 
     the row               M
     e                     eye(n)
