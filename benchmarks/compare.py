@@ -1,8 +1,10 @@
-"""Time the ten workloads on minitheano and on each other engine that is installed.
+"""Time the workloads on minitheano and on each other engine that is installed.
 
 Each engine runs a workload in a process of its own, with one thread. All the processes share one
 core, and take turns of 20 ms. The comparison is repeated for several rounds, and each engine's best
 round counts. The script exits with an error if the engines' costs disagree.
+
+To see what a change has done, name a Python with another version of minitheano in EARLIER_PYTHON.
 """
 
 import argparse
@@ -22,6 +24,7 @@ HERE = Path(__file__).parent
 BY_HAND = ["seg", "random784", "mnist", "mlp", "rmsprop"]
 ENGINES = {  # the script that runs each, and the workloads that it can run
     "minitheano": ("workloads.py", list(WORKLOADS)),
+    "earlier": ("workloads.py", list(WORKLOADS)),
     "theano": ("workloads.py", list(WORKLOADS)),
     "pytensor": ("workloads.py", [name for name in WORKLOADS if name != "lenet"]),
     "jax": ("baselines.py", BY_HAND),
@@ -38,13 +41,16 @@ ONE_THREAD = {
 
 
 def is_installed(engine, python):
+    if engine == "earlier":
+        return "EARLIER_PYTHON" in os.environ
     probe = f"import importlib.util as u; raise SystemExit(u.find_spec({engine!r}) is None)"
     return subprocess.call([python, "-c", probe]) == 0
 
 
 def start(engine, python, workload, dtype):
     """A process that has compiled the workload, and now waits for its first turn."""
-    command = [python, HERE / ENGINES[engine][0], engine, workload]
+    module = "minitheano" if engine == "earlier" else engine
+    command = [python, HERE / ENGINES[engine][0], module, workload]
     flags = {name: f"{os.environ.get(name, '')},floatX={dtype}".lstrip(",") for name in FLAGS}
     env = {**os.environ, **ONE_THREAD, **flags, "TAKE_TURNS": "1"}
     process = subprocess.Popen(command, env=env, stdin=PIPE, stdout=PIPE, text=True)
@@ -84,20 +90,27 @@ def best_of(rounds, pythons, workloads, dtype):
     return best
 
 
+def print_row(*cells):
+    print(f"| {' | '.join(cells)} |")
+
+
 def print_table(key, best, workloads):
-    print(f"\n| {MEASURES[key]} | {' | '.join(workloads)} | geometric mean |")
-    print("|---" * (len(workloads) + 2) + "|")
+    """A row for each workload: our figure, each peer's figure, and then ours over each peer's."""
     ours = best["minitheano"]
-    for engine, results in best.items():
-        if engine == "numpy" and key == "compile_ms":
-            continue
-        cells = [f"{results[w][key]:,.1f}" if w in results else "–" for w in workloads]
-        print(f"| {engine} | {' | '.join(cells)} | |")
-        if results and engine != "minitheano":
-            ratios = {w: ours[w][key] / results[w][key] for w in results}
-            cells = [f"{ratios[w]:.3g}" if w in ratios else "–" for w in workloads]
-            mean = geometric_mean(ratios.values())
-            print(f"| ours / {engine} | {' | '.join(cells)} | {mean:.3g} |")
+    peers = [engine for engine in best if engine != "minitheano" and best[engine]]
+    if key == "compile_ms":
+        peers = [engine for engine in peers if engine != "numpy"]
+    figures = [best[engine] for engine in ["minitheano", *peers]]
+    ratios = [{w: ours[w][key] / best[peer][w][key] for w in best[peer]} for peer in peers]
+    print()
+    print_row(MEASURES[key], "minitheano", *peers, *(f"ours / {peer}" for peer in peers))
+    print("|---" * (1 + len(figures) + len(ratios)) + "|")
+    for w in workloads:
+        cells = [f"{column[w][key]:,.1f}" if w in column else "–" for column in figures]
+        cells += [f"{column[w]:.3g}" if w in column else "–" for column in ratios]
+        print_row(f"`{w}`", *cells)
+    means = [f"{geometric_mean(column.values()):.3g}" for column in ratios]
+    print_row("geometric mean", *[""] * len(figures), *means)
 
 
 def disagreements(best, tolerance):
@@ -116,13 +129,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", default=list(WORKLOADS))
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--peers", nargs="*", choices=list(ENGINES)[1:], default=list(ENGINES))
     parser.add_argument("--dtype", choices=["float64", "float32"], default="float64")
     options = parser.parse_args()
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
     # Another engine may need its own Python, which a variable such as THEANO_PYTHON names.
-    pythons = {name: os.environ.get(f"{name.upper()}_PYTHON", sys.executable) for name in ENGINES}
+    engines = ["minitheano", *options.peers]
+    pythons = {name: os.environ.get(f"{name.upper()}_PYTHON", sys.executable) for name in engines}
     pythons = {name: python for name, python in pythons.items() if is_installed(name, python)}
     if options.dtype == "float32":  # the baselines are written for float64
         pythons = {name: pythons[name] for name in pythons if ENGINES[name][0] == "workloads.py"}

@@ -28,10 +28,13 @@ class Engine:
     def __init__(self, name):
         self.name = name
         self.th = importlib.import_module(name)
-        self.T = importlib.import_module(name + ".tensor")
+        self.T = self.module("tensor")
         self.compiling = 0.0
         self.grad, self.function = self.timed("grad"), self.timed("function")
         self.scan = self.timed("scan")
+
+    def module(self, path):
+        return importlib.import_module(f"{self.name}.{path}")
 
     def timed(self, name):
         def call(*args, **options):
@@ -48,10 +51,14 @@ class Engine:
     def shared(self, array, **options):
         return self.th.shared(self.floats(array), **options)
 
+    def weights(self, *shapes):
+        rng = np.random.RandomState(1)
+        return [self.shared(0.1 * rng.randn(*shape)) for shape in shapes]
+
     def streams(self, seed):
         if self.name == "pytensor":
             return self.T.random.RandomStream(seed)
-        return importlib.import_module(self.name + ".sandbox.rng_mrg").MRG_RandomStreams(seed)
+        return self.module("sandbox.rng_mrg").MRG_RandomStreams(seed)
 
     def coins(self, streams, p):
         if self.name == "pytensor":
@@ -65,6 +72,16 @@ class Engine:
 
     def sgd(self, cost, params, rate):
         return [(p, p - rate * g) for p, g in zip(params, self.grad(cost, params))]
+
+    def adam(self, cost, params):
+        t = self.shared(0.0)
+        rate = 0.001 * self.T.sqrt(1 - 0.999 ** (t + 1)) / (1 - 0.9 ** (t + 1))
+        updates = [(t, t + 1)]
+        for p, g in zip(params, self.grad(cost, params)):
+            m, v = self.shared(p.get_value() * 0), self.shared(p.get_value() * 0)
+            m1, v1 = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
+            updates += [(m, m1), (v, v1), (p, p - rate * m1 / (self.T.sqrt(v1) + 1e-8))]
+        return updates
 
     def nll(self, z, y):
         T = self.T
@@ -132,7 +149,7 @@ def rmsprop(e):
 
 def lenet(e):
     rng, T = np.random.RandomState(1), e.T
-    pool_2d = importlib.import_module(e.name + ".tensor.signal.pool").pool_2d
+    pool_2d = e.module("tensor.signal.pool").pool_2d
     x, y = T.matrix(), T.ivector()
     shapes = [(20, 1, 5, 5), (50, 20, 5, 5), (800, 500), (500, 10)]
     W = [e.shared(rng.uniform(-0.05, 0.05, s)) for s in shapes]
@@ -210,7 +227,109 @@ def lstm(e):
     return lambda k: f(X, Y)
 
 
-STEPS = seg, random784, mnist, mlp, rmsprop, lenet, rnn, lstm, gibbs, embedding
+def transformer(e):
+    """Two blocks of causal attention, trained by Adam."""
+    T, (B, L, D, H, V) = e.T, (16, 32, 64, 4, 65)
+    tokens = np.random.RandomState(0).randint(V, size=(B, L + 1))
+    x, y = T.lmatrix(), T.lvector()
+    block = [(D, 3 * D), (D, D), (D, 4 * D), (4 * D, D)]
+    E, P, head, *rest = params = e.weights((V, D), (L, D), (D, V), *block, *block)
+    future = e.floats(np.triu(np.full((L, L), -1e9), 1))
+
+    def norm(h):
+        return (h - h.mean(axis=-1, keepdims=True)) / T.sqrt(h.var(axis=-1, keepdims=True) + 1e-5)
+
+    def heads(a):
+        return a.reshape((B, L, H, D // H)).dimshuffle(0, 2, 1, 3).reshape((B * H, L, D // H))
+
+    h = E[x] + P
+    for A, Z, U, W in (rest[:4], rest[4:]):
+        qkv = T.dot(norm(h), A)
+        q, k, v = [heads(qkv[:, :, i * D : (i + 1) * D]) for i in range(3)]
+        scores = T.batched_dot(q, k.dimshuffle(0, 2, 1)) / 4 + future
+        mixed = T.batched_dot(e.softmax(scores.reshape((-1, L))).reshape((B * H, L, L)), v)
+        h += T.dot(mixed.reshape((B, H, L, D // H)).dimshuffle(0, 2, 1, 3).reshape((B, L, D)), Z)
+        u = T.dot(norm(h), U)
+        h += T.dot(0.5 * u * (1 + T.tanh(0.7978845608 * (u + 0.044715 * u**3))), W)
+    cost = e.nll(T.dot(norm(h), head).reshape((-1, V)), y)
+    f = e.function([x, y], cost, updates=e.adam(cost, params))
+    return lambda k: f(tokens[:, :-1], tokens[:, 1:].ravel())
+
+
+def crf(e):
+    """A conditional random field: a loop of 49 steps over arrays of 9 by 9."""
+    T, rng = e.T, np.random.RandomState(0)
+    X, Y = e.floats(rng.randn(50, 30)), rng.randint(9, size=50)
+    x, y = T.matrix(), T.lvector()
+    W, A = params = e.weights((30, 9), (9, 9))
+    scores = T.dot(x, W)
+
+    def step(s, alpha):
+        z = alpha.dimshuffle(0, "x") + A + s
+        top = z.max(axis=0)
+        return top + T.log(T.exp(z - top).sum(axis=0))
+
+    alphas, _ = e.scan(step, sequences=scores[1:], outputs_info=scores[0])
+    cost = T.log(T.exp(alphas[-1]).sum()) - scores[T.arange(50), y].sum() - A[y[:-1], y[1:]].sum()
+    f = e.function([x, y], cost, updates=e.sgd(cost, params, 0.001))
+    return lambda k: f(X, Y)
+
+
+def gaussian_process(e):
+    """The marginal likelihood of 200 points, through a Cholesky factor."""
+    T, rng = e.T, np.random.RandomState(0)
+    linear = e.module("tensor.slinalg")
+    X, y = e.floats(rng.randn(200, 5)), e.floats(rng.randn(200))
+    scales, noise = params = [e.shared(np.zeros(5)), e.shared(0.0)]
+    z = X * T.exp(scales)
+    K = T.exp(-((z[:, None, :] - z[None, :, :]) ** 2).sum(axis=2)) + T.exp(noise) * T.eye(200)
+    L = linear.cholesky(K)
+    cost = (linear.solve(L, y) ** 2).sum() / 2 + T.log(T.diag(L)).sum()
+    f = e.function([], cost, updates=e.sgd(cost, params, 0.001))
+    return lambda k: f()
+
+
+def newton(e):
+    """The Hessian of a logistic regression with 100 weights."""
+    T, rng = e.T, np.random.RandomState(0)
+    X, y = e.floats(rng.randn(500, 100)), e.floats(rng.rand(500) > 0.5)
+    w = T.vector()
+    z = T.dot(X, w)
+    cost = (T.log1p(T.exp(z)) - y * z).sum()
+    f = e.function([w], e.module("gradient").hessian(cost, w))
+    at = e.floats(0.1 * rng.randn(100))
+    return lambda k: f(at).trace()
+
+
+def factorisation(e):
+    """Plain gradient descent on two tables, of which a step looks up 256 rows each."""
+    T, rng = e.T, np.random.RandomState(0)
+    users, items, stars = (
+        rng.randint(50000, size=256),
+        rng.randint(20000, size=256),
+        e.floats(rng.rand(256)),
+    )
+    u, i, r = T.lvector(), T.lvector(), T.vector()
+    U, V = params = e.weights((50000, 32), (20000, 32))
+    cost = (((U[u] * V[i]).sum(axis=1) - r) ** 2).mean()
+    f = e.function([u, i, r], cost, updates=e.sgd(cost, params, 0.1))
+    return lambda k: f(users, items, stars)
+
+
+def row_writes(e):
+    """A loop of 200 steps, each of which adds to one row of a table of 50,000."""
+    T, rng = e.T, np.random.RandomState(0)
+    rows, changes = rng.randint(50000, size=200), e.floats(rng.randn(200, 50))
+    k, change, (table,) = T.lvector(), T.matrix(), e.weights((50000, 50))
+    _, updates = e.scan(
+        lambda i, row: {table: T.inc_subtensor(table[i], row)}, sequences=[k, change]
+    )
+    f = e.function([k, change], table[k].sum(), updates=updates)
+    return lambda _: f(rows, changes)
+
+
+STEPS = [seg, random784, mnist, mlp, rmsprop, lenet, rnn, lstm, gibbs, embedding]
+STEPS += [transformer, crf, gaussian_process, newton, factorisation, row_writes]
 WORKLOADS = {f.__name__: f for f in STEPS}
 
 
