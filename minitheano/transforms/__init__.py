@@ -8,6 +8,7 @@ A graph never changes, so each *transform* is one walk that builds new nodes bes
     batching.py          `vmap`, which turns the graph for one example into that for a batch
     batching_rules.py    what `vmap` does with each op
     checkpointing.py     `checkpoint`, which saves memory by computing some values twice
+    helpers.py           small tools that `vmap` and `checkpoint` share
 """
 
 from .batching import vmap

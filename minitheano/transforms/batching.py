@@ -113,7 +113,7 @@ def vmap(
 class SameLength(Marker):
     """A batch, with the check that it has as many examples as the further operands."""
 
-    axes: tuple[int, ...]  # that of the examples in each operand, counted from the end
+    axes: tuple[int, ...]  # for each operand, its axis of examples, counted from the end
     name = "vmap"
 
     def equal_lengths(self, *batches: Variable) -> Iterable[tuple[Extent, Extent]]:
@@ -123,7 +123,10 @@ class SameLength(Marker):
 
 
 def same_length(batch: Variable, batches: list[Variable]) -> Variable:
-    """The axes are counted from the end, because a `vmap` around this one adds an axis in front."""
+    """`batch`, with a check at run time that all the `batches` have the same number of examples.
+
+    The axes are counted from the end, because a `vmap` around this one would add an axis in front.
+    """
     operands = [batch, *(other for other in batches if other is not batch)]
     return SameLength(tuple(-x.ndim for x in operands))(*operands) if operands[1:] else batch
 

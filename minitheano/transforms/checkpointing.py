@@ -13,7 +13,8 @@ read in place of the first. For h = tanh(x) and y = tanh(h):
     and after `recomputed`              g * (1 - y2 ** 2) * (1 - h2 ** 2)
                                         where h2 = tanh(recompute(x)), and y2 = tanh(h2)
 
-`recompute(x)` is x. That node keeps merging from making one of h and h2 again.
+`recompute(x)` has the value of x. Without that node, the compiler would see that h and h2 are the
+same expression, and would compute only one of them.
 """
 
 from collections import defaultdict
@@ -39,7 +40,11 @@ class Checkpoint(Marker):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Recompute(Marker):
-    """An argument of the second copy of a block. The copies should run in the order of `turn`."""
+    """An argument of the second copy of a block.
+
+    `turn` says when that copy should run. The backward pass meets the last block first, so the last
+    block has turn 0, the block before it has turn 1, and so on.
+    """
 
     turn: int
     name = "recompute"
@@ -62,7 +67,10 @@ def marked(results: Any, kept: Sequence[Variable]) -> Any:
 def recomputed(
     outputs: Sequence[Variable], may_repeat: Callable[[Apply], bool] = lambda node: True
 ) -> list[Variable]:
-    """The graph with a second copy of each block. A block inside another gets its turn later."""
+    """The graph with a second copy of each block, less the nodes that fail `may_repeat`.
+
+    One walk copies the outermost blocks. The call at the end then does the blocks inside those.
+    """
     nodes = topological_order(outputs)
     block_of = outermost_blocks(nodes)
     if not block_of:
