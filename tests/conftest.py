@@ -37,18 +37,45 @@ def renderer(request, monkeypatch):
         pytest.skip("Graphviz's dot is not installed")
 
 
+# For each browser, the names that its program may have, and how Playwright launches it. The channel
+# "moz-firefox" drives a stock Firefox by WebDriver BiDi. Playwright's profile for it turns off
+# updates and health reports, and with no DNS and no proxy, nothing else in it can reach a host.
+OFFLINE = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "toolkit.telemetry.enabled": False,
+}
+BROWSERS = {
+    "chromium": (["chromium", "chromium-browser"], {}),
+    "firefox": (
+        ["firefox-esr", "firefox"],
+        {"channel": "moz-firefox", "firefox_user_prefs": OFFLINE},
+    ),
+}
+
+
+def pytest_generate_tests(metafunc):
+    """A test that uses `browser` runs in Chromium. If it is marked `firefox`, it runs in both."""
+    if "browser" in metafunc.fixturenames:
+        names = ["chromium"]
+        if metafunc.definition.get_closest_marker("firefox"):
+            names.append(pytest.param("firefox", marks=pytest.mark.slow))
+        metafunc.parametrize("browser", names, indirect=True, scope="module")
+
+
 @pytest.fixture(scope="module")
-def browser():
-    """The system's Chromium."""
+def browser(request):
+    """One of the system's own browsers. Playwright downloads none."""
     from playwright.sync_api import sync_playwright
 
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    names, options = BROWSERS[request.param]
+    program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
-        if os.environ.get("MINITHEANO_NEEDS_BROWSER"):
-            pytest.fail("Chromium is not installed")
-        pytest.skip("Chromium is not installed")
+        give_up = pytest.fail if os.environ.get("MINITHEANO_NEEDS_BROWSER") else pytest.skip
+        give_up(f"{names[0]} is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield getattr(playwright, request.param).launch(executable_path=program, **options)
 
 
 @pytest.fixture(scope="session")

@@ -77,6 +77,7 @@ def test_the_reference_has_every_public_name(site, pages):
     assert len(names) > 500 and sorted(set(names) - described) == []
 
 
+@pytest.mark.firefox
 def test_a_reader_can_search_and_read_with_every_other_host_blocked(visit):
     page = visit("index.html")
     page.fill(".sidebar-search", "tanh")

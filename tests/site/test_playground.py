@@ -1,4 +1,4 @@
-"""The built playground, in Chromium. Python is slow to start, so most tests share one page."""
+"""The built playground, in a browser. Python is slow to start, so most tests share one page."""
 
 import re
 import runpy
@@ -98,6 +98,13 @@ def field(page, label):
     return page.get_by_label(label, exact=True)
 
 
+def enter(page, label, text):
+    """Types into a field under Values. In Firefox, Playwright's `fill` raises no change event."""
+    field(page, label).select_text()
+    page.keyboard.type(text + "\n")
+    return settled(page)
+
+
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_runs_and_gives_the_numbers_that_it_gives_here(page, name, capsys):
     """The browser's NumPy has 32-bit integers by default."""
@@ -166,6 +173,7 @@ def test_the_list_offers_each_sample(page):
     assert program(settled(page)) == SAMPLES["rnn"].read_text()
 
 
+@pytest.mark.firefox
 def test_an_edit_changes_the_picture_and_the_formulas(page):
     run(page, CUBE)
     assert {"125", "75"} <= set(picture(page)) and "x^{2}" in formulas(page)[1]
@@ -177,22 +185,20 @@ def test_an_edit_changes_the_picture_and_the_formulas(page):
     assert {"625", "500"} <= set(picture(page)) and "x^{3}" in formulas(page)[1]
 
 
+@pytest.mark.firefox
 def test_the_picture_and_the_steps_follow_a_changed_value(page):
     run(page, CUBE)
-    field(page, "x").fill("7")
-    page.keyboard.press("Enter")
-    assert {"343", "147"} <= set(picture(settled(page)))
+    assert {"343", "147"} <= set(picture(enter(page, "x", "7")))
     assert "147" in show(page, "steps").frame_locator("iframe").locator("ol").text_content()
 
 
 def test_a_value_that_does_not_fit_is_refused(page):
     run(page, IMPORTS + "x, n = T.dscalar(), T.lscalar()\ncost = x * n\nvalues = {x: 2, n: 3}")
-    field(page, "n").fill("1.5")
-    page.keyboard.press("Enter")
-    assert "n holds int64" in settled(page).text_content("#error")
+    assert "n holds int64" in enter(page, "n", "1.5").text_content("#error")
     assert "6" in picture(page)
 
 
+@pytest.mark.firefox
 def test_logistic_regression_trains_and_its_boundary_moves(page):
     # Whether the plane is blue, for class 0, near its lower left and its upper right corner.
     corners = """() => [[140, 660], [750, 50]].map((at) => {
@@ -255,6 +261,7 @@ def test_a_mistake_shows_its_line_and_loses_no_text(page, source, line, message)
     assert page.text_content("#error") == "" and page.locator(".faulty").count() == 0
 
 
+@pytest.mark.firefox
 def test_an_endless_loop_can_be_stopped(page):
     source = "while True:\n    print('again' * 100)"
     start(page, source).wait_for_selector("#printed:has-text('The rest is not shown')")
@@ -307,6 +314,7 @@ def test_a_link_opened_over_the_page_does_not_run_either(page):
     assert program(page) == "print('ran')" and page.text_content("#printed") == ""
 
 
+@pytest.mark.firefox
 def test_edits_outlast_another_sample_and_a_reload(page):
     go(page, sample="scalar").evaluate(f"{EDITOR}.setValue('# mine')")
     assert program(go(page, sample="rnn")) == SAMPLES["rnn"].read_text()

@@ -1,4 +1,4 @@
-"""The stepping page, in the system's Chromium. It may load nothing but its own file."""
+"""The stepping page, in a real browser. It may load nothing but its own file."""
 
 from functools import cache
 from itertools import product, starmap
@@ -59,7 +59,7 @@ def opened(browser, tmp_path):
         contexts.append(browser.new_context(viewport=screen, has_touch=touch, is_mobile=touch))
         page = contexts[-1].new_page()
         page.route("**/*", only_the_page)
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.goto(file.as_uri())
@@ -107,6 +107,7 @@ def test_every_step_is_in_view(opened, name, screen, touch):
 
 
 @pytest.mark.usefixtures("renderer")
+@pytest.mark.firefox
 def test_shares_add_up_in_the_line_and_in_the_picture(opened):
     a = T.dmatrix("A")
     page = opened(explain((a * a).sum(), a, {a: [[1, 2], [3, 4]]}))
@@ -118,6 +119,7 @@ def test_shares_add_up_in_the_line_and_in_the_picture(opened):
     assert "The gradient for A agrees with the slope" in page.locator(".check").inner_text()
 
 
+@pytest.mark.firefox
 def test_it_zooms_and_pans(opened):
     page = opened(EXPLANATIONS["rnn"]())
     picture, (x, y) = page.locator("svg"), middle(page, "#picture")
@@ -174,6 +176,7 @@ CORNER = """() => {
 
 
 @pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
+@pytest.mark.firefox
 def test_a_table_shows_the_entries_asked_for_with_their_indices(opened, screen):
     x = T.dmatrix("x")
     page = opened(explain((2 * x).sum(), x, {x: np.arange(48000).reshape(800, 60)}), screen)
