@@ -24,6 +24,7 @@ HONOURED = {
     "compute_test_value": "off",
     "on_unused_input": "raise",
     "warn_float64": "ignore",
+    "int_division": "int",  # what `/` does with integer variables, in a Python 2 program only
     "profile": False,
     "mode": "Mode",
     "optimizer": "fast_run",
@@ -40,6 +41,7 @@ CHOICES = {
     "compute_test_value": ("off", "ignore", "warn", "raise", "pdb"),
     "on_unused_input": ("raise", "warn", "ignore"),
     "warn_float64": ("ignore", "warn", "raise", "pdb"),
+    "int_division": ("int", "floatX", "raise"),
     "mode": ("Mode", "FAST_RUN", "FAST_COMPILE", "NanGuardMode", "DebugMode", "DEBUG_MODE"),
     "optimizer": (
         *("fast_run", "o4", "o3", "unsafe", "stabilize"),
@@ -79,7 +81,6 @@ IGNORED = {
     "force_device": False,
     "gpuarray.preallocate": 0.0,
     "init_gpu_device": "",
-    "int_division": "int",  # it governs only Python 2's `/`
     "lib.cnmem": 0.0,
     "linker": "cvm",
     "metaopt.optimizer_excluding": "",

@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+import minitheano.tensor as T
+from minitheano.legacy.python2.runtime.arithmetic import div
 from minitheano.settings import Config, change_flags, config
 
 
@@ -31,6 +33,19 @@ def test_change_flags_restores_even_after_an_error():
 def test_a_bad_value_is_refused():
     with pytest.raises(ValueError, match="'off'"):
         Config("compute_test_value=on")
+
+
+def test_int_division_governs_only_the_slash_of_python_2():
+    n = T.lscalar("n")
+    assert div(n, 2).eval({n: 7}) == 3
+    with change_flags(int_division="floatX"):
+        assert div(n, 2).eval({n: 7}) == 3.5
+    with change_flags(int_division="raise"):
+        assert (n / 2).eval({n: 7}) == 3.5
+        with pytest.raises(TypeError, match="int_division"):
+            div(n, 2)
+    with pytest.raises(ValueError, match="int_division must be one of"):
+        Config("int_division=floor")
 
 
 def test_a_value_gets_the_type_of_its_setting():
