@@ -28,7 +28,7 @@ def install_as_theano() -> None:
 
 
 class _Alias:
-    """An import hook: `import theano.x` gives the module `minitheano.x` itself, and no copy."""
+    """An import hook: `import theano.x` gives the very module `minitheano.x`, not a copy."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None

@@ -1,7 +1,8 @@
 """Stand-ins that let a program written for a GPU run on the CPU.
 
-A question about the GPU is answered with no. A function that moves an array to or from the GPU
-returns the array. A convolution or a pooling of cuDNN is computed by our own op.
+A question such as `dnn_available()` is answered with False. A function that moves an array to or
+from the GPU returns the array. Calls to cuDNN, NVIDIA's library for neural networks, are computed
+by our own convolution and pooling ops.
 """
 
 from collections.abc import Callable
@@ -90,16 +91,17 @@ def gpu_alloc_empty(*shape: Operand) -> Variable:
     return zeros(shape, "float32")
 
 
-# Theano's calls to cuDNN, NVIDIA's library for neural networks. The arguments `direction_hint`,
-# `workmem`, `algo` and `inplace` chose among its algorithms, which all give the same result.
-# `precision` was the dtype of its partial sums, which here have the dtype of the operands.
+# Theano's calls to cuDNN. The arguments `direction_hint`, `workmem`, `algo` and `inplace` chose
+# among its algorithms, which all give the same result. `precision` was the dtype of its partial
+# sums, which here have the dtype of the operands.
 
 
 @dataclass
 class GpuDnnConvDesc:
     """The settings of a convolution, for `GpuDnnConv`, `GpuDnnConvGradI` and `GpuDnnConvGradW`.
 
-    The mode "conv" flips the filters, and "cross" does not. This is DCGAN's deconvolution:
+    The mode "conv" flips the filters, and "cross" does not. Here is a transposed convolution,
+    written the way that the image generator DCGAN writes it:
 
     >>> from minitheano.sandbox.cuda import basic_ops, dnn
     >>> out = basic_ops.gpu_alloc_empty(1, 1, 2, 4)
@@ -131,6 +133,7 @@ class GpuDnnConvDesc:
 
 
 def _maps(images: Operand, filters: Operand, desc: GpuDnnConvDesc) -> Variable:
+    """The feature maps: the result of convolving 2-d or 3-d `images` with `filters`."""
     convolve = calls.conv3d if as_variable(images).ndim == 5 else calls.abstract_conv2d
     return convolve(images, filters, *desc.options())
 
@@ -252,7 +255,9 @@ def cuda_dnn_conv(
 def dnn_pool(
     img: Operand, ws: Any, stride: Any = None, mode: str = "max", pad: Any = None
 ) -> Variable:
-    """Pool the whole windows of images or volumes. Unlike in `pool_2d`, the stride defaults to 1.
+    """Pool images or volumes, dropping any window that sticks out.
+
+    Unlike in `pool_2d`, the stride defaults to 1.
 
     >>> theano.gpuarray.dnn.dnn_pool([[[[1.0, 3.0, 2.0]]]], (1, 2)).eval()
     array([[[[3., 3.]]]])

@@ -20,8 +20,9 @@ def subgraph_grad(
 ) -> tuple[Any, ...]:
     """One stage of a backward pass: from a `cost` and the adjoints in `start`, as far as `end`.
 
-    Gives the gradients of `wrt` and those of `end`, which can start the next stage. `details` adds
-    the parts that come from `start` and from `cost`, each for `wrt` and then `end`.
+    Returns two lists: the gradients by `wrt`, and those by `end`. The second list can be the
+    `start` of the next stage. With `details`, two more lists follow: the part of the gradients that
+    comes from `start`, and the part that comes from `cost`. Each covers `wrt` and then `end`.
     """
     if start is None and cost is None:
         raise TypeError("subgraph_grad needs a cost, or start.")
@@ -85,7 +86,11 @@ class numeric_grad:
         return list(map(self.abs_rel_err, g_pt, self.gf))
 
     def max_err(self, g_pt: Sequence[Array], abs_tol: float, rel_tol: float) -> tuple[Any, ...]:
-        """The entry furthest outside both tolerances: its array, flat position and two errors."""
+        """Find the entry of the gradients `g_pt` that is furthest outside both tolerances.
+
+        Returns the number of its array, its position in the flattened array, its absolute error and
+        its relative error.
+        """
         entries = [
             (k, position, *pair)
             for k, (absolute, relative) in enumerate(self.abs_rel_errors(g_pt))

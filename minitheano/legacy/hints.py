@@ -48,6 +48,7 @@ DOUBTFUL_WORDS = r"\binteger|non-int|not supported between|bytes|'decode'|codec|
 
 
 def hint_for(error: BaseException) -> str | None:
+    """The advice to print after the traceback of `error`. It is None or "" if there is none."""
     if hint := _lacking_name(error):
         return hint
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]

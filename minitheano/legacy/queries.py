@@ -30,7 +30,7 @@ from minitheano.ops.traits import traits
 def ancestors(
     variable_list: Iterable[Variable], blockers: Iterable[Variable] | None = None
 ) -> list[Variable]:
-    """The variables and all that they depend on.
+    """The variables and all that they depend on. The search does not go past the `blockers`.
 
     Libraries list a model's parameters in this order, so it must be Theano's order. The search is
     depth first. It starts with the last of the variables, and takes a node's inputs left to right.
@@ -63,14 +63,14 @@ def io_toposort(inputs: Iterable[Variable], outputs: Iterable[Variable]) -> list
 
 
 def variables(i: Iterable[Variable], o: Iterable[Variable]) -> list[Variable]:
-    """The variables between the inputs `i` and the outputs `o`, with their nodes' other outputs."""
+    """The variables from the inputs `i` to the outputs `o`, and any unused outputs of the nodes."""
     stop, outputs = set(i), list(o)
     siblings = [v for node in io_toposort(stop, outputs) for v in node.outputs]
     return list(dict.fromkeys([*ancestors(outputs, stop), *siblings]))
 
 
 def orphans(i: Sequence[Variable], o: Iterable[Variable]) -> list[Variable]:
-    """The leaves that `o` depends on besides `i`, such as constants and shared variables."""
+    """The constants, shared variables and inputs that `o` depends on, apart from those in `i`."""
     return [variable for variable in inputs(o, i) if variable not in i]
 
 
@@ -131,7 +131,7 @@ def equal_computations(xs: Sequence[Variable], ys: Sequence[Variable]) -> bool:
 
 
 def is_same_graph(var1: Variable, var2: Variable, givens: Any = None, debug: bool = False) -> bool:
-    """Whether the two are one computation, once each key of `givens` is replaced by its value.
+    """Whether the two are computed alike, once each key of `givens` is replaced by its value.
 
     >>> x, y = T.dscalars("x", "y")
     >>> theano.gof.graph.is_same_graph(x + 1, y + 1, givens={x: y})

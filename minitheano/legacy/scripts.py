@@ -57,7 +57,7 @@ def become_python(arguments: Sequence[str], environment: Mapping[str, str]) -> N
 
 
 def interpreter_flags(words: Sequence[str]) -> list[str]:
-    """The flags for Python itself. In `-uW error -m minitheano`, they are -u and -W error."""
+    """The flags for Python itself. In `-uW error -m minitheano`, they are `-u` and `-W error`."""
     # What follows -m or -c belongs to the program. getopt stops at a script's name by itself.
     end = next((k for k, word in enumerate(words) if re.match("-[^-WX]*[cm]", word)), len(words))
     options, _ = getopt.getopt(

@@ -1,7 +1,8 @@
 """Prepares the interpreter in which `minitheano run` runs a script.
 
 Python imports a module named `sitecustomize` as it starts, and `run` puts this folder on its path.
-This file installs the dropped names, the translator for Python 2, and the hints after tracebacks.
+This file brings back the names that NumPy, SciPy and Python have dropped (`surroundings.py`). It
+also installs the translator for Python 2, and the advice that follows a traceback (`hints.py`).
 
 It must not import minitheano before the script does. The script may set THEANO_FLAGS or
 OMP_NUM_THREADS in its first lines, and those are read during that import.

@@ -7,8 +7,12 @@ The engine calls the adapter's methods, and the adapter gets each answer from th
     compute        `perform`
     pullback       `L_op`, which by default calls `grad`
 
-`perform` is given copies of the inputs, and its results are copied too. So it cannot harm other
-arrays by overwriting or keeping one, and we need not trust its `destroy_map` and `view_map`.
+`pullback` is the form of the derivative rule that also serves ops with several outputs: see
+`autodiff/masks.py`.
+
+`perform` is given copies of the inputs, and its results are copied too. So it does no harm if it
+overwrites an array or keeps one, and we need not trust `destroy_map` and `view_map`, in which a
+written op declares such habits.
 """
 
 from collections.abc import Sequence
@@ -35,7 +39,7 @@ from minitheano.pickling import protocol_record
 
 
 class Adapter(Op, Traits):
-    """Stands for the op `written`, with inputs of the types `takes` and outputs of types `gives`.
+    """Stands for the op `written`. `takes` and `gives` are the types of its inputs and outputs.
 
     A program that looks at `node.op` expects to find its own op. So the adapter compares equal to
     the written op, can be called like it, and has its attributes.
@@ -118,7 +122,7 @@ class Adapter(Op, Traits):
         return results[0] if len(results) == 1 else results
 
     def _checked(self, output: Variable, value: Any, given: dict[Variable, Array]) -> Array:
-        """A copy of what `perform` has stored, if that is what the op promised."""
+        """A copy of the `value` that `perform` stored for `output`, checked against its type."""
         assert output.owner is not None
         subject = f"Output {output.index} of {self}"
         if value is None:
@@ -152,6 +156,7 @@ class Adapter(Op, Traits):
     # Gradients.
 
     def inputs_behind(self, node: Apply, outputs: Sequence[Variable]) -> Sequence[Variable]:
+        """The inputs that `outputs` depend on, by the written op's `connection_pattern`."""
         if not hasattr(self.written, "connection_pattern"):
             return node.inputs
         pattern = self.written.connection_pattern(node)
@@ -190,6 +195,7 @@ class Adapter(Op, Traits):
         return list(map(self._share, shares, inputs, wanted))
 
     def _share(self, returned: Any, x: Variable, is_wanted: bool) -> Variable | None:
+        """Turn one gradient that the written op `returned` into a share for its input `x`."""
         kind = getattr(returned, "type", None)
         if not is_wanted or isinstance(kind, DisconnectedType):
             return None

@@ -177,10 +177,11 @@ def _check_node(op: Op, inputs: Any, outputs: Any) -> None:
 class _Transposed(Op):
     """Lets our forward mode use the `R_op` of a written op.
 
-    Let J be the op's Jacobian. Our forward mode gets J v from two backward passes. The first builds
-    uᵀ J for a dummy variable u, and the second differentiates that by u. This op stands for uᵀ J,
-    and takes the written op's inputs and then u. Its value is never used, so it computes zeros. Its
-    gradient by u must be J v, which is what `R_op` gives.
+    Let J be the op's Jacobian. Forward mode computes J v: how the outputs change when the inputs
+    move in the direction v. We get it from two backward passes (see `transforms/forward.py`). The
+    first builds uᵀ J for a dummy variable u, and the second differentiates that by u. This op
+    stands for uᵀ J, and takes the written op's inputs and then u. Its value is never used, so it
+    computes zeros. Its gradient by u must be J v, which is what `R_op` gives.
     """
 
     def __init__(self, op: Any, count: int, outputs: Sequence[Variable]) -> None:

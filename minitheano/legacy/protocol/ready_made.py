@@ -1,4 +1,8 @@
-"""Ops that Theano supplies in its own style: a NumPy function, the identity, and a check."""
+"""Three ops that Theano supplied, written in Theano's style, which `op.py` shows.
+
+`as_op` makes an op of a function on NumPy arrays, `ViewOp` is the identity, and `Assert` checks a
+condition when the function runs.
+"""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -14,7 +18,7 @@ from minitheano.pickling import protocol_record
 
 
 class FromFunctionOp(Op):
-    """What `as_op` makes. It has no gradient, until one is assigned to its `grad`."""
+    """The op that `as_op` makes. It has no gradient until the user assigns a rule to `op.grad`."""
 
     __props__ = ("fn",)
 

@@ -15,7 +15,9 @@ RUNTIME_LINK = Path(__file__).parent.parent / "alias_path" / "_py2.py"
 
 
 def convert(source: Path, out: Path) -> tuple[list[Path], list[SyntaxError]]:
-    """Returns the files that were translated, and the errors of those that could not be.
+    """Copy the file or folder `source` to `out`, translating each Python 2 file.
+
+    Returns the files that were translated, and the errors of those that could not be.
 
     Every other file is copied as it is. `out` must not exist yet, or be an empty folder. The copy
     is made under a temporary name and renamed at the end, so a failure leaves nothing behind.

@@ -1,5 +1,8 @@
 """The translator's rules for expressions that Python 3 lacks, or gives another value.
 
+A *helper* is a function of `runtime/` that gives Python 2's result, such as `_py2.div`. The
+examples below mostly leave out the `_py2.`.
+
 `RULES`, at the end, says which function translates which kind of node. `writer.py` explains how a
 rule is used, and `trees.py` explains the kinds of node.
 """
@@ -64,7 +67,7 @@ def _old_builtin(w: Writer, leaf: Tree) -> str | None:
 
 
 def _is_called_later(leaf: Tree) -> bool:
-    """Whether a class will make values: `map(str, x)`, `defaultdict(set)`, `dict.fromkeys`."""
+    """Whether this class name is called indirectly, as in `map(str, x)` or `dict.fromkeys`."""
     call = leaf.parent.parent if kind(leaf.parent) == "arglist" else leaf.parent
     receiver = plain(call.prev_sibling).lstrip(".") if is_call(call) else ""
     is_passed = f"{receiver}({leaf.value})" in ("map(str)", "defaultdict(dict)", "defaultdict(set)")
@@ -152,7 +155,7 @@ def assignment(w: Writer, node: Tree) -> str | None:
 
 
 def _comes_from(w: Writer, node: Tree, pattern: re.Pattern[str]) -> bool:
-    """Whether the pattern occurs in this expression, or in a value assigned to its variables."""
+    """Whether `pattern` matches this expression's text, or a value assigned to its variables."""
     sources = [binder(n) for leaf in node.leaves() for n in w.names.assignments[leaf.value]]
     values = [node, *(by.children[-1] for by in sources if kind(by) == "expr_stmt")]
     return any(pattern.search(plain(value)) for value in values)
@@ -166,7 +169,7 @@ def bounds(w: Writer, node: Tree) -> str:
 
 
 def index(w: Writer, node: Tree) -> str | None:
-    """Until version 1.23, NumPy took `x[where]` after `where = [slice(None)] * x.ndim`."""
+    """`x[where]`, if `where` may be a list of slices. Until 1.23, NumPy took that for a tuple."""
     inside = node.children[1]
     if word(node.children[0]) != "[" or kind(inside) in ("subscript", "subscriptlist"):
         return None
@@ -194,7 +197,7 @@ def comparison(w: Writer, node: Tree) -> str | None:
 
 
 def _is_computed(node: Tree) -> bool:
-    """Whether an operand's type is unknown. `in` and `is` are NAME tokens too, but no operands."""
+    """Whether an operand's type is unknown. The words `in` and `is` are NAME tokens too."""
     return kind(node) in ("NAME", "power") and not re.match(r"len\(|i[ns]$", plain(node))
 
 

@@ -36,7 +36,10 @@ def is_python_2_program() -> bool:
 
 
 class Loader(SourceFileLoader):
-    """Translates a file each time. A cached .pyc would mix up its two meanings, so we use none."""
+    """Translates a file each time that it is loaded.
+
+    We write no .pyc file, because plain Python 3 would later take it for its own compiled code.
+    """
 
     translated: ClassVar[set[Path]] = set()
 
@@ -48,7 +51,7 @@ class Loader(SourceFileLoader):
 
 
 class ScriptLoader(Loader):
-    """Python runs our script as a module, so we first clear three variables that a script lacks."""
+    """Loads the script. Python runs it as a module, so clear three variables that scripts lack."""
 
     def get_code(self, fullname: str) -> CodeType:
         self.code = super().get_code(fullname)

@@ -1,5 +1,8 @@
 """The translator's rules for statements that Python 3 lacks, or reads differently.
 
+A *helper* is a function of `runtime/` that gives Python 2's result, such as `_py2.print`. The
+examples below leave out the `_py2.`.
+
 `RULES`, at the end, says which function translates which kind of node. `writer.py` explains how a
 rule is used, and `trees.py` explains the kinds of node.
 """
@@ -74,7 +77,7 @@ def except_clause(w: Writer, node: Tree) -> str | None:
 
 
 def function(w: Writer, node: Tree) -> str | None:
-    """A generator that may raise StopIteration gets a decorator, which lets that end it."""
+    """Give a generator a decorator, if it may raise StopIteration. In Python 2 that ended it."""
     is_generator = any(word(leaf) == "yield" and scope_of(leaf) is node for leaf in node.leaves())
     if not (is_generator and {"next", "StopIteration"} & set(map(word, node.leaves()))):
         return None

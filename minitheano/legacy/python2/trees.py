@@ -193,7 +193,7 @@ class Names:
         return self._bound.setdefault(id(scope), set())
 
     def home(self, name: str, at: Tree) -> Tree:
-        """The scope that owns the variable `name`, seen from the node `at`. None for a builtin."""
+        """The function, class or module whose `name` the node `at` sees. None for a builtin."""
         scope = scope_of(at)
         while name not in self.bound_in(scope):
             if scope.parent is None:
@@ -223,7 +223,7 @@ def _scope_bound_by(by: Tree) -> Tree:
 
 
 def _nearest_setter(read: Tree) -> Tree:
-    """The innermost loop, comprehension or `except` around a variable that assigns to it."""
+    """The innermost loop, comprehension or `except` that holds `read` and sets that variable."""
     child = read
     for parent in ancestors(read):
         clauses = []

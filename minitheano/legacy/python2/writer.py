@@ -56,7 +56,7 @@ class Writer:
         return f"{self.runtime}.{function}({', '.join(arguments)})"
 
     def call_on_source(self, function: str, source: Tree, *others: str) -> str:
-        """A call of `eval` or a relative. By default, the source sees the caller's variables."""
+        """A call of a helper like `eval`. By default, `source` sees the caller's variables."""
         future = [f"future={sorted(self.features)}"] if self.features else []
         return self.call(function, self.body(source), *others or ["globals(), locals()"], *future)
 

@@ -1,10 +1,10 @@
 """Translate Theano's `Scan` op into our loop.
 
-The two keep a recurrent value in different ways. Our loop carries *states* from one step to the
-next. Theano keeps a *buffer*, an array with one row for each step. A step reads the rows at certain
-offsets from its own position, which Theano calls *taps*, and writes others. For example,
-h[t] = h[t-1] + h[t-2] has the taps -1 and -2, and writes offset 0. The loop of a gradient may read
-and write several rows ahead.
+The two keep a recurrent value in different ways. Our loop (`control/loops/`) carries *states* from
+one step to the next, as a `for` loop carries h in `h = step(h)`. Theano keeps a *buffer*, an array
+with one row for each step. A step reads the rows at certain offsets from its own position, which
+Theano calls *taps*, and writes others. For example, h[t] = h[t-1] + h[t-2] has the taps -1 and -2,
+and writes offset 0. The loop of a gradient may read and write several rows ahead.
 
 In every case the rows that a step can reach form a window, which slides down the buffer. We make
 the rows in the window the states of our loop. At each step, one row enters the window. Another
@@ -34,7 +34,7 @@ def conformed(x: Variable, type: TensorType) -> Variable:
 
 
 class _Window:
-    """The rows of one buffer that a step can reach. The last is the one that has just entered."""
+    """The rows of one buffer that a step can reach. The last row has just entered the window."""
 
     def __init__(self, buffer: Variable, like: Variable, reads: list[int], writes: list[int]):
         self.buffer, self.type = buffer, like.type
@@ -45,11 +45,11 @@ class _Window:
         self.reads_ahead = self.offsets[-1] in reads or self.offsets[-1] not in writes
 
     def entering(self) -> dict[Variable, Variable]:
-        """The rows that enter the window, as a sequence. Empty if no step needs them."""
+        """The rows that enter the window, one for each step. Empty if no step needs them."""
         return {self.rows[self.offsets[-1]]: self.buffer[self.span :]} if self.reads_ahead else {}
 
     def slide(self, written: list[Variable]) -> tuple[Variable, list[State]]:
-        """Given the rows that a step wrote: the row that leaves, and the next step's states."""
+        """Take the rows that a step wrote. Give the row that leaves, and the next step's states."""
         after = self.rows | dict(zip(self.writes, written, strict=True))
         leaving, *staying = (conformed(row, self.type) for row in after.values())
         return leaving, [

@@ -2,8 +2,8 @@
 
 Three tables list Theano's ops by class name. `ENTRYWISE` has the ops that act on each entry, such
 as `Add`. `PLAIN` has the ops that depend only on their inputs. `OPS` has those too, and all the
-others. A function in `OPS` is given the record of the op, which holds attributes such as `axis`,
-and then the inputs of the node.
+others. A function in `OPS` is given the *record* of the op, and then the inputs of the node. A
+record is an object that holds the attributes from the pickle, such as `axis`: see `records.py`.
 
 Theano's versions stored some ops differently. An axis, for example, moved from the inputs into the
 op. The function then accepts either form.
@@ -139,7 +139,10 @@ def _entrywise(op: Any, inputs: list[Variable], wanted: TensorType | None) -> Va
 
 
 def _unpadded(x: Variable) -> Variable:
-    """Theano gave the 1 in `1 - p` as many axes as p. Our stability rules match only a plain 1."""
+    """`x` without the axes that Theano added to a constant, such as the 1 in `1 - p`.
+
+    The rewrites in `compiler/rewrites/stability.py` recognise only a scalar 1.
+    """
     if x.owner and isinstance(x.owner.op, DimShuffle):
         (source,) = x.owner.inputs
         if isinstance(source, Constant) and source.ndim == 0:

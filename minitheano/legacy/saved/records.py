@@ -86,7 +86,7 @@ class Record:
         return ops.equivalent(self)(*inputs)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """If the model is saved again, store our equivalent function: `[equivalent][0]`."""
+        """If the model is saved again, store our equivalent function in place of this op."""
         return operator.getitem, ([ops.equivalent(self)], 0)
 
     def __repr__(self) -> str:
@@ -127,7 +127,7 @@ class SavedNode(Record):
 
 
 class SavedVariable(Record):
-    """A variable. If it is no tensor (a slice, say), it stays a record, whose value is `data`."""
+    """A variable. If it is not a tensor (a slice, say), it stays a record with the value `data`."""
 
     stored: dict[str, Any]
     is_done = False

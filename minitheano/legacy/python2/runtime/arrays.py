@@ -4,7 +4,8 @@ Only translated code sees these, in the module that its `import numpy` gives. Nu
 changed, so libraries keep today's functions.
 
 Each function below is given `today`, which is today's NumPy function, and then the program's
-arguments. The table at the end says which of NumPy's functions each one serves.
+arguments. The table at the end says which of NumPy's functions each of them replaces. A docstring
+in the past tense tells what old NumPy did.
 """
 
 import operator
@@ -158,7 +159,7 @@ class _Ufunc:
         return getattr(self._ufunc, name)
 
     def __reduce__(self) -> Any:
-        """A pickle gets NumPy's own function. This reads as `[ufunc][0]`."""
+        """Pickle this object as NumPy's own function. Loading the pickle computes `[ufunc][0]`."""
         return operator.getitem, ([self._ufunc], 0)
 
 

@@ -54,7 +54,7 @@ def _lost_attribute(owner: Any, name: str) -> Any:
 
 
 def _old_method(owner: Any, name: str) -> Function:
-    """The method as it was. A method that merely shares such a name is returned as it is."""
+    """`owner.name` as Python 2 had it. An unrelated method of that name is returned unchanged."""
     if name == "fdopen":
         return File
     if name == "tostring":

@@ -62,7 +62,8 @@ def execute_in_function(
     """An `exec` inside a function, whose own `variables` are listed. Returns the local variables.
 
     Python 2 let such code create a new local variable. Python 3 fixes a function's variables when
-    it compiles the function, and looks for any other name in the module. So we put it there.
+    it compiles the function, and looks for any other name in the module. So we put the new variable
+    into the module.
     """
     after = dict(inner)
     execute(source, outer, after, future)

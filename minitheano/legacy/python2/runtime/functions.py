@@ -22,7 +22,7 @@ def zip(*iterables: Iterable[Any]) -> list[tuple[Any, ...]]:
 
 
 def map(function: Callable[..., Any] | None, *iterables: Iterable[Any]) -> list[Any]:
-    """Shorter arguments are padded with None, and no function means the identity."""
+    """Shorter arguments are padded with None. A `function` of None is the identity."""
     rows = itertools.zip_longest(*iterables)
     if function is None:
         return list(rows if len(iterables) > 1 else iterables[0])
@@ -56,7 +56,7 @@ def buffer(source: Any, offset: int = 0, size: int | None = None) -> memoryview:
 
 
 def type(*arguments: Any) -> Any:
-    """`type({}) == dict` must hold, although our dicts and sets are of subclasses."""
+    """`type({}) == dict` must hold, although translated code makes the `Dict` of `hashing.py`."""
     found: Any = builtins.type(*arguments)
     return PLAIN.get(found, found)
 
@@ -82,6 +82,6 @@ def raw_input(prompt: Any = "") -> str:
 
 
 def raise_on_silent_changes() -> None:
-    """Make errors of two warnings that mean a result other than Python 2's."""
+    """Turn two warnings into errors, because each means that the result is not Python 2's."""
     warnings.simplefilter("error", BytesWarning)
     warnings.filterwarnings("error", "overflow encountered in scalar (add|subtract|multiply)")

@@ -53,6 +53,7 @@ def old_hash(value: Any) -> int:
 
 
 def _has_fixed_hash(key: Any) -> bool:
+    """Whether Python 2 computed the key's hash from its value, and not from its address."""
     return (
         all(map(_has_fixed_hash, key)) if isinstance(key, tuple) else isinstance(key, (str, Number))
     )

@@ -1,8 +1,9 @@
 """What has changed in each module of the standard library, NumPy and SciPy.
 
 The table `CHANGES`, at the end, has the names that Python 2 code should see in place of today's.
-Where those are made from today's module, the table has a function instead. That function is given
-the module, and runs only if the program imports it.
+For example, its entry for `sys` brings back `sys.maxint`. If a module's old functions must be built
+from today's, its entry is a function instead. That function is given the module, and runs only if
+the program imports it.
 """
 
 import sys
@@ -86,7 +87,7 @@ def _json(json: Any) -> Names:
 
 
 def _on_bytes(*names: str) -> Callable[[Any], Names]:
-    """The changes of a module whose functions of these names work on bytes today."""
+    """An entry for `CHANGES`, in which the functions `names` work on strings in place of bytes."""
     return lambda source: {name: bytewise(getattr(source, name)) for name in names}
 
 

@@ -19,7 +19,10 @@ _OLD = {*RENAMED, *CHANGED}
 
 
 class OldModule(ModuleType):
-    """A view of one or more real modules, with some `changes`. Assignments go to the first."""
+    """Shows the names of one or more real modules, with `changes` in place of some of them.
+
+    Assigning to an attribute changes the first of the real modules.
+    """
 
     def __init__(self, modules: list[ModuleType], changes: dict[str, Any]) -> None:
         super().__init__(modules[0].__name__, modules[0].__doc__)

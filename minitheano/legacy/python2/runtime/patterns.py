@@ -13,7 +13,7 @@ ESCAPE = re.compile(r"\\\\|\\([a-zA-Z])")  # two backslashes, or one before a le
 
 
 def _without_unknown_escapes(text: str, known: str, kept: str) -> str:
-    """Replace a backslash by `kept` if the letter after it is not among those `known`.
+    """Replace a backslash by the text `kept`, unless the letter after it is in `known`.
 
     Python 2 accepted such an unknown escape. Python 3 raises an error.
     """

@@ -25,7 +25,7 @@ class _Float(float):
 
 
 def printable(value: Any) -> Any:
-    """A stand-in for the value, which Python 3 prints as Python 2 printed the value."""
+    """An object that prints in Python 3 the way that `value` printed in Python 2."""
     return _Float(value) if type(value) is float else from_bytes(value)
 
 
@@ -50,6 +50,7 @@ def interpolate(template: Any, values: Any) -> Any:
 
 
 def _each(convert: Callable[[Any], Any], template: Any, values: Any) -> Any:
+    """Apply `convert` to each value in `template % values`: a tuple, a dict or a lone value."""
     if isinstance(values, tuple):
         return tuple(map(convert, values))
     if isinstance(values, dict) and "%(" in template:
