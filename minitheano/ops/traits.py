@@ -8,7 +8,7 @@ the result of `x.T`, which is a *view*: an array that shares the memory of `x`.
 
 - An op of the full library derives from `Traits`, and sets the attributes that apply to it.
 - The ops of `graph/` know nothing of a compiler, so their traits are in the table at the end.
-- Of any other op, such as a user's own, the compiler assumes the worst: its result may be one of
+- For any other op, such as a user's own, the compiler assumes the worst: its result may be one of
   its operands, and it may fail.
 """
 
@@ -260,7 +260,11 @@ class _Subtensor(Traits):
 
 
 def _only_slices(pattern: Pattern) -> bool:
-    """Whether the subscript has only slices whose step is surely not 0. Those can never fail."""
+    """Whether the subscript has only slices whose step is surely not 0. Those can never fail.
+
+    A `pattern` is what stands in the brackets, with a slice written as (start, stop, step), and
+    SLOT in place of each variable. See `graph/subscripts.py`.
+    """
     parts = [entry for entry in pattern if entry not in (None, Ellipsis)]
     return all(isinstance(part, tuple) and part[2] not in (0, SLOT) for part in parts)
 
@@ -276,7 +280,10 @@ def add_at(x: Array, where: Any, y: Array) -> Array:
 
 
 def are_distinct(rows: Array) -> bool:
-    """Whether the numbers surely name different rows. Row -1 may be row 4, so none may be < 0."""
+    """Whether the numbers surely name different rows.
+
+    A negative number makes that uncertain: in a table of five rows, -1 and 4 are the same row.
+    """
     numbers = rows.ravel().tolist()
     return len(set(numbers)) == len(numbers) and min(numbers, default=0) >= 0
 
@@ -369,6 +376,8 @@ class _ARange(Traits):
 
 
 class _Marker(_DimShuffle):
+    """An op that returns its first operand, and needs only the shapes of the others."""
+
     shape_only = range(1, sys.maxsize)  # all the operands but the first
 
 

@@ -48,11 +48,12 @@ def nth_root(total: Array, degree: Array) -> Array:
 
 
 class NormSlope(Identity):
-    """Returns `slope`, which is the first derivative of a norm. It matters only for the second.
+    """Returns `slope`, the first derivative of a norm. This op affects only second derivatives.
 
-    A norm has a corner where `total` is 0, and its slope there is 0 only by convention.
-    Differentiating that 0 would give a second derivative of 0 even for exp(-norm**2 / 2), which
-    does curve there. So at that point this op's rule gives NaN, meaning "unknown".
+    A norm is the root of a `total`, such as a sum of squares. Like |x|, it has a corner where that
+    total is 0, and its slope there is 0 only by convention. Differentiating that 0 would give a
+    second derivative of 0 even for exp(-norm**2 / 2), which does curve there. So at that point this
+    op's rule gives NaN, meaning "unknown".
     """
 
     name = "norm_slope"

@@ -6,8 +6,9 @@ operand, so `2.0 * x` is float32 if x is. We make four exceptions:
 - If a Python number does not fit that dtype, the result gets a wider one: int8 + 1000 is int64.
 - A Python int beside unsigned data gives a signed result, so `pixels - 128` can be negative.
 - Where NumPy would choose float64 although no operand is float64, the result is `config.floatX`.
-- A *mask* is an expression made only of booleans and Python numbers, such as `2 * (w > 0) - 1` or
-  `switch(w > 0, 1.0, 0.0)`. A mask combined with float32 gives float32, whatever its own dtype.
+- A *mask*, in this file, is an expression made only of booleans and Python numbers, such as
+  `2 * (w > 0) - 1` or `switch(w > 0, 1.0, 0.0)`. A mask combined with float32 gives float32,
+  whatever its own dtype.
 
 The rules are applied once, while the graph is built: each Python number becomes a constant of the
 chosen dtype, and other operands are cast if need be. After that, every op behaves as in NumPy.
@@ -98,7 +99,7 @@ def in_one_dtype(variables: Sequence[Variable], *dtypes: str) -> list[Variable]:
 
 
 def _as_operand(x: Operand, dtype: str | None = None) -> Variable:
-    """`x` as a variable, in `dtype` if one is given. A plain value becomes a literal constant."""
+    """`x` as a variable, in `dtype` if one is given. A plain value is marked `is_literal`."""
     if dtype is not None and is_python_number(x):
         return literal(x, dtype)
     if isinstance(x, Constant) and dtype is not None:

@@ -1,4 +1,4 @@
-"""Ops whose result is their operand, unchanged. They exist to stop its gradient, or to check it."""
+"""Ops whose result is their operand, unchanged. They stop a gradient, or check a value."""
 
 from contextvars import ContextVar
 
@@ -95,7 +95,10 @@ def provided(length: Array, holds: Array, problem: str) -> Array:
 
 @with_parameters
 class Provided(KernelOp, Identity):
-    """A length, provided that a condition holds when the function runs. If not, a ValueError."""
+    """`Provided(problem)(length, condition)` is `length`, with a check when the function runs.
+
+    If the condition is false, the op raises a ValueError whose message is `problem`.
+    """
 
     problem: str
 
@@ -108,7 +111,7 @@ identity = Identity()
 zero_grad = ZeroGrad()
 disconnected_grad = DisconnectedGrad()
 
-# While this is True, ops such as `grad_clip` pass the gradient back unchanged, and loops do not
-# truncate it. Forward mode sets it: it is built from backward passes, but must give the true
-# derivative.
+# Some ops tamper with the gradient on purpose: `grad_clip` limits it, and a loop may cut it off
+# after a few steps. While this flag is True, they do not. Forward mode sets the flag, because it is
+# built from backward passes, but must give the true derivative.
 untampered: ContextVar[bool] = ContextVar("untampered", default=False)

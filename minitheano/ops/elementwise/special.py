@@ -1,7 +1,9 @@
 """Special functions from statistics: x log x, and the error, gamma and χ² functions.
 
 SciPy computes most of them. Each is wrapped in a small named function, so that `f.source` can print
-it, and so that SciPy is imported only when such an op first runs.
+it, and so that SciPy is imported only when such an op first runs. `TrustedElementwise` is
+`Elementwise` with a promise to the compiler that the function returns a new array: see
+`ops/traits.py`.
 """
 
 import math
@@ -144,7 +146,8 @@ def _minus_density(g: Variable, out: Variable, x: Variable, k: Variable) -> Grad
 class _SlopeByFirst(TrustedElementwise):
     """An op whose derivative is implemented for its first operand only.
 
-    Asking for the other is an error. A rule that returned None would wrongly claim that it is zero.
+    Asking for the derivative by the second operand is an error. A rule that returned None for that
+    operand would wrongly claim that the derivative is zero.
     """
 
     def pullback(

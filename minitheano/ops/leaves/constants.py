@@ -69,8 +69,9 @@ def settled(x: Any) -> Any:
     """The value of `x` if it is a constant variable, and otherwise `x` itself.
 
     This is for an argument that becomes a parameter of an op, such as an axis. The graph then holds
-    the value and not the constant, so replacing the constant through `givens` could have no effect.
-    The constant is therefore marked, and `givens` refuses it.
+    the value and not the constant, so it is too late to swap the constant for something else, as
+    the argument `givens` of `function` would. The constant is therefore marked `is_settled`, and
+    `givens` refuses to replace it.
     """
     if not isinstance(x, Constant):
         return x
@@ -81,7 +82,8 @@ def settled(x: Any) -> Any:
 def note_narrowing(x: Constant, dtypes: Iterable[str]) -> None:
     """Record that `x` gets cast to these dtypes, if they are integer types too small for its own.
 
-    `givens` can then refuse to replace `x` by a value that would overflow in the cast.
+    The argument `givens` of `function`, which replaces variables in a graph, can then refuse to
+    replace `x` by a value that would overflow in the cast.
     """
     narrower = {dtype for dtype in dtypes if "int" in dtype and not np.can_cast(x.dtype, dtype)}
     if narrower:

@@ -1,4 +1,4 @@
-"""The box in which a shared variable keeps its value, and the lock that guards all such boxes.
+"""The box in which a shared variable keeps its value, and one lock for all such boxes.
 
 The value is kept in a separate object so that several shared variables can have one value between
 them.

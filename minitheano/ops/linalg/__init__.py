@@ -1,7 +1,9 @@
 """Linear algebra. Users reach it as `T.dot`, `T.nlinalg`, `T.slinalg` and `T.fft`.
 
     products.py         dot, outer, tensordot, @, and their batched forms
+    einsum.py           sums of products in Einstein's notation
     matrices.py         the inverse, the determinant, solve and cholesky
+    norms.py            the norms of vectors and matrices
     decompositions.py   eigenvalues, singular values and QR
     equations.py        rarer functions, such as pinv, expm and kron
     fourier.py          Fourier transforms

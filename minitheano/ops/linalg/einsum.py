@@ -30,7 +30,7 @@ from minitheano.ops.shapes.lengths import traced_to_a_leaf
 from minitheano.ops.shapes.reshaping import reshape
 
 LETTERS = ascii_uppercase + ascii_lowercase
-GUESSED_LENGTH = 100  # of an axis of an input. It steers the order of the products, and no value
+GUESSED_LENGTH = 100  # for an axis of unknown length. It affects only the order of the products
 
 
 def einsum(*arguments: Any, optimize: Any = True) -> Variable:
@@ -90,8 +90,9 @@ def _without(labels: str, others: str) -> str:
 def _product(a: Term, b: Term, needed: str) -> Term:
     """Multiply two terms, and sum over every label that is not `needed` later.
 
-    A label then has one of four roles. In "bij,bkj->bik", b numbers the matrices of a *stack*, i
-    and k number the *rows* and the *columns* of the product, and the *inner* label j is summed.
+    Each remaining label has one of four roles. In "bij,bkj->bik", b numbers the matrices of a
+    *stack*, i numbers the *rows* of each product, k numbers its *columns*, and the *inner* label j
+    is summed over.
     """
     a, b = a.summed_to(needed + b.labels), b.summed_to(needed + a.labels)
     common = _among(a.labels, b.labels)
@@ -107,7 +108,8 @@ def _product(a: Term, b: Term, needed: str) -> Term:
     if len(rows) == len(inner) == len(columns) == 1:
         return Term(MatMul()(left, right), labels)
 
-    # `@` wants one axis for each role. So merge the axes that share a role, and part them after.
+    # `@` wants one axis for each role. So merge the axes that share a role, and split them again
+    # afterwards.
     n_inner = math.prod(map(_agreed_length, inner, a.lengths(inner), b.lengths(inner)))
     left = reshape(left, [*a.lengths(stack), math.prod(a.lengths(rows)), n_inner])
     right = reshape(right, [*b.lengths(stack), n_inner, math.prod(b.lengths(columns))])
@@ -141,7 +143,10 @@ def _simplified(term: Term) -> Term:
 
 
 def _path(terms: list[Term], output: str, optimize: Any) -> list[Any]:
-    """For each step, the positions of the terms to combine. The result goes to the list's end."""
+    """The order of the products: for each step, the positions in `terms` of those to combine.
+
+    A step removes those terms from the list, and appends their product.
+    """
     lengths: dict[str, int] = {}  # of the labels whose lengths can be told now
     for x, labels in terms:
         for label, axis in zip(labels, axes_of(x), strict=True):

@@ -42,7 +42,7 @@ class MatrixPinv(OnMatrix):
         return Layout(a.dtype, axes_of(a)[::-1])
 
     def grad(self, g: Variable, p: Variable, a: Variable) -> Gradients:
-        """The last term is the rule of the ordinary inverse.
+        """With p = A⁺, the last of the three terms below is the rule of the ordinary inverse.
 
         The other two correct for A A⁺ or A⁺ A not being the identity, and are zero if A is
         invertible.
@@ -68,7 +68,7 @@ class Expm(OnMatrix):
     kernel = matrix_exponential
 
     def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
-        """The derivative of exp at A, along E, is the top right block of exp([[A, E], [0, A]]).
+        """The derivative of exp(A + t E) at t = 0 is the top right block of exp([[A, E], [0, A]]).
 
         With Aᵀ in place of A, and g in place of E, the same formula gives the share of A.
         """

@@ -1,7 +1,8 @@
 """The common functions of a square matrix: its inverse and determinant, `solve` and `cholesky`.
 
 Each rule comes from differentiating the equation that defines the result, such as A A⁻¹ = I. In the
-formulas, dA is a small change of A: see `__init__.py`.
+formulas, dA is a small change of A: see `__init__.py`. A *stack* is an array of matrices, which are
+its last two axes. `a.mT` transposes each matrix of a stack, and A⁻ᵀ is the transpose of A⁻¹.
 """
 
 import operator
@@ -91,8 +92,10 @@ def _per_matrix(numbers: Variable) -> Variable:
 def cofactors(a: Array) -> Array:
     """The matrix of cofactors. For an invertible A, that is det(A) A⁻ᵀ.
 
-    Otherwise, use the singular value decomposition A = U S Vᵀ. S is diagonal, so the cofactor of
-    each of its diagonal entries is just the product of the others.
+    The *cofactor* of an entry is ± the determinant of A without that entry's row and column.
+
+    If A is not invertible, use the singular value decomposition A = U S Vᵀ. S is diagonal, so the
+    cofactor of each of its diagonal entries is just the product of the others.
     """
     determinant = np.linalg.det(a)[..., None, None]
     if not np.isfinite(a).all():

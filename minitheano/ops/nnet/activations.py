@@ -117,7 +117,8 @@ def ultra_fast_sigmoid(x: Operand) -> Variable:
 def gelu(x: Operand, approximate: bool = False) -> Variable:
     """x times the chance that a standard normal variable is below x: a smooth relu.
 
-    With `approximate`, a tanh stands in for that chance. It is quicker, and JAX's default.
+    With `approximate`, a tanh stands in for that chance. That form is quicker, and is the default
+    in JAX.
 
     >>> print(T.nnet.gelu(1.0).eval().round(4))
     0.8413
@@ -201,6 +202,7 @@ class LogSoftmax(Op, Traits):
 
 
 def logs_to_weigh(logs: Array, weights: Array) -> Array:
+    """`logs`, with 0 in place of each -infinity whose weight is 0."""
     entries = logs.ravel("K")
     is_finite = not entries.size or entries[entries.argmin()] > -np.inf  # argmin is the quickest
     return logs if is_finite else np.where((weights == 0) & (logs == -np.inf), 0, logs)
@@ -226,9 +228,10 @@ class LogsToWeigh(KernelOp):
 
 
 def softmax(c: Operand, axis: Any = ...) -> Variable:
-    """exp(c) / sum(exp(c)) along an axis, a list of axes, or for None along all.
+    """exp(c) / sum(exp(c)), where the sum is along an axis, a list of axes, or for None all axes.
 
-    Without `axis` it is Theano's: along the last axis, and a vector becomes a matrix of one row.
+    Without `axis` it works as in Theano: the sum is along the last axis, and a vector becomes a
+    matrix of one row.
 
     >>> T.nnet.softmax(np.log([[1, 3]])).eval()
     array([[0.25, 0.75]])

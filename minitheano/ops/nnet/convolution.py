@@ -9,7 +9,9 @@ G Xᵀ for W. Each of these three products is an op, and its rule applies the ot
 
 Images have the axes (batch, channels, *pixels), and filters have (filters, channels, *size), for
 any number of pixel axes. With `groups`, the channels and the filters are divided into that many
-groups, and each group is convolved on its own. Users call the functions in `convolution_calls.py`.
+groups, and each group is convolved on its own. The keywords `steps` are the `border`, `stride` and
+`dilation` that `Filtering` explains. `windows.py` builds X, and defines the *grid* that says where
+the windows lie. Users call the functions in `convolution_calls.py`.
 """
 
 import math
@@ -51,7 +53,7 @@ def convolve(images: Array, filters: Array, *, flip: bool, groups: int, **steps:
 def convolve_to_images(
     maps: Array, filters: Array, *pixels: int, flip: bool, groups: int, **steps: Any
 ) -> Array:
-    """The gradient by the images: Wᵀ Y, with each entry added to the pixel that it stands for."""
+    """The gradient by the images: Wᵀ G for G = `maps`, with each entry added to its pixel."""
     images = np.empty((len(maps), filters.shape[1] * groups, *pixels), maps.dtype)
     grid = filter_grid(images.shape, filters.shape, groups, maps.shape, **steps)
     transposed = in_groups(flipped(filters, flip), groups).swapaxes(1, 2)
@@ -63,7 +65,7 @@ def convolve_to_images(
 def convolve_to_filters(
     images: Array, maps: Array, *size: int, flip: bool, groups: int, **steps: Any
 ) -> Array:
-    """The gradient by the filters: Y Xᵀ, summed over the images."""
+    """The gradient by the filters: G Xᵀ for G = `maps`, summed over the images."""
     filters = np.zeros((maps.shape[1], images.shape[1] // groups, *size), images.dtype)
     grid = filter_grid(images.shape, filters.shape, groups, maps.shape, **steps)
     rows = in_groups(filters, groups)

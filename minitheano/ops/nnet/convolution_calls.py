@@ -44,8 +44,9 @@ def conv2d(
         filters   (filters, channels, rows, columns)
         result    (batch, filters, rows, columns)
 
-    `border_mode` sets the padding with zeros: "valid" for none, "half" for half a filter, "full"
-    for a filter less one pixel, or a number, or a number for each axis. `subsample` is the stride,
+    `border_mode` sets the padding with zeros: "valid" for none, "half" for half a filter, or "full"
+    for one pixel less than a whole filter. It may also be the number of pixels, or such a number
+    for each axis. `subsample` is the *stride*, the step from one place of the filter to the next,
     and `filter_dilation` spaces out a filter's entries. The arguments that end in `_shape` were
     hints to Theano's compiler, and are ignored.
 
@@ -171,7 +172,8 @@ def _gradient_op(
     """Imitates Theano's classes such as `AbstractConv2d_gradInputs`, which Lasagne and others use.
 
     Like those classes, it takes the options first, and returns something to call on the operands.
-    `by_images` chooses the gradient by the images, and not that by the filters.
+    The result is the gradient by the images if `by_images` is true, and otherwise that by the
+    filters.
     """
     fields = _fields(axes, border_mode, subsample, filter_flip, filter_dilation, num_groups)
     if unshared and axes != 2:

@@ -171,7 +171,10 @@ def _batch_axes(axes: Any, x: Variable) -> tuple[int, ...]:
 
 
 def _aligned(parameter: Operand, axes: tuple[int, ...], x: Variable) -> Variable:
-    """Make `parameter` broadcast against `x` along `axes`, which it lacks or has with length 1."""
+    """Make `parameter` broadcast against `x` along `axes`.
+
+    The parameter may lack those axes, or have them with length 1.
+    """
     parameter = as_variable(parameter)
     if parameter.ndim == x.ndim:
         return addbroadcast(parameter, *axes)

@@ -61,8 +61,8 @@ class PatchPlaces(KernelOp):
 def _patches(images: Variable, shape: Any, step: Any, mode: str) -> tuple[Variable, Variable]:
     """The index arrays with which `images[:, :, rows, columns]` picks all the patches.
 
-    They broadcast to four axes: the row and the column of a patch, and the row and the column in
-    it.
+    They broadcast to four axes. The first two say which patch, and the last two say which pixel of
+    that patch.
     """
     sides = lengths_of(images)[2:], as_lengths(shape, 2), as_lengths(step, 2)
     rows, columns = map(PatchPlaces(mode), *sides)
@@ -74,8 +74,9 @@ def images2neibs(
 ) -> Variable:
     """A row for each patch of each channel of each image. By default the patches do not overlap.
 
-    They must fit exactly, unless `mode` is "ignore_borders". "half" and "full" first pad with zeros
-    as a convolution does, and "wrap_centered" centres them on pixels and wraps around the edges.
+    The patches must fit exactly, unless `mode` is "ignore_borders". "half" and "full" first pad
+    with zeros as a convolution does. "wrap_centered" centres each patch on a pixel, and a patch
+    that passes an edge goes on at the opposite edge.
 
     >>> images = np.arange(8).reshape(1, 1, 2, 4)
     >>> T.nnet.neighbours.images2neibs(images, (2, 2)).eval().tolist()

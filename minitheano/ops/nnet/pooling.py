@@ -1,11 +1,13 @@
 """The pooling ops, which shrink an image by taking the maximum or the sum of each small window.
 
 For the gradient, a sum passes its adjoint to every pixel of its window. A maximum passes it to the
-largest pixel, or shares it equally among pixels that tie. This *spreading* is an op too, and its
+largest pixel, or divides it equally among pixels that tie. This *spreading* is an op too, and its
 own gradient goes from pixels back to windows, so derivatives of any order exist.
 
 The first half of the file is plain NumPy. In it, `layout` holds the op's parameters, and a *plane*
-is one channel of one image. Users call the functions in `pooling_calls.py`.
+is one channel of one image. `windows.py` has `unfold`, which copies each window into a column, its
+reverse `fold`, and the *grid* that says where the windows lie. Users call the functions in
+`pooling_calls.py`.
 """
 
 import math
@@ -62,14 +64,14 @@ def spread_to_windows(x: Array, g: Array, **layout: Any) -> Array:
 
 
 def contenders(planes: Array, grid: Grid) -> Array:
-    """The pixels of each window as a column. Padding is the lowest value, so it is no maximum."""
+    """The pixels of each window as a column. Padding is the lowest value, so it cannot win."""
     kind = planes.dtype.kind
     lowest = -np.inf if kind == "f" else False if kind == "b" else np.iinfo(planes.dtype).min
     return unfold(planes, grid, lowest)[0]
 
 
 def shared_by_winners(planes: Array, grid: Grid, amount: Array) -> Array:
-    """A column for each window. Its largest pixels share `amount` equally, and the others get 0."""
+    """A column for each window. The window's `amount` is divided among its largest pixels."""
     columns = contenders(planes, grid)
     peaks = columns.max(axis=0)
     wins = columns == peaks

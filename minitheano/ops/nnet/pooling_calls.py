@@ -1,7 +1,8 @@
 """The pooling functions that users call, such as `T.signal.pool.pool_2d`.
 
 They check Theano's arguments, and apply the ops of `pooling.py`. An average is a sum divided by a
-count. The ops need a window size that is known now, so a symbolic size is handled by indexing.
+count. The ops need a window size that is known while the graph is built. If the size is a variable,
+the windows are picked out by indexing instead.
 """
 
 import math

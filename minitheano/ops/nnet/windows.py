@@ -73,7 +73,10 @@ def fold(columns: Array, grid: Grid, images: Array) -> None:
 
 
 def canvas_for(images: Array, grid: Grid) -> tuple[Array, Array]:
-    """An empty *canvas* with room for the images and their padding, and its part for the images."""
+    """An empty *canvas*, an array with room for the images and their padding.
+
+    Also returns the slice of the canvas where the images go.
+    """
     lengths, inside = [], []
     for pixels, size, count, stride, dilation, before in zip(images.shape[2:], *grid, strict=True):
         reach = (count - 1) * stride + (size - 1) * dilation + 1
@@ -84,7 +87,7 @@ def canvas_for(images: Array, grid: Grid) -> tuple[Array, Array]:
 
 
 def windows_of(canvas: Array, grid: Grid) -> Array:
-    """The windows as a view of the canvas, which copies nothing.
+    """The windows, as an array that shares the memory of the canvas. Nothing is copied.
 
     Its axes are (channels, *place in the window, *which window, batch). Each `to_...` below is a
     step in bytes.

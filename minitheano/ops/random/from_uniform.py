@@ -63,7 +63,7 @@ def count_hits(chances: Variable, darts: Variable) -> Variable:
 
 
 def pick_distinct(chances: Array, darts: Array) -> Array:
-    """Each dart picks an outcome, which is then removed. The other chances grow to sum to 1."""
+    """Each dart picks an outcome, which is then removed. The rest are rescaled to sum to 1."""
     if not (chances >= 0).all():
         raise ValueError("p must be probabilities, but one is negative or NaN.")
     if (np.count_nonzero(chances, axis=1) < len(darts)).any():

@@ -5,8 +5,9 @@ The generator has two components. Each is a linear recurrence, modulo a prime ne
     x[n] = (2**22 * x[n-2] + (2**7 + 1) * x[n-3])  mod M1
     y[n] = (2**15 * y[n-1] + (2**15 + 1) * y[n-3])  mod M2
 
-Its n-th number is x[n] - y[n], brought into the range from 1 to M1. A *stream* is one place in this
-sequence. Its state is six integers: the last three x, then the last three y, newest first.
+Its n-th number is x[n] - y[n], brought into the range from 1 to M1. A *stream*, in this file, reads
+that sequence from a starting place of its own. Its state is six integers: the last three x, then
+the last three y, newest first.
 
 One step multiplies each half of the state by a 3 x 3 matrix. So k steps multiply it by the k-th
 power of that matrix, and that is how a stream jumps ahead, and how it makes many numbers at once.

@@ -62,7 +62,7 @@ def draw(
 
 
 def new_generator() -> tuple[Any, Array]:
-    """A NumPy generator, and an array that views its memory: 624 words, and a position in them.
+    """A NumPy generator, and an array on its own memory: 624 *words* of 32 bits, and a position.
 
     Copying a state through this array is far quicker than calling `get_state` and `set_state`.
     """

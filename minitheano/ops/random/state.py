@@ -22,8 +22,9 @@ from minitheano.ops.leaves.container import Container
 def packed_state(rng: np.random.RandomState) -> Array:
     """The state of `rng` as a vector of 627 integers.
 
-    NumPy's generator, the Mersenne Twister, has 624 words and a position in them. It makes normal
-    numbers in pairs, so the last two entries say whether a spare one is waiting, and hold its bits.
+    NumPy's generator, the Mersenne Twister, keeps 624 *words*, which are integers of 32 bits, and a
+    position among them. It makes normal numbers in pairs, so the last two entries say whether a
+    spare one is waiting, and hold its bits.
     """
     state: Any = rng.get_state()
     _, words, position, has_normal, normal = state
@@ -38,10 +39,10 @@ def restore_state(rng: Any, state: Array) -> Any:
 
 
 class GeneratorContainer(Container):
-    """A container whose state can be lent out as a NumPy generator, for `borrow=True`.
+    """Holds a packed state, which `borrow=True` can lend out as a NumPy generator.
 
-    The user may then reseed or advance that generator. It is packed again when the value is next
-    read.
+    The user may then reseed or advance that generator. Its state is packed again when `value` is
+    next read.
     """
 
     def lend(self, rng: np.random.RandomState) -> None:
@@ -81,9 +82,10 @@ class RandomStateVariable(SharedVariable):
 def next_states(nodes: Iterable[Apply]) -> dict[Variable, Variable]:
     """Map each random state that `nodes` draw from to the next state that their draw produces.
 
-    Usually that is the state's `default_update`. But if the graph is a clone, the default update
-    still belongs to the original draw, which may depend on an input that the clone has replaced.
-    The cloned draw must then advance the state.
+    Usually that is the state's `default_update`: the new value that `function` gives a shared
+    variable without being asked. But the graph may be a copy made by `clone`, with some inputs
+    replaced. The default update then still belongs to the original draw, which may need an input
+    that is gone. So the copy of the draw must advance the state.
     """
     found: dict[Variable, Variable] = {}
     for node in nodes:

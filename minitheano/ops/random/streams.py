@@ -1,8 +1,9 @@
 """`RandomStreams`, which makes random variables that draw from NumPy's generator.
 
-Each random variable has its own generator state, in a shared variable. The *default update* of that
-variable is the next state, and `function` applies a default update without being asked. So the
-variable gets a new value at each call, and keeps that one value throughout the call.
+Each random variable has its own generator state, in a shared variable. That shared variable has a
+*default update*: a new value that `function` stores after each call, without being asked. Here the
+new value is the next state. So a random variable is drawn afresh at each call, and keeps that one
+value throughout the call.
 """
 
 from __future__ import annotations
@@ -227,7 +228,8 @@ def parameter(x: Operand, dtype: str) -> Operand:
 def stretched(values: Variable, scale: Operand, shift: Operand) -> Variable:
     """values * scale + shift, without the product for a plain 1, or the sum for a plain 0.
 
-    A constant variable is never skipped, because the user may later replace it through `givens`.
+    A constant variable is never skipped, because the user may later replace it by another value,
+    through the argument `givens` of `function`.
     """
     values = values if is_python_number(scale) and scale == 1 else values * scale
     return values if is_python_number(shift) and shift == 0 else values + shift

@@ -28,18 +28,18 @@ from minitheano.ops.shapes.lengths import as_lengths
 MOST_STREAMS = 15360
 TRUNCATED_STD = 0.87962566103423978  # of a standard normal distribution that is cut off at ±2
 
-# A variable's state, its next state, and the `size` and `nstreams` that it was asked for.
+# A random variable's state, its next state, and the `size` and `nstreams` that it was asked for.
 StateUpdate = tuple[SharedVariable, Variable, Any, int | None]
 
 
 class MRG_RandomStreams:
     """Makes random variables, whose draws are those of Theano's class of this name.
 
-    The generator defines one very long sequence of numbers, and each variable reads its own part.
-    This object's `rstate` is the place where the next variable will start, 2**134 steps after the
-    previous one. A variable divides its part into `nstreams` streams, 2**72 steps apart, and draws
-    from them in turn. The variable's own `rstate` is the shared variable that holds the states of
-    those streams.
+    The generator defines one very long sequence of numbers, and each random variable reads its own
+    part of the sequence. The parts start 2**134 steps apart, and `self.rstate` is the place where
+    the next part will start. A variable divides its part into `nstreams` *streams*, 2**72 steps
+    apart, and draws from them in turn. For a variable v, `v.rstate` is the shared variable that
+    holds the states of those streams.
 
     The methods also accept the keyword `target`, which they pass to `shared`.
 
@@ -72,7 +72,7 @@ class MRG_RandomStreams:
         self.rstate = words.astype("int32")
 
     def seed(self, seed: Any = None) -> None:
-        """Restart all variables, including those made later, as if the stream had this `seed`."""
+        """Restart all variables, including those made later, as if built with this `seed`."""
         self.set_rstate(self.default_instance_seed if seed is None else seed)
         for state, _, size, nstreams in self.state_updates:
             count = self.n_streams(size) if nstreams is None else nstreams
@@ -257,14 +257,14 @@ _ADVICE = "For other draws, use T.shared_randomstreams.RandomStreams."
 
 
 def refuse(method: str, **arguments: Any) -> None:
-    """Raise an error if any of these arguments was given. Theano, too, lists but rejects them."""
+    """Raise an error if any of these arguments was given. Theano has them, and refuses them too."""
     for name, value in arguments.items():
         if value is not None:
             raise ValueError(f"MRG_RandomStreams.{method} takes no {name}. {_ADVICE}")
 
 
 def check_choice_arguments(replace: bool, **left_out: Any) -> None:
-    """As in Theano, this stream's `choice` can only draw without replacement."""
+    """As in Theano, `MRG_RandomStreams.choice` can only draw without replacement."""
     if replace:
         raise NotImplementedError(f"MRG_RandomStreams.choice needs replace=False. {_ADVICE}")
     refuse("choice", **left_out)

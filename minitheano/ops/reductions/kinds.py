@@ -82,7 +82,7 @@ class _Extreme(Reduction, Traits):
     """What `Max` and `Min` have in common: their rule."""
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
-        """The adjoint goes to the entry that was chosen. Entries that tie share it equally."""
+        """The adjoint goes to the entry that was chosen. In a tie it is divided equally."""
         wins = eq(x, self.restore_axes(out, x))
         ties = cast(Sum(self.axes, keepdims=True)(wins), g.dtype)
         return switch(wins, self.restore_axes(g, x) / ties, 0)
@@ -125,8 +125,9 @@ def softmax_with_limits(x: Array, axes: Any) -> Array:
 class SoftmaxWithLimits(KernelOp, Softmax):
     """A softmax in which equal infinities count as a tie, where inf - inf would give NaN.
 
-    A row that is all -inf is usual in a sum over paths, where it stands for an impossible state.
-    Its adjoint is 0, and 0 * NaN would spoil the whole gradient.
+    A row of log-probabilities is all -inf when it stands for something impossible, such as a state
+    that a Markov chain cannot reach. The adjoint of that row is 0, but 0 * NaN would spoil the
+    whole gradient.
     """
 
     name = "softmax_with_limits"

@@ -49,8 +49,8 @@ def _accumulate(
 ) -> Variable:
     """Apply the reduction `kind`, with Theano's two options for dtypes.
 
-    `acc_dtype` is the dtype of the running total, and by default is wide enough to lose nothing.
-    `dtype` is that of the result. A total of floats is always kept in 64 bits, and rounded to
+    `acc_dtype` is the dtype of the running total, and by default is at least as wide as that of
+    `x`. `dtype` is that of the result. A total of floats is always kept in 64 bits, and rounded to
     `acc_dtype` once, at the end.
     """
     x = as_variable(x)

@@ -1,6 +1,8 @@
 """NumPy's functions that add, move, cut and pad axes, with NumPy's arguments.
 
-Each is built from dimshuffles, indexing and concatenation, so none needs a derivative rule.
+Each is built from indexing, concatenation and `dimshuffle`, so none needs a derivative rule.
+`dimshuffle` reorders axes, and adds an axis of length 1 for each "x" in the order: see
+`graph/shapes.py`.
 """
 
 from itertools import pairwise
@@ -76,7 +78,7 @@ def flip(m: Operand, axis: Any = None) -> Variable:
 
 
 def numpy_split(ary: Operand, indices_or_sections: Any, axis: int = 0) -> list[Variable]:
-    """`np.split`: cut into so many equal pieces, or at a list of positions.
+    """`np.split`: cut into a given number of equal pieces, or cut at a list of positions.
 
     `T.split` is Theano's function, which takes the lengths of the pieces.
 
@@ -101,7 +103,7 @@ def pad(
 ) -> Variable:
     """`array` with a border of `constant_values`, which is `pad_width` entries wide.
 
-    Each of those two is a scalar, a pair (before, after), or such a pair for each axis.
+    Each of those two arguments is a scalar, a pair (before, after), or such a pair for each axis.
 
     >>> T.pad([1, 2], (2, 1)).eval().tolist()
     [0, 0, 1, 2, 0]

@@ -70,7 +70,8 @@ class Rebroadcast(Op, Traits):
     rearranges = True
 
     def infer(self, x: Variable) -> Layout:
-        # A length of 1 is what lets an axis stretch, so an axis that must not stretch forgets it.
+        # An axis stretches if its type gives it the length 1. So if it must not stretch, its length
+        # becomes unknown.
         rigid = [None if static_length(axis) == 1 else axis for axis in axes_of(x)]
         return Layout(x.dtype, tuple(1 if self.pattern[k] else rigid[k] for k in range(x.ndim)))
 
@@ -88,7 +89,7 @@ class Rebroadcast(Op, Traits):
 
 
 def patternbroadcast(x: Operand, broadcastable: Sequence[bool]) -> Variable:
-    """`x`, with just those axes broadcastable for which the pattern says True.
+    """`x`, with axis k broadcastable if `broadcastable[k]` is True, and otherwise not.
 
     >>> T.patternbroadcast(T.row(), (False, True)).broadcastable
     (False, True)

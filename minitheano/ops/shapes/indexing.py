@@ -3,6 +3,10 @@
 A variable never changes, so `x[i] = y` is not allowed. `set_subtensor(x[i], y)` gives a changed
 copy in its place. It finds `x` and `i` by looking at the node that computes `x[i]`. The ops for
 reading and for adding are in `graph/indexing.py`, and the op for overwriting is here.
+
+These ops store the subscript as a *pattern*: what stands in the brackets, with a slot for each
+variable. The variables are inputs of the node, and `fill_slots` puts them or their values back. See
+`graph/subscripts.py`.
 """
 
 from collections.abc import Callable
@@ -109,9 +113,9 @@ def as_in_theano(x: Variable, subscript: Any) -> tuple[Any, ...]:
 
     - A list that holds a slice stands for a tuple, as it did in old versions of NumPy.
     - If the subscript adds an axis with None, Theano drops the trailing axes that the subscript
-      does not mention, provided that all of them are broadcastable. So for a column of shape (n,
-      1), `column[:, None]` has the shape (n, 1), where NumPy gives (n, 1, 1). Nothing is dropped if
-      the subscript has `...` or an index array, or if it has only None, as in `x[None]`.
+      does not mention, provided that all of them are broadcastable. So for a column of shape
+      (n, 1), `column[:, None]` has the shape (n, 1), where NumPy gives (n, 1, 1). Nothing is
+      dropped if the subscript has `...` or an index array, or if it has only None, as in `x[None]`.
     """
     if isinstance(subscript, list) and any(isinstance(item, slice) for item in subscript):
         subscript = tuple(subscript)
@@ -182,9 +186,10 @@ def _write(kind: type[IncSubtensor | SetSubtensor], part: Variable, y: Operand) 
     if y.ndim > part.ndim:
         raise TypeError(f"Cannot write {y}, which is {y.ndim}-d, into the {part.ndim}-d {part}.")
     if y.ndim > 0:
-        y = fill(part, y)  # so that `y` broadcasts by our static rule, and not by NumPy's
+        y = fill(part, y)  # so that only the broadcastable axes of `y` stretch
     whole, *indices = node.inputs
-    # Such as x[i].reshape(...). The op's rule moves y back to the shape of x[i].
+    # For a part such as x[i].reshape(...), y must first be moved back to the shape of x[i]. The
+    # op's derivative rule does just that.
     if not isinstance(node.op, Subtensor):
         moved_back = node.op.grad(y, part, *node.inputs) if y.ndim else y
         written = _write(kind, whole, moved_back)

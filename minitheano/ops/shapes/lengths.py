@@ -1,7 +1,8 @@
 """Work with lengths that are given as arguments, such as the `(n, -1)` in `x.reshape((n, -1))`.
 
 `as_lengths` turns such an argument into one scalar variable for each axis. `extent_of` then finds
-what is known about each length before the graph runs (`graph/extents.py` explains extents).
+each length's *extent*, which is what is known about it before the graph runs: a number, "as long as
+this axis of that variable", or nothing. See `graph/extents.py`.
 """
 
 import math
@@ -25,7 +26,7 @@ def is_one_length(shape: Any) -> bool:
 def widened(number: Any) -> Any:
     """A count or an offset as a Python int or an int64 variable, so that arithmetic on it is safe.
 
-    A small integer type wraps around: -np.uint8(1) is 255. Anything but an integer is not widened.
+    A small integer type wraps around: -np.uint8(1) is 255. A float stays a float.
     """
     if isinstance(number, Variable):
         return cast(number, "int64") if number.type.is_integer else number

@@ -1,6 +1,7 @@
 """Theano's rarer functions on indices: `choose`, `unravel_index`, `ravel_multi_index`, `Unique`.
 
-Each does what the NumPy function of that name does, and so does the window function `bartlett`.
+Each does what the NumPy function of that name does. `bartlett`, a triangle of weights that is used
+in signal processing, is here too.
 """
 
 from collections.abc import Sequence

@@ -66,7 +66,8 @@ def repeat(x: Operand, repeats: Operand, axis: int | None = None) -> Variable:
 def _is_literal_one(count: Operand) -> bool:
     """Whether `count` is the plain number 1, so that repeating can be skipped.
 
-    A constant variable does not count, because `givens` may later replace it by another count.
+    A constant variable does not count, because the argument `givens` of `function` may later
+    replace it by another count.
     """
     return isinstance(count, int | np.integer) and count == 1
 

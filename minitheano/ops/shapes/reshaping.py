@@ -1,6 +1,9 @@
 """Rearrange a tensor without changing its entries: `reshape`, `flatten`, `transpose` and others.
 
-Each of these only moves entries, so its gradient moves the entries of the adjoint back.
+Each of these only moves entries, so its gradient moves the entries of the adjoint back. Many call
+`dimshuffle` (see `graph/shapes.py`), which reorders axes, and adds an axis of length 1 for each "x"
+in the order. An axis whose type gives it the length 1 is *broadcastable*: only such an axis
+stretches to fit another operand.
 """
 
 import math

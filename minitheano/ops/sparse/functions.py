@@ -100,7 +100,7 @@ def csc_from_dense(x: Operand) -> Variable:
 
 
 def _structured(x: Variable) -> Variable:
-    """`x`, marked so that only its stored entries get a gradient, if it is sparse."""
+    """If `x` is sparse, mark it so that only its stored entries get a gradient."""
     return ops.Structured(format_of(x))(x) if is_sparse(x) else x
 
 
@@ -268,7 +268,8 @@ def _alike(x: Operand, y: Operand) -> list[Variable]:
 def add(x: Operand, y: Operand) -> Variable:
     """x + y. The result is sparse if both operands are.
 
-    If one is dense, so is the result, and only the stored entries of the other get a gradient.
+    If either operand is dense, so is the result, and only the stored entries of the sparse operand
+    get a gradient.
 
     >>> (theano.sparse.csr_from_dense([[0, 7]]) + np.array([[1, 1]])).eval()
     array([[1, 8]])

@@ -63,7 +63,7 @@ def _takes_sparse(op: Op) -> bool:
 def sparse_stand_in(new: Operand, old: Variable, role: str) -> Variable:
     """Check that `new` can replace or update `old`, if either is sparse, and match its format.
 
-    `role` is the words for `new` in the error message.
+    `role` says in the error message what `new` is to `old`, such as its update.
     """
     variable = as_variable(new)
     if is_sparse(variable) != is_sparse(old) or variable.dtype != old.dtype:

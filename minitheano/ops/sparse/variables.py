@@ -40,7 +40,7 @@ class SparseVariable(Variable):
 
 
 class _ByItsInputs(type):
-    """Makes `isinstance(x, SparseConstant)` ask whether all the leaves behind x are constants."""
+    """Makes `isinstance(x, SparseConstant)` ask whether x is computed from constants alone."""
 
     def __instancecheck__(cls, x: Any) -> bool:
         return isinstance(x, SparseVariable) and all(
@@ -51,19 +51,20 @@ class _ByItsInputs(type):
 class SparseConstant(metaclass=_ByItsInputs):
     """Theano's class for a constant sparse matrix. It exists only for `isinstance` tests.
 
-    Here such a matrix is no leaf, but the result of a node that assembles it from constant arrays.
+    Here such a matrix is not a `Constant`, but the result of a node that assembles it from constant
+    arrays.
     """
 
 
 class SparseContainer(Container):
-    """Holds a sparse value. It has its own class so that pickles can store that as plain arrays."""
+    """Holds a sparse value. It has its own class so that pickles can store it as plain arrays."""
 
 
 class SparseSharedVariable(SparseVariable, SharedVariable):
     """What `shared` makes of one of SciPy's matrices."""
 
     def set_value(self, new_value: Any, borrow: bool = False) -> None:
-        """Store a copy of `new_value` or, with `borrow`, a matrix on the same arrays."""
+        """Store a copy of `new_value` or, with `borrow`, a matrix that shares its memory."""
         matrix = self.type.convert(new_value, self, self.allow_downcast, self.strict)
         self.storage = matrix if borrow else matrix.copy()
 
