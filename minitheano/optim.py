@@ -2,8 +2,8 @@
 
     train = theano.function([x, y], cost, updates=adam(cost, [W, b], rate=0.01))
 
-The parameters are a list or a dict. Their gradients may stand in place of the cost, so that they
-can be changed first:
+The parameters are a list or a dict. You may pass their gradients in place of the cost, which lets
+you change the gradients first:
 
     gradients = clip_by_global_norm(theano.grad(cost, [W, b]), 1.0)
     train = theano.function([x, y], cost, updates=adam(gradients, [W, b]))
@@ -131,7 +131,7 @@ def adamw(
     epsilon: Scalar = 1e-8,
     weight_decay: Scalar = 0.01,
 ) -> Updates:
-    """Adam, and each step also shrinks the parameters (Loshchilov and Hutter, 2019).
+    """As `adam`, but each step also shrinks the parameters (Loshchilov and Hutter, 2019).
 
     A penalty in the cost would not do the same, because Adam would rescale its gradient.
 

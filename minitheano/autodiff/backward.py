@@ -7,8 +7,12 @@ The step differs from the plain one, `apply_rule`, in four ways:
     shortcuts.py    an unstable formula is differentiated in its stable form
     this file       only the adjoints that are asked for are built, and each step is recorded
 
-During the walk, an adjoint is kept as a list of shares, so the `+` of the walk joins two lists.
-An empty list says that the cost depends on the variable, but with a gradient of zero.
+A formula is *unstable* if rounding can make it infinite or NaN, as in log(sigmoid(z)) for z =
+-1000. Its *stable form*, here -softplus(-z), is equal in mathematics and safe in floats.
+Differentiating that form instead is called taking a *shortcut*.
+
+During the walk, an adjoint is kept as a list of shares, so the `+` of the walk joins two lists. An
+empty list says that the cost depends on the variable, but with a gradient of zero.
 """
 
 import copy
@@ -42,7 +46,7 @@ _stabilizing: ContextVar[bool] = ContextVar("stabilizing", default=True)
 
 
 class Step(NamedTuple):
-    """A record of one move of the walk: from its `adjoints`, `node` gave `operand` a `share`."""
+    """A record that `node`, whose outputs had these `adjoints`, gave `operand` a `share`."""
 
     node: Apply
     adjoints: Sequence[Share | None]
@@ -64,9 +68,12 @@ class BackwardPass:
     A *seed* is a variable at which the walk starts, such as the cost with its adjoint of 1.
     Nothing flows back through `constants`.
 
-    A `guarded` pass differentiates an unstable formula both as the user wrote it and in its stable
-    form, because `givens` may yet replace a part of the formula: see `shortcuts.py`. The pass
-    through a loop's body leaves `stabilize` at None, and takes it from the pass around the loop.
+    If `guarded` is true, an unstable formula is differentiated twice: as the user wrote it, and in
+    its stable form. A *guard* chooses between the two when the graph is compiled, because by then
+    `function(givens=...)` may have replaced a part of the formula. See `shortcuts.py`.
+
+    `stabilize` says whether to take shortcuts at all. The backward pass through a loop's body
+    leaves it at None, and so inherits it from the backward pass around the loop.
     """
 
     def __init__(
@@ -88,7 +95,8 @@ class BackwardPass:
         self._graph = _variables_of(forward)
         # With p = sigmoid(z), the gradient of log(p) by p itself must reach p. So no shortcut may
         # jump over a variable that the caller has named. That goes for the shortcuts inside earlier
-        # gradients too: `_failing` maps their variables to copies that take no such shortcut.
+        # gradients too: their guards must *fail*, which means that they choose the written form.
+        # `_failing` maps the variables of such a gradient to copies in which the guards do fail.
         self._named = {*seeds, *wrt, *constants}
         self._failing = failing_over(forward, self._named)
         self._active = set(wrt)  # a variable is *active* if it depends on `wrt`
@@ -149,6 +157,7 @@ class BackwardPass:
         return [(operand, parts) for operand, parts in given if operand not in self.seeds]
 
     def _pass_back(self, node: Apply, adjoints: list[Any], sources: list[Variable]) -> Passed:
+        """The share of each of the `sources`: by a shortcut if there is one, or by the op's rule."""
         if not self._failing.keys().isdisjoint(node.inputs):
             # This node is part of an earlier gradient, which jumped over a variable that is now
             # asked about. Apply its rule to a copy that reads the written form instead, and hand
@@ -164,7 +173,11 @@ class BackwardPass:
         return self._by_rule(node, adjoints, sources)
 
     def _by_rule(self, node: Apply, adjoints: list[Any], sources: list[Variable]) -> Passed:
-        """Each branch of an `ifelse` gets the whole adjoint, marked with the branch's condition."""
+        """Apply the op's rule.
+
+        An `ifelse` is special: each branch gets the whole adjoint, marked with the branch's
+        condition.
+        """
         if not isinstance(node.op, IfElse):
             return passed_back(node, adjoints, sources)
         (adjoint,), (test, *branches) = adjoints, node.inputs
@@ -207,12 +220,15 @@ class BackwardPass:
     def _through(
         self, form: Variable, adjoint: Share, ends: set[Variable]
     ) -> dict[Variable, Share]:
-        """A small walk of its own, from one form of a formula back to its `ends`."""
+        """Walk back from one form of a formula to its `ends`, and give the share of each end.
+
+        The *ends* are the variables that the formula starts from, such as the z of log(sigmoid(z)).
+        """
         shares = backpropagate({form: [adjoint]}, self._step_as_written, stop=ends)
         return {end: total(parts) for end, parts in shares.items() if end in ends}
 
     def _step_as_written(self, node: Apply, shares: Shares) -> list[tuple[Variable, list[Share]]]:
-        """The step of that small walk, which takes no shortcut and keeps no record."""
+        """One step of the walk in `_through`. It takes no shortcut and keeps no record."""
         adjoints = [total(shares[v]) if v in shares else None for v in node.outputs]
         wanted = self._sources(node)
         if not (any(adjoints) and wanted and any(v.type.is_float for v in node.outputs)):
@@ -232,7 +248,10 @@ def jumped_over(seeds: Collection[Variable], constants: Collection[Variable]) ->
 
 
 def _summed(variable: Variable, shares: Shares, known: When | None) -> Share | None:
-    """The adjoint of `variable`, for use if `known` holds. The sum replaces the list of shares."""
+    """The adjoint of `variable`, for use in code that runs only if the condition `known` holds.
+
+    The sum is stored in `shares`, in place of its terms, so that it is built only once.
+    """
     if not shares.get(variable):
         return None
     adjoint = total_when(variable, shares[variable], known)

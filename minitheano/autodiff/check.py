@@ -27,7 +27,10 @@ TOLERANCES = {"float64": 1e-5, "float32": 2e-3, "float16": 5e-2}  # on the relat
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """The worst row for each variable. A report is true if all of its rows are right."""
+    """The worst `Row` for each variable. A report is true if all of its rows are right.
+
+    A *row* is one comparison between a slope from `grad` and a slope from finite differences.
+    """
 
     rows: list[Row]
 
@@ -48,8 +51,9 @@ def check_grad(
 ) -> Report:
     """Compare `grad(cost, wrt)` with central differences, at `values` for the cost's inputs.
 
-    Each rule is also tried alone, on an adjoint that is not all ones or all alike.
-    Shared variables are read at their current values, and nothing is changed.
+    Each op's derivative rule is also tried alone, on an adjoint whose entries differ, because an
+    adjoint of all ones can hide a mistake. Shared variables are read at their current values, and
+    nothing is changed.
 
     >>> x = T.dvector("x")
     >>> bool(theano.check_grad(T.sum(x**3), x, {x: [1.0, 2.0]}))
@@ -69,7 +73,7 @@ def _comparisons(
     disconnected_inputs: str = "raise",
     step: float | None = None,
 ) -> dict[Variable, list[Row]]:
-    """For each target, a row for each direction, and for each wrong rule that it relies on."""
+    """The rows of each target: one for each direction that is probed, and one per wrong rule."""
     gradients = grad(cost, targets, None, disconnected_inputs, stabilize=mode.includes("stabilize"))
     for target in targets:
         if not target.type.is_float:
@@ -114,10 +118,10 @@ def verify_grad(
 ) -> None:
     """Raise GradientError unless the gradient of `fun` is right at the arrays `pt`.
 
-    The output is reduced to a cost by a random weighting, `n_tests` times. An entry is wrong if
-    it is outside both tolerances. Without them, and without the step `eps`, the check is that of
-    `check_grad`. `out_type` and `no_debug_ref` change nothing: differences are taken in float64,
-    and there is no slow debugging mode to avoid.
+    The output is reduced to a cost by a random weighting, `n_tests` times. An entry is wrong if it
+    is outside both tolerances. If neither the tolerances nor the step `eps` is given, the check is
+    that of `check_grad`. `out_type` and `no_debug_ref` change nothing: differences are taken in
+    float64, and there is no slow debugging mode to avoid.
 
     >>> T.verify_grad(T.tanh, [np.array([0.5, -1.0])], rng=np.random.RandomState(0))
 

@@ -1,6 +1,7 @@
 """Shares, and how they add up to an adjoint when the graph has an `ifelse`.
 
-A *share* is what one use of a variable adds to the variable's adjoint. With an `ifelse`, the
+A *share* is what one use of a variable adds to the variable's adjoint. `ifelse(c, a, b)` is like
+`switch`, except that c is a scalar, and only the chosen branch is computed. With an `ifelse`, the
 backward pass must run through the chosen branch only. Sending zeros into the other branch would not
 do: its backward pass would still be computed, and could fail or turn the zeros into NaN.
 
@@ -31,7 +32,11 @@ from minitheano.ops.traits import is_all_zero
 
 
 class Share(NamedTuple):
-    """Behind `switch` a share counts only at some entries, and behind `ifelse` in some calls."""
+    """A share's `value`, with where and when it counts.
+
+    A share that came through `switch` counts only at some entries. A share that came through
+    `ifelse` counts only in some calls.
+    """
 
     value: Variable
     live: Variable | None = None  # a mask of the entries that count. None stands for all of them
@@ -102,7 +107,7 @@ def either(conditions: Iterable[When | None]) -> When | None:
 
 
 def total(shares: Sequence[Share]) -> Share:
-    """The sum of shares that all have one condition. An entry counts if it does in any share."""
+    """The sum of shares that have the same condition. An entry counts if it does in any share."""
     masks: Any = dict.fromkeys(share.live for share in shares)
     live = None if None in masks else reduce(or_, masks)
     return Share(add(*(share.value for share in shares)), live, shares[0].when)
@@ -140,7 +145,7 @@ def _mask(share: Share) -> Variable:
 
 
 def unless_zero(adjoint: Variable) -> Variable | None:
-    """A condition without which `adjoint` is zero, so that a loop can skip its backward pass.
+    """A condition that is false only if `adjoint` is zero. A loop can then skip its backward pass.
 
     For ifelse(c, s, 0) + ifelse(d, t, 0), a sum such as `total_when` builds, that is c | d.
     For an adjoint of any other form, the answer is None.
@@ -158,7 +163,10 @@ def unless_zero(adjoint: Variable) -> Variable | None:
 
 
 def _is_zeros(variable: Variable) -> bool:
-    """Whether a backward pass made these zeros. The user's own could be the `wrt` of a `grad`."""
+    """Whether `variable` is zeros that a backward pass made.
+
+    Zeros that the user made do not count, because the user may ask for a gradient by them.
+    """
     node = variable.owner
     if node is None or not node.origin.backward:
         return False

@@ -1,9 +1,14 @@
 """Shortcuts: `grad` differentiates the stable form of a formula in place of the written one.
 
-For p = sigmoid(z), the written form of log(p) gives z the share (g / p) * p * (1 - p), which is
-NaN once p rounds to 0. The stable form -softplus(-z) gives g * sigmoid(-z). That share *jumps
-over* p. It is right only while p is sigmoid(z), and `givens` may yet replace p. So the gradient
-holds both forms until `function` has made its substitutions: see `compiler/rewrites/guards.py`.
+A *stable form* equals the formula that the user wrote, but rounding cannot make it infinite or NaN.
+The rules in `compiler/rewrites/stability.py` find such forms. In this file, "rule" means one of
+those, and not a derivative rule.
+
+For p = sigmoid(z), the written form of log(p) gives z the share (g / p) * p * (1 - p), which is NaN
+once p rounds to 0. The stable form -softplus(-z) gives g * sigmoid(-z). That share *jumps over* p.
+It is right only while p is sigmoid(z), and the user may yet replace p, by
+`function(givens={p: q})`. So the gradient holds both forms until `function` has made its
+substitutions: see `compiler/rewrites/guards.py`.
 """
 
 from __future__ import annotations

@@ -84,7 +84,7 @@ def length_mismatch(
     lengths: tuple[int, int],
     values: Sequence[Array] | None = None,
 ) -> ValueError:
-    """The error for two `extents` that must be equal, but have these `lengths`."""
+    """The error for two axes (`extents`) that must be equally long, but have these `lengths`."""
     first, second = map(_length_phrase, extents, lengths)
     report = fault_report(node, f"the shapes do not match: {first}, but {second}.", values)
     fix = "Make these lengths equal: look for a missing transpose, or data of another size."

@@ -79,7 +79,8 @@ def _nearest(name: str, own: tuple[str, ...], homes: tuple[str, ...]) -> str | N
     """The name, in `own` or in any of the modules, of which `name` is a likely misspelling.
 
     One letter more or less often makes another function, as with "celu" and "elu". So a short name
-    must have the very same letters, as "tanhh" and "dto" do. And a name of NumPy's is no slip.
+    must have the very same letters, as "tanhh" and "dto" do. A name that NumPy has is not taken for
+    a misspelling.
     """
     import difflib  # here, to keep `import minitheano` quick
 

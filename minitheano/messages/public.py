@@ -12,8 +12,9 @@ An editor reads that import like any other, but Python skips it. So when a progr
 Python calls the module's `__getattr__`. `publish` supplies that function, which finds the skipped
 import in the module's source and carries it out.
 
-Every name from a wing of the package is offered in this way. That keeps `import minitheano` quick,
-and lets the module load even if the wing's folder has been deleted.
+Every name from study/ or legacy/, the two optional *wings* of the package, is offered in this way.
+That keeps `import minitheano` quick, and lets the module load even if such a folder has been
+deleted.
 """
 
 import ast
@@ -39,7 +40,7 @@ def publish(module: str) -> None:
 
 
 def publish_package(package: str) -> None:
-    """`publish` the package and the submodules that it has imported, so that they need not."""
+    """Call `publish` for the package, and for each submodule that it has imported."""
     for module in list(sys.modules):
         if f"{module}.".startswith(f"{package}."):
             publish(module)

@@ -1,8 +1,9 @@
 """Track why nodes and functions are being built at the moment: for the user, or for our own use.
 
-The compiler and the study tools build *working copies* of a graph. Those must not get test values,
-and `minitheano run --draw` must not draw them. So such code runs inside
-`with building_for(Purpose.OWN)`, and the code that would act on new nodes checks `purpose`.
+The compiler and the study tools build *working copies* of a graph. Those must not get test values
+(the sample results of `config.compute_test_value`), and `minitheano run --draw` must not draw them.
+So such code runs inside `with building_for(Purpose.OWN)`, and the code that would act on new nodes
+checks `purpose`.
 """
 
 from collections.abc import Iterator

@@ -148,11 +148,15 @@ class Methods:
         return compiled[tuple(given)](*given.values())
 
     def get_parents(self: Any) -> list[Apply]:
-        """A list of the one node that computes this variable, or an empty list for a leaf."""
+        """A list of the one node that computes this variable, or [] if no node does."""
         return [self.owner] if self.owner else []
 
     def clone(self: Any) -> Variable:
-        """A new leaf with this variable's type, name and tag, and its value if it has one."""
+        """A new variable with no owner, and with this variable's type, name and tag.
+
+        The clone of a constant has the same value. The clone of a shared variable uses the same
+        storage, so an update of either changes both.
+        """
         if isinstance(self, SharedVariable):
             return twin(self)
         duplicate: Variable = copy.copy(self) if self.owner is None else self.type(self.name)

@@ -64,6 +64,7 @@ class Apply(plain.Apply):
 
 
 def _copy_tag(old: Variable, new: Variable) -> None:
+    """Copy the user's notes in `old.tag` to `new`, usually without the test value."""
     notes = dict(vars(old.tag))
     # As in Theano, a clone keeps the old test value, but only if no new one could be computed.
     if purpose.get() is not Purpose.CLONE or hasattr(new.tag, "test_value"):

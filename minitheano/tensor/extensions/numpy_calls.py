@@ -1,9 +1,9 @@
 """Let NumPy's own functions build graphs when they are given a variable: `np.exp(v)`, `array * v`.
 
 When an argument is not an array, NumPy hands the call to that argument's `__array_ufunc__` (for a
-*ufunc*, an elementwise function such as `np.exp`) or `__array_function__` (for one such as
-`np.dot`). On a variable, those methods are `on_ufunc` and `on_function`, which look up our version
-in a table.
+*ufunc*, an elementwise function such as `np.exp`) or `__array_function__` (for another function,
+such as `np.dot`). On a variable, those methods are `on_ufunc` and `on_function`, which look up our
+version in a table.
 """
 
 from collections.abc import Callable

@@ -38,7 +38,8 @@ def compute_test_values(node: Apply) -> None:
     if config.compute_test_value == "off" or purpose.get() is Purpose.OWN:
         return
     # In two cases a failure is no mistake of the user's, and is ignored. `grad` may build nodes
-    # that it then drops, and a clone can fall back on the test values of the original.
+    # that it then drops, and a graph that the user copies with `clone` can fall back on the test
+    # values of the original.
     if node.origin.backward or purpose.get() is Purpose.CLONE:
         with suppress(AttributeError, *FAULTS):
             _compute(node)

@@ -69,7 +69,7 @@ class _Verdict:
 
 
 def _comparison(verdict: bool) -> Callable[..., Any]:
-    """Make `__eq__` or `__ne__`. With a number it gives a `_Verdict`, and else tests identity."""
+    """Make `__eq__` or `__ne__`. It tests identity, and gives a `_Verdict` against a number."""
     return lambda self, other: _Verdict(verdict) if is_python_number(other) else NotImplemented
 
 
@@ -94,7 +94,7 @@ class TensorVariable(Variable, Methods):
 
     @cached_property
     def scope(self) -> tuple[str, ...]:
-        """The name scopes in which it was made."""
+        """The names of the `with name_scope(...)` blocks in which this variable was made."""
         return self.origin.scope
 
     @cached_property
@@ -202,8 +202,8 @@ class TensorVariable(Variable, Methods):
 class TensorConstant(Constant, TensorVariable):
     """A fixed value. `T.constant` makes one."""
 
-    # True once its value has become a parameter of an op, such as an axis. `givens` then refuses
-    # it.
+    # True once its value has become a parameter of an op, such as an axis. It is then too late to
+    # replace the constant, so the argument `givens` of `function` refuses to.
     is_settled = False
     # The smaller integer dtypes to which it has been cast. A replacement must fit them too.
     narrowed_to: tuple[str, ...] = ()
