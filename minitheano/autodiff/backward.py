@@ -7,8 +7,8 @@ The step differs from the plain one, `apply_rule`, in four ways:
     shortcuts.py    an unstable formula is differentiated in its stable form
     this file       only the adjoints that are asked for are built, and each step is recorded
 
-A formula is *unstable* if rounding can make it infinite or NaN, as in log(sigmoid(z)) for z =
--1000. Its *stable form*, here -softplus(-z), is equal in mathematics and safe in floats.
+A formula is *unstable* if rounding can make it infinite or NaN, as in log(sigmoid(z)) for
+z = -1000. Its *stable form*, here -softplus(-z), is equal in mathematics and safe in floats.
 Differentiating that form instead is called taking a *shortcut*.
 
 During the walk, an adjoint is kept as a list of shares, so the `+` of the walk joins two lists. An
@@ -157,7 +157,7 @@ class BackwardPass:
         return [(operand, parts) for operand, parts in given if operand not in self.seeds]
 
     def _pass_back(self, node: Apply, adjoints: list[Any], sources: list[Variable]) -> Passed:
-        """The share of each of the `sources`: by a shortcut if there is one, or by the op's rule."""
+        """The share of each of the `sources`, by a shortcut or else by the op's rule."""
         if not self._failing.keys().isdisjoint(node.inputs):
             # This node is part of an earlier gradient, which jumped over a variable that is now
             # asked about. Apply its rule to a copy that reads the written form instead, and hand

@@ -1,7 +1,9 @@
 """The compiler of the full library. Read `graph/program.py` and `graph/codegen.py` first.
 
 Those two files turn a graph into NumPy code, with one line for each node. This folder extends their
-classes, to make that code stable and fast. `function(...)` goes through these files in order:
+classes, to make that code stable and fast. A *pass* is one stage of that improvement. Most passes
+apply *rules*, each of which swaps a small formula for a better one. `function(...)` goes through
+these files in order:
 
 1. From the user's arguments to a program
 

@@ -5,8 +5,8 @@ some cases, as f(x) is, is called *lazy*.
 
 In ifelse(c, y, 0) + ifelse(d, y, 0), two branches need y, yet perhaps neither is taken. Such work
 is `Deferred`. Each branch is handed a *promise* of y: the call that computes it, not yet made. The
-first to *force* the promise makes the call, and the second finds the result waiting. So nothing is
-ever written or computed twice.
+first branch that needs y *forces* the promise, which makes the call. The second branch finds the
+result waiting. So the code for y appears once, and runs at most once.
 """
 
 from __future__ import annotations
@@ -61,7 +61,8 @@ class Branches(_Lazy):
     name = "branches"
 
     def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
-        # Two outputs may share one array. Calling both views of an operand tells `buffers.py` so.
+        # Two outputs may be the same array. To warn `buffers.py` of that, we claim that both share
+        # the memory of an operand.
         return node.inputs[1:] or node.inputs
 
     def infer(self, *operands: Variable) -> list[Layout]:
@@ -80,7 +81,7 @@ def deferred(function: Callable[..., Any], needs: list[Any], *arguments: Any) ->
 
 
 def force(promise: Any) -> Any:
-    """The promised results. The promises that they need are forced first, without recursion."""
+    """Return the promised results. First force the promises in `needs`, without recursion."""
     pending = [promise]
     while pending:
         latest = pending[-1]
@@ -139,8 +140,9 @@ def with_lazy_branches(
 
     An `ifelse` within a branch is dealt with later, when the function of that branch is written.
 
-    `replaced` has what rewrites took out, which is still checked for errors. Those variables that
-    need a lazy node are dropped from it, as a branch that is not taken must raise nothing.
+    `replaced` has the variables that rewrites took out of the graph, which are still checked for
+    errors. It is returned too, but without the variables that need a lazy node, because a branch
+    that is not taken must raise no error.
     """
     check_nesting(results)
     nodes = topological_order(results)
@@ -200,8 +202,8 @@ def always_run(nodes: Sequence[Apply], results: Sequence[Variable]) -> set[Apply
 def check_nesting(results: Sequence[Variable]) -> None:
     """Refuse ifelses that are nested too deeply.
 
-    An ifelse is nested if just one branch of another needs it, as in ifelse(c, ifelse(d, x, y), z).
-    If both branches need it, it runs beforehand and adds no depth.
+    An ifelse is nested if just one branch of another ifelse needs it, as in ifelse(c, ifelse(d, x,
+    y), z). If both branches need it, it runs beforehand and adds no depth.
     """
     nodes = topological_order(results)
     choices = [node for node in nodes if isinstance(node.op, IfElse)]
@@ -221,8 +223,9 @@ def check_nesting(results: Sequence[Variable]) -> None:
 def _check_promises(results: Sequence[Variable]) -> None:
     """Refuse promises that would force each other through too many nested calls.
 
-    `force` meets a promise's sure needs in a loop, which adds no depth. But a promise that is
-    forced only in one branch is forced from inside the call that needs it, one level further down.
+    If a promise needs another in every case, `force` deals with both in one `while` loop, which
+    adds no depth. But a promise that is forced only in one branch is forced from inside the call
+    that needs it, one level further down.
     """
     depth: dict[Variable, int] = {}
     for node in topological_order(results):
@@ -291,7 +294,7 @@ def _in_groups(nodes: Sequence[Apply], always: set[Apply]) -> list[list[Apply]]:
 
 
 def _shared_by_branches(groups: list[list[Apply]], always: set[Apply]) -> set[Apply]:
-    """The lazy nodes that several branches need, and that must be deferred so as to run once.
+    """The lazy nodes that several branches need. Each must be deferred, so that it runs once.
 
     The `holders` of a node are the generated functions that would contain its code.
     """

@@ -1,11 +1,13 @@
 """Decide which arrays the generated code may overwrite, must copy, and can free.
 
-In exp(a + b), nothing else reads the sum, so `exp` can write its result over it. But a transpose
-or a slice is a view into another variable's array. If (a + b).T is read later, the sum must stay.
+In exp(a + b), nothing else reads the sum, so `exp` can write its result over it. But a transpose or
+a slice is a *view*: it shares the memory of another variable's array. If (a + b).T is read later,
+the sum must stay.
 
 So the plan follows the *storage* of each variable: the arrays in which its entries may lie. An
-array may be overwritten once no view of it will be read again, and may be returned without a
-copy only if nobody else has it.
+array may be overwritten once no view of it will be read again, and may be returned without a copy
+only if nobody else has it. A *step* is one action of the generated code, such as running a node:
+see `schedule.py`.
 """
 
 from collections import defaultdict
@@ -67,7 +69,7 @@ class BufferPlan:
         return {base for variable in variables for base in self._viewed.get(variable, [variable])}
 
     def _spare_operand(self, node: Apply, time: int) -> Variable | None:
-        """A temporary of the result's dtype and shape, which nothing will read after `node`."""
+        """An operand that `node` may overwrite: it fits the result, and nothing reads it later."""
         out = node.outputs[0]
         for operand in traits(node.op).overwritable(node):
             is_ours = operand.owner is not None or operand in self._donated

@@ -12,7 +12,7 @@ from minitheano.graph.op import Op
 
 
 def ops_in(module: ModuleType) -> Iterator[Elementwise | type[Op]]:
-    """An elementwise op is listed as itself, and any other by its class, which takes parameters."""
+    """The ops in `module`. An elementwise op is an object, and any other op is given as a class."""
     for value in vars(module).values():
         is_op_class = isinstance(value, type) and issubclass(value, Op) and value is not Op
         if isinstance(value, Elementwise) or (is_op_class and "name" in vars(value)):

@@ -39,8 +39,9 @@ class Compound(Op, Traits):
         return self
 
     def equal_form(self, output: Variable) -> Variable | None:
-        """An expression in the op's other outputs, for rules to match in place of `output`.
+        """An expression that equals `output`, and is built from the op's other outputs.
 
+        If a loop's step ends in sigmoid(z), this lets a rewrite outside the loop see the sigmoid.
         See `control/loops/edges.py`.
         """
         return None
@@ -73,7 +74,7 @@ def ops_within(op: Op) -> Iterator[Op]:
 
 
 def free_copy(variable: Variable) -> Variable:
-    """A new input with the dtype and the broadcastable axes of `variable`, and free lengths."""
+    """A new input with the dtype and the broadcastable axes of `variable`, but of any lengths."""
     if is_sparse(variable):
         return variable.type(variable.name)
     return TensorType(variable.dtype, variable.broadcastable)(variable.name)
@@ -84,7 +85,8 @@ def cut_out(
 ) -> tuple[list[Variable], dict[Variable, Variable]]:
     """Copy the part of a graph that is `inside`, with a new input for whatever else it reads.
 
-    Gives the copied outputs, and the new input for each outer variable.
+    Gives the copied outputs, and a dict from each outer variable to its new input. For exp(a + b)
+    with only the exp inside, the copy is exp(u), and the dict is {a + b: u}.
     """
     read = ancestors(outputs, stop=_Complement(inside))
     outer = [v for v in read if v not in inside and not isinstance(v, Constant)]

@@ -46,7 +46,10 @@ def evaluate(
 
 
 def _inputs_needed(node: Apply, values: Mapping[Variable, Array]) -> Iterator[Variable]:
-    """The walk computes each input before it asks for the next, so an `ifelse` can choose."""
+    """The inputs to compute for `node`: all of them, or for an `ifelse` only the chosen branch.
+
+    `walk` computes each input before it asks for the next, so the condition has its value in time.
+    """
     if isinstance(node.op, IfElse):
         condition, if_true, if_false = node.inputs
         yield condition
@@ -58,7 +61,8 @@ def _inputs_needed(node: Apply, values: Mapping[Variable, Array]) -> Iterator[Va
 def explained(error: Exception, program: Program, inputs: Sequence[Array]) -> Exception:
     """The same `error` that the generated code has raised, but in the terms of the user's graph.
 
-    This *replay* prints nothing a second time, and a loop keeps only the rows that are read.
+    To get that error, the call is *replayed*: the user's graph is evaluated on the same inputs. In
+    a replay, `Print` ops stay silent, and a loop stores only the results that something reads.
     """
     token = _replaying.set(True)
     try:

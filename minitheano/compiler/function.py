@@ -1,7 +1,10 @@
-"""`Function`, which `function` returns: that of `graph/program.py`, with more care in a call.
+"""`Function`, the object that `function` returns. It extends the class in `graph/program.py`.
 
 A call converts its arguments, runs the generated code, and stores the updates. It makes all of the
 updates or none of them, whether it fails, is interrupted by Ctrl-C, or runs beside other threads.
+
+A *patch* is an update that changes only a few entries of an array, and is written straight into
+that array: see `patches.py`. A *cell* is the container in which a shared variable keeps its value.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -136,7 +139,7 @@ class Function(plain.Function):
 
     @cached_property
     def rewritten(self) -> Program:
-        """The graph that runs, after every pass. A patch is shown as the update that it makes."""
+        """The graph that runs, with all rewrites done. A patch is shown as an ordinary update."""
         with building_for(Purpose.OWN):
             return with_patches(self.compiled, self._patches, self.program)
 

@@ -1,4 +1,9 @@
-"""The names of the compiler's passes and rules, and what Theano's names mean here."""
+"""The names of the compiler's passes and rules, and what Theano's names mean here.
+
+A *rule* swaps one small formula for a better one, such as log(1 + x) for log1p(x). A *pass* is one
+kind of improvement, such as a whole table of rules. A user can switch off either by name, as in
+`Mode().excluding("stabilize")`.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -35,7 +40,8 @@ COUNTERPARTS = {
 # Theano can be asked to replace the sigmoid by a rough, quick curve. We cannot.
 APPROXIMATIONS = ("local_ultra_fast_sigmoid", "local_hard_sigmoid")
 
-# Its several hundred others are known by their form, and have no counterpart to switch.
+# Theano has several hundred other optimisations, with no counterpart here. This regular expression
+# recognises their names, so that they are accepted while a misspelling is refused.
 OTHERS_OF_THEANO = r"""(?x)
       (local|scan|gpu|cudnn|conv|magma|blas|c_blas|inplace|random|remove|crossentropy)(_\w+)?
     | scan[Oo]p_\w+ | gpua\w+ | conv[23]d\w* | merge[\d.]+ | \w+_(opts?|optimizer|fusion|db)
@@ -67,7 +73,7 @@ def our_names(names: Iterable[str]) -> list[str]:
 
 
 def left_out_by(optimizer: str | None) -> set[str]:
-    """What one of Theano's named optimisers does without."""
+    """The passes and rules to leave out for one of Theano's optimisers, such as "fast_compile"."""
     if optimizer in ("fast_run", "o4", "o3", "unsafe", "stabilize"):
         return set()
     if optimizer in ("fast_compile", "o2", "o1", "fast_run_stable"):

@@ -1,7 +1,8 @@
 """The program of the full library, and the passes of rewrite rules that improve it.
 
-A program never changes, so each pass gives a new program. A pass also appends the rules that have
-fired to a `log`, which is what `f.rewrites` shows.
+A *program* holds the inputs, outputs and updates of a function. A *pass* walks its graph once, and
+tries some rules at each node. A program never changes, so each pass gives a new program. A pass
+also appends the rules that have fired to a `log`, which is what `f.rewrites` shows.
 """
 
 from __future__ import annotations
@@ -38,7 +39,11 @@ class Program(plain.Program):
         return set(self.toposort())
 
     def rewritten(self, mode: Mode, log: list[Rewrite]) -> Program:
-        """Apply the user's own rules. Stabilise next, while the formulas are still as written."""
+        """Apply the user's own rules, then stabilise, and then simplify.
+
+        Stabilising comes before simplifying, because its rules look for formulas as users write
+        them.
+        """
         program = self.with_second_copies()
         if mode.rules:
             program = program.through(CheckedRewriter(mode.rules, mode.includes("merge")), log)
@@ -54,6 +59,7 @@ class Program(plain.Program):
         return Program(self.inputs, *self.split(new[:count]), new[count:])
 
     def _after(self, group: str, mode: Mode, log: list[Rewrite]) -> Program:
+        """The program after the pass called `group`, with the rules that `mode` allows."""
         rules = {name: rule for name, rule in RULES[group].items() if mode.includes(group, name)}
         return self.through(Rewriter(rules, mode.includes("merge")), log)
 

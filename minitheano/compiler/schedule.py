@@ -1,7 +1,11 @@
 """Decide what a function does, and in which order.
 
-Not every node has to run. `dot(a, b).shape` needs no multiplying, and what a rewrite replaced is
-not needed at all. Yet if `a` and `b` do not fit together, that must still be an error, so:
+The answer is a list of *steps*. A step runs a node, checks that two lengths are equal, or makes a
+hollow array, as explained below.
+
+Not every node has to run. `dot(a, b).shape` needs no multiplying, and an expression that a rewrite
+has replaced is not needed at all. Yet if `a` and `b` do not fit together, that must still be an
+error, so:
 
 - every node's `equal_lengths` become checks, whether it runs or not, unless they already follow
   from earlier checks;
@@ -133,9 +137,9 @@ def _nodes_to_run(
 class _Lengths:
     """Which lengths are known to be equal, so that nothing is checked twice.
 
-    Equal lengths form a tree (a union-find). Its root stands for them all, and is a number or an
-    axis of an array that will exist. For y = exp(x), the root of y's length is x's length, so
-    x + y needs no check.
+    Each set of equal lengths is kept as a tree (the union-find structure). The root stands for them
+    all, and is a number or an axis of an array that will exist. For y = exp(x), the root of y's
+    length is x's length, so x + y needs no check.
     """
 
     def __init__(self) -> None:

@@ -35,11 +35,12 @@ BIG = np.float64(1e10)  # a Python float would overflow beside float16 values
 class NanGuard:
     """Stops at the first input or result that holds a NaN, an infinity or a huge number.
 
-    It passes over a variable whose `tag.nan_guard_mode_check` is False.
+    It skips a variable whose `tag.nan_guard_mode_check` is False.
 
-    It also lets a *mask* through: the constant -inf in softmax(switch(is_allowed, z, -inf)). An
-    infinity that an input brings or an op makes is caught at once, so one that an op receives must
-    come from a constant. The op may pass that on as -inf, though not into the function's results.
+    It also lets a *mask* through: the constant -inf in softmax(switch(is_allowed, z, -inf)). If an
+    input holds an infinity, or an op makes one, that is caught at once. So an infinity that reaches
+    an op must come from a constant. The op may then give -inf too, unless its output is one of the
+    function's results.
     """
 
     nan: bool
@@ -73,7 +74,7 @@ class NanGuard:
         _report("\n".join(lines))
 
     def _may_pass_on_a_mask(self, node: Apply, operands: Values) -> bool:
-        """The ops inside a loop or a branch have been checked on their own."""
+        """Whether `node` may give -inf. A loop or a branch may: its ops were checked one by one."""
         has_mask = isinstance(node.op, Compound) or any(map(_has_minus_inf, operands))
         return has_mask and self.results.isdisjoint(node.outputs)
 

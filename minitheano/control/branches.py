@@ -77,7 +77,7 @@ class IfElse(Op, Traits):
     def grad(
         self, g: Variable, out: Variable, condition: Variable, if_true: Variable, if_false: Variable
     ) -> Gradients:
-        """The plain rule. `grad` does better, and leaves out the other branch's backward pass."""
+        """The plain rule. `autodiff/shares.py` does better, and skips the branch not taken."""
         return (
             None,
             self(condition, g, zeros_like(if_true)),
@@ -92,8 +92,9 @@ def has_ifelse(outputs: Iterable[Variable]) -> bool:
 class Unchanged(Op, Traits):
     """The condition of the `ifelse` that chooses between a stable gradient and the written one.
 
-    It is true if a variable still equals a private copy of itself, so that `givens` has not
-    replaced the variable. See `compiler/rewrites/guards.py`.
+    A stable gradient may skip a variable of the formula. That is right only if the user does not
+    replace that variable, by `function(givens=...)`. This op is true if the variable still equals a
+    private copy of itself, its `twin`. See `compiler/rewrites/guards.py`.
     """
 
     name = "unchanged"

@@ -49,6 +49,7 @@ class Batcher:
         return [self.new.get(output, output) for output in outputs]
 
     def nodes_behind(self, outputs: Sequence[Variable]) -> list[Apply]:
+        """The nodes that `outputs` need, and that have not been batched yet."""
         return topological_order(outputs, stop=self.new)
 
     def step(self, node: Apply, operands: list[Variable]) -> Sequence[Variable]:

@@ -24,7 +24,7 @@ from .helpers import Marker
 
 
 def is_batch(new: Variable, old: Variable) -> bool:
-    """Whether `new`, which `old` has become, differs by example."""
+    """Whether `new`, which `old` has become, is a batch, and not one value for all examples."""
     return new.ndim > old.ndim
 
 
@@ -59,7 +59,7 @@ def elementwise(node: Any, *operands: Variable) -> Variable:
 
 
 def along_axes(node: Any, x: Variable) -> Variable:
-    """A sum, a softmax and the like: each axis of an example is one further back in the batch."""
+    """A sum, a softmax and the like: axis k of an example is axis k + 1 of the batch."""
     return replace(node.op, axes=tuple(axis + 1 for axis in node.op.axes))(x)
 
 
@@ -122,7 +122,8 @@ def batched_subscript(
 ) -> tuple[Pattern, tuple[Variable, ...], list[int]] | None:
     """The pattern and the indices that do for all examples what the node `reading` does for one.
 
-    The third result is the order that turns the axes which NumPy gives into those of a batch.
+    The third result is the order that turns the axes which NumPy gives into those of a batch. A
+    *pattern* is what stands in the brackets, with SLOT for each variable: see graph/subscripts.py.
     This is bookkeeping for NumPy's rules of indexing, and can be read last.
     """
     pattern, (one_x, *one_indices) = reading.op.pattern, reading.inputs

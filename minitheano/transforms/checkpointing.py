@@ -67,7 +67,7 @@ def marked(results: Any, kept: Sequence[Variable]) -> Any:
 def recomputed(
     outputs: Sequence[Variable], may_repeat: Callable[[Apply], bool] = lambda node: True
 ) -> list[Variable]:
-    """The graph with a second copy of each block, less the nodes that fail `may_repeat`.
+    """The graph with a second copy of each block. A node is copied only if `may_repeat` says so.
 
     One walk copies the outermost blocks. The call at the end then does the blocks inside those.
     """
@@ -104,7 +104,7 @@ def recomputed(
 
 
 def outermost_blocks(nodes: list[Apply]) -> dict[Any, Block]:
-    """The block of each node that lies between a block's arguments and its results, last first."""
+    """Map each node that lies inside a block to its outermost block. The last block comes first."""
     marks: dict[Block, list[Apply]] = defaultdict(list)
     for node in reversed(nodes):
         if isinstance(node.op, Checkpoint):
@@ -123,8 +123,9 @@ def outermost_blocks(nodes: list[Apply]) -> dict[Any, Block]:
 def in_turn(nodes: list[Apply]) -> list[Apply]:
     """The `nodes` in another topological order, which finishes with one block before the next.
 
-    A node's *stage* is the turn of the latest second copy that it depends on. That of a copy inside
-    another copy is a pair of turns, and so on. Sorting by stage keeps each node after its inputs.
+    A node's *stage* is the turn of the latest second copy that it depends on. For a copy inside
+    another copy, the stage is a pair of turns, and so on. Sorting by stage keeps each node after
+    its inputs.
     """
     if not any(isinstance(node.op, Recompute) for node in nodes):
         return nodes

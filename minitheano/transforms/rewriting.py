@@ -10,9 +10,9 @@ has nothing to offer. It asks its questions of a *matcher*. This rule turns log(
 
     [simpler] = Rewriter({"log_of_exp": log_of_exp}).rewrite([log(exp(x)) + log(exp(x))])
 
-The rewriter walks from the leaves up, so the inputs of a node are in their final form by the time
-that the rules see the node. On the way it *merges*: two nodes with the same op and the same inputs
-become one. Above, the second exp(x) is merged with the first, and `simpler` is x + x.
+The rewriter walks from the inputs to the outputs, so the inputs of a node are in their final form
+by the time that the rules see the node. On the way it *merges*: two nodes with the same op and the
+same inputs become one. Above, the second exp(x) is merged with the first, and `simpler` is x + x.
 """
 
 from collections import defaultdict
@@ -63,7 +63,7 @@ class Rewriter:
         return [self.final_form(output) for output in outputs]
 
     def final_form(self, variable: Variable) -> Variable:
-        """A leaf stays as it is, except that equal constants are merged."""
+        """What `variable` has become. An input stays as it is, and equal constants are merged."""
         if self.merge and isinstance(variable, Constant) and variable not in self.final:
             # Comparing bytes keeps 0.0 apart from -0.0, and the type keeps 1 apart from True.
             content = (variable.type, variable.data.shape, variable.data.tobytes())

@@ -1,8 +1,8 @@
 """The rewriter of `transforms/rewriting.py`, with what a compiler needs besides.
 
-It records each rewrite, for two readers. `f.rewrites` shows the record. And `compiler/schedule.py`
-still checks the shapes and indices of whatever was replaced, so a rule may drop an operand without
-a thought for the errors that computing that operand would raise.
+It records each rewrite, and the record has two uses. `f.rewrites` shows it to the user. And
+`compiler/schedule.py` still checks the shapes and indices of whatever was replaced, so a rule may
+drop an operand and an error in computing that operand is still raised.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -49,7 +49,7 @@ class Rewrite(NamedTuple):
 
 
 class Rewriter(rewriting.Rewriter):
-    """What a rule returns takes over the type, the name and the source line of what it replaces."""
+    """Gives each replacement the type, name and source line of the variable that it replaces."""
 
     match: Matcher
 
@@ -58,7 +58,7 @@ class Rewriter(rewriting.Rewriter):
         self.fired: list[Rewrite] = []
 
     def run(self, results: Sequence[Variable]) -> list[Variable]:
-        """`rewrite`, for the `results` of a whole program, so that rules can count readers."""
+        """`rewrite` the `results` of a whole program. Rules can then ask what reads a variable."""
         self.match.results, self.match.originals = results, self.originals
         return self.rewrite(results)
 

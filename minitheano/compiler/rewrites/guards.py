@@ -1,7 +1,8 @@
 """A *guard* is the condition under which a gradient may use the stable form of a formula.
 
 For p = sigmoid(z), the stable gradient of log(p) goes straight to z: it *jumps over* p. That would
-be wrong if `givens` later replaced p. So the gradient holds both forms of its share:
+be wrong if the user later replaced p, by `function(givens={p: q})`. So the gradient holds both
+forms of its share:
 
     ifelse(unchanged(p, twin), stable share, written share)
 
@@ -33,7 +34,7 @@ def guard(jumped: Iterable[Variable]) -> Variable:
 
 
 def decided_guard(node: Apply) -> Variable:
-    """A guard that gives the verdict which the guard `node` has now, whatever is replaced later."""
+    """A guard that keeps the truth value that `node` has now, whatever is replaced later."""
     return Unchanged()(Constant(0), Constant(0 if _is_unchanged(*node.inputs) else 1))
 
 
@@ -61,8 +62,9 @@ def _is_condition(node: Apply) -> bool:
 def failing_over(nodes: Sequence[Apply], named: Container[Variable]) -> dict[Variable, Variable]:
     """Copies of the parts of earlier gradients, in which each guard on a `named` variable fails.
 
-    Take g = grad(log(p), z), and then grad(g, p). The stable form of g does not mention p, so the
-    second `grad` has to walk through the written form, which a failing guard selects.
+    A guard *fails* if it is false, so that the written form is used. Take g = grad(log(p), z), and
+    then grad(g, p). The stable form of g does not mention p, so the second `grad` has to walk
+    through the written form, which a failing guard selects.
 
     Only the inside of g is copied. g itself, which the user's own nodes read, has the same value
     in either form, and must stay in the graph in case `givens` replaces it.
@@ -88,7 +90,8 @@ def settled(
 ) -> list[Variable]:
     """The graph with each guard decided, and with only the form that applies left in it.
 
-    A guard on a `named` variable fails. `decided` has the conditions that are known already.
+    A guard on a `named` variable counts as false. `decided` has the conditions that are known
+    already.
     """
     decided = dict(decided or {})
     if not decided and not any(isinstance(n.op, Unchanged) for n in topological_order(outputs)):
@@ -140,7 +143,7 @@ def _follows_from(node: Apply, decided: Container[Variable]) -> bool:
 
 
 def _named_like(result: Variable, old: Variable) -> Variable:
-    """A name that the user gave to a gradient passes to a copy of the form that is kept."""
+    """`result`, to take the place of `old`. If `old` has a name, a copy that bears that name."""
     pass_on_suggestion(old, result)
     if not old.name or result.owner is None:
         return result
@@ -151,7 +154,10 @@ def _named_like(result: Variable, old: Variable) -> Variable:
 
 
 def _settled_inside(node: Apply, decided: dict[Variable, bool]) -> Apply:
-    """A loop may take a guard as an operand, and choose between the forms in its body."""
+    """`node`, with the guards in its inner graphs decided too.
+
+    A loop may take a guard as an operand, and choose between the two forms in its body.
+    """
     if not isinstance(node.op, Compound) or not any(v in decided for v in node.inputs):
         return node
 

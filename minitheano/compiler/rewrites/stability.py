@@ -1,10 +1,16 @@
 """Rules that swap a formula for an equal one that does not overflow or round to nothing.
 
-The same table serves twice. `function` applies it to values. `grad` consults it as it walks
-backwards, and differentiates the stable form in place of the one that was written, so nobody
-has to recognise an unstable formula in its much larger derivative.
+A *rule* here looks at one node, and returns an equal expression or None. It asks `match` how the
+operands were computed: see `match.py`. For example, `match.behind_moves(v)` looks past *moves*,
+which are ops such as a transpose, a reshape or indexing. It gives the variable behind them, and a
+function `moved` that applies them again.
 
-Rules chain: log(1 - sigmoid(z)) becomes log1p(-sigmoid(z)), and that becomes -softplus(z).
+The same table serves twice. `function` applies it to values. `grad` consults it as it walks
+backwards, and differentiates the stable form in place of the one that was written, so nobody has to
+recognise an unstable formula in its much larger derivative.
+
+One rule can lead to another: log(1 - sigmoid(z)) becomes log1p(-sigmoid(z)), and that becomes
+-softplus(z).
 """
 
 from typing import Any
@@ -67,7 +73,8 @@ def log_of_softmax(node: Apply, match: Matcher) -> Variable | None:
 def weighted_log_softmax(node: Apply, match: Matcher) -> Variable | None:
     """target * logsoftmax(z) -> 0, and not NaN, where the target is 0 and z is -infinity.
 
-    That is a class which a mask has ruled out. The gradient is finite as written.
+    Programs set z to -infinity to rule a class out. Only the value needs this rule: the gradient is
+    finite as written.
     """
     if node.op is times and match.values_only:
         for weights, logs in (node.inputs, node.inputs[::-1]):
@@ -92,7 +99,7 @@ def log_of_sum_of_exp(node: Apply, match: Matcher) -> Variable | None:
 
 @STABILITY_RULES
 def log_of_exp_over_sum(node: Apply, match: Matcher) -> Variable | None:
-    """log(exp(a) / sum(exp(x))) -> a - logsumexp(x): some entries of a softmax, by hand."""
+    """log(exp(a) / sum(exp(x))) -> a - logsumexp(x), where a holds some entries of x."""
     if node.op is log and (parts := match.operands(node.inputs[0], true_div)):
         top, bottom = match.argument(parts[0], exp), _log_of_total(parts[1], match)
         return top - bottom if top and bottom else None
@@ -251,9 +258,10 @@ def _sum_behind(total: Variable, match: Matcher) -> tuple[Apply | None, list[Ext
 
 
 def _in_standard_form(variable: Variable, by_hand: Rule, match: Matcher) -> Apply | None:
-    """The node that computes `variable`, after the rule for its handwritten form.
+    """The node that computes `variable`, once the rule `by_hand` has been tried on it.
 
-    `grad` meets log(p) before it meets p, so p has not been rewritten yet.
+    For example, 1 / (1 + exp(-z)) gives a node for sigmoid(z). This is needed because `grad` meets
+    log(p) before it meets p, so p has not been rewritten yet.
     """
     node = match.owner(variable)
     standard = by_hand(node, match) if node else None
@@ -272,7 +280,7 @@ def _log_of_total(total: Variable, match: Matcher, sums_left: int = 4) -> Variab
 
 
 def logit_of(p: Variable, match: Matcher) -> Variable | None:
-    """The z for which `p` is sigmoid(z), given also that 1 - sigmoid(z) is sigmoid(-z)."""
+    """The z for which `p` is sigmoid(z), or None. For p = 1 - sigmoid(u), that is -u."""
     if z := _sigmoid_argument(p, match):
         return z
     minus_q = match.added_to(p, 1)

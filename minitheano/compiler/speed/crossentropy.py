@@ -1,7 +1,8 @@
 """The gradient of a softmax with its cross-entropy, in one step: the softmax, less the target.
 
-`grad` builds it in two. The cost gives `log_p` an adjoint g, and the rule of the log-softmax turns
-that into g - exp(log_p) * sum(g). These rules look at g to tell what the targets were.
+`grad` builds that gradient in two steps. The cost gives `log_p` an adjoint g, and the rule of the
+log-softmax turns that into g - exp(log_p) * sum(g). The two rewrite rules here find that
+expression, read the targets off g, and put one op in its place.
 """
 
 import numpy as np
@@ -26,7 +27,7 @@ def crossentropy_gradient(log_p: Array, rows: Array, labels: Array, weights: Arr
     """The gradient of the sum of -weights * log_p[rows, labels], by the scores behind `log_p`."""
     p = np.exp(log_p)
     if len(p) == len(rows) == len(labels):  # each row has one label
-        if len(p) == 1:  # as in online learning. Two numbers index far sooner than two arrays
+        if len(p) == 1:  # as in online learning. Indexing by numbers is quicker than by arrays
             rows, labels = 0, labels[0]
         p[rows, labels] -= 1.0
         p *= weights
@@ -102,7 +103,7 @@ def _log_softmax_behind(node: Apply, match: Matcher) -> Variable | None:
 
 
 def _counts_up(rows: Variable, match: Matcher) -> bool:
-    """Whether `rows` is 0, 1, 2 and so on. The mask [False, True] only compares equal to that."""
+    """Whether `rows` is 0, 1, 2 and so on. [False, True] is not, though it equals [0, 1]."""
     if rows.dtype != "int64":
         return False
     if isinstance(rows, Constant):

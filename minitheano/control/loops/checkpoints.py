@@ -29,9 +29,10 @@ def scan_checkpoints(
     save_every_N: int = 10,
     padding: bool = True,
 ) -> tuple[Any, Updates]:
-    """`scan` without taps, whose outputs hold only every `save_every_N`-th step, and the last.
+    """Like `scan`, but the outputs hold only every `save_every_N`-th step, and the last step.
 
-    The last stretch may be shorter than the others, whatever `padding` says.
+    A step can read only the previous value of an output, so there are no `taps`. The last stretch
+    may be shorter than the others, whatever `padding` says.
     """
     if any(isinstance(given, Mapping) and "taps" in given for given in as_list(outputs_info)):
         raise RuntimeError("scan_checkpoints takes no taps. Carry each earlier value as an output.")

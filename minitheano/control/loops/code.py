@@ -12,6 +12,9 @@ For a running total, the code is roughly this:
 The compiler's ordinary `Writer` writes `step`, as it would any other graph. If hoisting.py has
 moved work out of the step, the `for` is wrapped in a `while` that takes a batch of steps at a time.
 Print `f.source` of a function with a `scan` to see the real thing.
+
+loop.py defines the words entry, state, invariant, row and stack. The class `Step` is not a step of
+the loop, but one action in the generated code: see `compiler/schedule.py`.
 """
 
 from __future__ import annotations
@@ -44,7 +47,8 @@ def _in_mode(outer: Writer, mode: Mode) -> Writer:
 def _code_to_keep(name: str, result: Variable) -> str:
     """Code for a result that is stored for later, and is held in the Python variable `name`.
 
-    A view such as big[0] is copied, because storing the view would keep all of `big` in memory.
+    A *view*, which shares another array's memory as big[0] does, is copied. Storing the view itself
+    would keep all of `big` in memory.
     """
     is_view = result.owner and viewed_inputs(result.owner) and result.ndim > 0
     return f"{name}.copy()" if is_view else name
@@ -66,7 +70,7 @@ def _overwritable_states(plan: Plan) -> list[Variable]:
 
 
 class LoopWriter:
-    """Writes the code of one loop node. `uses` tells which steps read each of its outputs."""
+    """Writes the code of one loop node. `uses` tells what reads each of the node's outputs."""
 
     def __init__(self, loop: Loop, node: Apply, writer: Writer, uses: Uses) -> None:
         writer = writer if loop.mode is None else _in_mode(writer, loop.mode)

@@ -4,8 +4,8 @@
 so it is built as a loop whose step k takes the gradient of entry k. A Hessian is the Jacobian of a
 gradient.
 
-No step depends on another. So the compiler's "hoist" pass applies `vmap` to the backward pass, and
-computes as many rows at once as fit in a few megabytes: see hoisting.py.
+No step depends on another. So the compiler rewrites the step with `vmap`, to compute as many rows
+at once as fit in a few megabytes: see hoisting.py.
 """
 
 from collections.abc import Iterable

@@ -169,9 +169,9 @@ class Loop(Compound):
     def known_shape(self, inner: Variable) -> list[OperandAxis | int | None]:
         """The shape that an inner variable has at every step, as far as it is known in advance.
 
-        Each length is a number, an axis of one of the loop's operands, or None if it is unknown. An
-        output that is fed back has the shape of its state, because the body checks that with
-        `fill`.
+        Each length is a number, an axis of one of the loop's operands, or None if it is unknown. If
+        an output is fed back, so that it is also a state's next value, then it has the shape of
+        that state. The body checks that with `fill`.
         """
         for state, new in zip(self.states, self.new_states, strict=True):
             if new.owner and isinstance(new.owner.op, Fill) and new.owner.inputs == (state, inner):
@@ -192,7 +192,8 @@ class Loop(Compound):
     def is_steady(self, axis: Axis) -> bool:
         """Whether an axis of an inner input has the same length at every step.
 
-        Only a state can fail this, such as a shared variable to which each step appends an entry.
+        Only a state can change its length. An example is a shared variable to which each step
+        appends a number.
         """
         new = dict(zip(self.states, self.new_states, strict=True)).get(axis.variable)
         return new is None or traced_to_a_leaf(Axis(new, axis.number)) == axis

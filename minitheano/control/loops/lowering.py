@@ -1,7 +1,8 @@
 """Translate a call of `scan` into the simple loop of loop.py, which compilers call *lowering*.
 
-The simple loop has only sequences, states and invariants, so the rest of what `scan` offers is
-expressed with those:
+The simple loop has only sequences, *states*, which each step hands to the next, and *invariants*,
+which are the same at every step. The rest of what `scan` offers is expressed with those. A *tap* is
+an offset at which the step reads: with the taps [-1, 0], step t gets x[t - 1] and x[t].
 
     a sequence with several taps           several shifted slices of that sequence
     an output that looks k steps back      k states, each of which passes its value to the next
@@ -64,8 +65,8 @@ def lower(
 ) -> tuple[list[Variable], dict[int, Variable], Updates]:
     """Build the loop. The arguments are those of `scan`.
 
-    Returns the stack of each output, the last value of each output that is fed back (in a dict, by
-    the output's position), and the updates.
+    Returns the *stack* of each output (its values at all the steps, in one array), the last value
+    of each output that is fed back (in a dict, by the output's position), and the updates.
     """
     # 1. Make a symbolic argument for each thing that the step receives.
     shifted = [
@@ -207,8 +208,9 @@ def _add_default_updates(
 ) -> None:
     """Add to `updates` the default update of each shared variable that the step reads.
 
-    This is why a random state advances at each step. A default update may itself read further
-    shared variables, so the search repeats until it finds no more.
+    A *default update* is a new value that a shared variable gets without the user asking. That of a
+    random state is the next state, which is why each step draws new numbers. A default update may
+    itself read further shared variables, so the search repeats until it finds no more.
     """
     while True:
         found = [
@@ -234,8 +236,9 @@ def variables_in_body(
     step. It also belongs there if it has an effect such as printing, if the step `built` it inside
     a branch that may not be taken, or if its gradient must be taken separately at each step.
 
-    The search stops only at the non-sequences, which are `outside`. So, as in Theano, a `grad_clip`
-    that the step reads clips at each step, even if it was applied before `scan` was called.
+    The search back from `body` stops only at the variables in `outside`, which are the
+    non-sequences. So, as in Theano, a `grad_clip` that the step reads clips at each step, even if
+    it was applied before `scan` was called.
     """
     conditional = built & _nodes_in_branches(body)
     inside = set(varying)
@@ -249,7 +252,7 @@ def variables_in_body(
 
 
 def _has_linear_gradient(op: Op) -> bool:
-    """Whether the gradient rule of `op` gives the same for a sum of adjoints as for each in turn.
+    """Whether the derivative rule of `op` is surely linear: rule(g + h) = rule(g) + rule(h).
 
     Only then may the op move out of the loop, where it receives the adjoints of all steps added up.
     That fails for `grad_clip`, because clipping a sum differs from clipping its terms. It may also

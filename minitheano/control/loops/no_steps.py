@@ -1,8 +1,8 @@
 """Find the shape of a loop's output when the loop takes no steps.
 
-If each step would emit a vector of 5 numbers, a loop of no steps must give an array of shape (0,
-5). But no row was computed that could tell us the 5. Usually the shapes of the operands tell it.
-Where they do not, we run a *trial*: one cheap step, with zeros as the entries of the sequences.
+If each step would emit a vector of 5 numbers, a loop of no steps must give an array of shape
+(0, 5). But no row was computed that could tell us the 5. Usually the shapes of the operands tell
+it. Where they do not, we run a *trial*: one cheap step, with zeros as the entries of the sequences.
 """
 
 from collections.abc import Callable
@@ -39,7 +39,10 @@ def trial_lengths(row: Variable) -> list[Variable]:
 
 # The generated code calls this function too.
 def tried_shape(lengths: Callable[..., Any], known: list[int], *inputs: Array) -> list[int]:
-    """What `lengths` gives. If the zeros make it fail, `known`, which has 0 for what is unknown."""
+    """Run the trial `lengths(*inputs)`, and return the shape that it finds.
+
+    If the zeros make it fail, return `known` instead, which has 0 for each unknown length.
+    """
     try:
         return list(lengths(*inputs))
     except (IndexError, ValueError, ZeroDivisionError, AssertionError):

@@ -49,7 +49,8 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
     with one for each argument. None means that an argument is the same for every example.
     `out_axes` says likewise where the results have their axis of examples.
 
-    A random draw that `fn` makes is made for each example. A draw from outside `fn` is shared.
+    A random draw that `fn` makes is made for each example. A draw that was made outside `fn` is the
+    same for every example.
 
     >>> xs, w = T.dvector("xs"), theano.shared(3.0)
     >>> slopes = theano.vmap(lambda x: T.grad((w * x) ** 2, w))(xs)  # 2 w x² for each x
@@ -83,7 +84,7 @@ def _refuse_sparse(nest: Any) -> None:
 
 
 def _mapped(nest: Any, axes: Any) -> Any:
-    """`nest`, with None in place of each item that is the same for every example."""
+    """The nested lists `nest`, with None for each item that is the same for every example."""
     return for_each(lambda item, axis: None if axis is None else item, nest, axes)
 
 
@@ -99,12 +100,16 @@ def _show_first_examples(examples: Any, arguments: Any, axes: Any) -> None:
 
 
 class Batcher(batching.Batcher):
-    """`inside` has the nodes that the user's function has built."""
+    """The walk that turns the graph for one example into the graph for a batch.
+
+    `inside` has the nodes that the user's function has built.
+    """
 
     def __init__(self, batches: dict[Variable, Variable], inside: Collection[Apply] = ()) -> None:
         super().__init__(batches)
         self.some_batch, self.inside = next(iter(batches.values())), inside
-        # The generators that advance. One whose default update has been removed repeats its draw.
+        # The states of the generators that advance after a draw. A state whose `default_update` has
+        # been removed does not advance, and so repeats its draw.
         states = filter(is_random_state, {v for node in inside for v in node.inputs})
         self.states = {v for v in states if vars(v).get("default_update") is not None}
         # The values of x[x > 0] cannot be stacked, since their length differs by example. Nor can
@@ -112,7 +117,7 @@ class Batcher(batching.Batcher):
         self.unstackable: set[Variable] = set()
 
     def nodes_behind(self, outputs: Sequence[Variable]) -> list[Apply]:
-        """What only a branch of an ifelse needs is left for `_branch`."""
+        """The nodes to batch. Those that only a branch of an ifelse needs are left to `_branch`."""
         nodes = super().nodes_behind(outputs)
         if not any(isinstance(node.op, IfElse) for node in nodes):
             return nodes
@@ -166,9 +171,10 @@ class Batcher(batching.Batcher):
         return [batches.get(old, old) for old in node.outputs]
 
     def _note_unstackable(self, node: Apply, operands: list[Variable]) -> None:
-        """A length that only running can tell may differ by example, if a value decides it.
+        """Record the outputs of `node` that are sparse, or whose shape may differ by example.
 
-        That value may be an integer, a mask, a loop's stop condition or the operand of `nonzero`.
+        A length may differ if only running can tell it, and a value decides it. That value may be
+        an integer, a mask, a loop's stop condition or the operand of `nonzero`.
         """
         pairs = zip(operands, node.inputs, strict=True)
         may_differ = isinstance(node.op, Loop | Nonzero) or any(
@@ -200,8 +206,8 @@ class Batcher(batching.Batcher):
     def _branch(self, branch: Variable, takes_it: Variable) -> Variable:
         """The batch of one branch, which is right for the examples that take that branch.
 
-        For the others the branch could fail, or spoil the gradient with a NaN, as sqrt(-1) would.
-        So they are given the values of the first example that does take it, and no gradient.
+        For the other examples the branch could fail, or spoil the gradient with a NaN, as sqrt(-1)
+        would. So they are given the values of the first example that does take it, and no gradient.
         """
         draws = filter(self._draws, topological_order([branch], stop=self.new))
         self.run([node.outputs[0] for node in draws])  # each example draws once, in any case
@@ -232,7 +238,7 @@ def _with_free_first_axis(batch: Variable) -> Variable:
 
 
 def _batched_loop(loop: Loop, node: Apply, operands: list[Variable]) -> list[Variable] | None:
-    """One loop for all the examples. None if they may differ in their number of steps."""
+    """The outputs of one loop that runs all the examples. None if their step counts may differ."""
     steps, *rest = operands
     if is_batch(steps, node.inputs[0]):
         return None
@@ -244,7 +250,8 @@ def _batched_loop(loop: Loop, node: Apply, operands: list[Variable]) -> list[Var
     for entry in set(batched).intersection(loop.entries):
         outer[entry] = moved(outer[entry], 0, 1)
 
-    # A state that starts the same for all examples may come to differ, and with it other states.
+    # A state that starts the same for all examples may come to differ, and may then make other
+    # states differ too. So repeat until no further state becomes a batch.
     while True:
         inputs = {v: TensorType(v.dtype, (False, *v.broadcastable))(v.name) for v in batched}
         walk = Batcher(inputs)
