@@ -21,6 +21,7 @@ from minitheano.graph.shapes import fill
 from minitheano.graph.variables import Variable
 from minitheano.messages.origin import inheriting
 from minitheano.ops.elementwise.identities import Identity
+from minitheano.ops.linalg.matrices import Cholesky, Cofactors, Det, MatrixInverse
 from minitheano.ops.linalg.products import MatMul
 from minitheano.ops.nnet.activations import LogSoftmax
 from minitheano.ops.nnet.convolution import Convolve, ConvolveToImages
@@ -131,6 +132,7 @@ class Batcher(batching.Batcher):
         Flatten: lambda node, x: Flatten(node.op.ndim + 1)(x),
         Rebroadcast: lambda node, x: x,  # `step` sees to the broadcasting of every result
         (MaxPool, SumPool, ReadAtMaxima, SpreadToMaxima, SpreadToWindows): on_last_axes,
+        (MatrixInverse, Det, Cofactors, Cholesky): on_last_axes,
         (Convolve, ConvolveToImages): for_first_operand(on_all_images),
         Op: by_entry,
     }
