@@ -40,7 +40,7 @@ WIDEST_COLUMN = 48  # characters; a longer entry pushes the rest of its own line
 
 
 class Explanation(Sequence[Step]):
-    """The `steps` of each pass, some `notes` and, with values, the finite-difference `check`."""
+    """The `steps` of a differentiation, some `notes`, and a finite-difference `check` or None."""
 
     def __init__(self, outputs: Sequence[Variable], trace: Trace, check: Report | None) -> None:
         self.cost = outputs[0]

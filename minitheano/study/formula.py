@@ -34,7 +34,7 @@ def formula(expression: Any, *, expand: bool = False) -> Formula:
     implicit, so a vector of ones reads `1`.
     """
     # A gradient holds a stable and a written form of some parts. `as_program` keeps the form that
-    # `function` would run, so the rules never meet the test that chooses between the two.
+    # `function` would run, so the formula never shows the ifelse that chooses between the two.
     outputs = as_program(expression, rewritten=False).results
     variables = ancestors(outputs)
     named = [] if expand else [v for v in variables if v.name and v.owner]
@@ -61,7 +61,7 @@ def formula(expression: Any, *, expand: bool = False) -> Formula:
 
 
 def _head(variable: Variable) -> list[Variable]:
-    """The left-hand side: [cost, w] if `grad` noted that `variable` is the cost's gradient by w.
+    """The left-hand side of the formula for `variable`. For the gradient dcost/dw, [cost, w].
 
     Otherwise it is the variable itself, if that is a result with a name, or else nothing.
     """
@@ -73,7 +73,7 @@ def _head(variable: Variable) -> list[Variable]:
 
 
 def displayed(variable: Variable) -> str | None:
-    """LaTeX for a notebook, or None if the variable is a leaf or too large to read."""
+    """LaTeX for a notebook, or None if no node computes the variable, or it is too large."""
     # Count the operations, with those inside loops, but stop as soon as there are too many.
     graphs, room = [[variable]], MOST_DISPLAYED
     while graphs and room > 0:

@@ -3,6 +3,9 @@
     v1 = log(u)     ∂cost/∂v1 = 1        a name with its formula, and the derivative's formula
        1.792              1              their numbers, if the user gave values
 
+A *tangent* is the derivative that forward mode carries. A picture is *folded* if it puts several
+operations into one box.
+
 A label is a table in Graphviz's HTML-like language. All text enters it through `escaped`, so a
 user's names cannot be taken for markup.
 """

@@ -1,8 +1,9 @@
 """Turn a board into a Graphviz graph: a box for each operation, and an arrow for each operand.
 
-The backward pass adds a red arrow for each share of an adjoint. A name scope, a step of a loop and
-the graph inside an op each become a *cluster*, which is Graphviz's word for a frame around boxes.
-`labels.py` writes what stands inside the boxes.
+A *board* holds the lines of a differentiation: see `board.py`. The backward pass adds a red arrow
+for each share of an adjoint. A name scope, a step of a loop and the graph inside an op each become
+a *cluster*, which is Graphviz's word for a frame around boxes. `labels.py` writes what stands
+inside the boxes.
 """
 
 from collections import defaultdict

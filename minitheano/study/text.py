@@ -28,7 +28,7 @@ ID_STYLES: dict[str, Callable[[Variable, int], str]] = {
 
 
 def pp(expression: Any) -> str:
-    """The expression in full, down to its leaves. Long parts are defined on lines of their own.
+    """The expression in full, down to its inputs. Long parts are defined on lines of their own.
 
     >>> print(theano.pp(T.exp(T.dscalar("x"))))
     exp(x)

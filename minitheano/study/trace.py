@@ -1,6 +1,7 @@
 """The passes through a graph as a list of *moves*, with their numbers, for `explain` and `draw`.
 
-A move computes one value, one tangent, or one share of an adjoint. For cost = x * y the moves are:
+A move computes one value, one share of an adjoint, or one *tangent*, which is the derivative that
+forward mode carries beside a value. For cost = x * y the moves are:
 
     forward     cost is x * y
     backward    the adjoint of cost is 1
@@ -110,7 +111,7 @@ class Trace:
         if is_backward and (cost := graph.outputs[0]).owner and not cost.name:
             names[cost] = names.fresh("cost")
         for v in results:
-            names[v]  # asking numbers them in order, whichever of them a view leaves out
+            names[v]  # a lookup gives v its number, even if a picture then leaves v out
 
         if is_backward:
             seeds = {cost: first_adjoint(cost)}

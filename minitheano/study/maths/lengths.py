@@ -68,7 +68,7 @@ class Lengths:
         return found
 
     def differ(self, one: Axis, other: Axis) -> bool:
-        """Whether the types, or the present values of shared variables, show two lengths."""
+        """Whether the types, or the values of shared variables, show that the lengths differ."""
         present = {
             self.plainest(a): v.storage.shape[a.number] for v in self._shared for a in axes_of(v)
         }
@@ -94,7 +94,11 @@ class Lengths:
 
 
 def _awkwardness(extent: Axis | int) -> tuple[int, ...]:
-    """A number reads best. Next is an axis of a leaf, above all of a named leaf with few axes."""
+    """A sort key that puts first the length that reads best.
+
+    That is a number. Next comes an axis of a variable that no node computes, preferably one with a
+    name and with few axes.
+    """
     if isinstance(extent, int):
         return ()
     variable = extent.variable

@@ -162,10 +162,10 @@ class Plain:
     # Calls and loops.
 
     def call(self, term: Call, parts: Sequence[Text]) -> Text:
-        """The op is spelled with a marker for each operand, and then the markers are replaced.
+        """The text of a call. It is first spelled with a marker in place of each operand.
 
-        That shows where each operand stands. It needs brackets in `(a + b).T`, but not in a list of
-        arguments.
+        The text around a marker shows whether that operand needs brackets. It does in `(a + b).T`,
+        but not in a list of arguments.
         """
         op = term.op
         if isinstance(op, Elementwise) and op.symbol and len(parts) <= 2:

@@ -1,5 +1,8 @@
 """From variables to simplified terms: look up the rule for each node's op, and apply it.
 
+A *term* is an expression as a reader sees it: see `terms.py`. A *rule* here is a function in
+`rules/`, which builds the term for a node from the terms of its inputs.
+
 A simplified term has the values of its variable, but it may lack some of the axes and rely on
 broadcasting for them. So `fill(x, 1)` is just 1, and `fill(x, 1) * y` is just y. But a sum or a
 matrix product has to count entries. The rule for such an op asks for the `whole` term, which has
@@ -138,5 +141,5 @@ class Simplification(Translation):
         return variable.owner is None or variable in self.symbols
 
     def _fetched(self, variable: Variable) -> Term:
-        """A length may come from a part of the graph that has not been visited."""
+        """The term for `variable`. It may lie in a part of the graph that is not yet translated."""
         return self[variable] if variable in self.terms else self.translate(variable)

@@ -2,6 +2,8 @@
 
 For example, `x * (1 - y) + x * y` is shortest when it is multiplied out, because then it is x. But
 `a * b + a * c` is shortest when it is factored, as `a * (b + c)`.
+
+A *term* is any expression, and not only one part of a sum: see `terms.py`.
 """
 
 import itertools

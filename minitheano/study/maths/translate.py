@@ -1,6 +1,7 @@
 """From variables to terms, word for word: each node becomes a call, and nothing is simplified.
 
-`explain` writes its forward pass in this way, and `f.rewrites` both sides of a rewrite.
+A *term* is an expression as a reader sees it: see `terms.py`. `explain` writes its forward pass in
+this way, and `f.rewrites` both sides of a rewrite.
 """
 
 from collections.abc import MutableMapping, Sequence
@@ -48,6 +49,7 @@ class Translation:
         return self.algebra.symbol(variable)
 
     def meanings(self, node: Apply) -> list[Term]:
+        """The term for each output of `node`. The subclass in `simplify.py` simplifies here."""
         return [self.called(v, node, [self[x] for x in node.inputs]) for v in node.outputs]
 
     def called(self, output: Variable, node: Apply, parts: Sequence[Term]) -> Term:
