@@ -78,6 +78,10 @@ def on_last_axes(node: Any, *operands: Variable) -> Variable:
     return node.op(*as_batches(node, operands))
 
 
+def on_a_stack(node: Any, matrices: Variable) -> Variable | None:
+    return node.op(matrices) if getattr(node.op, "takes_stacks", True) else None
+
+
 def by_entry(node: Any, *operands: Variable) -> Variable | None:
     if isinstance(node.op, Identity):  # its result has the shape of its first operand
         operands = (as_batches(node, operands)[0], *operands[1:])
@@ -132,7 +136,7 @@ class Batcher(batching.Batcher):
         Flatten: lambda node, x: Flatten(node.op.ndim + 1)(x),
         Rebroadcast: lambda node, x: x,  # `step` sees to the broadcasting of every result
         (MaxPool, SumPool, ReadAtMaxima, SpreadToMaxima, SpreadToWindows): on_last_axes,
-        (MatrixInverse, Det, Cofactors, Cholesky): on_last_axes,
+        (MatrixInverse, Det, Cofactors, Cholesky): on_a_stack,
         (Convolve, ConvolveToImages): for_first_operand(on_all_images),
         Op: by_entry,
     }
