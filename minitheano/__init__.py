@@ -87,7 +87,9 @@ if TYPE_CHECKING:
     from minitheano.study.draw import draw
     from minitheano.study.explain import explain
     from minitheano.study.formula import formula
+    from minitheano.study.measure import measure
     from minitheano.study.rewrites import Rewrites as _Rewrites
+    from minitheano.study.stages import stages_of as _stages_of
     from minitheano.study.tensorboard import log_graph
     from minitheano.study.text import pp
     from minitheano.study.text import pp as pprint
@@ -99,8 +101,9 @@ _searched += ["T", "theano", "T.nnet", "T.nlinalg", "T.slinalg", "T.extra_ops", 
 _searched += ["T.nnet.bn", "T.nnet.abstract_conv", "T.shared_randomstreams"]
 _searched += ["theano.gradient", "theano.printing", "theano.ifelse"]
 
-# The engine imports neither wing. In two places it calls a function that a wing supplies.
+# The engine imports neither wing. In three places it calls a function that a wing supplies.
 pickling.RESTORERS["protocol"] = lazily(__name__, "_restore_written_op")
+_compiled.stages_of = lazily(__name__, "_stages_of")
 if is_installed("study"):
     _compiled.display_rewrites = lazily(__name__, "_Rewrites")
 

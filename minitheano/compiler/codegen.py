@@ -53,12 +53,8 @@ class Writer(plain.Writer):
     ) -> None:
         super().__init__(name)
         self.file = f"<minitheano {identifier(name)} {next(_serial_numbers)}>"
-        # A watcher is told of each operation as it runs: see watching.py. The NaN guard and the
-        # monitor must see every operand, as the user wrote it and not overwritten.
-        # A profile sees no values, so it times the very code that runs without it.
-        if not all(isinstance(watcher, Profile) for watcher in watchers):
-            mode = mode.excluding("speed", "hoist", "inplace", "inline")
-        self.mode = mode
+        # A watcher is told of each operation as it runs: see watching.py.
+        self.mode = mode.excluding(*[name for watcher in watchers for name in watcher.excludes])
         self.watchers = watchers
         self.names = Names()
         self.rewrites: list[Rewrite] = []
@@ -139,7 +135,7 @@ class Writer(plain.Writer):
         refer, of = self.names.refer_to_given, self.names.of
         for watcher in self.watchers:
             name, subject = refer(watcher, "watch"), refer(node, "node")
-            if isinstance(watcher, Profile):
+            if type(watcher) is Profile:  # any other watcher needs the values too
                 line += f"; {name}.clock({subject})"
                 continue
             subject += f", [{', '.join(map(of, node.inputs))}]"

@@ -36,6 +36,7 @@ from minitheano.settings import config
 
 observers: list[Callable[["Function"], None]] = []  # each is told of every new function
 display_rewrites: Callable[[Any], Sequence[Any]] = list  # study/ puts a list that prints formulas
+stages_of: Callable[["Function"], Sequence[Any]] = NotImplemented  # study/ supplies it
 _value_of = attrgetter("value")
 
 
@@ -60,10 +61,12 @@ class Function(plain.Function):
         packing: str | list[Any],
         mode: Mode,
         name: str | None = None,
-        profile: bool | None = None,
+        profile: bool | Profile | None = None,
     ) -> None:
         self.inputs, self.packing, self.mode, self.name = inputs, packing, mode, name
-        self.profile = Profile() if (config.profile if profile is None else profile) else None
+        if not isinstance(profile, Profile):
+            profile = Profile() if (config.profile if profile is None else profile) else None
+        self.profile = profile
         self._patches: list[Patch] = []
         self._watchers = mode.watchers() + ([self.profile] if self.profile else [])
         writer = Writer(mode, self._watchers, name or "function")
@@ -158,13 +161,18 @@ class Function(plain.Function):
         """Each rule that fired, with the expression before and after."""
         return display_rewrites(self.writer.rewrites)
 
+    @cached_property
+    def stages(self) -> Sequence[Any]:
+        """The function as it was written, and then after each pass: see `study/stages.py`."""
+        return stages_of(self)
+
     def copy(
         self,
         share_memory: bool = False,
         swap: Any = None,
         delete_updates: bool = False,
         name: str | None = None,
-        profile: bool | None = None,
+        profile: bool | Profile | None = None,
     ) -> "Function":
         """The same function, with other shared variables swapped in, or without its updates.
 

@@ -45,7 +45,7 @@ class Program(plain.Program):
         them.
         """
         program = self.with_second_copies()
-        if mode.rules:
+        if mode.rules and mode.includes("own rules"):
             program = program.through(CheckedRewriter(mode.rules, mode.includes("merge")), log)
         return program._after("stabilize", mode, log)._after("simplify", mode, log)
 
@@ -65,9 +65,10 @@ class Program(plain.Program):
 
     def through(self, rewriter: Rewriter, log: list[Rewrite]) -> Program:
         """The program after one walk of `rewriter`."""
-        results, replaced = rewriter.run(self.results), rewriter.rewrite(self.replaced)
+        results = rewriter.run(self.results)
+        log += rewriter.fired  # what fires from here on changes only code that no longer runs
+        replaced = rewriter.rewrite(self.replaced)
         replaced += [variable for rewrite in rewriter.fired for variable in rewrite.dropped()]
-        log += rewriter.fired
         if has_ifelse(results):
             results, replaced = with_lazy_branches(results, replaced)
         return Program(self.inputs, *self.split(results), replaced)

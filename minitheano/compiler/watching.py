@@ -2,7 +2,7 @@
 
     NanGuard    stops at the first NaN, for `NanGuardMode` and `DebugMode`
     Monitor     calls the user's hooks, for `MonitorMode`
-    Profile     times the operations, for `profile=True`
+    Profile     times the operations, for `profile=True`. `measure` extends it
 
 The function calls a watcher's `start` at the beginning of each call. And `codegen.py` writes a call
 of the watcher into each line of code, as in `y = np.exp(x); watch.after(node, [x], [y])`.
@@ -30,6 +30,10 @@ Values: TypeAlias = Sequence[Array]
 
 BIG = np.float64(1e10)  # a Python float would overflow beside float16 values
 
+# Each watcher lists the passes that it `excludes`. A guard or a monitor must see every operand, as
+# the user wrote it and not overwritten, so they exclude these.
+HIDE_OPERANDS = ("speed", "hoist", "inplace", "inline")
+
 
 @dataclass(eq=False)
 class NanGuard:
@@ -46,6 +50,8 @@ class NanGuard:
     nan: bool
     inf: bool
     big: bool
+
+    excludes = HIDE_OPERANDS
 
     results = frozenset[Variable]()  # those of the function that it watches
 
@@ -128,6 +134,8 @@ class Monitor:
     post_func: Hook | None
     done: int = 0  # the operations of this call so far
 
+    excludes = HIDE_OPERANDS
+
     def start(self, program: Program, inputs: Values) -> None:
         self.done = 0
 
@@ -159,6 +167,7 @@ class Profile:
     """
 
     ROWS = 20
+    excludes: Sequence[str] = ()  # it sees no values, so it times the code that runs without it
 
     def __init__(self) -> None:
         self.calls = 0

@@ -10,6 +10,8 @@ What a user calls:
     draw.py         `draw`: a picture of a graph
     text.py         `pp` and `debugprint`: a graph as plain text
     rewrites.py     `f.rewrites`: the rewrite rules that the compiler applied
+    stages.py       `f.stages`: a function after each pass. compiler_page.py steps through them
+    measure.py      `measure`: the flops, memory and time of a call
     tensorboard.py  `log_graph`: a graph for TensorBoard
     course/         the course, in which a student writes graph/
 
@@ -27,5 +29,6 @@ and then show the lines:
     page.py         beside that picture, on an HTML page that steps through them
     norms.py        as a plot of how a loop's adjoints vanish or explode
 
-All the tools name variables with names.py, and print arrays with values.py.
+All the tools name variables with names.py, and print arrays with values.py. plot.py is the base
+of the two plots.
 """

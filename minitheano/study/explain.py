@@ -7,15 +7,14 @@ it all as plain text or as LaTeX. `page.py` shows the same in HTML.
 import math
 import os
 import re
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import add
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minitheano.autodiff.check import Report, check_grad
 from minitheano.compiler.compound import ops_within
+from minitheano.compiler.function import Function
 from minitheano.control.loops.loop import Loop
 from minitheano.graph.op import Op
 from minitheano.graph.traverse import topological_order
@@ -74,15 +73,7 @@ class Explanation(Sequence[Step]):
 
     def save(self, path: str | os.PathLike[str], *, plumbing: bool = False) -> None:
         """Write one self-contained HTML page, which steps through the lines and the picture."""
-        from minitheano.study.canvas import NO_GRAPHVIZ, rendered, write_whole
-
-        file = Path(path)
-        if file.suffix.lower() not in (".html", ".htm"):
-            raise ValueError(f"An explanation is saved as .html, not as {file.name!r}.")
-        page = self.page(plumbing=plumbing)
-        if not (svg := rendered(page.graph, "svg")):
-            warnings.warn(f"The page has the steps, but no picture. {NO_GRAPHVIZ}", stacklevel=2)
-        write_whole(file, page.html(svg.decode()).encode())
+        self.page(plumbing=plumbing).save(path)
 
     def __repr__(self) -> str:
         rows = [
@@ -197,15 +188,15 @@ def _tampering(op: Op, is_forward: bool) -> str:
 
 
 def explain(
-    cost: Variable | Sequence[Variable],
-    wrt: Any,
+    cost: Variable | Sequence[Variable] | Function,
+    wrt: Any = None,
     values: Mapping[Variable, Any] | None = None,
     *,
     stabilize: bool = True,
     mode: str = "reverse",
     direction: Mapping[Variable, Any] | None = None,
     unroll: bool | None = None,
-) -> Explanation:
+) -> Explanation | Any:
     """Each step of computing `cost` and its gradient by `wrt`, with the rule that it uses.
 
     `values`, a dict from input to array, adds the numbers and a check by finite differences.
@@ -216,10 +207,20 @@ def explain(
     `direction` is a dict with the tangents of `wrt`. By default the first entry of the first
     variable has the tangent 1, and all other entries have 0.
 
+    `explain(f, values)`, for a compiled function, is instead a page that steps through the
+    compiler's passes. `values` is then a dict from input to array, or the list of f's arguments.
+
     >>> x = T.dscalar("x")
     >>> print(theano.explain(T.sin(x), x, mode="forward")[-1])
     dv1/dx = dx/dx * cos(x)
     """
+    if isinstance(cost, Function):
+        from minitheano.study.compiler_page import CompilerPage  # which needs graphviz
+
+        options = (stabilize, mode, direction, unroll)
+        if options != (True, "reverse", None, None) or not (wrt is None or values is None):
+            raise TypeError("For a compiled function, explain takes only the values of its inputs.")
+        return CompilerPage(cost, wrt if values is None else values)
     outputs: Any = as_list(cost) if mode == "forward" else [cost]
     if not outputs or not are_variables(outputs) or wrt is None:
         raise TypeError("explain takes a symbolic cost, and the variables to differentiate it by.")

@@ -1,15 +1,12 @@
 """Vanishing and exploding gradients: the norm of a state's adjoint at each step of a loop.
 
 The loop is written out, however long it is, and an ordinary backward pass gives the adjoints of
-h_1, h_2 and so on. The plot is written as SVG text, so that no plotting package is needed.
+h_1, h_2 and so on.
 """
 
 import math
-import os
 from collections.abc import Iterator, Mapping
-from html import escape
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 
@@ -20,17 +17,17 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.study.names import shortened
+from minitheano.study.plot import Plot, level, text_at, ticks
 from minitheano.study.subject import mode_for
 from minitheano.study.unroll import Unrolled
 
 MOST_OPERATIONS = 20_000
-MOST_TICKS = 8
 LEFT, RIGHT, TOP, BOTTOM = 90, 680, 50, 340  # the edges of the plot, in pixels
 COLOURS = ("#b91c1c", "#1d4ed8", "#15803d", "#6d28d9", "#c2410c")
 DASHES = ("none", "8 4", "2 4")  # so that the lines also differ in black and white
 
 
-class AdjointNorms(dict[str, Array]):
+class AdjointNorms(dict[str, Array], Plot):
     """For each state, such as "h", the norms of dcost/dh_1, dcost/dh_2, and so on.
 
     It prints as a table, and is a plot in Jupyter or once it is saved.
@@ -57,31 +54,16 @@ class AdjointNorms(dict[str, Array]):
 
     def __repr__(self) -> str:
         rows = [["step", *(f"|dcost/d{name}|" for name in self)]]
-        for t in sorted({1, *_ticks(1, self.steps), self.steps}):
+        for t in sorted({1, *ticks(1, self.steps), self.steps}):
             norms = [f"{norms[t - 1]:.3g}" if t <= len(norms) else "" for norms in self.values()]
             rows.append([str(t), *norms])
         return "\n".join("  ".join(map(str.rjust, row, map(len, rows[0]))) for row in rows)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the plot as an SVG file."""
-        from minitheano.study.canvas import write_whole
+    @property
+    def size(self) -> tuple[int, int]:
+        return RIGHT + 70 + 10 * max(map(len, self)), max(BOTTOM + 60, TOP + 24 * len(self))
 
-        file = Path(path)
-        if file.suffix.lower() != ".svg":
-            raise ValueError(f"The plot is saved as .svg, not as {file.name!r}.")
-        write_whole(file, self._repr_svg_().encode())
-
-    def _repr_svg_(self) -> str:
-        width = RIGHT + 70 + 10 * max(map(len, self))
-        height = max(BOTTOM + 60, TOP + 24 * len(self))
-        marks = "\n".join(self._marks())
-        return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-            f'viewBox="0 0 {width} {height}" font-family="DejaVu Sans,Verdana,sans-serif" '
-            f'font-size="16">\n<rect width="100%" height="100%" fill="white"/>\n{marks}\n</svg>'
-        )
-
-    def _marks(self) -> Iterator[str]:
+    def marks(self) -> Iterator[str]:
         """The SVG elements of the plot: its axes, and a line of dots for each state.
 
         The scale is logarithmic, so a norm that shrinks by a steady factor gives a straight line.
@@ -100,19 +82,18 @@ class AdjointNorms(dict[str, Array]):
         def y(power: float) -> float:
             return round(BOTTOM - (BOTTOM - TOP) * (power - low) / (high - low), 1)
 
-        yield _text(LEFT, TOP - 20, "The norm of each state's adjoint", "start")
+        yield text_at(LEFT, TOP - 20, "The norm of each state's adjoint")
         if self.cut:
             yield f'<path d="M{LEFT} {TOP}H{x(self.cut + 0.5)}V{BOTTOM}H{LEFT}" fill="#f3f4f6"/>'
-            yield _text(LEFT + 8, TOP + 22, "cut off by truncate_gradient", "start")
-        for power in _ticks(low, high):
-            yield f'<path d="M{LEFT} {y(power)}H{RIGHT}" stroke="#d1d5db"/>'
-            yield _text(LEFT - 8, y(power) + 5, f"1e{power}" if power else "1", "end")
-        for t in _ticks(1, self.steps):
-            yield _text(x(t), BOTTOM + 24, str(t))
+            yield text_at(LEFT + 8, TOP + 22, "cut off by truncate_gradient")
+        for power in ticks(low, high):
+            yield level(LEFT, RIGHT, y(power), f"1e{power}" if power else "1")
+        for t in ticks(1, self.steps):
+            yield text_at(x(t), BOTTOM + 24, str(t), "middle")
         yield f'<path d="M{LEFT} {TOP}V{BOTTOM}H{RIGHT}" stroke="#111827" fill="none"/>'
         has_gaps = any(len(powers[name]) < len(norms) for name, norms in self.items())
         gaps = " (no mark where the norm is 0, or not finite)" * has_gaps
-        yield _text((LEFT + RIGHT) / 2, BOTTOM + 50, "step" + gaps)
+        yield text_at((LEFT + RIGHT) / 2, BOTTOM + 50, "step" + gaps, "middle")
 
         for k, (name, series) in enumerate(powers.items()):
             colour, row = COLOURS[k % len(COLOURS)], TOP + 24 * k
@@ -122,18 +103,7 @@ class AdjointNorms(dict[str, Array]):
                 f'<path d="{line}M{RIGHT + 16} {row}h30" fill="none" stroke="{colour}" '
                 f'stroke-width="2" stroke-dasharray="{DASHES[k % len(DASHES)]}"/>'
             )
-            yield _text(RIGHT + 52, row + 5, name, "start")
+            yield text_at(RIGHT + 52, row + 5, name)
             radius = 3 if self.steps <= 60 else 1.5
             for t, height in series.items():
                 yield f'<circle cx="{x(t)}" cy="{y(height)}" r="{radius}" fill="{colour}"/>'
-
-
-def _ticks(low: int, high: int) -> range:
-    """A few round numbers from `low` to `high`, to mark an axis with."""
-    strides = (digit * 10**power for power in range(9) for digit in (1, 2, 5))
-    stride = next(stride for stride in strides if (high - low) / stride <= MOST_TICKS)
-    return range(-(-low // stride) * stride, high + 1, stride)
-
-
-def _text(x: float, y: float, words: str, anchor: str = "middle") -> str:
-    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(words)}</text>'

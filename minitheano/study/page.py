@@ -6,9 +6,12 @@ and the running total to write into an adjoint's cell.
 """
 
 import json
+import os
+import warnings
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 from minitheano.autodiff.probing import Row
@@ -16,7 +19,7 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.study.board import Board, Step
-from minitheano.study.canvas import NO_GRAPHVIZ, blank_canvas
+from minitheano.study.canvas import NO_GRAPHVIZ, blank_canvas, rendered, write_whole
 from minitheano.study.maths.plain import Partial
 from minitheano.study.names import printable
 from minitheano.study.picture import Picture
@@ -39,6 +42,21 @@ class Page:
 
     def html(self, svg: str | None) -> str:
         """The whole page, around the SVG that Graphviz has made of `dot`."""
+        template = Template(files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
+        picture = svg[svg.index("<svg") :] if svg else f"<p>{escape(NO_GRAPHVIZ)}</p>"
+        return template.substitute(self._fields(), picture=picture)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the page as one self-contained HTML file."""
+        file = Path(path)
+        if file.suffix.lower() not in (".html", ".htm"):
+            raise ValueError(f"An explanation is saved as .html, not as {file.name!r}.")
+        if not (svg := rendered(self.graph, "svg")):
+            warnings.warn(f"The page has the steps, but no picture. {NO_GRAPHVIZ}", stacklevel=2)
+        write_whole(file, self.html(svg.decode()).encode())
+
+    def _fields(self) -> dict[str, str]:
+        """The HTML for each gap in the template, except the picture."""
         trace = self._trace
         rows = list(map(self._row, self._board.steps))
         for text in self._remarks:
@@ -51,14 +69,12 @@ class Page:
         ]
         outputs = ", ".join(trace.names[v] for v in trace.outputs)
         title = f"{'Forward mode' if trace.is_forward else 'Backpropagation'} through {outputs}"
-        template = Template(files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
-        return template.substitute(
-            title=escape(title),
-            given="\n".join(given),
-            rows="\n".join(rows),
-            picture=svg[svg.index("<svg") :] if svg else f"<p>{escape(NO_GRAPHVIZ)}</p>",
-            arrays="\n".join(self._arrays),
-        )
+        return {
+            "title": escape(title),
+            "given": "\n".join(given),
+            "rows": "\n".join(rows),
+            "arrays": "\n".join(self._arrays),
+        }
 
     def _row(self, step: Step) -> str:
         """The list item for a step, after an item for its heading, if it has one."""

@@ -25,11 +25,11 @@ class Rewrites(list[Rewrite]):
     """The rules that fired, in order. Each has its `rule`, and variables `before` and `after`."""
 
     def formulas(self) -> list[tuple[str, Formula, Formula]]:
-        """For each rewrite: the name of its rule, the formula before, and the formula after."""
-        return [(rewrite.rule, *_sides(rewrite)) for rewrite in self]
+        """For each rewrite that is shown: its rule's name, and the formulas before and after."""
+        return [(rewrite.rule, *sides(rewrite)) for rewrite in self[:MOST_SHOWN]]
 
     def __repr__(self) -> str:
-        shown = Rewrites(self[:MOST_SHOWN]).formulas()
+        shown = self.formulas()
         width = max((len(rule) for rule, _, _ in shown), default=0)
         lines = [f"{rule:{width}}  {before}  ->  {after}" for rule, before, after in shown]
         return "\n".join([*(line.replace("\n ", "") for line in lines), *self._remark()])
@@ -37,7 +37,7 @@ class Rewrites(list[Rewrite]):
     def _repr_latex_(self) -> str:
         rows = [
             rf"{escaped(rule)} & \displaystyle {before.latex} & \to & \displaystyle {after.latex}"
-            for rule, before, after in Rewrites(self[:MOST_SHOWN]).formulas()
+            for rule, before, after in self.formulas()
         ]
         rows += map(escaped, self._remark())
         return r"$$\begin{array}{lrcl} " + r" \\[1ex] ".join(rows) + r" \end{array}$$"
@@ -48,8 +48,17 @@ class Rewrites(list[Rewrite]):
         return [] if self else ["No rewrite fired."]
 
 
-def _sides(rewrite: Rewrite) -> tuple[Formula, Formula]:
-    """The formulas before and after, with the detail only where they differ.
+def sides(rewrite: Rewrite) -> tuple[Formula, Formula]:
+    """The formulas before and after, with the detail only where they differ."""
+    hidden = hidden_parts(rewrite)
+    algebra, names = Algebra(), Names(ancestors([rewrite.before, rewrite.after], stop=set(hidden)))
+    translation = Translation(algebra, {v: algebra.symbol(v) for v in hidden})
+    first, second = (Formula([translation.translate(v)], names) for v in rewrite[1:])
+    return first, second
+
+
+def hidden_parts(rewrite: Rewrite) -> list[Variable]:
+    """The variables that stand for their whole expressions, when `rewrite` is shown.
 
     A part that the rewrite left alone is written by its name if it has one, or else as a letter,
     such as v1, if it is large. Whatever lies deeper than `DEEPEST` is a letter too.
@@ -67,11 +76,7 @@ def _sides(rewrite: Rewrite) -> tuple[Formula, Formula]:
             return True
         return not nearby.keys() >= set(variable.owner.inputs)
 
-    hidden = list(filter(is_hidden, nearby))
-    algebra, names = Algebra(), Names(ancestors([rewrite.before, rewrite.after], stop=set(hidden)))
-    translation = Translation(algebra, {v: algebra.symbol(v) for v in hidden})
-    first, second = (Formula([translation.translate(v)], names) for v in rewrite[1:])
-    return first, second
+    return list(filter(is_hidden, nearby))
 
 
 def _nearby(variable: Variable) -> dict[Variable, None]:

@@ -16,6 +16,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
 from minitheano.messages.origin import node_from
 from minitheano.messages.purpose import Purpose, building_for
+from minitheano.study.stages import Stage
 from minitheano.transforms.rewriting import with_equal_inputs
 
 
@@ -46,7 +47,7 @@ def as_program(
     A backward pass needs the graph from before the `speed` pass, whose ops have no gradients.
     """
     if isinstance(subject, Function):
-        if not rewritten:
+        if not (rewritten or isinstance(subject, Stage)):
             return subject.program
         if speed:
             return _rewritten_inside(subject.rewritten, subject.writer.mode)

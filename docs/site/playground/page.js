@@ -65,6 +65,10 @@ async function activity(work) {
   }
 }
 
+// A painter for a view that is a whole page.
+const framed = (id, title) => (srcdoc) =>
+  byId(id).replaceChildren(element("iframe", { title, sandbox: "allow-scripts", srcdoc }));
+
 const painters = {
   async picture(svg) {
     const image = byId("graph");
@@ -77,10 +81,8 @@ const painters = {
     const options = { displayMode: true, fleqn: true, throwOnError: false, strict: false };
     groups.forEach((latex, k) => katex.render(latex, byId(k ? "gradients" : "results"), options));
   },
-  steps(html) {
-    const frame = element("iframe", { title: "The steps", sandbox: "allow-scripts", srcdoc: html });
-    byId("steps").replaceChildren(frame);
-  },
+  steps: framed("steps", "The steps"),
+  compiler: framed("compiler", "The compiler's steps"),
   code: (source) => CodeMirror.runMode(source, "python", byId("numpy")),
   training({ costs: more, plane }) {
     costs.push(...more);

@@ -158,6 +158,10 @@ class Session:
         page = theano.explain(self.cost, self.wrt, self.values, stabilize=self.stabilize).page()
         return page.html(self.svg(page.dot))
 
+    def compiler(self) -> str:
+        page = theano.explain(self.shown_function(), self.values)
+        return str(page.html(self.svg(page.dot)))
+
     def svg(self, dot: str) -> str:
         """Graphviz has no fonts here. It knows the widths of some, but only by their one name."""
         first = FONT.partition(",")[0]
@@ -170,10 +174,13 @@ class Session:
         return [theano.formula(group).latex for group in (results, self.gradients())]
 
     def code(self) -> str:
-        """The code of a training step or, without updates, of the cost and its gradients."""
+        return self.shown_function().source
+
+    def shown_function(self) -> theano.Function:
+        """A training step or, without updates, the function for the cost and its gradients."""
         if self.updates:
-            return self.compiled(self.cost, self.updates).source
-        return self.compiled([self.cost, *self.gradients()]).source
+            return self.compiled(self.cost, self.updates)
+        return self.compiled([self.cost, *self.gradients()])
 
     def gradients(self) -> list[Variable]:
         return theano.grad(self.cost, self.wrt, stabilize=self.stabilize)

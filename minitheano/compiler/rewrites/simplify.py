@@ -102,7 +102,7 @@ def gradient_marker(node: Apply, match: Matcher) -> Variable | None:
 
 @SIMPLIFICATION_RULES
 def fill_that_stretches_nothing(node: Apply, match: Matcher) -> Variable | None:
-    """fill(model, v) -> v, if v has the full shape already."""
+    """fill(model, v) -> v, if v has the full shape already, which saves a copy."""
     if isinstance(node.op, Fill) and node.inputs[1].broadcastable == node.output.broadcastable:
         return node.inputs[1]
     return None
@@ -133,7 +133,7 @@ def fill_after_dimshuffle(node: Apply, match: Matcher) -> Variable | None:
 
 @SIMPLIFICATION_RULES
 def neutral_operand(node: Apply, match: Matcher) -> Variable | None:
-    """1 * x, x * 1, x / 1 and x ** 1 -> x."""
+    """1 * x, x * 1, x / 1 and x ** 1 -> x, which saves a pass over the array."""
     if node.op is times and match.is_number(node.inputs[0], 1):
         return node.inputs[1]
     if node.op in (times, true_div, power) and match.is_number(node.inputs[1], 1):
@@ -151,7 +151,7 @@ def square(node: Apply, match: Matcher) -> Variable | None:
 
 @SIMPLIFICATION_RULES
 def signs(node: Apply, match: Matcher) -> Variable | None:
-    """-(-x) -> x, x + (-y) -> x - y, and x - (-y) -> x + y."""
+    """-(-x) -> x, x + (-y) -> x - y, and x - (-y) -> x + y, which saves the negation."""
     if node.op not in (neg, plus, sub):
         return None
     last = node.inputs[-1]

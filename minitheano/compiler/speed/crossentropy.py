@@ -64,7 +64,10 @@ class _GradientForTargets(_Gradient):
 
 
 def softmax_with_labels(node: Apply, match: Matcher) -> Variable | None:
-    """For the cost log_p[arange(n), labels]. Then g is zeros, with one entry added in each row."""
+    """The gradient of a cross-entropy with labels is softmax - one_hot: one kernel computes that.
+
+    The cost is log_p[arange(n), labels]. So g is zeros, with one entry added in each row.
+    """
     log_p = _log_softmax_behind(node, match)
     writing = None if log_p is None else match.made_by(node.inputs[0], IncSubtensor)
     if writing is None or pattern_of(writing) != (SLOT, SLOT):
@@ -78,7 +81,10 @@ def softmax_with_labels(node: Apply, match: Matcher) -> Variable | None:
 
 
 def softmax_with_targets(node: Apply, match: Matcher) -> Variable | None:
-    """For the cost targets * log_p, as with one-hot rows. Then g is a scalar times the targets."""
+    """The gradient of a cross-entropy with targets is softmax - targets: one kernel computes that.
+
+    The cost is targets * log_p, as with one-hot rows. So g is a scalar times the targets.
+    """
     log_p = _log_softmax_behind(node, match)
     parts = None if log_p is None else match.scalar_and_array(node.inputs[0])
     if parts is None:

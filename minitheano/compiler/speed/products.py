@@ -19,6 +19,7 @@ from minitheano.graph.products import Dot
 from minitheano.graph.reductions import Sum
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, Variable
+from minitheano.messages.origin import node_from
 from minitheano.ops.elementwise.arithmetic import sqr
 from minitheano.ops.traits import Traits
 
@@ -142,7 +143,8 @@ def _absorbing(factor: Variable, term: Variable, match: Matcher) -> Variable | N
     if node is None or any(operand.dtype != factor.dtype for operand in node.inputs):
         return None
     if node.op == Dot(1) and all(operand.ndim == 2 for operand in node.inputs):
-        return _ScaledDot()(factor, *node.inputs)
+        # A profile then charges the work to the line of the product, and not to that of the factor.
+        return node_from(node.origin, _ScaledDot(), [factor, *node.inputs]).output
     if node.op is neg:
         return -factor * node.inputs[0]
     if node.op is times and _is_moderate(factor):

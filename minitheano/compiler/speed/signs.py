@@ -25,7 +25,7 @@ def _negated(variable: Variable, match: Matcher) -> Variable | None:
 
 
 def cancel_signs(node: Apply, match: Matcher) -> Variable | None:
-    """-(-x) -> x, -(c * x) -> (-c) * x, -a + b -> b - a, and similar rules."""
+    """-(-x) -> x, -(c * x) -> (-c) * x, -a + b -> b - a, and so on: each saves a negation."""
     if (simpler := signs(node, match)) is not None:
         return simpler
     if node.op is plus and (a := _negated(node.inputs[0], match)):
@@ -56,7 +56,10 @@ def _minus_a_sum(difference: Variable, match: Matcher) -> Variable | None:
 
 
 def minus_outwards(node: Apply, match: Matcher) -> Variable | None:
-    """(-a) * (-b) -> a * b and (-a) * b -> -(a * b), the same for /, and sum(-a) -> -sum(a)."""
+    """(-a) * b -> -(a * b): a minus moves outwards, where it may cancel or meet a smaller array.
+
+    Likewise (-a) * (-b) -> a * b, the same for /, and sum(-a) -> -sum(a).
+    """
     if isinstance(node.op, Sum | Mean):
         x = _negated(node.inputs[0], match)
         return -node.op(x) if x else None
@@ -74,7 +77,10 @@ def minus_outwards(node: Apply, match: Matcher) -> Variable | None:
 
 
 def factor_outwards(node: Apply, match: Matcher) -> Variable | None:
-    """In a gradient, (c * a) * b -> c * (a * b), and c * a + c * b -> c * (a + b)."""
+    """(c * a) * b -> c * (a * b), and c * a + c * b -> c * (a + b), to multiply by c only once.
+
+    This regroups arithmetic, so it applies only in a gradient.
+    """
     if not match.in_gradient(node) or node.op not in (times, plus, sub):
         return None
     if any(v.ndim == 0 or v.dtype != node.output.dtype for v in node.inputs):
