@@ -18,7 +18,7 @@ from ..graph.probabilities import Softmax
 from ..graph.products import Dot
 from ..graph.reductions import Reduction
 from ..graph.shapes import DimShuffle, Fill, Shape, dimshuffle, fill
-from ..graph.subscripts import SLOT, Pattern, fill_slots, is_mask
+from ..graph.subscripts import SLOT, Pattern, fill_slots
 from ..graph.variables import Variable
 from .helpers import Marker
 
@@ -134,12 +134,12 @@ def batched_subscript(
     # A slice or a mask that differs by example may select another number of entries in each.
     items, pairs = fill_slots(pattern, indices), list(zip(indices, one_indices, strict=True))
     bounds = [b for s in items if isinstance(s, slice) for b in (s.start, s.stop, s.step)]
-    if any(is_batch(new, old) and (is_mask(old) or new in bounds) for new, old in pairs):
+    if any(is_batch(new, old) and (old.dtype == "bool" or new in bounds) for new, old in pairs):
         return None
 
     # The arrays in a subscript broadcast together, and give the result a *block* of `depth` axes.
     # The block takes their `place` if they stand side by side, and otherwise comes first.
-    depth = max(1 if is_mask(old) else old.ndim for old in one_indices)
+    depth = max(1 if old.dtype == "bool" else old.ndim for old in one_indices)
     picks = [k for k, item in enumerate(items) if isinstance(item, int | Variable)]
     before, after = pattern[: picks[0]], pattern[picks[-1] + 1 :]
     place = reading.output.ndim - depth - len(after) if Ellipsis in before else len(before)

@@ -3,69 +3,14 @@
 import json
 import os
 import subprocess
+from xml.etree import ElementTree
 
 import pytest
 
 from minitheano.cli import main
 from minitheano.study.course import grader
-from minitheano.study.course.skeleton import originals, write_folder
+from minitheano.study.course.skeleton import write_folder
 from minitheano.study.course.stages import STAGES
-
-ONE_BY_ONE = """\
-        for k, variable in enumerate(self.program.updates):
-            values = [shared.storage for shared in self.program.shared]
-            variable.storage = self.code(*inputs, *values)[count + k]
-"""
-PARENTS_FIRST = """\
-    for variable in outputs:
-        if variable.owner:
-            yield variable.owner
-            yield from walk(variable.owner.inputs, stop, inputs_of)
-    return
-"""
-ADD_UP = "adjoints[operand] + share if operand in adjoints else share"
-PRODUCT = "Dot(from_a)(a_transposed, g)"
-WALK = "    seen: set[Apply] = set()\n"
-
-# The stage, the file, what is right, what a student writes instead, and words of the hint.
-MISTAKES = {
-    "forgetting g": (4, "arithmetic", "x: g / x", "x: 1 / x", "log forgets g"),
-    "NumPy in a rule": (4, "arithmetic", "x: g * out)", "x: g * np.exp(x))", "cannot call NumPy"),
-    "= for +=": (5, "gradient", ADD_UP, "share", "`=` where `+=`"),
-    "walking forwards": (5, "gradient", "in reversed(", "in list(", "wrong order"),
-    "a node too early": (2, "traverse", WALK, PARENTS_FIRST, "wrong order"),
-    "one row for the sum": (6, "gradient", "Sum.over(share, added)", "share[0]", "wrong values"),
-    "an unsummed broadcast": (
-        6,
-        "gradient",
-        "Sum.over(share, stretched, keepdims=True)",
-        "share",
-        "broadcast unsummed",
-    ),
-    "a transposed product": (7, "products", PRODUCT, "Dot(from_a)(a, g)", "transposed"),
-    "a rotated by k": (7, "products", "_rotate(a, from_a)", "_rotate(a, self.depth)", "rotate it"),
-    "b rotated by j": (7, "products", "_rotate(b, self.depth)", "_rotate(b, from_b)", "rotate it"),
-    "updates one after another": (
-        8,
-        "program",
-        "        self.store(results[count:])\n",
-        ONE_BY_ONE,
-        "one after another",
-    ),
-    "an endless loop": (2, "traverse", WALK, "    while True: pass\n", "endless loop"),
-    "a loop on import": (1, "op", "class Op:", "while True: pass\nclass Op:", "graph/op.py, line"),
-    "a syntax error": (1, "op", "class Op:", "class Op", "cannot read graph/op.py, line"),
-    "a typo": (3, "elementwise", "self.function(*values)", "self.funtion(*values)", "funtion"),
-    "a forgotten debugger": (2, "traverse", WALK, "    import pdb; pdb.set_trace()\n", "pdb"),
-    "exit": (2, "traverse", WALK, "    import os; os._exit(0)\n", "ended early"),
-    "the finished library": (
-        2,
-        "traverse",
-        WALK,
-        "    from minitheano.graph.traverse import walk\n",
-        "imports minitheano",
-    ),
-}
 
 
 @pytest.fixture
@@ -85,38 +30,47 @@ def passed(grades):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("stage", STAGES, ids=lambda stage: stage.topic)
-def test_each_stage_that_is_solved_passes_one_more(course, stage):
-    course("init", "my work", *(["--from-stage", stage.number] if stage.number > 1 else []))
-    grades = json.loads(course("check", "my work", "--json", status=1))
-    assert (grades["passed"], grades["stages"]) == (stage.number - 1, 10)
-    assert passed(grades) == list(range(1, stage.number))
-    assert "is not written yet" in grades["results"][stage.number - 1]["hint"]
+def test_a_blank_course_fails_at_the_first_stage(course):
+    course("init", "my work")
+    said = course("check", "my work", status=1)
+    assert "0 of 18 stages passed" in said and "Stage 1: as_variable is not written yet" in said
+    assert "course hint 1" in said and "Variable.__init__" in course("hint", 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stage", STAGES[1:], ids=lambda stage: stage.topic)
+def test_a_stage_needs_its_own_gaps_filled_and_no_later_ones(course, stage):
+    course("init", "work", "--from-stage", stage.number)
+    both = stage.number - 1, stage.number
+    grades = json.loads(course("check", "work", "--json", "--stage", *both, status=1))
+    assert passed(grades) == [stage.number - 1] and grades["stages"] == 2
+    assert "is not written yet" in grades["results"][1]["hint"]
 
 
 @pytest.mark.slow
 def test_a_solved_course_passes_all(course):
     course("init", "--solved", "work")
-    assert "10 of 10 stages passed" in course("check", "work")
-
-
-@pytest.mark.parametrize("mistake", MISTAKES)
-def test_a_mistake_has_one_place_in_the_source(mistake):
-    _, module, right, _, _ = MISTAKES[mistake]
-    assert originals()[f"graph/{module}.py"].read_text("utf-8").count(right) == 1
+    assert "18 of 18 stages passed" in course("check", "work")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("mistake", MISTAKES)
-def test_a_mistake_gets_its_hint(course, tmp_path, mistake):
-    number, module, right, wrong, words = MISTAKES[mistake]
-    write_folder(tmp_path, from_stage=number + 1)
-    file = tmp_path / f"graph/{module}.py"
-    file.write_text(file.read_text("utf-8").replace(right, wrong), "utf-8")
-    # These settings would turn the checks' asserts off, or choose among them.
-    said = course("check", ".", status=1, env={"PYTHONOPTIMIZE": "1", "PYTEST_ADDOPTS": "-k none"})
-    assert f"{number - 1} of 10 stages passed" in said
-    assert words in said.partition(f"Stage {number}: ")[2] and "Traceback" not in said
+def test_the_finale_learns_and_draws(python, tmp_path):
+    write_folder(tmp_path, from_stage=len(STAGES) + 1)
+    python("spirals.py")
+    python("words.py")
+    spirals, words = (ElementTree.parse(tmp_path / f"{name}.svg") for name in ("spirals", "words"))
+    assert "1000 steps: 100% right" in "".join(spirals.getroot().itertext())
+    assert "saurus" in "".join(words.getroot().itertext())
+
+
+def test_hints_come_one_at_a_time(capsys):
+    main(["course", "hint", "2"])
+    first = capsys.readouterr().out
+    assert "course hint 2 2" in first and "stack" not in first
+    main(["course", "hint", "2", "3"])
+    assert "course hint" not in capsys.readouterr().out
+    with pytest.raises(SystemExit, match="hints 1 to 3"):
+        main(["course", "hint", "2", "4"])
 
 
 @pytest.mark.slow
@@ -130,14 +84,18 @@ def test_init_keeps_the_work_and_puts_back_what_is_missing(course, tmp_path):
     assert (tmp_path / "work/pages/images/order.svg").exists()
 
 
-def test_checks_that_are_gone_or_skipped_do_not_pass_and_edits_are_reported(tmp_path):
-    write_folder(tmp_path, from_stage=5)
+def test_edited_checks_are_reported_and_change_no_grade(tmp_path):
+    write_folder(tmp_path, from_stage=2)
     (tmp_path / STAGES[0].checks).unlink()
-    (tmp_path / STAGES[1].checks).write_text("")
-    (tmp_path / STAGES[2].checks).write_text("import pytest\ndef test_it(): pytest.skip()")
-    grades = grader.grade(tmp_path)
-    assert passed(grades) == [4] and "is missing" in grades["results"][0]["hint"]
-    assert grades["edited_checks"] == [STAGES[1].checks, STAGES[2].checks]
+    (tmp_path / STAGES[1].checks).write_text("def test_it(): pass")
+    grades = grader.grade(tmp_path, [1, 2])
+    assert passed(grades) == [1] and grades["edited_checks"] == [STAGES[1].checks]
+
+
+def test_a_student_can_run_one_file_of_checks(python, tmp_path):
+    write_folder(tmp_path, from_stage=2)
+    python("-m", "pytest", "-x", STAGES[0].checks)
+    python("-m", "pytest", "-x", STAGES[1].checks, status=1)
 
 
 def test_code_that_waits_is_stopped_too(tmp_path, monkeypatch):

@@ -1,7 +1,8 @@
 """Grade a student's folder, for `minitheano course check`.
 
-The checks are pytest tests in that folder. They run in a separate process, because the student's
-code may hang or exit. For each stage, the result is a pass or one hint.
+The checks are pytest tests. The student has a copy to read and to debug with, but the grader runs
+the course's own. They run in a separate process, because the student's code may hang or exit. For
+each stage, the result is a pass or one hint.
 """
 
 import json
@@ -9,31 +10,40 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from minitheano.study.course.skeleton import originals
-from minitheano.study.course.stages import STAGES, Stage
+from minitheano.study.course.skeleton import HERE, originals
+from minitheano.study.course.stages import PART_ONE, STAGES, Stage
 
 # The checks stop an endless loop themselves. This limit is for code that waits, or that catches
 # the exception which is meant to stop it.
 MOST_SECONDS = 600
 
-Record = dict[str, Any]  # how one check ended: its "file", and a "hint" unless it passed
 
+def grade(folder: Path, numbers: Sequence[int] = ()) -> dict[str, Any]:
+    """What `minitheano course check --json` prints, for the stages with these `numbers`.
 
-def grade(folder: Path) -> dict[str, Any]:
-    """What `minitheano course check --json` prints."""
-    records, trouble = _run_checks(folder)
-    hints = {stage.number: _hint(stage, folder, records, trouble) for stage in STAGES}
+    With no numbers, all the folder's stages are graded. Early versions wrote only part one.
+    """
+    stages = [stage for stage in STAGES if stage.number in numbers]
+    stages = stages or (STAGES if (folder / "transforms").is_dir() else PART_ONE)
+    hints = _run_checks(folder.resolve(), stages)
     return {
-        "passed": list(hints.values()).count(None),
-        "stages": len(STAGES),
+        "passed": hints.count(None),
+        "stages": len(stages),
         "results": [
             {"stage": stage.number, "title": stage.title, "passed": hint is None, "hint": hint}
-            for stage, hint in zip(STAGES, hints.values(), strict=True)
+            for stage, hint in zip(stages, hints, strict=True)
         ],
-        "edited_checks": _edited_checks(folder),
+        "edited_checks": [
+            name
+            for name, original in originals().items()
+            if name.startswith("checks/")
+            and (folder / name).is_file()
+            and (folder / name).read_bytes().splitlines() != original.read_bytes().splitlines()
+        ],
     }
 
 
@@ -43,59 +53,60 @@ def report(grades: dict[str, Any]) -> str:
         f"{'ok' if result['passed'] else '--'}  {result['stage']:2}. {result['title']}"
         for result in grades["results"]
     ]
-    lines += ["", f"{grades['passed']} of {grades['stages']} stages passed."]
+    lines.append(f"\n{grades['passed']} of {grades['stages']} stages passed.")
     if grades["edited_checks"]:
-        lines += [f"These differ from the course's checks: {', '.join(grades['edited_checks'])}."]
-    for stage, result in zip(STAGES, grades["results"], strict=True):
+        lines.append(
+            f"Your copies of these checks are old or edited: {', '.join(grades['edited_checks'])}. "
+            "The grader ran its own. To renew yours, delete them and run `course init` again."
+        )
+    for result in grades["results"]:
         if not result["passed"]:
-            lines += ["", f"Stage {stage.number}: {result['hint']}", ""]
-            lines += [f"The page:  {stage.page}"]
-            lines += [f"The whole error, from your folder:  python -m pytest -x {stage.checks}"]
+            stage = STAGES[result["stage"] - 1]
+            lines.append(
+                f"\nStage {stage.number}: {result['hint']}\n\n"
+                f"The page:  {stage.page}\n"
+                f"If you are stuck:  minitheano course hint {stage.number}\n"
+                f"The whole error, from your folder:  python -m pytest -x {stage.checks}"
+            )
             break
     return "\n".join(lines)
 
 
-def _run_checks(folder: Path) -> tuple[list[Record], str]:
-    """Run pytest. Returns a record for each check, and the hint for a stage that has no records."""
-    # The user's settings must not choose the checks, or turn `assert` off.
-    env = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "PYTHONOPTIMIZE"))}
-    env |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONBREAKPOINT": "0"}
+def further_hints(number: int) -> list[str]:
+    """The paragraphs that hints.md has for a stage. Each gives away more than the one before."""
+    section = (HERE / "hints.md").read_text("utf-8").split("\n## ")[number]
+    return section.strip().split("\n\n")[1:]
+
+
+def _run_checks(folder: Path, stages: list[Stage]) -> list[str | None]:
+    """Why each stage fails, or None if every one of its checks has run and passed."""
+    options = "-qq --tb=no --assert=plain -p no:cacheprovider --continue-on-collection-errors"
+    files = [HERE / "folder" / stage.checks for stage in stages]
     with tempfile.TemporaryDirectory() as scratch:
-        results = Path(scratch, "results.jsonl")
-        results.touch()
-        options = "-qq --tb=no --assert=plain -p no:cacheprovider --continue-on-collection-errors"
-        command = [sys.executable, "-B", "-m", "pytest", *options.split(), f"--results={results}"]
+        verdicts = Path(scratch, "verdicts.json")  # written by checks/conftest.py
+        verdicts.write_text("{}")
+        # The user's settings must not choose the checks, or turn `assert` off.
+        env = os.environ | {
+            "PYTEST_ADDOPTS": options,
+            "PYTEST_PLUGINS": "",
+            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+            "PYTHONOPTIMIZE": "",
+            "PYTHONBREAKPOINT": "0",
+            "COURSE_FOLDER": str(folder),
+            "COURSE_VERDICTS": str(verdicts),
+        }
         try:
             done = subprocess.run(
-                command, cwd=folder, env=env, input=b"", capture_output=True, timeout=MOST_SECONDS
+                [sys.executable, "-B", "-m", "pytest", *files],
+                cwd=folder,
+                env=env,
+                input=b"",
+                capture_output=True,
+                timeout=MOST_SECONDS,
             )
             said = done.stderr.decode(errors="replace").strip()[-500:]
             trouble = f"The checks ended early. {said or 'Does your code call exit(), or pdb?'}"
         except subprocess.TimeoutExpired:
             trouble = f"The checks took over {MOST_SECONDS} seconds. Is there an endless loop?"
-        return list(map(json.loads, results.read_text("utf-8").splitlines())), trouble
-
-
-def _hint(stage: Stage, folder: Path, records: list[Record], trouble: str) -> str | None:
-    """Why `stage` fails, or None if every one of its checks has run and passed."""
-    for name in ["graph/__init__.py", "pytest.ini", "checks/conftest.py", stage.checks]:
-        if not (folder / name).is_file():
-            return f"{name} is missing. Run `minitheano course init` again to put it back."
-    own = [record for record in records if record["file"] == stage.checks]
-    if hints := [record["hint"] for record in own if record["hint"]]:
-        return hints[0]
-    if own and own[-1]["is_last"]:
-        return None
-    if any(record["is_endless"] for record in records):
-        return "Not checked, because an earlier stage ran for too long."
-    return trouble
-
-
-def _edited_checks(folder: Path) -> list[str]:
-    return [
-        name
-        for name, original in originals().items()
-        if name.startswith("checks/")
-        and (folder / name).is_file()
-        and (folder / name).read_bytes().splitlines() != original.read_bytes().splitlines()
-    ]
+        found = json.loads(verdicts.read_text())
+    return [found.get(file.name, found.get("the others", trouble)) for file in files]

@@ -8,14 +8,21 @@ class Gap(NamedTuple):
 
     file: str  # in the student's folder
     name: str  # with the classes and functions around it, as in "Apply.__init__.outputs"
-    start: str = ""  # code that is given, because the checks of an earlier stage call this function
 
 
 class Stage(NamedTuple):
     number: int
     topic: str
     title: str
-    gaps: list[Gap]
+    tasks: dict[str, str]  # for each module, the names of its gaps
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return [
+            Gap(f"{module}.py", name)
+            for module, names in self.tasks.items()
+            for name in names.split()
+        ]
 
     @property
     def page(self) -> str:
@@ -26,60 +33,93 @@ class Stage(NamedTuple):
         return f"checks/test_{self.number:02}_{self.topic}.py"
 
 
-def _in(module: str, names: str) -> list[Gap]:
-    return [Gap(f"{module}.py", name) for name in names.split()]
-
-
-_NOTHING_TO_UNDO = """\
+# The code that some gaps start with. Stage 5 already calls the first, and the second is the bug
+# that the student's gradient checker has to find.
+STARTS = {
+    "undo_broadcasting": """\
 if share.broadcastable == operand.broadcastable:
     return share  # nothing was broadcast, which is all that stage 5 needs
-"""
+""",
+    "cbrt": "g * out / (3 * abs(x))",
+}
 
-STAGES = [
-    Stage(
-        1,
+_TABLE = [
+    (
         "variables",
         "Variables and nodes",
-        _in("graph/variables", "as_variable Variable.__sub__ Variable.__rsub__")
-        + _in("graph/node", "Apply.__init__.outputs")
-        + _in("graph/op", "Op.__call__"),
+        {
+            "graph/variables": "as_variable Variable.__sub__ Variable.__rsub__",
+            "graph/node": "Apply.__init__.outputs",
+            "graph/op": "Op.__call__",
+        },
     ),
-    Stage(2, "order", "Topological order", _in("graph/traverse", "walk leaves")),
-    Stage(
-        3,
+    ("order", "Topological order", {"graph/traverse": "walk leaves"}),
+    (
         "evaluation",
         "Evaluation",
-        _in("graph/elementwise", "Elementwise.compute") + _in("interpreter", "evaluate"),
+        {"graph/elementwise": "Elementwise.compute", "interpreter": "evaluate"},
     ),
-    Stage(
-        4, "rules", "Derivative rules", _in("graph/arithmetic", "sub times true_div neg exp log")
-    ),
-    Stage(5, "backward", "The backward walk", _in("graph/gradient", "backpropagate apply_rule")),
-    Stage(
-        6,
+    ("rules", "Derivative rules", {"graph/arithmetic": "sub times true_div neg exp log"}),
+    ("backward", "The backward walk", {"graph/gradient": "backpropagate apply_rule"}),
+    (
         "broadcasting",
         "Broadcasting",
-        [Gap("graph/gradient.py", "undo_broadcasting", _NOTHING_TO_UNDO)]
-        + _in("graph/reductions", "Sum.grad Mean.grad"),
+        {"graph/gradient": "undo_broadcasting", "graph/reductions": "Sum.grad Mean.grad"},
     ),
-    Stage(
-        7,
+    (
         "products",
         "Matrix products and softmax",
-        _in("graph/products", "Dot.grad")
-        + _in("graph/probabilities", "probabilities Softmax.grad"),
+        {"graph/products": "Dot.grad", "graph/probabilities": "probabilities Softmax.grad"},
     ),
-    Stage(
-        8,
+    (
         "updates",
         "Shared variables, updates and givens",
-        _in("graph/program", "Function.run Function.store") + _in("graph/traverse", "substitute"),
+        {"graph/program": "Function.run Function.store", "graph/traverse": "substitute"},
     ),
-    Stage(
-        9,
+    (
         "code",
         "Generating code",
-        _in("graph/codegen", "Writer.body") + _in("graph/elementwise", "Elementwise.code"),
+        {"graph/codegen": "Writer.body", "graph/elementwise": "Elementwise.code"},
     ),
-    Stage(10, "training", "Training", _in("train", "softplus binary_model softmax_model")),
+    ("training", "Training", {"train": "softplus binary_model softmax_model"}),
+    ("checking", "Checking gradients", {"checking": "finite_differences is_right cbrt"}),
+    (
+        "ops",
+        "Ops of your own",
+        {
+            "own_ops": "LogSoftmax.infer LogSoftmax.compute LogSoftmax.grad "
+            "Lookup.infer Lookup.compute Lookup.grad AddRows.infer AddRows.compute AddRows.grad"
+        },
+    ),
+    (
+        "rewriting",
+        "Rewriting",
+        {
+            "transforms/rewriting": "Rewriter.rewrite Rewriter.apply_rules",
+            "stability": "log_of_softmax",
+        },
+    ),
+    (
+        "forward",
+        "Forward mode",
+        {"transforms/forward": "Lop Rop", "newton": "hessian_times newton"},
+    ),
+    (
+        "vmap",
+        "Batching with vmap",
+        {
+            "transforms/batching": "Batcher.run Batcher.step",
+            "transforms/batching_rules": "elementwise along_axes",
+            "per_example": "per_example_gradients",
+        },
+    ),
+    (
+        "checkpoint",
+        "Trading time for memory",
+        {"memory": "most_alive", "transforms/checkpointing": "recomputed"},
+    ),
+    ("spirals", "Two spirals", {"spirals": "adam classifier"}),
+    ("words", "Attention that writes words", {"words": "attention read learner"}),
 ]
+STAGES = [Stage(number, *row) for number, row in enumerate(_TABLE, 1)]
+PART_ONE = STAGES[:10]

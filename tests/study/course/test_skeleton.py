@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from minitheano.study.course.skeleton import find, originals, skeleton, with_gap
+from minitheano.study.course.grader import further_hints
+from minitheano.study.course.skeleton import HERE, find, originals, skeleton, with_gap
 from minitheano.study.course.stages import STAGES, Gap
 
 BLANK, SOLVED = skeleton(), skeleton(len(STAGES) + 1)
@@ -16,7 +17,9 @@ def test_a_solved_folder_has_the_real_source():
     import minitheano.graph.gradient as real
 
     assert originals()["graph/gradient.py"].samefile(real.__file__)
-    assert {name: path.read_text("utf-8") for name, path in originals().items()} == SOLVED
+    for name, path in originals().items():
+        restored = SOLVED[name].replace("from graph", "from ..graph")
+        assert path.read_text("utf-8") == (restored if "transforms/" in name else SOLVED[name])
 
 
 @pytest.mark.parametrize("name", GAPS)
@@ -46,9 +49,17 @@ def test_a_name_that_has_left_the_source_is_an_error():
         with_gap(SOLVED["graph/op.py"], Gap("graph/op.py", "Op.apply"), "")
 
 
-def test_every_stage_has_a_picture_and_no_link_leaves_the_folder():
+def test_the_planted_bug_carries_no_mark():
+    assert "TODO" not in BLANK["checking.py"].partition("def ")[0]
+
+
+def test_every_stage_has_checks_commands_and_hints_and_no_link_leaves_the_folder():
+    hints = (HERE / "hints.md").read_text("utf-8")
+    assert re.findall("## (.*)", hints) == [f"{stage.number}. {stage.title}" for stage in STAGES]
     for stage in STAGES:
-        assert stage.checks in BLANK and "](images/" in BLANK[stage.page]
+        assert stage.checks in BLANK and len(further_hints(stage.number)) >= 2
+        for command in ("course init", f"--stage {stage.number} ", f"hint {stage.number} "):
+            assert command in BLANK[stage.page]
         assert BLANK[stage.page].startswith(f"# {stage.number}. {stage.title}\n")
     pages = "".join(text for name, text in BLANK.items() if name.endswith(".md"))
     assert {f"pages/{target}" for target in re.findall(r"\]\((.*?)\)", pages)} <= set(BLANK)

@@ -1,4 +1,4 @@
-"""Points the checks at your own graph/, stops endless loops, and puts each failure in a few words.
+"""Points the checks at your own code, stops runaway code, and puts each failure in a few words.
 
 You need not read this file.
 """
@@ -11,28 +11,49 @@ import sys
 import threading
 import time
 import traceback
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-FOLDER = Path(__file__).resolve().parents[1]
-SECONDS = 2  # of processor time, so that a busy machine or a pause in a debugger fails nobody
+# `minitheano course check` sets these two variables.
+FOLDER = Path(os.environ.get("COURSE_FOLDER", Path(__file__).parents[1])).resolve()
+VERDICTS = os.environ.get("COURSE_VERDICTS")
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the time of every thread would count
 import_module("numpy")  # now, before any clock runs
 sys.path.insert(0, str(FOLDER))
 sys.modules["minitheano"] = None  # importing the finished library is now an error
-failed = set()  # the files in which a check has failed
+verdicts = {}  # for each file of checks: its first hint, or None once its last check has passed
+
+# What an error most likely means, by words in its class or its message.
+MEANINGS = {
+    "Endless": "Your code ran for too long, and was stopped. Is there an endless loop?",
+    "MemoryError": "Your code asked for too much memory. Does a list or an array grow without end?",
+    "RecursionError": "Your code recurses too deeply: Python allows about 1,000 nested calls, and "
+    "a graph may be deeper than that. Write a loop.",
+    "'minitheano": "Your code imports minitheano, but must stand alone. Import from graph/.",
+    "of minitheano halted": "Your code imports minitheano, but must stand alone.",
+    "for ^": "In Python, ^ is the exclusive or. A power is written **.",
+    "__array_": "This code works on variables, so it cannot call NumPy.",
+}
 
 
 class Endless(BaseException):
     """Stops code that has run for too long. `except Exception` does not catch it."""
 
 
+def limit_memory(most_bytes):
+    with suppress(ImportError, ValueError):  # only Linux keeps such a limit
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (most_bytes, -1))
+
+
 @contextmanager
-def time_limit(seconds):
+def limits(seconds=2):
+    """The time is the processor's, so that a busy machine or a pause in a debugger fails nobody."""
     deadline, finished = time.process_time() + seconds, threading.Event()
 
     def watch():
@@ -45,24 +66,28 @@ def time_limit(seconds):
 
     before = signal.signal(signal.SIGINT, stop)
     threading.Thread(target=watch, daemon=True).start()
+    limit_memory(2_000_000_000)
     try:
         yield
     finally:
+        limit_memory(-1)  # no limit, so that there is room to write the hint
         finished.set()
         signal.signal(signal.SIGINT, before)
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_make_collect_report(collector):
-    with time_limit(SECONDS):  # this is where your files are imported
+def pytest_make_collect_report():
+    with limits():  # this is where your files are imported
         return (yield)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
     marker = item.get_closest_marker("seconds")
-    with time_limit(marker.args[0] if marker else SECONDS):
-        return (yield)
+    with limits(*marker.args if marker else ()):
+        yield
+    if item is [other for other in item.session.items if other.parent is item.parent][-1]:
+        record(item.path.name, None)
 
 
 def hint_for(error):
@@ -70,68 +95,46 @@ def hint_for(error):
     if isinstance(error, pytest.Collector.CollectError) and error.__cause__:
         error = error.__cause__
     if isinstance(error, SyntaxError) and error.filename and is_yours(error.filename):
-        return f"Python cannot read {place(error.filename, error.lineno)}: {error.msg}."
+        return f"Python cannot read {place(error)}: {error.msg}."
     if isinstance(error, SyntaxError) and error.text:
         return f"This line is not Python ({error.msg}): {error.text.strip()}"
 
-    stack = traceback.extract_tb(error.__traceback__)
+    stack = traceback.extract_tb((error.__cause__ or error).__traceback__)
     frames = [frame for frame in stack if is_yours(frame.filename)]
-    where = f"\n  at {place(frames[-1].filename, frames[-1].lineno)}" if frames else ""
-    if isinstance(error, AssertionError) and str(error) and not is_yours(stack[-1].filename):
-        return str(error).partition("\nassert ")[0]
-    if isinstance(error, NotImplementedError) and str(error).startswith("TODO"):
-        return f"{str(error).partition(': ')[2]} is not written yet.{where}"
-    if isinstance(error, ImportError) and (error.name or "").partition(".")[0] == "minitheano":
-        return f"Your code imports minitheano, but must stand alone. Import from graph/.{where}"
+    said = f"{type(error).__name__}: {error}"
+    if said.startswith("NotImplementedError: TODO"):
+        return f"{said.split()[-1]} is not written yet.\n  at {place(frames[-1])}"
+    if isinstance(error, AssertionError):
+        said = str(error).partition("\nassert ")[0] or "An assert has failed."
+    meaning = next((meaning for words, meaning in MEANINGS.items() if words in said), said)
     # The line at fault is often one that called the line which failed.
-    where = "".join(f"\n  at {place(f.filename, f.lineno)}: {f.line}" for f in frames[-4:])
-    if isinstance(error, Endless):
-        return f"Your code ran for too long, and was stopped. Is there an endless loop?{where}"
-    return f"{type(error).__name__}: {error}{where}"
+    return meaning + "".join(f"\n  at {place(frame)}: {frame.line}" for frame in frames[-4:])
 
 
 def is_yours(file):
     path = Path(file).resolve()
-    return path.is_file() and (path.parent == FOLDER or FOLDER / "graph" in path.parents)
+    return path.is_file() and path.parent in (FOLDER, FOLDER / "graph", FOLDER / "transforms")
 
 
-def place(file, line):
-    return f"{Path(file).resolve().relative_to(FOLDER).as_posix()}, line {line}"
+def place(frame):
+    return f"{Path(frame.filename).resolve().relative_to(FOLDER).as_posix()}, line {frame.lineno}"
 
 
-def pytest_addoption(parser):
-    parser.addoption("--results", help="a file for `minitheano course check` to read")
-
-
-def pytest_runtest_protocol(item):
-    """`course check` wants one hint for a stage, so it leaves out the checks after a failure."""
-    return True if item.path in failed and item.config.getoption("results") else None
+def pytest_runtest_setup(item):
+    if item.path.name in verdicts:
+        pytest.skip("an earlier check of this stage has failed")
 
 
 def pytest_exception_interact(node, call, report):
-    failed.add(node.path)
     hint = hint_for(call.excinfo.value)
     report.sections.append(("Hint", hint))
-    is_endless = call.excinfo.errisinstance(Endless)
-    record(node, hint, is_endless=is_endless)
-    if is_endless:
-        node.session.shouldstop = "an endless loop"
+    record(node.path.name, hint)
+    if call.excinfo.errisinstance((Endless, MemoryError)):
+        node.session.shouldstop = "runaway code"
+        record("the others", f"Not checked, because {node.path.name} ran out of time or memory.")
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item, call):
-    report = yield
-    if report.skipped:
-        record(item, f"{item.name} was skipped.")
-    elif report.when == "call" and report.passed:
-        last = [other for other in item.session.items if other.path == item.path][-1]
-        record(item, None, is_last=item is last)
-    return report
-
-
-def record(node, hint, is_last=False, is_endless=False):
-    if results := node.config.getoption("results"):
-        file = node.nodeid.partition("::")[0]
-        outcome = {"file": file, "hint": hint, "is_last": is_last, "is_endless": is_endless}
-        with open(results, "a", encoding="utf-8") as lines:
-            print(json.dumps(outcome), file=lines)
+def record(file, hint):
+    verdicts[file] = hint
+    if VERDICTS:
+        Path(VERDICTS).write_text(json.dumps(verdicts))

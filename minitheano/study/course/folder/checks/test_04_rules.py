@@ -1,14 +1,23 @@
 """Stage 4: derivative rules."""
 
-import pytest
-from graph import arithmetic
-from numerical import numbers
+import numpy as np
+from graph.arithmetic import exp, log, neg, sub, times, true_div
 from shares import check_rule
+from tools import U, V
+
+ADVICE = "Check the derivative on paper, and that the shares are in the order of the operands."
 
 
-@pytest.mark.parametrize("name", ["neg", "sub", "times", "exp", "log", "true_div"])
-def test_the_rule(name):
-    op = getattr(arithmetic, name)
-    operands = [numbers(3), 1 / numbers(3) + 1][: op.function.nin]
-    advice = "Check the derivative on paper, and that the shares are in the order of the operands."
-    check_rule(name, op, op.function, operands, advice)
+def test_the_rules():
+    signs = np.array([0.0, -2.0, 3.0])
+    for op, *operands in [
+        (neg, signs),
+        (sub, signs, V),
+        (times, U, V),
+        (times, signs, signs[::-1]),
+        (exp, signs),
+        (log, U),
+        (true_div, U, V),
+        (true_div, signs, -V),
+    ]:
+        check_rule(op, op, op.function, operands, ADVICE)

@@ -1,10 +1,13 @@
-"""Stage 5: the backward walk. Its first checks use plain numbers as adjoints."""
+"""Stage 5: the backward walk. Its first check uses plain numbers as adjoints."""
 
-import numpy as np
 from graph import cast, exp, grad, gradient, log, scalar, switch
 from graph.gradient import apply_rule, backpropagate
-from interpreter import evaluate
-from numerical import close
+from tools import blame, g, gives, value, x, y
+
+TWICE = (
+    " loses a share of x * x. One node may have the same operand twice, and it then gets two "
+    "shares. A dict or a set of the operands would keep only one."
+)
 
 
 def doubling(node, adjoints):
@@ -16,86 +19,61 @@ def doubling(node, adjoints):
     return [(operand, 2 * adjoints[node.output]) for operand in node.inputs]
 
 
-def adjoints_from(seeds, **options):
-    adjoints = backpropagate(seeds, doubling, **options)
+def adjoints_from(cost, *stop):
+    seeds = {cost: 1}
+    adjoints = backpropagate(seeds, doubling, stop)
     assert isinstance(adjoints, dict), "backpropagate must return the dict of adjoints."
+    assert len(seeds) == 1, "backpropagate has changed `seeds`. Work in a copy."
     return adjoints
 
 
-def test_a_chain():
-    x = scalar("x")
+def test_the_walk():
     a = exp(x)
-    cost = log(a)
-    seeds = {cost: 1}
-    assert adjoints_from(seeds) == {cost: 1, a: 2, x: 4}, (
+    b = log(a)
+    assert adjoints_from(b) == {b: 1, a: 2, x: 4}, (
         "In a chain, each variable's adjoint is the one share that step_back gives it. The result "
         "holds the seeds as well."
     )
-    assert seeds == {cost: 1}, "backpropagate has changed `seeds`. Work in a copy."
-    assert x not in adjoints_from(seeds, stop={a}), "Pass `stop` on to topological_order."
-
-
-def test_shares_add_up():
-    x = scalar("x")
-    a = exp(x)
-    adjoints = adjoints_from({a * a: 1})
-    assert adjoints[a] != 2, (
+    assert x not in adjoints_from(b, a), "The walk must not look behind the variables in `stop`."
+    assert adjoints_from(-a + b)[a] != 4, (
         "A variable that is used twice got only one of its shares. It looks like `=` where `+=` "
         "belongs: add each share to the adjoint so far."
     )
-    assert (adjoints[a], adjoints[x]) == (4, 8), "The adjoint of a in a * a is its two shares' sum."
-    assert adjoints_from({a + log(a): 1})[x] == 12, (
+    assert adjoints_from(x * x)[x] == 4, "backpropagate" + TWICE
+    assert adjoints_from(a + b)[x] == 12, (
         "backpropagate has the wrong order: it stepped through a node before its adjoint was "
         "complete, or more than once."
     )
 
 
-def test_one_step_back():
-    x, y, g = scalar("x"), scalar("y"), scalar("g")
-    out = x * y
-    try:
-        idle = list(apply_rule(out.owner, {}) or [])
-    except KeyError:
-        idle = None
-    assert idle == [], "apply_rule must yield nothing if the node's output has no adjoint."
-    pairs = list(apply_rule(out.owner, {out: g}) or [])
-    assert [p[0] for p in pairs if isinstance(p, tuple)] == [x, y], (
-        "apply_rule must yield a pair (operand, share) for each operand."
+def shares_in(out):
+    return [*(apply_rule(out.owner, {out: g}) or [])]
+
+
+def test_one_step_back(monkeypatch):
+    with blame(KeyError, hint := "apply_rule must yield nothing if the output has no adjoint."):
+        assert not [*(apply_rule(exp(x).owner, {}) or [])], hint
+    with blame(TypeError, hint := "apply_rule must yield (operand, share) for each operand."):
+        shares = dict(shares_in(x * y))
+    assert [*shares] == [x, y], hint
+    assert gives([*shares.values()], [12, 8]), "Call the rule with g, the output, and the inputs."
+    assert len(shares_in(x * x)) == 2, "apply_rule" + TWICE
+    assert not shares_in(cast(x, "int64")), "An output that is not a float gives no shares."
+    with blame(AttributeError, hint := "A share of None stands for zero. Leave it out."):
+        assert len(shares_in(switch(x > 0, x, y))) == 2, hint
+    assert shares_in(scalar("x", "float32") * y)[0][1].dtype == "float32", (
+        "apply_rule must give each share the dtype that its operand's adjoint has."
     )
-    found = evaluate([p[1] for p in pairs], {x: np.array(2.0), y: np.array(3.0), g: np.array(5.0)})
-    assert close(found, [15, 10]), "Call the rule with g, the output, and then the inputs."
-
-
-def test_what_has_no_slope_gets_no_share():
-    x, g = scalar("x"), scalar("g")
-    whole = cast(x, "int64")
-    assert not list(apply_rule(whole.owner, {whole: g}) or []), (
-        "apply_rule must yield nothing if the node's output is not a float."
-    )
-    chosen = switch(x > 0, x, x)
-    try:
-        count = len(list(apply_rule(chosen.owner, {chosen: g})))
-    except AttributeError:
-        count = None
-    assert count == 2, "A share of None stands for zero. apply_rule must leave it out."
-
-
-def test_each_share_is_fitted_to_its_operand(monkeypatch):
-    x, g = scalar("x", "float32"), scalar("g")
-    out = x * scalar("y")
-    share = dict(apply_rule(out.owner, {out: g}))[x]
-    assert share.dtype == "float32", "apply_rule must cast each share to adjoint_dtype(operand)."
-    monkeypatch.setattr(gradient, "undo_broadcasting", lambda share, operand: x)
-    assert dict(apply_rule(out.owner, {out: g}))[x] is x, (
+    monkeypatch.setattr(gradient, "undo_broadcasting", lambda *_: y)
+    assert shares_in(-x) == [(x, y)], (
         "apply_rule must pass each share through undo_broadcasting, and use what that returns."
     )
 
 
 def test_grad():
-    x, y = scalar("x"), scalar("y")
-    gx, gy = grad(x * y + x * x * x - log(y), [x, y])
-    found = evaluate([gx, gy, grad(gx, x)], {x: np.array(2.0), y: np.array(4.0)})
-    assert close(found, [16, 1.75, 12]), (
-        "For x * y + x * x * x - log(y) at (2, 4), the derivatives by x, by y, and twice by x are "
-        f"16, 1.75 and 12. Yours are {np.array(found)}."
+    found = grad(x * y + x * x * x, [x, y])
+    found.append(grad(found[0], x))
+    assert gives(found, [15, 2, 12]), (
+        "For x * y + x * x * x at (2, 3), the derivatives by x, by y, and twice by x are 15, 2 and "
+        f"12. Yours are {value(found)}."
     )

@@ -2,87 +2,73 @@
 
 from contextlib import suppress
 
-import numpy as np
-from graph import exp, lscalar, scalar, shared
+from graph import exp, shared
 from graph.program import Function, Program
 from graph.traverse import leaves, substitute
-from interpreter import Interpreter, evaluate
-from numerical import close
+from interpreter import Interpreter
+from tools import blame, close, deep, gives, x, y, z
 
 
-def interpreted(inputs, outputs, updates):
-    return Function(Program(inputs, outputs, updates), Interpreter())
+def interpreted(outputs, updates):
+    """A function of x."""
+    return Function(Program([x], outputs, updates), Interpreter())
 
 
-def test_a_call_reads_the_shared_values():
-    x, w = scalar("x"), shared(2.0, "w")
-    f = interpreted([x], [x - w, x], {})
-    assert isinstance(f(5.0), list), "run must return a list of the outputs."
-    assert close(f(5.0), [3, 5]), "Pass self.code the inputs first, and then the shared values."
-    w.set_value(4.0)
-    assert close(f(5.0), [1, 5]), "run must read the shared values anew at each call."
-
-
-def test_a_call_makes_the_updates():
-    x, total = scalar("x"), shared(1.0, "total")
-    found = interpreted([x], [total], {total: total + x})(5.0)
+def test_a_call():
+    w = shared(2.0)
+    f = interpreted([x - w, x], {})
+    with blame(ValueError, "With no updates there are no new values, but results[-0:] is all."):
+        assert isinstance(f(5), list), "run must return a list of the outputs."
+    assert f(5), "run returns no outputs when there are no updates. results[:-0] is empty."
+    assert close(f(5), [3, 5]), "Pass self.code the inputs first, and then the shared values."
+    found = interpreted([w], {w: w + x})(5)
     assert len(found) == 1, "run must return the outputs alone, without the new shared values."
-    assert found[0] == 1, "The outputs must be computed from the old shared values."
-    assert total.get_value() == 6, (
-        f"After total = 1 + 5, total holds {total.get_value()}. The new values follow the outputs "
-        "in what self.code returns, and go into each variable's `storage`."
+    assert found == [2], "The outputs must be computed from the old shared values."
+    assert gives(w, 7), (
+        f"After w = 2 + 5, w holds {w.storage}. The new values follow the outputs in what "
+        "self.code returns, and go into each variable's `storage`."
     )
+    assert f(7) == [0, 7], "run must read the shared values anew at each call."
 
 
-def test_the_updates_happen_together():
-    a, b = shared(1.0, "a"), shared(2.0, "b")
-    interpreted([], [], {a: b, b: a})()
-    assert a.get_value() != b.get_value(), (
+def test_updates():
+    a, b, s = map(shared, [1.0, 2.0, [1.0, 2.0]])
+    interpreted([], {a: b, b: a})(0)
+    assert a.storage != b.storage, (
         "The updates {a: b, b: a} should swap a and b, but made them equal. It looks as if they "
         "are applied one after another. Compute all from the old values, and only then store them."
     )
-    assert (a.get_value(), b.get_value()) == (2, 1), (
+    assert gives([a, b], [2, 1]), (
         "The updates {a: b, b: a} should swap a and b. The new values are in the order of "
         "self.program.updates, which may not be that of self.program.shared."
     )
-
-
-def test_a_call_that_fails_changes_nothing():
-    i, calls, table = lscalar("i"), shared(0, "calls"), shared([1.0], "table")
+    interpreted([], {s: s[1:]})(0)
+    assert gives(s, [2]), (
+        "The update {s: s[1:]} must shorten s. Replace the stored array, and do not write into it."
+    )
     with suppress(IndexError):
-        interpreted([i], [table[i]], {calls: calls + 1})(7)
-    assert calls.get_value() == 0, "A call that failed has made an update. Store last of all."
+        interpreted([s[7]], {a: x})(0)
+    assert gives(a, 2), "A call that failed has made an update. Store last of all."
 
 
 def test_substitute():
-    x, y, z = scalar("x"), scalar("y"), scalar("z")
-    untouched = exp(y)
-    inner = x * x
-    old = inner + untouched
-    found = substitute([old, x, untouched], {x: z})
-    assert isinstance(found, list) and len(found) == 3, "Return a list: a variable for each output."
-    assert inner.owner.inputs == (x, x), "substitute has changed the original graph. Build anew."
-    assert set(leaves(found[:1])) == {y, z}, (
+    untouched, inner, replacements = exp(y), x * x, {x: z}
+    found = substitute([inner - y, x, untouched, inner * inner, deep(x)], replacements)
+    assert isinstance(found, list) and len(found) == 5, "Return a list: a variable for each output."
+    assert gives(inner, 4), "substitute has changed the original graph. Build anew."
+    assert len(replacements) == 1, "substitute has changed `replacements`. Work in a copy."
+    assert x not in leaves(found[:1]), (
         "x is still in the copy. A node must be rebuilt on the copies of its inputs, however far "
         "it is from x."
     )
+    assert gives(found[0], 22), "The copy computes something else than the original."
     assert found[1] is z, "An output may itself be replaced."
     assert found[2] is untouched, "What does not depend on x is kept. node.rebuilt sees to that."
-    assert close(evaluate(found[:1], {y: np.array(0.0), z: np.array(3.0)}), [10]), (
-        "The copy computes something else than the original."
-    )
-
-
-def test_substitute_replaces_once():
-    x, y = scalar("x"), scalar("y")
-    inner = exp(x)
-    assert leaves(substitute([inner * inner], {inner: y, x: x + 1})) == [y], (
+    assert len({*found[3].owner.inputs}) == 1, "A variable got two copies. Keep each in a dict."
+    assert gives(substitute([-inner], {inner: y, x: z}), [-3]), (
         "A variable that has an owner can be replaced too. Do not let its copy take the place of "
         "its replacement."
     )
-    assert substitute([x - y], {x: y, y: x})[0].owner.inputs == (y, x), (
+    assert gives(substitute([x - y], {x: y, y: x}), [1]), (
         "{x: y, y: x} must swap the two. Do not substitute inside a replacement."
     )
-    replacements = {x: y}
-    substitute([inner], replacements)
-    assert replacements == {x: y}, "substitute has changed `replacements`. Work in a copy."

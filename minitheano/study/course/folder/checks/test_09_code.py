@@ -1,75 +1,55 @@
 """Stage 9: generating code."""
 
+from contextlib import suppress
+
 import numpy as np
-from graph import Elementwise, dot, exp, function, grad, lscalar, matrix, shared, vector
+from graph import Elementwise, exp, function, shared
 from graph.codegen import Writer
 from graph.program import Program
-from numerical import close, numbers
+from tools import M, U, V, blame, close, gives, m, u, v, x, y, z
 
 
 def test_the_code_of_an_elementwise_op():
-    x, y = vector("x"), vector("y")
-    larger = Elementwise("larger", np.maximum, None)
-    cases = {"a - b": x - y, "-a": -x, "np.exp(a)": exp(x), "np.maximum(a, b)": larger(x, y)}
-    for wanted, result in cases.items():
-        node = result.owner
-        found = node.op.code(node, Writer().names.refer, *"ab"[: len(node.inputs)])
-        assert found == wanted, f"Elementwise.code should give {wanted!r}, but gave {found!r}."
-    node = (x // y).owner
-    assert node.op.code(node, Writer().names.refer, "a", "b") == "int_div(a, b)", (
-        "Write the symbol only if the function is a np.ufunc. Python's // is not our `quotient`."
-    )
+    for wanted, result in {
+        "a - b": x - y,
+        "-a": -x,
+        "np.exp(a)": exp(x),
+        "np.maximum(a, b)": Elementwise("larger", np.maximum, None)(x, y),
+        "int_div(a, b)": x // y,
+    }.items():
+        found = Writer().expression(result.owner, "ab"[: len(result.owner.inputs)])
+        assert found == wanted, (
+            f"Elementwise.code should give {wanted!r}, but gave {found!r}. It writes the op's "
+            "symbol only if there is one, and the function is a np.ufunc."
+        )
 
 
 def test_the_lines():
-    x = vector("x")
-    y = exp(x)
-    lines = Writer().body(Program([x], [y * y], {}))
-    assert isinstance(lines, list) and all(isinstance(line, str) for line in lines), (
+    out = exp(x)
+    lines = Writer().body(Program([x], [out * out], {}))
+    assert isinstance(lines, list) and {*map(type, lines)} == {str}, (
         "Writer.body must return a list of strings, one for each line."
     )
-    assert "".join(lines[-1:]).startswith("return ["), "The last line must be `return [...]`."
-    assert "".join(lines).count("np.exp(") == 1, "Each node must get exactly one line."
+    assert lines[-1].startswith("return ["), "The last line must be `return [...]`."
+    assert str(lines).count("np.exp(") == 1, "Each node must get exactly one line."
 
 
 def test_a_function():
-    x, w = matrix("x"), shared(numbers(3), "w")
-    try:
-        found = function([x], [1 - exp(dot(x, w)), x])(numbers(2, 3))
-    except NameError as error:
-        raise AssertionError(
-            f"The code uses a name that has no value yet ({error}). Write the nodes in topological "
-            "order, and get every name from self.names.of."
-        ) from error
-    assert close(found[0], 1 - np.exp(numbers(2, 3) @ numbers(3))), "1 - exp(dot(x, w)) is wrong."
-
-
-def test_the_results_are_copies():
-    x, X = matrix("x"), numbers(2, 3)
-    assert not np.shares_memory(function([x], x.T)(X), X), (
-        "The result of x.T is a view of the caller's array. Return np.array(...) of each result."
+    with blame(NameError, "Write the nodes in topological order, with names from self.names.of."):
+        found, view = function([m], [1 - m @ shared(V), m.T])(M)
+    assert close(found, 1 - M @ V), "1 - dot(m, w) is wrong."
+    assert not np.shares_memory(view, M), (
+        "The result of m.T is a view of the caller's array. Return a copy of each result."
     )
+    w = shared(1.0)
+    with blame((NameError, ValueError), hint := "Use program.results, which has the updates too."):
+        assert function([x], w * z, {w: w + z}, {z: -x})(7) == -7 and gives(w, -6), hint
 
 
 def test_lengths_are_checked():
-    x, y = vector("x"), vector("y")
-    f = function([x, y], exp(x) + y)
-    try:
-        f(numbers(3), numbers(1))
-    except ValueError:
-        return
-    raise AssertionError(
-        "Vectors of lengths 3 and 1 were added. Before a node's line, write a check for each pair "
-        "in node.equal_lengths."
-    )
-
-
-def test_updates_and_givens():
-    x, i = vector("x"), lscalar("i")
-    w, rows = shared(1.0, "w"), shared([[1.0, 2.0], [3.0, 4.0]], "rows")
-    cost = (w * x).sum()
-    step = function([i], cost, updates={w: w - grad(cost, w)}, givens={x: rows[i]})
-    assert len(step.code(np.array(1), *[v.storage for v in step.program.shared])) == 2, (
-        "The code must return the new shared values too. Use program.results, not program.outputs."
-    )
-    assert (step(1), w.get_value()) == (7, -6), "A step with updates and givens is wrong."
+    with suppress(ValueError):
+        function([u, v], exp(u) + v)(U, [1])
+        raise AssertionError(
+            "Vectors of lengths 3 and 1 were added. Before a node's line, write a check for each "
+            "pair in node.equal_lengths."
+        )
