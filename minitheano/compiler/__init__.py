@@ -14,6 +14,7 @@ these files in order:
 
 2. From that program to a better one
 
+    tables.py         computes the update of a large table only on the rows that change
     program.py        runs the passes that consist of rules
     rewrites/         the rules that stabilise and simplify
     branches.py       moves each branch of an `ifelse` into a graph of its own

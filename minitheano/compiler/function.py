@@ -8,8 +8,8 @@ that array: see `patches.py`. A *cell* is the container in which a shared variab
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import chain, repeat, starmap
+from functools import cached_property, partial
+from itertools import chain, repeat
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -23,6 +23,7 @@ from minitheano.compiler.program import Program
 from minitheano.compiler.replacements import as_replacements
 from minitheano.compiler.source import constants, standalone_source
 from minitheano.compiler.specs import In, in_order
+from minitheano.compiler.tables import is_large, with_sparse_updates
 from minitheano.compiler.watching import Profile
 from minitheano.graph import program as plain
 from minitheano.graph.quiet import quietly
@@ -71,7 +72,8 @@ class Function(plain.Function):
         self._watchers = mode.watchers() + ([self.profile] if self.profile else [])
         writer = Writer(mode, self._watchers, name or "function")
         with collector_paused(), building_for(Purpose.OWN):
-            super().__init__(program, writer, [writer.rewrite, self._patch, writer.speed_up])
+            passes = [self._keep_sparse, writer.rewrite, self._patch, writer.speed_up]
+            super().__init__(program, writer, passes)
 
         # A small function's call takes microseconds, so look these up once and not in each call.
         self._downcasts = [spec.allow_downcast for spec in inputs]
@@ -83,6 +85,12 @@ class Function(plain.Function):
         if purpose.get() is not Purpose.OWN:
             for observer in observers:
                 observer(self)
+
+    def _keep_sparse(self, program: Program) -> Program:
+        tables = enumerate(program.updates, len(program.outputs))
+        large = {position: table for position, table in tables if is_large(table)}
+        results = with_sparse_updates(program.results, large, self.writer)
+        return Program(program.inputs, *program.split(results))
 
     def _patch(self, program: Program) -> Program:
         if self.writer.mode.includes("inplace"):
@@ -136,7 +144,7 @@ class Function(plain.Function):
     @quietly
     def _store_with_patches(self, values: Iterator[Array], updates: Iterable[None]) -> None:
         calls = calls_that_apply(self._patches, values)  # which leaves the rest for `updates`
-        list(chain(*[starmap(write, [arguments]) for write, arguments in calls], updates))
+        list(chain(map(partial.__call__, calls), updates))
         if self.profile:  # the patches are written in one go, so the last has the time of all
             self.profile.clock(self._patches[-1].writes[-1])
 

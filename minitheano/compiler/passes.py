@@ -13,7 +13,17 @@ from minitheano.compiler.rewrites.stability import STABILITY_RULES
 from minitheano.compiler.speed import SPEED_RULES
 from minitheano.transforms.rewriting import Rule
 
-PASSES = ("stabilize", "simplify", "merge", "speed", "hoist", "inplace", "inline", "keep_memory")
+PASSES = (
+    "stabilize",
+    "simplify",
+    "merge",
+    "speed",
+    "hoist",
+    "sparse_updates",
+    "inplace",
+    "inline",
+    "keep_memory",
+)
 
 # The passes that consist of rules, each of which can be switched off alone.
 RULES: dict[str, Mapping[str, Rule]] = {

@@ -12,29 +12,29 @@ and their array stays as it was.
 import operator
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from minitheano.compiler.program import Program
 from minitheano.compiler.rewrites.engine import Rewriter
 from minitheano.compiler.rewrites.match import Matcher
-from minitheano.graph.extents import axes_of
+from minitheano.compiler.speed.indexing import as_wide_index
+from minitheano.compiler.tables import TouchedRows, on_small, row_index
 from minitheano.graph.indexing import IncSubtensor, Subtensor
 from minitheano.graph.node import Apply
-from minitheano.graph.op import Layout
 from minitheano.graph.shapes import fill
-from minitheano.graph.subscripts import SLOT, fill_slots
+from minitheano.graph.subscripts import fill_slots
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import SharedVariable, Variable
-from minitheano.ops.kernels import KernelOp
 from minitheano.ops.leaves.container import Container
-from minitheano.ops.shapes.broadcasting import Length, patternbroadcast
-from minitheano.ops.shapes.indexing import SetSubtensor
+from minitheano.ops.shapes.broadcasting import patternbroadcast
+from minitheano.ops.shapes.indexing import SetSubtensor, Write, under_writes
 from minitheano.ops.traits import are_distinct, pattern_of, picks_rows, take_rows, value_inputs
 
 
@@ -69,7 +69,7 @@ def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
         patches.append(Patch(shared, writes, only_adds and to_rows))
         for write in writes:
             _, change, *indices = write.inputs
-            operands += [change, *indices]
+            operands += [change, *map(as_wide_index, indices)]
             # A bad index must raise its error before any update is made. So the generated code
             # checks that the same entries can be read, and that the change has their shape.
             part = Subtensor(pattern_of(write))(shared, *indices)
@@ -93,7 +93,7 @@ def with_patches(program: Program, patches: Sequence[Patch], written: Program) -
 def _writes_into(shared: SharedVariable, new: Variable) -> list[Apply]:
     """The chain of `inc_subtensor`s and `set_subtensor`s from `shared` to `new`, or else []."""
     writes = []
-    while new.owner and isinstance(new.owner.op, IncSubtensor | SetSubtensor):
+    while new.owner and isinstance(new.owner.op, Write):
         writes.append(new.owner)
         new = new.owner.inputs[0]
     return writes[::-1] if new is shared and shared.ndim > 0 else []
@@ -110,67 +110,53 @@ def _without_reading_back(program: Program) -> Program:
 
     def read_back(node: Apply, match: Matcher) -> Variable | None:
         write = node.inputs[0].owner if isinstance(node.op, Subtensor) else None
-        if write is None or not any(_writes_into(table, node.inputs[0]) for table in tables):
+        if write is None or under_writes(node.inputs[0]) not in tables:
             return None
         before, change, *indices = write.inputs
-        if (pattern_of(write), *indices) != (pattern_of(node), *node.inputs[1:]):
-            return None
-        part = node.op(before, *indices)
-        if not any(index.ndim for index in indices):
+        is_same_part = (pattern_of(write), *indices) == (pattern_of(node), *node.inputs[1:])
+        if is_same_part and not any(index.ndim for index in indices):
+            part = node.op(before, *indices)
             return part + change if isinstance(write.op, IncSubtensor) else fill(part, change)
-        if pattern_of(node) != (SLOT,) or indices[0].ndim > 1 or "int" not in indices[0].dtype:
+        written, read = row_index(write), row_index(node)
+        if not (written and read and (is_same_part or match.made_by(written, TouchedRows))):
             return None
-        # A row may be listed twice. So all its changes are made at its first place in `part`.
-        places = _FirstPlaces()(indices[0], Length(0)(before))
-        return node.op(write.op(part, change, places), places)
+        # A row may be listed twice. So the write is made on a small table: see tables.py.
+        rows = TouchedRows()(before, written, read)
+        return on_small(node, on_small(write, before[rows], before, rows), before, rows)
 
     rewriter = Rewriter({"read_back": read_back}, merge=False)
     return program.through(rewriter, []) if tables else program
 
 
-def first_places(rows: Array, length: Array) -> Array:
-    """For each of `rows`, where that row is first listed. Row -1 is row `length - 1`."""
-    _, first, which = np.unique(rows % length, return_index=True, return_inverse=True)
-    return np.int64(first[which])
-
-
-class _FirstPlaces(KernelOp):
-    name = "first_places"
-    kernel = first_places
-    never_fails = True
-
-    def infer(self, *inputs: Variable) -> Layout:
-        return Layout("int64", axes_of(inputs[0]))
-
-
-Call: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...]]  # a function, and its arguments
-
-
-def calls_that_apply(patches: Sequence[Patch], operands: Iterator[Array]) -> list[Call]:
+def calls_that_apply(patches: Sequence[Patch], operands: Iterator[Array]) -> list[partial[Any]]:
     """The calls that make all the writes. Each is a function in C, so Ctrl-C cannot split them."""
-    calls: list[Call] = []
+    calls = []
     for shared, writes, adds_to_rows in patches:
         container = shared.container
-        table = container.value if _is_private(container) else container.value.copy()
+        if _is_private(container):
+            table = container.value
+        else:
+            table = container.value.copy()
+            calls.append(partial(setattr, container, "value", table))
         for write in writes:
             change, *indices = islice(operands, len(write.inputs) - 1)
-            if adds_to_rows and are_distinct(rows := indices[0].astype(np.intp)):
-                calls.append((operator.setitem, (table, rows, take_rows(table, rows) + change)))
+            if adds_to_rows and are_distinct(rows := indices[0]):
+                new_rows = take_rows(table, rows)
+                new_rows += change
+                calls.append(partial(operator.setitem, table, rows, new_rows))
             else:
                 calls.append(_call_for(write, table, change, indices))
-        if table is not container.value:
-            calls.append((setattr, (container, "value", table)))
     return calls
 
 
-def _call_for(write: Apply, table: Array, change: Array, indices: list[Array]) -> Call:
+def _call_for(write: Apply, table: Array, change: Array, indices: list[Array]) -> partial[Any]:
     where = fill_slots(pattern_of(write), [index[()] for index in indices])
     if isinstance(write.op, SetSubtensor):
-        return operator.setitem, (table, where, change)
+        return partial(operator.setitem, table, where, change)
     is_a_view = not any(index.ndim for index in indices) and np.ndim(table[where]) > 0
     if is_a_view:
-        return operator.iadd, (table[where], change)
-    return np.add.at, (table, where, change)  # which counts a repeated index each time
+        return partial(operator.iadd, table[where], change)
+    return partial(np.add.at, table, where, change)  # which counts a repeated index each time
 
 
 def _references(container: Container) -> int:

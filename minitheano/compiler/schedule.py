@@ -22,6 +22,7 @@ from minitheano.graph.indexing import Subtensor
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Variable
+from minitheano.ops.shapes.indexing import under_writes
 from minitheano.ops.traits import can_fail, traits, value_inputs
 from minitheano.transforms.checkpointing import in_turn
 
@@ -48,9 +49,21 @@ Step: TypeAlias = Apply | Check | Hollow
 Uses: TypeAlias = dict[Variable, list[Step | None]]  # None is a use as a result
 
 
-def schedule(results: Sequence[Variable], replaced: Sequence[Variable]) -> list[Step]:
-    """The steps that compute `results`, and raise whatever computing `replaced` would raise."""
+def schedule(
+    results: Sequence[Variable], replaced: Sequence[Variable], tables: Sequence[Variable] = ()
+) -> list[Step]:
+    """The steps that compute `results`, and raise whatever computing `replaced` would raise.
+
+    A write into one of `tables` comes after the steps that read the old entries, wherever it can.
+    The write then needs no copy of the table.
+    """
     nodes = in_turn(topological_order([*results, *replaced]))
+    if tables:
+        depth: dict[Apply | None, int] = {None: 0}  # the most such writes on a path to each node
+        for node in nodes:
+            is_write = under_writes(node.outputs[0]) in tables
+            depth[node] = is_write + max((depth[v.owner] for v in node.inputs), default=0)
+        nodes = sorted(nodes, key=depth.__getitem__)
     running, read = _nodes_to_run(nodes, results)
     lengths = _Lengths()
     hollow: set[Variable] = set()

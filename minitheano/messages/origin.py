@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import Any, NamedTuple
 
 from minitheano.graph.node import Apply
@@ -55,6 +56,7 @@ def current_origin() -> Origin:
     return Origin(frame.f_code.co_filename, frame.f_lineno, _scope.get())
 
 
+@cache
 def _is_in_the_package(file: str) -> bool:
     return file.startswith(_PACKAGE) and not file.startswith(_EXAMPLES)
 

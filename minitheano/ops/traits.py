@@ -284,8 +284,9 @@ def are_distinct(rows: Array) -> bool:
 
     A negative number makes that uncertain: in a table of five rows, -1 and 4 are the same row.
     """
-    numbers = rows.ravel().tolist()
-    return len(set(numbers)) == len(numbers) and min(numbers, default=0) >= 0
+    numbers = rows.flatten()
+    numbers.sort()  # which puts a repeated number next to its twin
+    return rows.size < 2 or (numbers[0] >= 0 and not np.count_nonzero(numbers[1:] == numbers[:-1]))
 
 
 def add_to_rows(x: Array, rows: Array, y: Array) -> Array:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import minitheano.tensor as T
 from minitheano.ops.elementwise.dtypes import is_mask
-from tests.fuzz.moves import MOVES
+from tests.fuzz.moves import MOVES, table_step
 from tests.fuzz.recipe import Recipe, theano_names
 from tests.fuzz.reference import numpy_names
 
@@ -108,10 +108,10 @@ class Builder:
         shape = tuple(1 if one else n for n, one in zip(shape, stretches, strict=True))
         return x, self.leaf(shape, broadcastable=stretches)
 
-    def grow(self):
+    def grow(self, move=None):
         """Try one move. It stands if NumPy gives it a small result with moderate values."""
         leaves = len(self.recipe.leaves)
-        (move,) = self.random.choices(list(MOVES), list(MOVES.values()))
+        move = move or self.random.choices(list(MOVES), list(MOVES.values()))[0]
         try:
             with warnings.catch_warnings(), np.errstate(all="ignore"):
                 warnings.simplefilter("ignore")
@@ -162,7 +162,21 @@ def random_recipe(random):
         same_type = [n for n, v in b.variables.items() if v.type == b.variables[leaf["name"]].type]
         if leaf["kind"] == "shared" and b.chance(0.7):
             b.recipe.updates[leaf["name"]] = b.choice(same_type)
+    if b.chance(0.15):
+        add_a_table(b)
     return b.recipe
+
+
+def add_a_table(b):
+    """Add a shared table, an update that changes some of its rows, and perhaps a read of that."""
+    table = b.leaf((5, *b.lengths(b.integer(0, 2))), "float64")
+    b.recipe.leaves[-1]["kind"], lines = "shared", len(b.recipe.lines)
+    b.grow(lambda b: table_step(b, table))
+    for new, _ in b.recipe.lines[lines:]:
+        b.recipe.updates[table] = new
+        if b.chance(0.4):
+            b.grow(lambda b, new=new: f"{new}[{b.index(5, (2,))}]")
+            b.recipe.outputs.append(b.recipe.lines[-1][0])
 
 
 recipes = st.randoms(use_true_random=True).map(random_recipe)

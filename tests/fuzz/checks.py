@@ -3,12 +3,14 @@
 import pickle
 import warnings
 from random import Random
+from unittest.mock import patch
 
 import numpy as np
 
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano.autodiff.backward import jumped_over
+from minitheano.compiler import tables
 from minitheano.compiler.evaluate import FAULTS, evaluate
 from minitheano.graph.traverse import ancestors
 from tests.fuzz.builder import NUMPY
@@ -199,6 +201,7 @@ def as_shared(value, like):
     return theano.shared(np.asarray(value, like.dtype), broadcastable=like.broadcastable)
 
 
+@patch.object(tables, "LARGE", 2)  # so that the tiny tables of these graphs get sparse updates
 def check(recipe):
     """Raises on a disagreement. Gives a word for how much could be compared."""
     try:

@@ -194,6 +194,25 @@ def writing(b):
     return f"{b.choice(['set_at', 'add_at'])}({x}, s_[{where}], {y})"
 
 
+def changed_rows(b, table, depth):
+    """An expression in the shape of `table` that is zero, or one number, in most of its rows."""
+    if depth == 0:
+        return f"T.zeros_like({table})"
+    first, second = (changed_rows(b, table, b.integer(0, depth - 1)) for _ in range(2))
+    index = b.index(len(b.values[table]), b.choice([(), (1,), (2,), (2, 2)]))
+    where = index + b.choice(["", ", ::-1", ", 0"] if b.ndim(table) > 1 else [""])
+    y, rate = f"T.sin({table}[{where}])", b.leaf((), b.dtype(table))
+    forms = [f"add_at({first}, s_[{where}], {y})"] * 3 + [f"set_at({first}, s_[{where}], {y})"]
+    forms += [f"({first} * {rate})", f"({first} - {second})", f"T.maximum({first}, {rate})"]
+    return b.choice([*forms, f"ifelse({rate} > 0, {first}, {second})"])
+
+
+def table_step(b, table):
+    """A new value for a shared `table`, like that of a step of gradient descent on a lookup."""
+    new = b.choice(["{t} - 0.5 * {g}", "{g} + {t}", "{g} - {t}", "ifelse({c}, {t} - {g}, {t})"])
+    return new.format(t=table, g=changed_rows(b, table, 3), c=f"T.sum({b.pick('f')}) > 0")
+
+
 def joining(b):
     x = b.pick("fi")
     y = b.choice([x, b.leaf(b.shape(x))])
@@ -250,7 +269,11 @@ def step_of_a_loop(b, xs, first):
     steps.append("ifelse(T.sum(x) > 0.1, h * x, h - s)")
     if row and row[0]:
         steps.append(f"add_at(h, s_[{b.index(row[0])}], T.sum(x * {first}[0]) + h[-1])")
+        steps.append(f"set_at(add_at(h, s_[0], h[-1]), s_[{b.index(row[0])}], h[0] * x[0])")
     if row and not any(b.stretches(xs)):
+        table, k = b.leaf((3, *row), dtype, (False,) * b.ndim(xs)), "T.sum(x > 0) % 3"
+        b.recipe.leaves[-1]["kind"] = "shared"
+        steps += [f"T.tanh({table}[{k}] * h + {table}[{k} - 1])"] * 3
         steps.append(f"(lambda z: {gates(b, 'z', row)} * h)(x + h)")
     if row:
         w = b.leaf((row[-1], row[-1]), dtype, b.stretches(xs)[-1:] * 2)

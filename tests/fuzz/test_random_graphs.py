@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from minitheano.compiler import buffers, schedule
+from minitheano.compiler import buffers, schedule, tables
 from minitheano.compiler.catalog import CATALOG
 from minitheano.compiler.rewrites import guards
 from minitheano.compiler.rewrites.simplify import SIMPLIFICATION_RULES
@@ -43,8 +43,9 @@ def test_a_random_graph_is_the_same_under_vmap_and_checkpoint(recipe):
 
 
 @pytest.mark.slow
-def test_the_graphs_draw_on_every_op_and_every_speed_rule():
-    unseen = {*CATALOG, "scan", *SPEED_RULES} - NOT_DRAWN
+def test_the_graphs_draw_on_every_op_and_every_speed_rule(monkeypatch):
+    monkeypatch.setattr(tables, "LARGE", 2)
+    unseen = {*CATALOG, "scan", *SPEED_RULES, "sparse_updates"} - NOT_DRAWN
     for seed in range(5000):
         program = Graph(random_recipe(Random(seed))).function
         for outputs in (program.program.results, program.rewritten.results):

@@ -7,7 +7,7 @@ from minitheano.graph.indexing import IncSubtensor, Subtensor
 from minitheano.graph.node import Apply
 from minitheano.graph.shapes import Fill
 from minitheano.graph.variables import Variable
-from minitheano.ops.shapes.indexing import SetSubtensor
+from minitheano.ops.shapes.indexing import SetSubtensor, Write
 from minitheano.ops.traits import pattern_of
 
 
@@ -20,7 +20,7 @@ def cast_after_indexing(node: Apply, match: Matcher) -> Variable | None:
 
 def write_a_scalar(node: Apply, match: Matcher) -> Variable | None:
     """x[...] += fill(model, c) -> x[...] += c, where the index has given `model` its shape."""
-    if not isinstance(node.op, IncSubtensor | SetSubtensor):
+    if not isinstance(node.op, Write):
         return None
     x, y, *indices = node.inputs
     filling = match.made_by(y, Fill)
@@ -57,11 +57,12 @@ def _adds_to_zeros(node: Apply, match: Matcher) -> bool:
 
 def widen_indices(node: Apply, match: Matcher) -> Variable | None:
     """x[i] -> x[int64(i)] for an array i. NumPy would convert it at each use, and more slowly."""
-    if not isinstance(node.op, Subtensor | IncSubtensor | SetSubtensor):
+    if not isinstance(node.op, Subtensor | Write):
         return None
     first = 1 if isinstance(node.op, Subtensor) else 2
-    indices = [
-        cast(v, "int64") if v.ndim and v.dtype not in ("bool", "uint64") else v
-        for v in node.inputs[first:]
-    ]
-    return None if (*indices,) == node.inputs[first:] else node.op(*node.inputs[:first], *indices)
+    indices = tuple(map(as_wide_index, node.inputs[first:]))
+    return None if indices == node.inputs[first:] else node.op(*node.inputs[:first], *indices)
+
+
+def as_wide_index(index: Variable) -> Variable:
+    return cast(index, "int64") if index.ndim and index.dtype not in ("bool", "uint64") else index

@@ -19,6 +19,7 @@ Each of the other files solves one further problem:
 
     last_rows     saving memory when a program reads only the last steps
     hoisting      saving time, by computing parts of many steps at once
+    lookups       keeping the gradient of a table sparse, when each step looks up a few rows
     edges         keeping log(sigmoid(z)) stable when only one of the two is inside the loop
     no_steps      the shape of the outputs when the loop takes no steps
     vmap          what `vmap` does with loops, branches, draws and ops that have no rule

@@ -19,21 +19,26 @@ the loop, but one action in the generated code: see `compiler/schedule.py`.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from minitheano.compiler.codegen import Writer
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.program import Program
 from minitheano.compiler.schedule import Check, Step, Uses, schedule, uses_in
+from minitheano.compiler.tables import is_large, with_sparse_updates
 from minitheano.control.loops.arguments import as_list
 from minitheano.control.loops.hoisting import Plan, hoisted, next_batch_size, split_off_unchanging
 from minitheano.control.loops.last_rows import rows_needed
 from minitheano.control.loops.loop import Loop, OperandAxis, check_shapes, count_steps, stack_rows
 from minitheano.control.loops.no_steps import trial_lengths, tried_shape
+from minitheano.graph.elementwise import Cast
 from minitheano.graph.extents import Axis
 from minitheano.graph.node import Apply
+from minitheano.graph.traverse import topological_order
 from minitheano.graph.values import scalar
 from minitheano.graph.variables import Variable
+from minitheano.ops.shapes.indexing import under_writes
 from minitheano.ops.traits import viewed_inputs
 
 
@@ -42,31 +47,6 @@ def _in_mode(outer: Writer, mode: Mode) -> Writer:
     inner = Writer(mode, [*outer.watchers, *([mode.guard] if mode.guard else [])])
     inner.names, inner.definitions, inner.rewrites = outer.names, outer.definitions, outer.rewrites
     return inner
-
-
-def _code_to_keep(name: str, result: Variable) -> str:
-    """Code for a result that is stored for later, and is held in the Python variable `name`.
-
-    A *view*, which shares another array's memory as big[0] does, is copied. Storing the view itself
-    would keep all of `big` in memory.
-    """
-    is_view = result.owner and viewed_inputs(result.owner) and result.ndim > 0
-    return f"{name}.copy()" if is_view else name
-
-
-def _overwritable_states(plan: Plan) -> list[Variable]:
-    """The states whose arrays a step may overwrite, because nothing else holds those arrays.
-
-    Thanks to this, a step that changes one row of a large state need not copy the whole state.
-    """
-    results = plan.step.results
-    viewed = {v for node in plan.step.toposort() for v in viewed_inputs(node)}
-    return [
-        state
-        for state, new in zip(plan.states, results, strict=False)
-        if new.owner and not viewed_inputs(new.owner) and new.ndim > 0
-        if new not in viewed and results.count(new) == 1
-    ]
 
 
 class LoopWriter:
@@ -88,7 +68,10 @@ class LoopWriter:
         self.lists = {stack: fresh("rows") for stack in self.rows}
         outputs = [*loop.new_states, *self.rows.values(), *as_list(loop.stop)]
         written = loop.emitted[: len(loop.emitted) - len(loop.forms)]
-        body = writer.rewrite(Program(loop.inner_inputs, outputs, {}, replaced=written))
+        _, firsts, _ = loop.by_role(node.inputs[1:])  # a state may be a large table: see tables.py
+        tables = {k: state for k, state in enumerate(loop.states) if is_large(firsts[k])}
+        both, count = with_sparse_updates([*outputs, *written], tables, writer), len(outputs)
+        body = writer.rewrite(Program(loop.inner_inputs, both[:count], {}, replaced=both[count:]))
 
         # The "hoist" pass moves work out of the step: see hoisting.py.
         self.unchanging: dict[Variable, Variable] = {}
@@ -97,9 +80,41 @@ class LoopWriter:
             loop = replace(loop, invariants=(*loop.invariants, *self.unchanging))
         may_hoist = writer.mode.includes("hoist") and loop.stop is None
         self.plan = hoisted(loop, body) if may_hoist else Plan(body, loop.entries, loop.states)
-        # The speed pass may merge two results into one array, so it must run before the next line.
+        # The speed pass may merge two results into one array, so it must run before what follows.
         self.plan.step = writer.speed_up(self.plan.step)
-        self.overwritable = _overwritable_states(self.plan)
+        # The states that a step changes with `inc_subtensor` or `set_subtensor`.
+        pairs = zip(self.plan.states, self.plan.step.results, strict=False)
+        self.tables = [state for state, new in pairs if new.owner and under_writes(new) is state]
+        self.plan.step = replace(self.plan.step, outputs=list(self._results_to_keep()))
+        self.overwritable = self._overwritable_states()
+
+    def _results_to_keep(self) -> Iterator[Variable]:
+        """The results of the step, with a copy in place of each view that would do harm.
+
+        A *view* shares another array's memory, as big[0] does. To store that view would keep all of
+        `big` in memory. And a table cannot be written in place while a result is a view of it.
+        """
+        for position, v in enumerate(self.plan.step.results):
+            is_stored = position >= len(self.plan.states) and v.ndim > 0
+            is_harmful = v.owner and viewed_inputs(v.owner) and (is_stored or self.tables)
+            yield Cast(v.dtype)(v) if is_harmful else v  # a cast always makes a new array
+
+    def _overwritable_states(self) -> list[Variable]:
+        """The states whose arrays a step may overwrite, because nothing else holds those arrays.
+
+        Thanks to this, a step that changes one row of a large state need not copy the whole state.
+        """
+        results, states = self.plan.step.results, self.plan.states
+        views = topological_order(results, inputs_of=viewed_inputs)
+        held = [*results, *(v for node in views for v in viewed_inputs(node))]
+        for stack, row in zip(self.rows, results[len(states) :], strict=False):
+            if rows_needed(stack, self.uses) == 1:  # so the next step may overwrite this row
+                held.remove(row)
+        return [
+            state
+            for state, new in zip(states, results, strict=False)
+            if new.owner and not viewed_inputs(new.owner) and new.ndim > 0 and held.count(new) == 1
+        ]
 
     def define(self) -> str:
         """Define the Python function that runs the loop, and return its name."""
@@ -134,20 +149,17 @@ class LoopWriter:
 
         checks: list[Step] = []
         work: list[Step] = []
-        for step in schedule(plan.step.results, plan.step.replaced):
+        for step in schedule(plan.step.results, plan.step.replaced, self.tables):
             (checks if self._is_steady_check(step) else work).append(step)
         before = []
         if checks:
             before = [f"if {count}: {self._call_at('0', sources, 'check_step', checks, [])}"]
         call = self._call_at(t, sources, "step", work, plan.step.results)
         body = [f"[{', '.join(targets)}] = {call}"]
-        made = dict(zip(targets, plan.step.results, strict=True))
         for stack, row in rows.items():
-            body.append(f"{self.lists[stack]}.append({_code_to_keep(row, made[row])})")
+            body.append(f"{self.lists[stack]}.append({row})")
             body += self._drop_old_rows(stack)
-        body += [
-            f"{of(term)}.append({_code_to_keep(name, made[name])})" for term, name in terms.items()
-        ]
+        body += [f"{of(term)}.append({name})" for term, name in terms.items()]
         body += [f"{self.taken} += 1", *(f"if {name}: break" for name in stop)]
         return [*before, f"for {t} in range({count}):", *(f"    {line}" for line in body)]
 
@@ -207,7 +219,9 @@ class LoopWriter:
         """Code for each output of the loop. An output that nothing reads is None."""
         results = [f"np.int64({self.taken})"]
         for state, last in zip(self.loop.states, self.last, strict=True):
-            results.append(f"np.array({self.names.of(state)})" if self.uses[last] else "None")
+            name = self.names.of(state)  # an overwritable state has been copied already
+            code = name if state in self.overwritable else f"np.array({name})"
+            results.append(code if self.uses[last] else "None")
         for stack in self.stacks:
             results.append(self._stacked(stack) if stack in self.rows else "None")
         return results

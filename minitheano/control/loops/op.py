@@ -16,6 +16,7 @@ emits its states. Their stacks are built only if something reads them.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from minitheano.autodiff.backward import BackwardPass
@@ -24,12 +25,15 @@ from minitheano.compiler.compound import free_copy
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.rewrites.guards import settled
 from minitheano.compiler.schedule import Uses
+from minitheano.compiler.tables import is_large
 from minitheano.control.branches import IfElse, ifelse
 from minitheano.control.loops.arguments import as_list
 from minitheano.control.loops.code import LoopWriter
 from minitheano.control.loops.last_rows import last_rows_reversed
+from minitheano.control.loops.lookups import writes_in
 from minitheano.control.loops.loop import Loop
 from minitheano.graph.arithmetic import eq, maximum, switch
+from minitheano.graph.indexing import Subtensor
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Op
 from minitheano.graph.shapes import Fill, fill
@@ -39,6 +43,7 @@ from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.identities import disconnected_grad, identity, untampered
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.shapes.indexing import inc_subtensor
+from minitheano.ops.traits import pattern_of
 
 if TYPE_CHECKING:
     from minitheano.compiler.codegen import Writer
@@ -177,9 +182,19 @@ class _BackwardLoop:
     def shares(self) -> dict[Variable, Variable]:
         """Build the backward loop. For each input of the body, return the share of its operand."""
         loop, taken = self.loop, self.taken
-        states = self._states()
+        lookups = {  # for each large table that the steps only look up: see lookups.py
+            table: writes
+            for table, g in self._adjoints(loop.invariants).items()
+            if is_large(self.outer[table]) and (writes := writes_in(g, loop))
+        }
+        states = {v: state for v, state in self._states().items() if v not in lookups}
         rows = {v: fill(v, g) for v, g in self._adjoints(loop.entries).items()}
-        body = self._reusing_stacks([*(state.new for state in states.values()), *rows.values()])
+        emitted = list(rows.values())
+        for write in chain(*lookups.values()):
+            zeros, g, index = write.inputs
+            # `fill` tells the shape of g, which a loop that takes no steps must know.
+            emitted += [fill(Subtensor(pattern_of(write))(zeros, index), g), index]
+        body = self._reusing_stacks([*(state.new for state in states.values()), *emitted])
         read = set(leaves(body))
 
         # `first` is the earliest step that the backward loop visits. Forward mode sets
@@ -211,9 +226,14 @@ class _BackwardLoop:
         if is_truncated:
             shares |= {state: self._truncated_share(state, shares, first) for state in self.carried}
         # The entries of a sequence that the backward loop did not visit get a share of zero.
-        for entry, stack in zip(rows, stacks, strict=True):
+        for entry, stack in zip(rows, stacks, strict=False):
             zeros = zeros_like(self.outer[entry], stack.dtype)
             shares[entry] = inc_subtensor(zeros[first:taken], stack[::-1])
+        pairs = iter(stacks[len(rows) :])  # the stacks of g and of the index, for each write
+        for table, writes in lookups.items():
+            shares[table] = zeros_like(self.outer[table], writes[0].output.dtype)
+            for write in writes:
+                shares[table] = write.op(shares[table], next(pairs), next(pairs))
         return shares
 
     def _truncated_share(

@@ -79,6 +79,16 @@ class SetSubtensor(Op, WriteTraits):
         return self(g, cast(0, g.dtype), *indices), to_y.sum() if y.ndim == 0 < to_y.ndim else to_y
 
 
+Write = IncSubtensor | SetSubtensor
+
+
+def under_writes(variable: Variable) -> Variable:
+    """The array that a chain of `inc_subtensor`s and `set_subtensor`s starts from."""
+    while variable.owner and isinstance(variable.owner.op, Write):
+        variable = variable.owner.inputs[0]
+    return variable
+
+
 def surviving_writes(shape: tuple[int, ...], where: Any) -> Array:
     """Write 0, 1, 2, ... to the places `where`. A write survived if its own number is read back."""
     board = np.zeros(shape, "int64")

@@ -34,16 +34,17 @@ class Apply(plain.Apply):
 
     def rebuilt(self, inputs: Sequence[Variable], types: Any = None) -> plain.Apply:
         """The same op on other inputs. The copy is credited to the line that built this node."""
+        if tuple(inputs) == self.inputs:
+            return self
         with inheriting(self.origin):
             node = super().rebuilt(inputs, types)
-        if node is not self:
-            for old, new in zip(self.outputs, node.outputs, strict=True):
-                # Gradients in the graph were built for the old type, so no axis may become
-                # broadcastable now.
-                new.type = broadcasting_like(new.type, old.type)
-                pass_on_suggestion(old, new)
-                if "tag" in vars(old):
-                    _copy_tag(old, new)
+        for old, new in zip(self.outputs, node.outputs, strict=True):
+            # Gradients in the graph were built for the old type, so no axis may become
+            # broadcastable now.
+            new.type = broadcasting_like(new.type, old.type)
+            pass_on_suggestion(old, new)
+            if "tag" in vars(old):
+                _copy_tag(old, new)
         return node
 
     __repr__: Any = describe_node
