@@ -82,7 +82,7 @@ def grad(
     passes: dict[Variable, BackwardPass] = {}  # the backward pass that serves each target
     with inheriting(current_origin()._replace(backward=True)):
         with collecting_nodes() as built:
-            seeds = _seeds(cost, known_grads or {})
+            seeds = first_adjoints(cost, known_grads or {})
             for group in target_groups(seeds, targets, constants):
                 backward = BackwardPass(seeds, group, constants, stabilize, guarded=True)
                 passes |= dict.fromkeys(group, backward)
@@ -136,7 +136,9 @@ def target_groups(
     return [group for group in groups if group]
 
 
-def _seeds(cost: Variable | None, known: Mapping[Variable, Operand]) -> dict[Variable, Variable]:
+def first_adjoints(
+    cost: Variable | None, known: Mapping[Variable, Operand]
+) -> dict[Variable, Variable]:
     """The adjoints that the walk starts from."""
     seeds = {}
     if cost is None and not known:

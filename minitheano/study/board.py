@@ -155,7 +155,7 @@ class Board:
             if move.kind == "tangent":
                 target = rates[variable]
             elif move.kind == "backward":
-                cost, host = trace.outputs[0], move.node and self.host(move.node)
+                cost, host = trace.cost, move.node and self.host(move.node)
                 given = move.adjoints if host is move.node else received.get((move.sweep, host), {})
                 adjoints = {g: algebra.symbol(v, cost) for v, g in given.items() if v is not cost}
                 target = algebra.symbol(variable, cost)

@@ -159,12 +159,16 @@ def rendered(graph: Digraph, format: str) -> bytes:
         graph = graph.copy()
         graph.graph_attr = PNG | graph.graph_attr
     if which("dot"):
-        return bytes(graph.pipe(format))
-    if find_spec("pygraphviz"):
+        image = graph.pipe(format)
+    elif find_spec("pygraphviz"):
         import pygraphviz
 
-        return bytes(pygraphviz.AGraph(string=graph.source).draw(format=format, prog="dot"))
-    return b""
+        image = pygraphviz.AGraph(string=graph.source).draw(format=format, prog="dot")
+    else:
+        return b""
+    # As Graphviz writes a subscript in SVG, Chromium sets it too low and Firefox not low at all.
+    # And Graphviz 2.43 forgets that text in the colour #fffffe00 is transparent.
+    return bytes(image.replace(b'baseline-shift="sub"', b'dy="4"').replace(b'"#fffffe"', b'"none"'))
 
 
 def save(graph: Digraph, path: Path) -> Path:

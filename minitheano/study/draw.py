@@ -39,6 +39,8 @@ def draw(
     unroll: bool | None = None,
     fold: bool | None = None,
     plumbing: bool = False,
+    upstream: Any = None,
+    slide: bool = False,
 ) -> Digraph:
     """A picture of variables, or of a compiled function with its givens and updates.
 
@@ -49,13 +51,15 @@ def draw(
     before the speed pass, whose operations have no derivatives.
     `stabilize=False` takes no stable shortcut, in the values or in the backward pass.
     `collapse` shrinks the name scopes that it lists, or all of them, to one box each.
-    `mode`, `direction` and `unroll` are those of `explain`.
+    `upstream`, `mode`, `direction` and `unroll` are those of `explain`.
     `fold` puts a run of unnamed operations in one box. By default only a large picture is folded.
     `plumbing` adds the dtypes, and a box for each length, arange and cast.
+    `slide` lays the picture out for 1280 by 720 pixels, and refuses if its text would be too small.
     """
     # These need the graphviz package, which a script that never draws should not have to load.
     from minitheano.study.canvas import blank_canvas, save
     from minitheano.study.picture import Picture
+    from minitheano.study.slides import slides
 
     outputs, wrt, direction = with_targets(outputs, wrt, direction)
     program = as_program(outputs, rewritten, stabilize, speed=wrt is None)
@@ -74,17 +78,29 @@ def draw(
     if rewritten:  # a loop runs as a loop, so it is written out only on request
         unroll = bool(unroll)
     trace = Trace(
-        program.results, wrt, values, stabilize, mode, direction, unroll, for_picture=True
+        program.results,
+        wrt,
+        values,
+        stabilize,
+        mode,
+        direction,
+        unroll,
+        for_picture=True,
+        upstream=upstream,
     )
     frames = trace.graph.frames
     if collapse is True:
         closed.update(*frames)
-    if fold is None:
-        room = MOST_ON_A_SLIDE // (2 if any(map(entries_of, trace.values.values())) else 1)
-        # `rewritten` and `plumbing` both ask to see each operation.
-        fold = not (rewritten or plumbing) and bool(frames or len(nodes) > room)
-    graph = blank_canvas(max(boxes, len(trace.nodes) if frames else 0), is_roomy=fold)
-    Picture(graph, Board(trace, plumbing, fold), program, closed)
+    if fold is None and (rewritten or plumbing):  # both ask to see each operation
+        fold = False
+    if slide:
+        (graph,) = slides(trace, plumbing, fold, False, program, closed)
+    else:
+        if fold is None:
+            room = MOST_ON_A_SLIDE // (2 if any(map(entries_of, trace.values.values())) else 1)
+            fold = bool(frames or len(nodes) > room)
+        graph = blank_canvas(max(boxes, len(trace.nodes) if frames else 0), is_roomy=fold)
+        Picture(graph, Board(trace, plumbing, fold), program, closed)
     if path is not None:
         save(graph, Path(path))
     return graph

@@ -6,10 +6,10 @@ it all as plain text or as LaTeX. `page.py` shows the same in HTML.
 
 import math
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import add
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minitheano.autodiff.check import Report, check_grad
@@ -30,12 +30,13 @@ from minitheano.study.norms import AdjointNorms
 from minitheano.study.subject import are_variables, as_list, with_targets
 from minitheano.study.tangents import check_tangents
 from minitheano.study.trace import MOST_OPERATIONS, Trace
-from minitheano.study.values import entries_of, is_whole, lines_of, summary
+from minitheano.study.values import latex_of, lines_of
 
 if TYPE_CHECKING:
     from minitheano.study.page import Page
 
 WIDEST_COLUMN = 48  # characters; a longer entry pushes the rest of its own line along
+MOST_INLINE = 200  # steps
 
 
 class Explanation(Sequence[Step]):
@@ -75,6 +76,16 @@ class Explanation(Sequence[Step]):
         """Write one self-contained HTML page, which steps through the lines and the picture."""
         self.page(plumbing=plumbing).save(path)
 
+    def frames(self, directory: str | os.PathLike[str], format: str = "svg") -> list[Path]:
+        """Save a slide for each step, as step_01.svg and so on, all in one layout."""
+        from minitheano.study.canvas import save
+        from minitheano.study.slides import slides
+
+        return [
+            save(slide, Path(directory, f"step_{number:02}.{format}"))
+            for number, slide in enumerate(slides(self._trace, False, None, stepwise=True), 1)
+        ]
+
     def __repr__(self) -> str:
         rows = [
             [
@@ -101,6 +112,10 @@ class Explanation(Sequence[Step]):
         """The lines as an `align*` block, which needs only amsmath."""
         return "\\begin{align*}\n" + " \\\\\n".join(self._latex_rows()) + "\n\\end{align*}"
 
+    def _repr_html_(self) -> str | None:
+        """A notebook shows the stepping page or, if that would take long to lay out, the LaTeX."""
+        return self.page()._repr_html_() if len(self) <= MOST_INLINE else None
+
     def _repr_latex_(self) -> str:
         rows, style = self._latex_rows(), Latex(self._trace.names)
         for number, row in enumerate(self._checks):
@@ -120,8 +135,8 @@ class Explanation(Sequence[Step]):
             title = step.heading and rf"\text{{{step.heading.strip()}}}"
             row = f"& {title} & {step.target.latex} &{sign} {step.formula.latex}"
             if step.value is not None:
-                row += f" &&= {_typeset(step.share)}"
-                row += rf", \text{{ total }} {_typeset(step.value)}" if step.adds else ""
+                row += f" &&= {latex_of(step.share)}"
+                row += rf", \text{{ total }} {latex_of(step.value)}" if step.adds else ""
             elif not step.is_taken:
                 row += r" && \text{not taken}"
             rows.append(row + (f" && ({escaped(step.rule)})" if step.rule else ""))
@@ -140,19 +155,6 @@ def _after(words: str, value: Array) -> list[str]:
     """`words` and then `value`. The further rows of a matrix are indented to match the first."""
     first, *others = lines_of(value)
     return [words + first, *(" " * len(words) + line for line in others)]
-
-
-def _typeset(value: Array) -> str:
-    """An array in LaTeX, with 1e-09 written as a power of ten."""
-    if rows := entries_of(value):
-        body = r" \\ ".join(map(" & ".join, rows))
-        text = rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
-    elif is_whole(value):
-        text = summary(value)
-    else:
-        return rf"\text{{{summary(value)}}}"
-    text = re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", text)
-    return re.sub("nan|True|False", r"\\text{\g<0>}", text.replace("inf", r"\infty"))
 
 
 def _notes(outputs: Sequence[Variable], trace: Trace, check: Report | None) -> Iterator[str]:
@@ -196,12 +198,16 @@ def explain(
     mode: str = "reverse",
     direction: Mapping[Variable, Any] | None = None,
     unroll: bool | None = None,
+    upstream: Any = None,
 ) -> Explanation | Any:
     """Each step of computing `cost` and its gradient by `wrt`, with the rule that it uses.
 
     `values`, a dict from input to array, adds the numbers and a check by finite differences.
     With values, a `scan` of a few steps is also written out, step by step. `unroll=True` does that
     for any number of steps, and `unroll=False` for none.
+
+    `upstream`, an array or a variable, is the adjoint that reaches a layer from the layers after
+    it. The first argument is then the layer's result, of any shape, and no cost is needed.
 
     `mode="forward"` carries a tangent beside each value, and `cost` may then be any variables.
     `direction` is a dict with the tangents of `wrt`. By default the first entry of the first
@@ -217,8 +223,8 @@ def explain(
     if isinstance(cost, Function):
         from minitheano.study.compiler_page import CompilerPage  # which needs graphviz
 
-        options = (stabilize, mode, direction, unroll)
-        if options != (True, "reverse", None, None) or not (wrt is None or values is None):
+        options = (stabilize, mode, direction, unroll, upstream is None)
+        if options != (True, "reverse", None, None, True) or not (wrt is None or values is None):
             raise TypeError("For a compiled function, explain takes only the values of its inputs.")
         return CompilerPage(cost, wrt if values is None else values)
     outputs: Any = as_list(cost) if mode == "forward" else [cost]
@@ -230,7 +236,7 @@ def explain(
             "Explain a smaller model of the same form."
         )
     outputs, wrt, direction = with_targets(outputs, wrt, direction)
-    trace = Trace(outputs, wrt, values, stabilize, mode, direction, unroll)
+    trace = Trace(outputs, wrt, values, stabilize, mode, direction, unroll, upstream=upstream)
     if trace.inputs is None:
         check = None
     elif trace.is_forward:
@@ -238,5 +244,7 @@ def explain(
         tangents = {v: moved[v] for v in trace.outputs if v in moved}
         check = check_tangents(tangents, trace.seeds, trace.inputs)
     else:
+        if upstream is not None:  # a cost that gives the result this very adjoint
+            outputs = [(outputs[0] * trace.values[trace.seeds[trace.outputs[0]]]).sum()]
         check = check_grad(outputs[0], wrt, values, stabilize=stabilize)
     return Explanation(outputs, trace, check)

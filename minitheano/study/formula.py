@@ -10,7 +10,7 @@ from typing import Any
 from minitheano.compiler.compound import Compound
 from minitheano.control.loops.loop import Loop
 from minitheano.graph.traverse import ancestors, topological_order, walk
-from minitheano.graph.variables import Variable
+from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.study.maths.lengths import Lengths
 from minitheano.study.maths.rules import RULES
@@ -20,6 +20,7 @@ from minitheano.study.maths.terms import Algebra
 from minitheano.study.maths.writer import Formula
 from minitheano.study.names import Names
 from minitheano.study.subject import as_program
+from minitheano.study.values import latex_of
 
 MOST_OPERATIONS = 3_000
 MOST_DISPLAYED = 300  # operations: a larger variable shows in a notebook by its repr
@@ -73,7 +74,9 @@ def _head(variable: Variable) -> list[Variable]:
 
 
 def displayed(variable: Variable) -> str | None:
-    """LaTeX for a notebook, or None if no node computes the variable, or it is too large."""
+    """LaTeX for a notebook, or None if the variable is an input, a constant or too large."""
+    if isinstance(variable, SharedVariable):
+        return rf"$\displaystyle {formula(variable).latex} = {latex_of(variable.storage)}$"
     # Count the operations, with those inside loops, but stop as soon as there are too many.
     graphs, room = [[variable]], MOST_DISPLAYED
     while graphs and room > 0:

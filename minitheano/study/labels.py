@@ -24,31 +24,48 @@ from minitheano.study.board import Board, Step
 from minitheano.study.maths.lengths import Lengths
 from minitheano.study.maths.plain import Partial
 from minitheano.study.maths.writer import Formula
-from minitheano.study.names import printable, shortened
+from minitheano.study.names import MATHEMATICAL, printable, shortened
 from minitheano.study.values import entries_of, is_whole, summary
 
 GREY, BLUE, RED, PALE_RED = "#5b6470", "#1d4ed8", "#b91c1c", "#fee2e2"
 TEAL, PALE_TEAL = "#0f766e", "#ccfbf1"
-LONGEST_FORMULA = 72  # characters; `explain` has the whole of a longer one
-FOLDED_WIDTH = 32  # characters to a line, for the longer formulas of a folded picture
+LONGEST_FORMULA = 120  # characters; `explain` has the whole of a longer one
+FOLDED_WIDTH, UNFOLDED_WIDTH = 32, 72  # characters to a line. A folded picture has narrow boxes
 MOST_SHARES = 4  # of one adjoint, that are shown one by one
+ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}  # each goes over the letter before
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class Labels:
     """Writes the label of each box.
 
-    The variables in `hidden` are left out, and so is a derivative's formula that mentions one.
-    With `brief`, no derivative has its formula.
+    Only the variables in `shown` appear, and a derivative's formula that mentions any other
+    variable is left out. With `brief`, no derivative has its formula.
+
+    `stacks` says whether a derivative goes under its value or beside it, and None leaves that to
+    each box. A folded picture has `width` characters to a line. In a frame, `pending` has the
+    current step and then the later steps, whose results are invisible.
     """
 
-    def __init__(self, board: Board, hidden: Set[Variable], brief: bool) -> None:
+    def __init__(
+        self,
+        board: Board,
+        shown: Set[Variable],
+        brief: bool = False,
+        stacks: bool | None = None,
+        width: int = FOLDED_WIDTH,
+        pending: Sequence[Step] = (),
+    ) -> None:
         self.board = board
         self.trace = trace = board.trace
-        self.hidden = hidden
+        self.shown = shown
         self.brief = brief
+        self.stacks = stacks
+        self.width = width
+        self.pending = pending
         self.ink, self.paper = (TEAL, PALE_TEAL) if trace.is_forward else (RED, PALE_RED)
         self.cells: dict[Variable, str] = {}  # the id of each derivative's cell
-        self.formulas: dict[Variable, Formula] = {}
+        self.computing: dict[Variable, Step] = {}  # the step that computes each value
         self.derivatives: dict[Variable, list[Step]] = defaultdict(list)
 
         # If there are several backward passes, a variable shows the adjoint from the pass that was
@@ -57,7 +74,7 @@ class Labels:
         for step in board.steps:
             v = step.variable
             if step.kind == "forward":
-                self.formulas[v] = step.formula
+                self.computing[v] = step
             elif step.kind != "shortcut" and sweeps.setdefault(v, step.sweep) == step.sweep:
                 self.derivatives[v].append(step)
 
@@ -72,11 +89,12 @@ class Labels:
 
     def box(self, box_id: str, variables: Sequence[Variable], heading: str) -> str:
         """A row for each variable. Under a `heading`, their formulas are left out."""
-        variables = [v for v in variables if v not in self.hidden]
+        variables = [v for v in variables if v in self.shown]
         rows = [f'<td colspan="2">{heading}</td>'] if heading else []
-        is_tall = any(map(self._is_tall, variables))
+        is_tall = any(map(self._is_tall, variables)) if self.stacks is None else self.stacks
         for number, variable in enumerate(variables):
-            cells = [f"<td>{self._value(variable, with_formula=not heading)}</td>"]
+            value = self._value(variable, with_formula=not heading)
+            cells = [f"<td>{self._after(self.computing.get(variable), value)}</td>"]
             if variable in self.derivatives:
                 self.cells[variable] = cell_id = f"{box_id}-adjoint-{number}"
                 # Graphviz 2.43 keeps a cell's id only beside an href. An empty href makes no link.
@@ -86,6 +104,12 @@ class Labels:
                 )
             rows += cells if is_tall else ["".join(cells)]
         return f"<{_table(rows, spacing=1, padding=2)}>"
+
+    def _after(self, step: Step | None, markup: str) -> str:
+        """`markup`. Until `step` is reached, its coloured text is invisible but keeps its room."""
+        if id(step) in map(id, self.pending[1:]):
+            return re.sub(f'"({BLUE}|{self.ink})"', '"#fffffe00"', markup)
+        return markup
 
     def _is_tall(self, variable: Variable) -> bool:
         """Whether a derivative goes under its value, so that several boxes fit side by side."""
@@ -110,8 +134,8 @@ class Labels:
         name = literal(variable) or self.trace.names[variable]
         lines = [bold(name)]
         # &#160; is a space that survives a change of font in the SVG of Graphviz 2.43.
-        if with_formula and variable in self.formulas:
-            lines = self._lines(f"{bold(name)}&#160;= ", self.formulas[variable])
+        if with_formula and variable in self.computing:
+            lines = self._lines(f"{bold(name)}&#160;= ", self.computing[variable].formula)
         elif variable.name and not name.startswith(own_name := shortened(variable.name)):
             lines[0] += f"&#160;= {bold(own_name)}"  # input1 = x, where two inputs are called x
         shape = small(text, GREY) if (text := self._shape(variable)) else ""
@@ -126,29 +150,37 @@ class Labels:
     def _derivative(self, variable: Variable) -> str:
         """The right cell: the formula of each share of a derivative, and the numbers of the sum."""
         steps = self.derivatives[variable]
-        target = escaped(_text(steps[0].target))
+        target = typeset(steps[0].target.written(Partial))
         only_numbers = self._shows_only_numbers(variable)
         if only_numbers and self._is_summed_over_steps(variable):
             return self._sum_over_steps(target, steps)
-        mentioned = {v for step in steps for v in step.formula.symbols.values()}
-        lines, total = [self._inked(target)], ""
-        if not (only_numbers or self.brief or mentioned & self.hidden):
+        mentioned = {
+            v
+            for step in steps
+            for name, v in step.formula.symbols.items()
+            if name != self.trace.mover
+        }
+        lines, total = [self._after(steps[0], self._inked(target))], ""
+        if not (only_numbers or self.brief or mentioned - self.shown):
             itemised = self.board.fold and len(steps) > 1  # then each share has its numbers too
             total = "total " * itemised
             shown = steps if len(steps) <= MOST_SHARES else steps[: MOST_SHARES - 1]
             lines = []
             for step in shown:
-                start = "+= " if step.adds else f"{target} = "
+                start = "+= " if step.adds else f"{target}&#160;= "
                 if step.node and isinstance(step.node.op, Loop):
-                    lines.append(self._inked(start + "another scan"))
+                    share = [start + "another scan"]
                 else:
-                    lines += map(self._inked, self._lines(start, step.formula))
+                    share = self._lines(start, step.formula)
                 if itemised and step.share is not None:
-                    lines[-1] += "&#160;" + small(f" = {summary(step.share, with_shape=False)}")
+                    share[-1] += "&#160;" + small(f" = {summary(step.share, with_shape=False)}")
+                lines += [self._after(step, self._inked(line)) for line in share]
             if others := len(steps) - len(shown):
-                lines.append(self._inked(f"+= {others} more shares"))
+                lines.append(self._after(steps[-1], self._inked(f"+= {others} more shares")))
         if totals := [step.value for step in steps if step.value is not None]:
-            lines.append(_array(totals[-1], total))
+            lines.append(self._after(steps[-1], _array(totals[-1], total)))
+        if remark := self.trace.remarks.get(variable):
+            lines.append(f'<font point-size="14" color="{GREY}">{typeset(remark)}</font>')
         if variable in self.trace.graph.cut:
             lines.append(bold("cut off here"))
         return _stacked(*lines)
@@ -156,22 +188,31 @@ class Labels:
     def _sum_over_steps(self, target: str, steps: list[Step]) -> str:
         """A weight's gradient: the share of each step of the loop, and then their total."""
 
-        def column(title: str, array: Array) -> str:
-            return f"<td>{_stacked(self._inked(title), _array(array, wraps=True))}</td>"
+        def column(step: Step, title: str, array: Array) -> str:
+            return self._after(
+                step, f"<td>{_stacked(self._inked(title), _array(array, wraps=True))}</td>"
+            )
 
         shares = "".join(
-            column("+= " * step.adds + escaped(step.frame or "outside"), step.share)
+            column(step, "+= " * step.adds + escaped(step.frame or "outside"), step.share)
             for step in steps
         )
-        return _table([shares + column(f"= {target}", steps[-1].value)], padding=1)
+        return _table([shares + column(steps[-1], f"= {target}", steps[-1].value)], padding=1)
 
     def _inked(self, text: str) -> str:
         return f'<font color="{self.ink}">{text}</font>'
 
     def _lines(self, start: str, formula: Formula) -> list[str]:
-        """The markup `start` and then `formula`, which a folded picture breaks into lines."""
-        text = _text(formula)
-        first, *others = map(escaped, _wrapped(text) if self.board.fold else [text])
+        """The markup `start` and then `formula`, broken into lines.
+
+        The formula's `where` lines follow, because they define names that it uses.
+        """
+        lines = []
+        for line in formula.written(Partial).splitlines():
+            if len(line) > LONGEST_FORMULA:
+                line = line[:LONGEST_FORMULA].rpartition(" ")[0] + " …"  # no name is cut in two
+            lines += _wrapped(line, self.width if self.board.fold else UNFOLDED_WIDTH)
+        first, *others = map(typeset, lines)
         return [start + first, *others]
 
     def _shape(self, variable: Variable) -> str:
@@ -187,6 +228,16 @@ class Labels:
         if self.board.plumbing:
             return f"{variable.dtype} {lengths}" if shape else str(variable.type)
         return lengths
+
+
+def caption(step: Step) -> str:
+    """The label under a frame: the line of `step`, and its pass. Every caption is equally tall."""
+    line = f"{step.target.written(Partial)} {step.sign} {step.formula.written(Partial)}"
+    about = f"{step.kind} {step.frame}".strip()
+    if step.share is not None and (step.adds or step.is_partial):
+        about += f": this share is {summary(step.share)}"
+    rows = [typeset(" ".join(line.splitlines())), small(about, GREY)]
+    return "<" + _table(f'<td height="30">{row}</td>' for row in rows) + ">"
 
 
 def literal(variable: Variable) -> str | None:
@@ -208,7 +259,8 @@ def _array(value: Array, prefix: str = "", wraps: bool = False) -> str:
         f'border="1" color="{BLUE}" sides='
     )
     lines[0] = f'{bracket}"TLB"></td>{lines[0]}{bracket}"TRB"></td>'
-    return _table([f"<td>{_table(lines, padding=1)}</td>"], spacing=4)
+    # The empty cells take up spare room, which would otherwise pull the brackets apart.
+    return _table([f"<td></td><td>{_table(lines, padding=1)}</td><td></td>"], spacing=2)
 
 
 def _stacked(*lines: str) -> str:
@@ -227,15 +279,8 @@ def _table(rows: Iterable[str], spacing: int = 0, padding: int = 0) -> str:
     )
 
 
-def _text(formula: Formula) -> str:
-    """The first line of `formula`, cut to the length that a box can hold."""
-    text = formula.written(Partial)
-    line = text.partition("\n")[0][:LONGEST_FORMULA]
-    return line if line == text else line + "…"
-
-
-def _wrapped(text: str) -> list[str]:
-    """`text` in short lines.
+def _wrapped(text: str, width: int = FOLDED_WIDTH) -> list[str]:
+    """`text` in lines of about `width` characters at most.
 
     A good break is near the middle, before an operator or after a comma, and inside few brackets.
     """
@@ -244,10 +289,10 @@ def _wrapped(text: str) -> list[str]:
         return abs(at - len(text) / 2) + 8 * (text.count("(", 0, at) - text.count(")", 0, at))
 
     breaks = [match.start() for match in re.finditer(r" (?=[-+*/] )|(?<=,) ", text)]
-    if len(text) <= FOLDED_WIDTH or not breaks:
+    if len(text) <= width or not breaks:
         return [text]
     at = min(breaks, key=awkwardness)
-    return _wrapped(text[:at]) + _wrapped(text[at + 1 :])
+    return _wrapped(text[:at], width) + _wrapped(text[at + 1 :], width)
 
 
 def small(text: str, colour: str = BLUE) -> str:
@@ -255,7 +300,29 @@ def small(text: str, colour: str = BLUE) -> str:
 
 
 def bold(text: str) -> str:
-    return f"<b>{escaped(text) or ' '}</b>"
+    return f"<b>{typeset(text) or ' '}</b>"
+
+
+def typeset(text: str) -> str:
+    """`escaped(text)`, but with each name that is mathematics set as such: W₁, ŷ and α.
+
+    A word before a bracket, as in gamma(x), is a function and stays as it is.
+    """
+    pieces = re.split(r"([\w\\]+\(?)", printable(text))
+    markup = "".join(_letter(piece) or escaped(piece) for piece in pieces)
+    return markup.replace("</font> ", "</font>&#160;")  # a plain space would be lost
+
+
+def _letter(word: str) -> str | None:
+    if not (match := MATHEMATICAL.fullmatch(word)):
+        return None
+    letter, accent, index = match.groups()
+    if len(letter) > 1:
+        letter = html.unescape(f"&{letter};")  # HTML knows the Greek letters by name
+    letter += ACCENTS.get(accent, "")
+    if index.strip("0123456789"):  # Unicode has a subscript for each digit, but not for each letter
+        return f'{letter}<font point-size="14"><sub>{index}&#8201;</sub></font>'
+    return letter + index.translate(SUBSCRIPTS)
 
 
 def escaped(text: str) -> str:

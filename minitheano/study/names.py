@@ -3,12 +3,20 @@
 A user's variables may have no name, or the same name twice, or a name with a line break in it.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 
 LONGEST_NAME = 40  # characters; a longer name is cut
+GREEK = (
+    "alpha|beta|gamma|delta|epsilon|zeta|eta|theta|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|phi|chi"
+    "|psi|omega|Gamma|Delta|Theta|Lambda|Pi|Sigma|Phi|Psi|Omega"
+)
+# A name that is typeset as mathematics, such as x, W1, y_hat or theta_bar_old. Its three groups are
+# a letter, an accent and a subscript. The last two may be empty.
+MATHEMATICAL = re.compile(rf"({GREEK}|[A-Za-z])(?:_(hat|bar|tilde))?(?:_(?=\w)|(?=[0-9]*\Z))(\w*)")
 
 
 def printable(text: str) -> str:

@@ -55,6 +55,13 @@ class Page:
             warnings.warn(f"The page has the steps, but no picture. {NO_GRAPHVIZ}", stacklevel=2)
         write_whole(file, self.html(svg.decode()).encode())
 
+    def _repr_html_(self) -> str:
+        """The page in a notebook. An iframe keeps its styles, ids and keys from the notebook's."""
+        page = escape(self.html(rendered(self.graph, "svg").decode()))
+        return (
+            f'<iframe sandbox="allow-scripts" width="100%" height="600" srcdoc="{page}"></iframe>'
+        )
+
     def _fields(self) -> dict[str, str]:
         """The HTML for each gap in the template, except the picture."""
         trace = self._trace
@@ -155,6 +162,8 @@ class Page:
         if step.node is None:
             if step.rule:
                 return f"Backward: {name} got no share."
+            if remark := trace.remarks.get(step.variable):
+                return f"Backward: the first adjoint is {remark}."
             return "Backward: the derivative of the cost by itself is 1."
         outputs = self._board.host(step.node).outputs
         source = ", ".join(trace.names[v] for v in outputs if v in trace.names)

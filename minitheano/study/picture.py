@@ -9,6 +9,7 @@ inside the boxes.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile
+from typing import Any
 
 from graphviz import Digraph
 
@@ -45,8 +46,8 @@ class Picture:
     """Adds the boxes and arrows of `board` to `graph`. `ids` then has the box of each variable.
 
     `program` has the inputs and updates, if the board's results are those of a function. Each name
-    scope in `collapse` becomes one box. All ids start with `prefix`. `brief` leaves out the
-    formulas of the derivatives.
+    scope in `collapse` becomes one box. All ids start with `prefix`. The further arguments,
+    the `look`, are those of `Labels`.
     """
 
     def __init__(
@@ -56,7 +57,7 @@ class Picture:
         program: Program | None = None,
         collapse: Collection[str] = (),
         prefix: str = "n",
-        brief: bool = False,
+        **look: Any,
     ) -> None:
         self.board = board
         self.collapse = collapse
@@ -91,7 +92,7 @@ class Picture:
             if v in ids and ids[v] != (reader := ids[node.outputs[0]])
         ]
         hidden = {v for v in ids if v.owner} - {*trace.outputs, *dict(reads)}
-        self.labels = Labels(board, hidden, brief)
+        self.labels = Labels(board, ids.keys() - hidden, **look)
 
         arrows = list(dict.fromkeys((ids[v], reader) for v, reader in reads))
         scopes = {
@@ -156,6 +157,8 @@ class Picture:
         style = STYLES[role] | ({"peripheries": "2"} if is_output else {})
         if role in ROOMY and (self.board.fold or "sides=" in label):  # only a matrix has sides
             style |= {"shape": ROOMY[role], "margin": "0.04"}
+        if any(now.variable in self.contents[box] for now in self.labels.pending[:1]):
+            style["fillcolor"] = "#fde047"  # yellow
         graph.node(box_id, label, id=box_id, **style)
 
     def _add_inner_graphs(self, graph: Digraph, box_id: str, op: Op) -> None:

@@ -18,10 +18,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from minitheano.autodiff.backward import BackwardPass
-from minitheano.autodiff.grad import grad, target_groups
+from minitheano.autodiff.grad import first_adjoints, grad, target_groups
 from minitheano.autodiff.probing import values_of
 from minitheano.autodiff.shortcuts import find_shortcut
-from minitheano.graph.gradient import adjoint_dtype, first_adjoint
+from minitheano.compiler.rewrites.guards import settled
+from minitheano.graph.gradient import adjoint_dtype
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import ancestors
 from minitheano.graph.types import Array
@@ -29,7 +30,9 @@ from minitheano.graph.variables import Variable
 from minitheano.messages.errors import DisconnectedInputError
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.identities import identity
+from minitheano.ops.leaves.constants import constant
 from minitheano.ops.shapes.filling import zeros_like
+from minitheano.ops.shapes.reshaping import specify_shape
 from minitheano.ops.traits import value_inputs
 from minitheano.study.names import Names
 from minitheano.study.subject import TooLargeError, mode_for
@@ -86,11 +89,13 @@ class Trace:
         unroll: bool | None = None,
         outer: Names | None = None,
         for_picture: bool = False,
+        upstream: Any = None,
     ) -> None:
-        _check_arguments(outputs, wrt, mode, direction)
+        given = [] if upstream is None else [_as_adjoint(upstream)]
+        _check_arguments(outputs, wrt, mode, direction, given)
         self.stabilize = stabilize
         self.is_forward = mode == "forward"
-        self.inputs = None if values is None else checked_inputs(outputs, values)
+        self.inputs = None if values is None else checked_inputs([*outputs, *given], values)
         self.graph = graph = self._unrolled(outputs, wrt or (), unroll)
         self.outputs = graph.outputs
         self.nodes = graph.nodes
@@ -99,6 +104,8 @@ class Trace:
         self.ends: set[Variable] = set()  # the variables that stable forms are written in
         self.tangents: dict[Variable, Variable] = {}
         self.values: dict[Variable, Array] = {}
+        self.mover = ""  # in forward mode, the name of what the tangents are derivatives by
+        self.remarks: dict[Variable, str] = {}  # what a name in a variable's derivative stands for
 
         used = set(self.variables)  # an op may have outputs that nothing uses
         results = [v for node in graph.nodes for v in node.outputs if v in used]
@@ -108,13 +115,20 @@ class Trace:
         if for_picture:  # where each input has a box, in which its own name is also shown
             names.number_namesakes(self.variables)
         is_backward = wrt is not None and not self.is_forward
-        if is_backward and (cost := graph.outputs[0]).owner and not cost.name:
-            names[cost] = names.fresh("cost")
+        if is_backward:
+            # With an upstream adjoint, the cost is outside the graph, and a new variable stands in.
+            top = graph.outputs[0]
+            self.cost = cost = top.type() if given else top
+            if (given or cost.owner) and not cost.name:
+                names[cost] = names.fresh("cost")
         for v in results:
             names[v]  # a lookup gives v its number, even if a picture then leaves v out
 
         if is_backward:
-            seeds = {cost: first_adjoint(cost)}
+            known = {top: specify_shape(given[0], top.shape)} if given else {}
+            self.seeds = seeds = first_adjoints(None if given else top, known)
+            if given:
+                self.remarks[top] = f"given ({names[cost]} lies further on)"
             self.groups = target_groups(seeds, graph.wrt, graph.cut)
             for sweep, group in enumerate(self.groups):
                 self.moves += self._backward(seeds, group, sweep)
@@ -123,6 +137,8 @@ class Trace:
             # A tangent reads dv/dx if only the scalar x moves, and else dv/dr, for a distance r.
             is_one_scalar = direction is None and wrt[0].ndim == 0
             self.mover = names[graph.wrt[0]] if is_one_scalar else names.fresh("r")
+            if not is_one_scalar:
+                self.remarks[graph.wrt[0]] = f"{self.mover} is the distance moved"
             self.moves += [move for move in self._forward_mode() if move.variable in used]
             # The seeds come first, and every other tangent comes right after its value.
             time = {v: position for position, v in enumerate(results)}
@@ -227,14 +243,28 @@ class Trace:
                 latest[key] = move
 
 
+def _as_adjoint(upstream: Any) -> Variable:
+    """The user's `upstream` as a variable. An array gets a name, by which the steps refer to it."""
+    if isinstance(upstream, Variable):
+        return settled([upstream])[0]
+    return constant(upstream, name="upstream")
+
+
 def _check_arguments(
-    outputs: Sequence[Variable], wrt: Sequence[Any] | None, mode: str, direction: Any
+    outputs: Sequence[Variable],
+    wrt: Sequence[Any] | None,
+    mode: str,
+    direction: Any,
+    upstream: Sequence[Variable],
 ) -> None:
+    if upstream and (wrt is None or mode != "reverse" or len(outputs) != 1):
+        raise ValueError("An upstream adjoint is for the backward pass from one output to wrt.")
     if mode == "reverse":
         if direction is not None:
             raise ValueError("A direction is for mode='forward'.")
         if wrt is not None:  # `grad` raises its usual errors for a bad cost or wrt
-            grad(outputs[0] if outputs else None, wrt)
+            known = dict(zip(outputs, upstream, strict=False))
+            grad(outputs[0] if outputs and not known else None, wrt, known_grads=known)
         return
     if mode != "forward":
         raise ValueError(f"mode is 'reverse' or 'forward', not {mode!r}.")

@@ -4,6 +4,7 @@ A small array is printed whole, as [1, 2.5]. A large one is printed as its shape
 "shape (400, 784), -3.2 to 4.1".
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -85,6 +86,19 @@ def summary(value: Array, with_shape: bool = True) -> str:
             "holds nan" if low == "nan" else f"all {low}" if low == high else f"{low} to {high}"
         )
     return f"{shape}, {extent}" if with_shape else extent
+
+
+def latex_of(value: Array) -> str:
+    """An array in LaTeX, with 1e-09 written as a power of ten."""
+    if rows := entries_of(value):
+        body = r" \\ ".join(map(" & ".join, rows))
+        text = rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
+    elif is_whole(value):
+        text = summary(value)
+    else:
+        return rf"\text{{{summary(value)}}}"
+    text = re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", text)
+    return re.sub("nan|True|False", r"\\text{\g<0>}", text.replace("inf", r"\infty"))
 
 
 def _entries(value: Array, digits: int = 3) -> str:

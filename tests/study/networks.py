@@ -58,6 +58,29 @@ def lstm_cell(named=True, size=2):
     return Model(h.sum(), params, {v: rng.normal(size=size) for v in (x, h0, c0)})
 
 
+def named(variable, name):
+    variable.name = name
+    return variable
+
+
+def layer_norm():
+    """Like `attention`, this is one layer: its result is no scalar, and needs an upstream."""
+    x = T.dmatrix("x")
+    gamma, beta = weights(np.random.default_rng(0), gamma=3, beta=3)
+    mu = named(x.mean(1, keepdims=True), "mu")
+    sigma = named(T.sqrt(((x - mu) ** 2).mean(1, keepdims=True) + 1e-5), "sigma")
+    y = named(gamma * named((x - mu) / sigma, "x_hat") + beta, "y")
+    return Model(y, [x, gamma, beta], {x: [[1, 2, 4], [0, 3, 1], [2, 2, 5]]})
+
+
+def attention():
+    X = T.dmatrix("X")
+    params = weights(np.random.default_rng(0), W_Q=(3, 2), W_K=(3, 2), W_V=(3, 3))
+    Q, K, V = (named(X @ W, W.name[-1]) for W in params)
+    A = named(T.nnet.softmax(named(Q @ K.T / T.sqrt(K.shape[1]), "S")), "A")
+    return Model(named(A @ V, "Y"), params, {X: [[1, 0, 2], [0, 1, -1], [1, 1, 0]]})
+
+
 def mlp():
     x, y = T.dmatrix("x"), T.ivector("y")
     W1, b1, W2, b2 = params = weights(np.random.default_rng(0), W1=(2, 8), b1=8, W2=(8, 2), b2=2)

@@ -1,6 +1,7 @@
 """Graphs for the tools to look at, and a reader that evaluates a printed formula with NumPy."""
 
 import ast
+import html
 import re
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -195,3 +196,9 @@ def texts_in(svg):
     """All the text of a picture, with the pieces of each line joined."""
     texts = [element.text or "" for element in ElementTree.parse(svg).iterfind(".//{*}text")]
     return "".join(texts).replace("\xa0", " ")
+
+
+def words_in(dot):
+    """The text in the labels of DOT source, without its markup."""
+    text = re.sub(r"</?(b|font|sub)\b.*?>|&#8201;", "", dot)
+    return html.unescape(" ".join(re.findall(r">([^<>]+)</td>", text))).replace("\xa0", " ")

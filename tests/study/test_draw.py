@@ -10,7 +10,7 @@ import minitheano as theano
 import minitheano.tensor as T
 from minitheano.printing import pydotprint
 from tests.study import networks, subjects
-from tests.study.subjects import texts_in
+from tests.study.subjects import texts_in, words_in
 
 
 def parsed(subject, **options):
@@ -30,7 +30,7 @@ def test_small_constants_sit_in_the_box_and_order_shows(tmp_path):
     x = T.dscalar("x")
     y = (1 - x) / T.exp(x)
     theano.draw(y, tmp_path / "y.svg", plumbing=True)
-    for text in ("v1 = 1 - x", "v2 = exp(x)", "v3 = v1 / v2", "float64 scalar"):
+    for text in ("v₁ = 1 - x", "v₂ = exp(x)", "v₃ = v₁ / v₂", "float64 scalar"):
         assert text in texts_in(tmp_path / "y.svg")
     assert len(parsed(y).nodes()) == 4
 
@@ -42,7 +42,7 @@ def test_each_adjoint_is_beside_its_value_and_flows_back():
     assert all(text in boxes["u"].attr["label"] for text in ("x * y", ">6<", "∂c/∂u", "0.1667"))
     assert ">1.5<" in boxes["x"].attr["label"] and "∂" not in boxes["y"].attr["label"]
     back = {tuple(edge) for edge in graph.edges() if edge.attr["dir"] == "back"}
-    pairs = [("v1", "c"), ("x", "c"), ("u", "v1"), ("x", "u")]
+    pairs = [("v₁", "c"), ("x", "c"), ("u", "v₁"), ("x", "u")]
     assert back == {(boxes[tail], boxes[head]) for tail, head in pairs}
 
 
@@ -84,9 +84,9 @@ def smallest_text_on_a_slide(path):
 
 def test_a_folded_box_has_a_whole_gate_and_its_weights_gradients():
     cost, wrt, _ = networks.lstm_cell()
-    source = theano.draw(cost, wrt=wrt).source
-    assert "sigmoid(dot(x, W_f)" in source and "∂cost/∂f = ∂cost/∂c * c0" in source
-    assert not re.search(r"\bv\d", source)
+    text = words_in(theano.draw(cost, wrt=wrt).source)
+    assert "sigmoid(dot(x, Wf)" in text and "∂cost/∂f = ∂cost/∂c * c₀" in text
+    assert not re.search(r"\bv[₁-₉]", text)
     assert len(parsed(cost, fold=False).nodes()) == 26 + 15
 
 
@@ -118,7 +118,7 @@ def test_a_collapsed_scope_is_one_box_with_what_leaves_it():
     for collapse in (True, "layer", ["layer"]):
         graph = parsed(h.sum(), wrt=w, collapse=collapse)
         assert len(graph.nodes()) == 4 and "3 operations" in graph.string()
-        assert "∂cost/∂h" in graph.string() and "v1" not in graph.string()
+        assert "∂cost/∂h" in graph.string() and "v₁" not in graph.string()
     with pytest.raises(ValueError, match="'layer'"):
         theano.draw(h, collapse=["layers"])
 

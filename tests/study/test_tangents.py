@@ -79,7 +79,7 @@ def test_a_branch_that_is_not_taken_is_not_computed():
 def test_a_picture_has_each_tangent_beside_its_value():
     cost, wrt, values = subjects.small()
     source = theano.draw(cost, wrt=wrt, values=values, mode="forward").source
-    assert "∂v1/∂x = ∂u/∂x / u" in source and "dir=back" not in source
+    assert "∂v₁/∂x&#160;= ∂u/∂x / u" in source and "dir=back" not in source
 
 
 def test_bad_arguments_name_the_cause():

@@ -247,7 +247,7 @@ def test_a_function_keeps_its_updates_when_it_is_unrolled():
     cost, (w,), values = networks.halving()
     f = theano.function(list(values), cost, updates={w: w - cost})
     source = theano.draw(f, values=values).source
-    assert "h_3" in source and " update " in source and w.get_value() == 0.5
+    assert "h₃" in source and " update " in source and w.get_value() == 0.5
 
 
 @pytest.mark.parametrize("factor", [0.1, 1.5])

@@ -2,12 +2,8 @@
 
 import re
 
-from minitheano.study.names import printable
+from minitheano.study.names import MATHEMATICAL, printable
 
-GREEK = (
-    "alpha|beta|gamma|delta|epsilon|zeta|eta|theta|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|phi|chi"
-    "|psi|omega|Gamma|Delta|Theta|Lambda|Pi|Sigma|Phi|Psi|Omega"
-)
 # These are for math mode, the only mode in which LaTeX, KaTeX and MathJax escape alike.
 ESCAPES = {character: "\\" + character for character in "_{}$%&# "}
 ESCAPES |= {"\\": r"\backslash ", "~": r"{\sim}", "^": r"{\wedge}", "'": r"\text{'}"}
@@ -24,10 +20,15 @@ def escaped(text: str) -> str:
 
 
 def typeset(name: str) -> str:
-    """A name such as x, w_1, b2 or theta_old is a letter with a subscript. Any other is text."""
-    match = re.fullmatch(rf"(?:({GREEK})|([A-Za-z]))(?:([0-9]+)|_([0-9]+|[A-Za-z])|_(\w+))?", name)
+    """A name such as x, b2, y_hat or theta_old is a letter with its marks. Any other is text."""
+    match = MATHEMATICAL.fullmatch(name)
     if match is None:
         return f"{{{escaped(name)}}}"
-    greek, latin, digits, symbol, word = match.groups("")
-    letter, index = latin or f"{{\\{greek}}}", digits or symbol or escaped(word)
+    letter, accent, index = match.groups()
+    if len(letter) > 1:
+        letter = f"{{\\{letter}}}"
+    if accent:
+        letter = rf"\{accent}{{{letter}}}"
+    if not re.fullmatch("[0-9]*|[A-Za-z]", index):
+        index = escaped(index)
     return f"{letter}_{{{index}}}" if index else letter

@@ -213,7 +213,7 @@ class Partial(Plain):
         return name if re.fullmatch(r"\w+\[[\w+-]+\]", name) else super().name(name)
 
     def derivative(self, cost: str, variable: str) -> Text:
-        return Text(f"∂{cost}/∂{variable}")
+        return Text(f"∂{cost}/∂{variable}", POWER)  # so that a transpose is (∂c/∂x).T
 
 
 def _position(factor: Term) -> tuple[bool, ...]:

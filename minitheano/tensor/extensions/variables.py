@@ -12,6 +12,7 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from minitheano.compiler.rewrites.guards import settled
 from minitheano.graph import arithmetic
 from minitheano.graph.elementwise import is_python_number
 from minitheano.graph.node import Apply
@@ -21,6 +22,7 @@ from minitheano.messages.describe import describe
 from minitheano.messages.missing import missing_name
 from minitheano.messages.origin import current_origin
 from minitheano.messages.public import is_installed
+from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise import identities, logic
 from minitheano.ops.leaves.constants import constant
 from minitheano.ops.linalg import products
@@ -120,7 +122,11 @@ class TensorVariable(Variable, Methods):
 
     # How a variable is shown.
 
-    __repr__: Any = describe
+    @building_for(Purpose.OWN)
+    def __repr__(self) -> str:
+        """Where a gradient holds a stable and a written form, show the one that would run."""
+        text = describe(self)
+        return describe(settled([self])[0]) if "ifelse(" in text else text
 
     def _repr_latex_(self) -> str | None:
         """A notebook shows a variable as its formula."""
