@@ -13,6 +13,7 @@ from typing import Any
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.variables import Constant
 from minitheano.messages.purpose import collecting_nodes
+from minitheano.ops.sparse.types import is_sparse
 from minitheano.transforms.checkpointing import marked
 from minitheano.transforms.helpers import variables_within
 
@@ -38,6 +39,8 @@ def checkpoint(fn: Callable[..., Any]) -> Callable[..., Any]:
         outer = {v for node in built for v in node.inputs if v.owner not in built}
         nodes = topological_order(variables_within(results), stop=outer)
         read = [v for node in nodes if node in built for v in node.inputs if v in outer]
-        return marked(results, [v for v in dict.fromkeys(read) if not isinstance(v, Constant)])
+        # A mark takes no sparse operands. Both copies of the block read such a matrix directly.
+        kept = [v for v in dict.fromkeys(read) if not (isinstance(v, Constant) or is_sparse(v))]
+        return marked(results, kept)
 
     return block

@@ -15,7 +15,7 @@ from minitheano.compiler.compound import free_copy
 from minitheano.compiler.function import Function
 from minitheano.compiler.mode import get_mode
 from minitheano.compiler.names import suggestions
-from minitheano.compiler.program import Program
+from minitheano.compiler.program import Program, has_no_effects
 from minitheano.compiler.replacements import as_replacements, as_updates, chained, stand_in
 from minitheano.compiler.rewrites.guards import settled
 from minitheano.compiler.specs import In, Out
@@ -26,6 +26,7 @@ from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.leaves.shared import convert
 from minitheano.ops.random.state import next_states
 from minitheano.settings import config
+from minitheano.transforms.checkpointing import recomputed
 
 Arguments = ParamSpec("Arguments")
 
@@ -133,6 +134,8 @@ def _program(
         written = Program([cut.get(variable, variable) for variable in inputs], outputs, updates)
         # A gradient may hold two forms of a formula. `settled` keeps the one that suits `givens`.
         results = settled(substitute(written.results, replacements))
+        # Until now, each result of a `checkpoint` seemed to need all that goes into its block.
+        results = recomputed(results, has_no_effects)
         nodes = topological_order([*written.results, *replacements.values()], stop=replacements)
         drawn = next_states(nodes)  # what each random state becomes, after the draws in this graph
         defaults = {

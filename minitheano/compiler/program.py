@@ -55,7 +55,7 @@ class Program(plain.Program):
 
     def with_second_copies(self) -> Program:
         """The program in which the backward pass computes each `checkpoint` block again."""
-        new, count = recomputed([*self.results, *self.replaced], _has_no_effects), len(self.results)
+        new, count = recomputed([*self.results, *self.replaced], has_no_effects), len(self.results)
         return Program(self.inputs, *self.split(new[:count]), new[count:])
 
     def _after(self, group: str, mode: Mode, log: list[Rewrite]) -> Program:
@@ -74,5 +74,5 @@ class Program(plain.Program):
         return Program(self.inputs, *self.split(results), replaced)
 
 
-def _has_no_effects(node: Apply) -> bool:
+def has_no_effects(node: Apply) -> bool:
     return not any(traits(op).has_effects for op in ops_within(node.op))

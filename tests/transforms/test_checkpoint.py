@@ -123,6 +123,19 @@ def test_the_values_and_two_derivatives_stay_the_same(model):
         assert_allclose(ours, plain, atol=1e-9, equal_nan=False)
 
 
+def test_a_result_needs_only_what_it_is_computed_from():
+    x, y, calls = T.dscalar("x"), T.dscalar("y"), theano.shared(0)
+    calls.default_update = calls + 1
+    guess, _ = theano.checkpoint(lambda x, y: (2 * x, calls * (x - y)))(x, y)
+    assert theano.function([x], guess)(3) == 6 and calls.get_value() == 0
+
+
+def test_a_block_may_read_a_sparse_matrix():
+    links, h = theano.sparse.csr_from_dense(T.constant(X)), T.dmatrix("h")
+    layer = theano.checkpoint(lambda h: T.sin(theano.sparse.dot(links, h)))
+    assert_allclose(T.grad(layer(h).sum(), h).eval({h: W0}), X.T @ np.cos(X @ W0))
+
+
 def test_what_prints_runs_once(capsys):
     x = T.dscalar("x")
     y = theano.checkpoint(lambda a: T.sin(theano.printing.Print("inside")(T.exp(a))))(x)
