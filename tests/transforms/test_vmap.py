@@ -1,6 +1,7 @@
 """`vmap`: its arguments, its indexing, and how it composes. The judge is a Python loop."""
 
 import pickle
+import tracemalloc
 from random import Random
 
 import numpy as np
@@ -177,6 +178,10 @@ COMPOSED = {
         None,
     ),
     "its own length": (lambda x, n: (x[: n + 1] ** 2).mean(), [X, LABELS], None),
+    "a length from a float": (lambda x: T.arange(5 * abs(x[0])).sum() * x, [X], None),
+    "distinct values": (lambda x: T.extra_ops.Unique()(T.sgn(x)).sum() * x, [X], None),
+    "equal pieces": (lambda x, n: np.split(x[0] * T.ones(2 * n), 2)[1].sum(), [X, LABELS], None),
+    "the last steps": (lambda xs: theano.map(T.sin, xs)[0][-2:, 1:], [SEQUENCES], None),
     "a mask": (lambda x: T.grad(T.exp(x[x > 0]).sum(), x), [X], None),
     "forward mode": (hessian_times, [X], 0),
     "a jacobian": (lambda x: T.jacobian(T.tanh(x @ W0), x), [X], None),
@@ -225,6 +230,79 @@ def test_each_examples_share_is_clipped():
     xs, w = T.dvector("xs"), theano.shared(1.0)
     total = theano.vmap(lambda x: theano.gradient.grad_clip(w, -1, 1) * x)(xs).sum()
     assert T.grad(total, w).eval({xs: [5, 5, -0.5]}) == 1.5
+
+
+def test_each_examples_share_is_clipped_at_each_step():
+    xs, w = T.dmatrix("xs"), theano.shared(1.0)
+
+    def steps(row):
+        return theano.map(lambda x: theano.gradient.grad_clip(w, -1, 1) * x, row)[0]
+
+    assert T.grad(theano.vmap(steps)(xs).sum(), w).eval({xs: [[5, 5], [5, -0.5]]}) == 2.5
+
+
+def test_a_loop_keeps_only_the_step_that_is_read():
+    xs, values = T.dmatrix("xs"), np.ones((100, 30))
+    last = theano.vmap(lambda x: theano.scan(lambda h: h + 1, None, x, n_steps=200)[0][-1])(xs)
+    f = theano.function([xs], last)
+    tracemalloc.start()
+    result = f(values)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_allclose(result, 201 * values)
+    assert peak < 10 * values.nbytes
+
+
+@pytest.mark.parametrize("kind", [RandomStreams, MRG_RandomStreams])
+def test_a_streams_updates_skip_the_draws_of_all_the_examples(kind):
+    xs, streams = T.dmatrix("xs"), kind(1)
+    noise = theano.vmap(lambda x: streams.uniform(x.shape, dtype="float64"))(xs)
+    f = theano.function([xs], noise, updates=[entry[:2] for entry in streams.updates()])
+    assert np.unique([f(X), f(X)]).size == 2 * X.size
+
+
+def test_a_draw_outside_is_unharmed_by_its_copy_inside():
+    xs, x = T.dmatrix("xs"), T.dvector("x")
+    noise = RandomStreams(1).uniform(x.shape, dtype="float64")
+    own, common = theano.vmap(lambda row: (theano.clone(noise, {x: row}), noise))(xs)
+    each, same = theano.function([xs, x], [own, common])(X, X[0])
+    assert np.unique(each).size == X.size and np.unique(same).size == 3
+    alone = theano.function([x], noise)
+    assert np.unique([alone(X[0]), alone(X[0])]).size == 6
+
+
+def test_each_example_draws_until_it_stops():
+    xs, streams = T.dvector("xs"), RandomStreams(1)
+    generator = RandomStreams(1).uniform(()).rng.get_value()
+
+    def step(position):
+        new = position + streams.uniform((), dtype="float64")
+        return new, theano.scan_module.until(new > 2)
+
+    def walk(start):
+        path = theano.scan(step, None, start, n_steps=99)[0]
+        return path[-1], path.sum()
+
+    def numpys(start):
+        path = [start]
+        while path[-1] <= 2:
+            path.append(path[-1] + generator.uniform())
+        return path[-1], sum(path[1:])
+
+    f, starts = theano.function([xs], list(theano.vmap(walk)(xs))), [-3, 1.9, 0]
+    for _ in range(2):
+        assert_allclose(np.transpose(f(starts)), list(map(numpys, starts)))
+
+
+def test_a_rejected_branch_with_dropout_adds_nothing_to_the_gradient():
+    xs, w, streams = T.dmatrix("xs"), theano.shared(np.eye(2)), RandomStreams(1)
+
+    def fn(x):
+        h = T.sqrt(x) @ w
+        return ifelse(x[0] > 0, h * streams.binomial(h.shape, p=1), x)
+
+    slopes = T.grad(theano.vmap(fn)(xs).sum(), w)
+    assert_allclose(slopes.eval({xs: [[4, 9], [-1, -1]]}), [[2, 2], [3, 3]])
 
 
 def in_a_step(draw):

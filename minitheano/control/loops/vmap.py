@@ -7,6 +7,7 @@ the rules for the further ops. This file adds the four cases that involve contro
     an ifelse               may take another branch for each example
 """
 
+import copy
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
@@ -15,12 +16,14 @@ from minitheano.compiler.branches import always_run
 from minitheano.compiler.compound import cut_out
 from minitheano.compiler.rewrites.guards import decided_guard
 from minitheano.control.branches import IfElse, Unchanged
+from minitheano.control.loops.last_rows import rows_reached
 from minitheano.control.loops.loop import Loop
-from minitheano.control.loops.op import State, build_loop
+from minitheano.control.loops.op import Scan, State, build_loop
 from minitheano.graph.arithmetic import eq, neq, switch
 from minitheano.graph.extents import axes_of
-from minitheano.graph.indexing import arange
+from minitheano.graph.indexing import ARange, Subtensor, arange
 from minitheano.graph.node import Apply
+from minitheano.graph.shapes import DimShuffle
 from minitheano.graph.traverse import ancestors, topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
@@ -31,12 +34,14 @@ from minitheano.ops.elementwise.probes import GradClip
 from minitheano.ops.random.state import is_random_state, next_states
 from minitheano.ops.reductions.sorting import Nonzero
 from minitheano.ops.shapes.broadcasting import Length, patternbroadcast
+from minitheano.ops.shapes.positions import Occurrences
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.settings import config
 from minitheano.transforms import batching as plain
 from minitheano.transforms.batching import moved
 from minitheano.transforms.batching_rules import is_batch, padded, repeated
 from minitheano.transforms.helpers import for_each, variables_within
+from minitheano.transforms.rewriting import Matcher
 
 
 def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callable[..., Any]:
@@ -108,10 +113,8 @@ class Batcher(batching.Batcher):
     def __init__(self, batches: dict[Variable, Variable], inside: Collection[Apply] = ()) -> None:
         super().__init__(batches)
         self.some_batch, self.inside = next(iter(batches.values())), inside
-        # The states of the generators that advance after a draw. A state whose `default_update` has
-        # been removed does not advance, and so repeats its draw.
-        states = filter(is_random_state, {v for node in inside for v in node.inputs})
-        self.states = {v for v in states if vars(v).get("default_update") is not None}
+        # For each node that draws, the states of its generators and what they are afterwards.
+        self.draws = {node: after for node in inside if (after := _states_after(node))}
         # The values of x[x > 0] cannot be stacked, since their length differs by example. Nor can
         # sparse matrices. So the loop of a node that reads such a variable computes it again.
         self.unstackable: set[Variable] = set()
@@ -125,7 +128,7 @@ class Batcher(batching.Batcher):
         return [node for node in nodes if node in certain]
 
     def step(self, node: Apply, operands: list[Variable]) -> Sequence[Variable]:
-        if self._draws(node) or not self.unstackable.isdisjoint(node.inputs):
+        if node in self.draws or not self.unstackable.isdisjoint(node.inputs):
             return self._in_a_loop(node, operands)
         if isinstance(node.op, IfElse):
             return [self.fitted(self._choice(node, operands[0]), node.output)]
@@ -133,10 +136,9 @@ class Batcher(batching.Batcher):
             return [decided_guard(node)]  # nobody outside `fn` can replace an example's variable
         if isinstance(node.op, GradClip) and node in self.inside:  # each example's share is clipped
             operands = [self._as_batch(operands[0], node.inputs[0])]
+        if rows_reached(node) and (last := _last_steps(node, operands[0])) is not None:
+            return [self.fitted(last, node.output)]
         return super().step(node, operands)
-
-    def _draws(self, node: Apply) -> bool:
-        return len(node.outputs) > 1 and not self.states.isdisjoint(node.inputs)
 
     def _as_batch(self, new: Variable, old: Variable) -> Variable:
         return new if is_batch(new, old) else repeated(new, self.some_batch)
@@ -148,16 +150,18 @@ class Batcher(batching.Batcher):
     def _in_a_loop(self, node: Apply, operands: list[Variable]) -> list[Variable]:
         """Run `node` once for each example."""
         ready = self.new.keys() - self.unstackable
-        body = {v for n in topological_order(node.outputs, stop=ready) for v in n.outputs}
-        copies, inner = cut_out(node.outputs, body)
-        once = dict(zip(node.outputs, copies, strict=True))
+        body = topological_order(node.outputs, stop=ready)
+        after = {state: new for n in body for state, new in self.draws.get(n, {}).items()}
+        results = [*node.outputs, *after.values()]
+        copies, inner = cut_out(results, {v for n in body for v in n.outputs})
+        once = dict(zip(results, copies, strict=True))
         sequences: dict[Variable, Variable] = {}
         invariants: dict[Variable, Variable] = {}
         states = []
         for old, variable in inner.items():
             new = self.new.get(old, old)
-            if old in self.states and old in node.inputs:
-                states.append(State(variable, once[_state_after(node, old)], old))
+            if old in after:
+                states.append(State(variable, once[after[old]], old))
             else:
                 (sequences if is_batch(new, old) else invariants)[variable] = new
         dense = [old for old in node.outputs if not is_sparse(old)]
@@ -165,8 +169,7 @@ class Batcher(batching.Batcher):
         last, stacks = build_loop(count, sequences, states, invariants, rows)
         for state, after_all in zip(states, last, strict=True):
             state.first.default_update = after_all
-        if not states:
-            self._note_unstackable(node, operands)
+        self._note_unstackable(node, operands)
         batches = dict(zip(dense, map(self.fitted, stacks, dense), strict=True))
         return [batches.get(old, old) for old in node.outputs]
 
@@ -174,12 +177,15 @@ class Batcher(batching.Batcher):
         """Record the outputs of `node` that are sparse, or whose shape may differ by example.
 
         A length may differ if only running can tell it, and a value decides it. That value may be
-        an integer, a mask, a loop's stop condition or the operand of `nonzero`.
+        an integer, a mask, or an operand of `nonzero`, `arange` or `unique`. In a loop, it is the
+        number of steps or the stop condition.
         """
-        pairs = zip(operands, node.inputs, strict=True)
-        may_differ = isinstance(node.op, Loop | Nonzero) or any(
-            old in self.unstackable or (is_batch(new, old) and not old.type.is_float)
-            for new, old in pairs
+        may_differ = isinstance(node.op, Nonzero | ARange | Occurrences)
+        if isinstance(node.op, Loop):
+            may_differ, operands = node.op.may_not_end, operands[:1]
+        may_differ |= not self.unstackable.isdisjoint(node.inputs) or any(
+            is_batch(new, old) and not old.type.is_float
+            for new, old in zip(operands, node.inputs, strict=False)
         )
         for output, layout in zip(node.outputs, node.layouts, strict=True):
             for axis, length in zip(axes_of(output), layout.shape, strict=True):
@@ -209,8 +215,13 @@ class Batcher(batching.Batcher):
         For the other examples the branch could fail, or spoil the gradient with a NaN, as sqrt(-1)
         would. So they are given the values of the first example that does take it, and no gradient.
         """
-        draws = filter(self._draws, topological_order([branch], stop=self.new))
-        self.run([node.outputs[0] for node in draws])  # each example draws once, in any case
+        # Each example draws once, in any case. A copy of the walk does that, because the values
+        # on the way to a draw are batched without this care, and so the branch must not read them.
+        drawn = [v for v in ancestors([branch], stop=self.new) if v.owner in self.draws]
+        scratch = copy.copy(self)
+        scratch.new = dict(self.new)
+        self.new.update(zip(drawn, scratch.run(drawn), strict=True))
+
         first = eq(takes_it.cumsum(), 0).sum()
         source = switch(takes_it, arange(takes_it.shape[0]), first)
         safe = {takes_it: takes_it}  # so that the walk has a batch, even if the branch reads none
@@ -224,12 +235,27 @@ class Batcher(batching.Batcher):
         return walk._as_batch(walk.run([branch])[0], branch)
 
 
-def _state_after(node: Apply, state: Variable) -> Variable:
-    """The output of `node` that holds the state of a generator after the node's draws."""
-    if isinstance(node.op, Loop):
-        _, firsts, _ = node.op.by_role(node.inputs[1:])
-        return node.op.by_result(node.outputs)[1][firsts.index(state)]
-    return next_states([node]).get(state, node.outputs[0])
+def _states_after(node: Apply) -> dict[Variable, Variable]:
+    """Map each random state that `node` advances to the output that holds its next value."""
+    if not isinstance(node.op, Loop):
+        return next_states([node])
+    _, firsts, _ = node.op.by_role(node.inputs[1:])
+    pairs = zip(firsts, node.outputs[1:], strict=False)
+    return {first: last for first, last in pairs if is_random_state(first)}
+
+
+def _last_steps(reading: Any, batch: Variable) -> Variable | None:
+    """The batch for h[-1] or h[-3:], if h comes from a loop that runs all the examples at once.
+
+    `batch` is that loop's stack with its first two axes swapped. Indexing the stack itself lets the
+    compiler see that the earlier steps need not be kept: see last_rows.py.
+    """
+    swapping = Matcher().made_by(batch, DimShuffle)
+    if swapping and Matcher().made_by(reading.inputs[0], Scan) and len(reading.inputs) == 1:
+        steps, *others = reading.op.pattern
+        part = Subtensor((steps, (None, None, None), *others))(*swapping.inputs)
+        return part if isinstance(steps, int) else moved(part, 1, 0)
+    return None
 
 
 def _with_free_first_axis(batch: Variable) -> Variable:
@@ -254,7 +280,7 @@ def _batched_loop(loop: Loop, node: Apply, operands: list[Variable]) -> list[Var
     # states differ too. So repeat until no further state becomes a batch.
     while True:
         inputs = {v: TensorType(v.dtype, (False, *v.broadcastable))(v.name) for v in batched}
-        walk = Batcher(inputs)
+        walk = Batcher(inputs, set(topological_order(loop.inner_outputs)))
         outputs = walk.run(loop.inner_outputs)
         now = zip(loop.states, outputs, strict=False)
         more = [state for state, new in now if is_batch(new, state) and state not in inputs]

@@ -2,6 +2,8 @@
 
 from contextvars import ContextVar
 
+import numpy as np
+
 from minitheano.graph.elementwise import cast
 from minitheano.graph.extents import axes_of
 from minitheano.graph.node import Apply
@@ -88,7 +90,7 @@ def as_labels(labels: Operand) -> Variable:
 
 
 def provided(length: Array, holds: Array, problem: str) -> Array:
-    if not holds:
+    if not np.all(holds):  # under vmap, there is a condition for each example
         raise ValueError(problem)
     return length
 

@@ -85,7 +85,8 @@ def next_states(nodes: Iterable[Apply]) -> dict[Variable, Variable]:
     Usually that is the state's `default_update`: the new value that `function` gives a shared
     variable without being asked. But the graph may be a copy made by `clone`, with some inputs
     replaced. The default update then still belongs to the original draw, which may need an input
-    that is gone. So the copy of the draw must advance the state.
+    that is gone. So the copy of the draw must advance the state. Likewise, the original draw must
+    do so once `scan` or `vmap` has made a loop around a copy the default update.
     """
     found: dict[Variable, Variable] = {}
     for node in nodes:
@@ -97,7 +98,18 @@ def next_states(nodes: Iterable[Apply]) -> dict[Variable, Variable]:
             is_copy = len(node.outputs) > 1 and node.op == original.op and state in original.inputs
             if node is original or (is_copy and state not in found):
                 found[state] = node.outputs[update.index]
+            elif original.op.name == "scan" and node.op.name in ("draw", "mrg_uniform"):
+                found.setdefault(state, node.outputs[0])
     return found
+
+
+def latest_update(state: Variable, after: Variable, *details: Any) -> Any:
+    """An entry of a stream's `updates()`, which must take the state past all the draws of a call.
+
+    `after` is the state after one draw. That is too early once `vmap` draws for each example.
+    """
+    latest = vars(state).get("default_update")
+    return state, after if latest is None else latest, *details
 
 
 def is_random_state(variable: Variable) -> TypeGuard[SharedVariable]:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from minitheano.graph.types import Operand, dtype_name
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.dtypes import common_dtype, promote
 from minitheano.ops.random.sampling import Draw
-from minitheano.ops.random.state import RandomStateVariable, packed_state
+from minitheano.ops.random.state import RandomStateVariable, latest_update, packed_state
 from minitheano.ops.reductions.sorting import take_along_axis
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.lengths import as_lengths
@@ -47,7 +48,7 @@ class RandomStreams:
 
     def updates(self) -> list[tuple[RandomStateVariable, Variable]]:
         """A pair of a state and its next value for each random variable made so far."""
-        return list(self.state_updates)
+        return list(starmap(latest_update, self.state_updates))
 
     def seed(self, seed: int | None = None) -> None:
         """Restart each variable made so far, as if this stream had been given `seed`."""

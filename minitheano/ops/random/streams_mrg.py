@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import operator
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from minitheano.ops.leaves.shared import shared
 from minitheano.ops.random.from_uniform import PickDistinct, count_hits, standard_normals
 from minitheano.ops.random.mrg31k3p import M1, M2, MRGUniform, spaced_states
 from minitheano.ops.random.sampling import Draw
+from minitheano.ops.random.state import latest_update
 from minitheano.ops.random.streams import draw_lengths, float_dtype, parameter, stretched
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.joining import concatenate
@@ -55,7 +57,7 @@ class MRG_RandomStreams:
 
     def updates(self) -> list[StateUpdate]:
         """The updates of the states of the random variables made so far."""
-        return list(self.state_updates)
+        return list(starmap(latest_update, self.state_updates))
 
     def set_rstate(self, seed: Any) -> None:
         """Set where the next variable starts: six integers, or one that stands for all six."""
