@@ -16,6 +16,7 @@ gradients*: vmap(lambda x, y: grad(loss(x, y), W))(xs, ys). The rules are in bat
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 from ..graph.extents import Axis, Extent
@@ -134,6 +135,8 @@ def same_length(batch: Variable, batches: list[Variable]) -> Variable:
 
 def moved(x: Variable, source: int, destination: int) -> Variable:
     """`x`, with its axis `source` moved to the position `destination`."""
+    if not all(isinstance(axis, Integral) for axis in (source, destination)):
+        raise TypeError(f"An axis of {x} is an integer, but got {source or destination!r}.")
     source, destination = (normalise_axis(axis, x.ndim, x) for axis in (source, destination))
     order = [axis for axis in range(x.ndim) if axis != source]
     order.insert(destination, source)

@@ -38,6 +38,8 @@ def for_each(function: Callable[[Any, Any], Any], nest: Any, axes: Any = 0) -> A
     """
     if axes is None or not isinstance(nest, list | tuple | dict):
         return function(nest, axes)
+    if isinstance(axes, dict) and not (isinstance(nest, dict) and axes.keys() == nest.keys()):
+        raise ValueError(f"The axes {axes} need a dict with the same keys, but got {nest}.")
     if isinstance(nest, dict):
         changed = copy.copy(nest)
         for key, item in nest.items():

@@ -163,6 +163,11 @@ def hessian_times(x):
     return theano.Rop(T.grad((T.tanh(x @ W0) ** 2).sum(), x), x, x)
 
 
+def unless_nan(x):
+    h = T.sqrt(x) @ W0[:, :3]
+    return ifelse(T.isnan(h).any(), x, h)
+
+
 def doubled(x):
     return theano.compile.ops.as_op([T.dvector], [T.dvector])(lambda v: 2 * v)(x)
 
@@ -189,6 +194,7 @@ COMPOSED = {
     "two products": (lambda a, b: T.tensordot(a, b, 2) + (a.T @ b).sum(), [SEQUENCES] * 2, 0),
     "a root or not": (lambda x: ifelse(x[0] > 0, T.sqrt(x[0] * x**2).sum(), -x[1]), [X], 0),
     "a rejected entry": (lambda x: T.switch(x[0] > 0, T.sqrt(x[0]) * x, 0), [X], 0),
+    "a NaN that the condition looks for": (unless_nan, [[X[0] ** 2, -(X[1] ** 2)]], 0),
     "a safe index": (lambda x, k: ifelse(k < 3, x[k], x.sum()), [X, LABELS], 0),
     "a branch that none takes": (lambda x, k: ifelse(k > 9, x[k + 9], x[0]), [X, LABELS], 0),
     "the gradient of branches": (
@@ -346,6 +352,8 @@ def test_bad_input():
         (lambda: theano.vmap(a), TypeError, "takes a function"),
         (lambda: theano.vmap(T.exp, None)(a), ValueError, "holds examples"),
         (lambda: theano.vmap(T.add, (0, 0, 0))(a, b), ValueError, "3 axes"),
+        (lambda: theano.vmap(T.exp, [(0, 1)])(a), TypeError, "is an integer"),
+        (lambda: theano.vmap(T.exp, [{"u": 0}])({"v": a}), ValueError, "same keys"),
         (lambda: theano.vmap(T.exp, 1)(a), ValueError, "no axis 1: a is 1-d"),
         (lambda: theano.vmap(T.exp, 0, 2)(a), ValueError, "no axis 2"),
         (lambda: theano.vmap(lambda x: None)(a), ValueError, "cannot stack the result None"),

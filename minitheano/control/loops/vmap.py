@@ -112,7 +112,8 @@ class Batcher(batching.Batcher):
 
     def __init__(self, batches: dict[Variable, Variable], inside: Collection[Apply] = ()) -> None:
         super().__init__(batches)
-        self.some_batch, self.inside = next(iter(batches.values())), inside
+        self.given, self.inside = batches, inside
+        self.some_batch = next(iter(batches.values()))
         # For each node that draws, the states of its generators and what they are afterwards.
         self.draws = {node: after for node in inside if (after := _states_after(node))}
         # The values of x[x > 0] cannot be stacked, since their length differs by example. Nor can
@@ -204,16 +205,30 @@ class Batcher(batching.Batcher):
             batches = map(self._as_batch, chosen, branches)
             return IfElse()(condition, *map(_with_free_first_axis, batches))
         holds = neq(condition, 0)
-        a, b = self._branch(branches[0], holds), self._branch(branches[1], ~holds)
+        of_condition, of_a, of_b = map(self._recent_batches, node.inputs)
+        a = self._branch(branches[0], holds, of_condition - of_b)
+        b = self._branch(branches[1], ~holds, of_condition - of_a)
         mixed = switch(padded(holds, node.output.ndim), a, b)
         a, b, mixed = map(_with_free_first_axis, (a, b, mixed))
         return IfElse()(holds.all(), a, IfElse()(holds.any(), mixed, b))
 
-    def _branch(self, branch: Variable, takes_it: Variable) -> Variable:
+    def _recent_batches(self, result: Variable) -> set[Variable]:
+        """The batched variables behind `result`, as far back as the last ifelse or draw."""
+
+        def inputs_of(node: Apply) -> Sequence[Variable]:
+            return () if node in self.draws or isinstance(node.op, IfElse) else node.inputs
+
+        nodes = filter(inputs_of, topological_order([result], self.given, inputs_of))
+        return {v for node in nodes for v in node.outputs if is_batch(self.new.get(v, v), v)}
+
+    def _branch(self, branch: Variable, takes_it: Variable, again: set[Variable]) -> Variable:
         """The batch of one branch, which is right for the examples that take that branch.
 
         For the other examples the branch could fail, or spoil the gradient with a NaN, as sqrt(-1)
         would. So they are given the values of the first example that does take it, and no gradient.
+
+        The variables in `again` were computed for the condition, and may be NaN for those other
+        examples. The branch computes them a second time, so that its gradient passes them by.
         """
         # Each example draws once, in any case. A copy of the walk does that, because the values
         # on the way to a draw are batched without this care, and so the branch must not read them.
@@ -225,7 +240,7 @@ class Batcher(batching.Batcher):
         first = eq(takes_it.cumsum(), 0).sum()
         source = switch(takes_it, arange(takes_it.shape[0]), first)
         safe = {takes_it: takes_it}  # so that the walk has a batch, even if the branch reads none
-        ready = self.new.keys() - self.unstackable
+        ready = self.new.keys() - self.unstackable - again
         for old in filter(ready.__contains__, ancestors([branch], stop=ready)):
             safe[old] = new = self.new[old]
             if is_batch(new, old):

@@ -24,7 +24,8 @@ def norm(x: Operand, ord: Any = None, axis: Any = None, keepdims: bool = False) 
     if ord is None or (ord == "fro" and len(axes) <= 2):
         return x.norm(2, axes, keepdims)
     if len(axes) == 1 and ord != "nuc":
-        return x.norm(float(ord), axes, keepdims)  # Theano spells infinity "inf"
+        result = x.norm(float(ord), axes, keepdims)  # Theano spells infinity "inf"
+        return result.astype(np.result_type(x.dtype, 1.0))  # order 0 counts, but gives a float too
 
     order = ord if ord in ("nuc", "fro") else float(ord)
     if len(axes) != 2 or order not in (1, -1, 2, -2, np.inf, -np.inf, "nuc"):
