@@ -31,7 +31,6 @@ from minitheano.study.subject import TooLargeError
 from minitheano.study.values import checked_inputs
 
 MOST_OPERATIONS = 500
-MOST_LINES = 3  # of those that a pass has changed, if it has no rewrites to show
 
 
 class CompilerPage(Page):
@@ -50,7 +49,7 @@ class CompilerPage(Page):
         self.graph = blank_canvas(0)
         self._rows: list[str] = []
         self._text: list[str] = []
-        passes, old_source = _frame("passes", ""), ""
+        passes = _frame("passes", "")
         for number, stage in enumerate(f.stages):
             costs = measure(stage, *values)
             title = f"{stage.name}: {costs.flops:,} flops, peak {in_bytes(costs.peak_bytes)}"
@@ -62,12 +61,6 @@ class CompilerPage(Page):
             for rewrite in stage.rewrites:
                 why = (stage.rules and inspect.getdoc(stage.rules[rewrite.rule])) or purpose
                 self._rewrite(rewrite, why.partition("\n\n")[0], title)
-            source = stage.writer.source
-            if number and not stage.rewrites:
-                changed = [line for line in source.splitlines() if line not in old_source]
-                for line in changed[:MOST_LINES]:
-                    self._step("code", line, purpose, "passes", [box])
-            old_source = source
         self.graph.subgraph(passes)
         self._source(f)
         self.dot = self.graph.source
@@ -76,8 +69,7 @@ class CompilerPage(Page):
         return "\n".join(self._text)
 
     def _fields(self) -> dict[str, str]:
-        rows = "\n".join(self._rows)
-        return {"title": "The compiler, step by step", "given": "", "rows": rows, "arrays": ""}
+        return {"title": "The compiler", "given": "", "rows": "\n".join(self._rows), "arrays": ""}
 
     def _step(self, kind: str, text: str, note: str, frame: str, lights: Sequence[str]) -> None:
         self._text.append(text)
@@ -94,12 +86,13 @@ class CompilerPage(Page):
         before = ancestors([old, new] if rule == "merge" else [old], hidden)
         after, view = ancestors([new], hidden), f"step{len(self._rows)}"
         frame, lights = _frame(view, heading), []
-        # Graphviz sets the frame that comes last on the left.
-        for title, graph, other in [("after", after, before), ("before", before, after)]:
+        for title, graph, other in [("before", before, after), ("after", after, before)]:
             side = _frame(view + title, title)
             ids = _add_boxes(side, graph, hidden, was._names)
             lights += [ids[v] for v in graph if v not in other or v is new]
             frame.subgraph(side)
+        # Graphviz lays an arrow of length 0 from left to right, which puts the sides in order.
+        frame.edge(f"cluster_{view}before_0", f"cluster_{view}after_0", minlen="0", style="invis")
         self.graph.subgraph(frame)
         self._step("shortcut", f"    {rule}: {was} → {becomes}", why, view, lights)
 
@@ -138,6 +131,6 @@ def _add_boxes(
     for v, box in ids.items():
         node = None if v in hidden else v.owner
         label = node.op.name if node else literal(v) or names[v]
-        frame.node(box, f"<&#160;{escaped(label)}&#160;>", id=box, **STYLES[role_of(v)])
+        frame.node(box, f"< {escaped(label)} >", id=box, **STYLES[role_of(v)])
         frame.edges((ids[operand], box) for operand in (node.inputs if node else ()))
     return ids

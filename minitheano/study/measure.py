@@ -53,8 +53,8 @@ def flops_of(op: Op, arrays: Values) -> Any:
     name: Any = is_trusted(op) and op.name  # a user's own op may have any name
     if name in PRODUCTS:
         x, y = map(arrays.__getitem__, PRODUCTS[name])
-        rows = math.prod(y.shape[: getattr(op, "depth", 1)])
-        return 2 * x.size * y.size // max(rows, 1)  # a multiplication and an addition for each
+        rows = math.prod(y.shape[: getattr(op, "depth", 1)]) or 1
+        return 2 * x.size * y.size // rows  # a multiplication and an addition for each pair
     if name == "matmul":
         return 2 * arrays[-1].size * first.shape[-1]
     if name in CUBIC:
@@ -71,8 +71,7 @@ class Measurement(Profile):
     """What one call has cost: its `flops`, its `peak_bytes` and its time. It prints as a table."""
 
     excludes = ("inline",)  # so that a scalar such as x.sum() has a line, and can be counted
-    flops: int
-    peak_bytes: int
+    flops = peak_bytes = 0
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -103,16 +102,16 @@ class Measurement(Profile):
         if by not in ("line", "scope"):
             raise ValueError(f"The table is by 'line' or by 'scope', not by {by!r}.")
         groups = defaultdict(set)
-        for node in self.runs:
+        for node in sorted(self.runs, key=self.backward.__contains__):  # the forward pass first
             place = line_of(node) if by == "line" else printable("/".join(node.origin.scope))
             groups[("backward  " if node in self.backward else "forward   ") + place].add(node)
         lines = [f"          flops       peak        ms  pass      {by}"]
         for label, nodes in [*groups.items(), ("in all", self.runs)]:
             flops = sum(map(self.flops_by_node.get, nodes))
-            seconds = sum(map(self.seconds.get, nodes))
+            ms = 1e3 * sum(map(self.seconds.get, nodes))
             peaks = compress(self.peaks, map(nodes.__contains__, self.order))
             peak = self.peak_bytes if nodes is self.runs else max(peaks)
-            lines.append(f"{flops:15,} {in_bytes(peak):>10} {1e3 * seconds:9.3f}  {label}")
+            lines.append(f"{flops:15,} {in_bytes(peak):>10} {ms:9.3f}  {label}")
         return "\n".join(lines)
 
     __repr__ = table

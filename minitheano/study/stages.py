@@ -27,8 +27,8 @@ STAGES = {
     "simplify": "Work that changes nothing is removed. grad leaves much of it.",
     "speed": "Operations are regrouped, as someone who tunes NumPy by hand would do.",
     "hoist": "Work moves out of each loop, to be done once, or for many steps at a time.",
-    "inplace": "A result overwrites an array that nothing will read again, which saves memory.",
-    "inline": "A scalar or a view is written into the line that uses it.",
+    "inplace": "A result overwrites an array that nothing will read again, as in z += b.",
+    "inline": "A scalar or a view is written into the line that uses it, as in x.T.dot(g).",
 }
 
 
@@ -51,8 +51,11 @@ class Stage(Function):
         """The rewrites of this pass alone, except those that read the same before and after."""
         if self.name == "merge":
             return Rewrites(_merges(self.program.results))
-        fired = [rewrite for rewrite in self.writer.rewrites if rewrite.rule in self.rules]
-        return Rewrites(rewrite for rewrite in fired if len({*map(str, sides(rewrite))}) == 2)
+        return Rewrites(
+            rewrite
+            for rewrite in self.writer.rewrites
+            if rewrite.rule in self.rules and len({*map(str, sides(rewrite))}) == 2
+        )
 
     def __repr__(self) -> str:
         return f"<stage {self.name}>"
@@ -61,7 +64,7 @@ class Stage(Function):
 @building_for(Purpose.OWN)
 def stages_of(f: Function) -> list[Stage]:
     """A stage for each pass that `f` has been through. The last stage has the very code of `f`."""
-    names = [name for name in STAGES if f.writer.mode.includes(name)]
+    names = list(filter(f.writer.mode.includes, STAGES))
     if not f.mode.rules:
         names.remove("own rules")
     stages = []
@@ -79,8 +82,8 @@ def _merges(outputs: Sequence[Variable]) -> Iterator[Rewrite]:
     rewriter = Rewriter({})
     for node in topological_order(rewriter.run(outputs)):
         kept = node.outputs[0]
-        repeats: list[Any] = rewriter.originals[kept][1:]
-        for repeat in repeats:
+        repeat: Any
+        for repeat in rewriter.originals[kept][1:]:
             yield Rewrite("merge", repeat.owner.rebuilt(node.inputs).outputs[0], kept)
         for graph in inner_graphs(node.op):
             yield from _merges(graph)

@@ -128,10 +128,17 @@ def test_a_sample_runs_and_gives_the_numbers_that_it_gives_here(page, name, caps
     assert formulas(page)[1].count(r"\frac{\partial") == len(wrt)
 
     assert "def function(" in show(page, "code").text_content("#numpy")
-    steps = show(page, "steps").frame_locator("iframe")
+    steps = show(page, "steps").frame_locator("#steps iframe")
     steps.locator("#next").click()
     assert steps.locator("#count").text_content().startswith("2 / ")
     assert steps.locator("svg g.now").count() > 0
+
+    compiler = show(page, "compiler").frame_locator("#compiler iframe")
+    assert re.match(
+        r"as written: [\d,]+ flops, peak [1-9]", compiler.locator("li.now").inner_text()
+    )
+    last_line = page.text_content("#numpy").strip().splitlines()[-1].strip()
+    assert compiler.locator("li").last.text_content().strip() == last_line
 
     if "updates" in names:
         step = theano.function(
@@ -189,7 +196,7 @@ def test_an_edit_changes_the_picture_and_the_formulas(page):
 def test_the_picture_and_the_steps_follow_a_changed_value(page):
     run(page, CUBE)
     assert {"343", "147"} <= set(picture(enter(page, "x", "7")))
-    assert "147" in show(page, "steps").frame_locator("iframe").locator("ol").text_content()
+    assert "147" in show(page, "steps").frame_locator("#steps iframe").locator("ol").text_content()
 
 
 def test_a_value_that_does_not_fit_is_refused(page):
@@ -286,7 +293,7 @@ print("<img src=x onerror=alert(2)>")"""
     assert sorted(page.locator("#fields span").all_text_contents()) == ["<script>", name]
     assert page.text_content("#printed") == "<img src=x onerror=alert(2)>\n"
     show(page, "code")
-    steps = show(page, "steps").frame_locator("iframe")
+    steps = show(page, "steps").frame_locator("#steps iframe")
     assert name in steps.locator("ol").text_content() and steps.locator("script").count() == 1
     assert name in run(page, f"raise ValueError({name!r})").text_content("#error")
     assert page.locator("main script, main img:not(#graph)").count() == 0
@@ -455,7 +462,7 @@ print(cost.eval(), T.grad(cost, z).eval())
 stabilize = {stabilize}"""
     assert ("nan" in picture(run(page, IMPORTS + source))) != stabilize
     assert page.text_content("#printed") == ("800.0 -1.0\n" if stabilize else "inf nan\n")
-    steps = show(page, "steps").frame_locator("iframe").locator("ol")
+    steps = show(page, "steps").frame_locator("#steps iframe").locator("ol")
     assert ("nan" in steps.text_content()) != stabilize
     assert trained(page) == f"Cost {'501.0' if stabilize else 'not finite'} at step 300"
     assert field(page, "z").input_value() == ("-500" if stabilize else "")
@@ -502,7 +509,7 @@ def test_on_a_phone_it_shows_its_progress_and_fits(visit):
     page.wait_for_function("document.getElementById('progress').value > 0")
     assert picture(settled(page)) and not page.is_visible("#loading")
     assert page.evaluate("document.getElementById('progress').value") == 1
-    for control in ("#tab-steps", "#tab-code", "#train"):
+    for control in ("#tab-steps", "#tab-compiler", "#tab-code", "#train"):
         page.tap(control)
         assert settled(page).evaluate("document.documentElement.scrollWidth") <= 390
     plane = page.locator("#plane").bounding_box()

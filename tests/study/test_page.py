@@ -267,3 +267,55 @@ def test_the_picture_can_be_rendered_elsewhere(tmp_path):
     page = explanation.page()
     svg = rendered(graphviz.Source(page.dot), "svg").decode()
     assert page.html(svg) == (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def compiling():
+    cost, weights, values = networks.mlp()
+    return explain(theano.function(list(values), T.grad(cost, weights)), values)
+
+
+# Go through the compiler's steps. For each: its text, and the boxes and titles that can be seen.
+EACH_VIEW = """() => rows.map((row, position) => {
+  show(position);
+  const a = svg.getBoundingClientRect(), b = pane.getBoundingClientRect();
+  const within = (frame) => (part) => {
+    const box = part.getBoundingClientRect(), x = box.x + box.width / 2, y = box.y + box.height / 2;
+    return frame.left < x && x < frame.right && frame.top < y && y < frame.bottom;
+  };
+  const seen = (selector) => [...svg.querySelectorAll(selector)].filter(within(a));
+  const titles = seen(".cluster text").map((t) => [t.getBoundingClientRect().x, t.textContent]);
+  return {
+    view: row.dataset.view,
+    boxes: seen(".node").map((box) => box.id),
+    titles: titles.sort((p, q) => p[0] - q[0]).map(([x, title]) => title),
+    isInView: lights[position].slice(0, 1).every(within(b)),
+    lit: seen(".node.now").length,
+    smallest: 16 * svg.getScreenCTM().a,
+  };
+})"""
+
+
+@pytest.mark.firefox
+@pytest.mark.parametrize("screen", SCREENS, ids=["laptop", "phone"])
+def test_each_step_of_the_compiler_shows_its_own_frame(opened, screen):
+    page = opened(compiling(), screen)
+    views = page.evaluate(EACH_VIEW)
+    assert page.evaluate("document.documentElement.scrollWidth") <= screen["width"]
+    assert all(view["isInView"] and view["smallest"] >= 14 for view in views)
+    rewrites = [view for view in views if view["view"].startswith("step")]
+    assert len(rewrites) > 5
+    for view in rewrites:
+        assert view["lit"] >= 2 and all(view["view"] in box for box in view["boxes"])
+        assert [title for title in view["titles"] if "flops" not in title] == ["before", "after"]
+
+
+@pytest.mark.firefox
+@pytest.mark.usefixtures("renderer")
+def test_a_line_of_code_and_its_box_light_each_other(opened):
+    x = T.dvector("x")
+    page = opened(explain(theano.function([x], T.tanh(T.sin(x))), {x: [1, 2]}))
+    page.locator("li[data-view=source]", has_text="np.sin").click()
+    assert page.locator(".node.now text").text_content().strip() == "sin"
+    assert "T.tanh(T.sin(x))" in page.text_content("#note")
+    page.mouse.click(*middle(page, ".node:has(text:text('tanh'))"))
+    assert "np.tanh" in page.text_content("li.now")
