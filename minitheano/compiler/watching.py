@@ -180,8 +180,7 @@ class Profile:
 
     def clock(self, node: Apply) -> None:
         """The line of code for `node` has just run. A profile needs none of the line's values."""
-        elapsed = time.perf_counter() - self._since
-        self.seconds[node] += elapsed
+        self.seconds[node] += time.perf_counter() - self._since
         self.runs[node] += 1
         self._since = time.perf_counter()
 

@@ -30,7 +30,7 @@ from minitheano.study.stages import STAGES
 from minitheano.study.subject import TooLargeError
 from minitheano.study.values import checked_inputs
 
-MOST_OPERATIONS = 500
+MOST_OPERATIONS = 400  # Graphviz can take minutes over the long arrows of a deeper gradient
 
 
 class CompilerPage(Page):
@@ -38,7 +38,8 @@ class CompilerPage(Page):
 
     @building_for(Purpose.OWN)
     def __init__(self, f: Function, values: Any) -> None:
-        if sum(1 for node in f.program.toposort() for _ in ops_within(node.op)) > MOST_OPERATIONS:
+        count = sum(1 for node in f.program.toposort() for _ in ops_within(node.op))
+        if count > MOST_OPERATIONS:
             raise TooLargeError(
                 f"explain takes a function of at most {MOST_OPERATIONS} operations. Explain a "
                 "smaller model of the same form, or look at f.stages, which has no limit."
@@ -46,15 +47,16 @@ class CompilerPage(Page):
         inputs = f.program.inputs
         if not isinstance(values, list | tuple):
             values = [*map(checked_inputs(inputs, {} if values is None else values).get, inputs)]
-        self.graph = blank_canvas(0)
+        self.graph = blank_canvas(count)
         self._rows: list[str] = []
         self._text: list[str] = []
         passes = _frame("passes", "")
         for number, stage in enumerate(f.stages):
             costs = measure(stage, *values)
             title = f"{stage.name}: {costs.flops:,} flops, peak {in_bytes(costs.peak_bytes)}"
-            box, purpose = f"pass{number}", STAGES[stage.name]
-            passes.node(box, f" {title} ", id=box, **STYLES["operation"])
+            box = f"pass{number}"
+            purpose = STAGES[stage.name]
+            passes.node(box, title, id=box, **STYLES["operation"])
             if number:
                 passes.edge(f"pass{number - 1}", box)
             self._step("heading", title, purpose, "passes", [box])
@@ -63,7 +65,6 @@ class CompilerPage(Page):
                 self._rewrite(rewrite, why.partition("\n\n")[0], title)
         self.graph.subgraph(passes)
         self._source(f)
-        self.dot = self.graph.source
 
     def __repr__(self) -> str:
         return "\n".join(self._text)
@@ -84,15 +85,20 @@ class CompilerPage(Page):
         was, becomes = sides(rewrite)
         hidden = hidden_parts(rewrite)
         before = ancestors([old, new] if rule == "merge" else [old], hidden)
-        after, view = ancestors([new], hidden), f"step{len(self._rows)}"
-        frame, lights = _frame(view, heading), []
+        after = ancestors([new], hidden)
+        view = f"step{len(self._rows)}"
+        frame = _frame(view, heading)
+        lights = []
+        # Graphviz cannot order frames. So each side stands on one of two unseen points in a row.
+        frame.body.append(
+            f"{{rank=same node [shape=point style=invis] {view}before->{view}after [style=invis]}}"
+        )
         for title, graph, other in [("before", before, after), ("after", after, before)]:
             side = _frame(view + title, title)
             ids = _add_boxes(side, graph, hidden, was._names)
             lights += [ids[v] for v in graph if v not in other or v is new]
             frame.subgraph(side)
-        # Graphviz lays an arrow of length 0 from left to right, which puts the sides in order.
-        frame.edge(f"cluster_{view}before_0", f"cluster_{view}after_0", minlen="0", style="invis")
+            frame.edge(ids[graph[-1]], view + title, style="invis")
         self.graph.subgraph(frame)
         self._step("shortcut", f"    {rule}: {was} → {becomes}", why, view, lights)
 

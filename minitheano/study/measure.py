@@ -44,7 +44,8 @@ CUBIC = "cholesky cofactors det eig eigh expm matrix_inverse pinv qr slogdet sol
 NO_ARITHMETIC = "alloc arange concatenate fill length repeat roll set_subtensor shape".split()  # noqa: SIM905
 
 LEFT, WIDTH, BOTTOM, HEIGHT, GAP = 80, 436, 304, 250, 16  # the plot's measures, in pixels
-BLUE, RED = "#60a5fa", "#b91c1c"  # one light and one dark, to differ in black and white too
+BLUE = "#60a5fa"  # lighter than the red, so that the two also differ in black and white
+RED = "#b91c1c"
 
 
 def flops_of(op: Op, arrays: Values) -> Any:
@@ -64,7 +65,8 @@ def flops_of(op: Op, arrays: Values) -> Any:
     # A loop or a branch costs nothing itself, since each of the lines inside it is counted.
     if traits(op).view_of or name in NO_ARITHMETIC or isinstance(op, Compound):
         return 0
-    return max(map(np.size, arrays)) * (2 if name in ("row_dots", "sum_of_squares") else 1)
+    sizes = [np.size(x) for k, x in enumerate(arrays) if k not in traits(op).shape_only]
+    return max(sizes) * (2 if name in ("row_dots", "sum_of_squares") else 1)
 
 
 class Measurement(Profile):
@@ -105,7 +107,7 @@ class Measurement(Profile):
         for node in sorted(self.runs, key=self.backward.__contains__):  # the forward pass first
             place = line_of(node) if by == "line" else printable("/".join(node.origin.scope))
             groups[("backward  " if node in self.backward else "forward   ") + place].add(node)
-        lines = [f"          flops       peak        ms  pass      {by}"]
+        lines = ["          flops       peak        ms  pass      " + by]
         for label, nodes in [*groups.items(), ("in all", self.runs)]:
             flops = sum(map(self.flops_by_node.get, nodes))
             ms = 1e3 * sum(map(self.seconds.get, nodes))
@@ -127,7 +129,8 @@ class MemoryPlot(list[Measurement], Plot):
     size = 520, 364
 
     def marks(self) -> Iterator[str]:
-        top, room = max(call.peak_bytes for call in self), WIDTH // len(self) - GAP
+        top = max(call.peak_bytes for call in self)
+        room = WIDTH // len(self) - GAP
         yield (
             f'<text x="{LEFT}" y="28">Memory along the call: <tspan fill="{BLUE}">■</tspan> '
             f'forward <tspan fill="{RED}">■</tspan> backward</text>'
@@ -135,7 +138,8 @@ class MemoryPlot(list[Measurement], Plot):
         for size in ticks(0, top):
             yield level(LEFT, LEFT + WIDTH, BOTTOM - HEIGHT * size // top, in_bytes(size))
         for number, call in enumerate(self):
-            left, count = LEFT + (room + GAP) * number, len(call.peaks)
+            left = LEFT + (room + GAP) * number
+            count = len(call.peaks)
             # Each column of pixels shows the highest of the runs that fall in it.
             for x in range(room if count else 0):
                 first = count * x // room
@@ -173,7 +177,6 @@ def in_bytes(size: int) -> str:
     return f"{round(size, 3 - digits) / 1000**power:g} {' kMGT'[power].strip()}B"
 
 
-@building_for(Purpose.OWN)
 def measure(f: Function, /, *arguments: Any, **named: Any) -> Measurement:
     """Call `f` once, without making its updates, and tell what the call has cost.
 
@@ -184,8 +187,10 @@ def measure(f: Function, /, *arguments: Any, **named: Any) -> Measurement:
     if not isinstance(f, Function):
         raise TypeError("measure takes a compiled function, and then that function's arguments.")
     costs = Measurement(f.name or "")
-    call = _Measured(f.copy(profile=costs), f.name)
-    modules, was_tracing = len(sys.modules), tracemalloc.is_tracing()
+    with building_for(Purpose.OWN):
+        call = _Measured(f.copy(profile=costs), f.name)
+    modules = len(sys.modules)
+    was_tracing = tracemalloc.is_tracing()
     tracemalloc.start()
     reset_peak()
     costs.others = get_traced_memory()[0]

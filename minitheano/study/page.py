@@ -13,6 +13,7 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 from string import Template
+from typing import Any
 
 from minitheano.autodiff.probing import Row
 from minitheano.graph.types import Array
@@ -38,7 +39,10 @@ class Page:
         self.graph = blank_canvas(len(board.trace.nodes))
         self._picture = Picture(self.graph, board, brief=True)
         self._arrays: dict[str, int] = {}  # the HTML of each stored array, and its number
-        self.dot: str = self.graph.source
+
+    @property
+    def dot(self) -> Any:
+        return self.graph.source
 
     def html(self, svg: str | None) -> str:
         """The whole page, around the SVG that Graphviz has made of `dot`."""

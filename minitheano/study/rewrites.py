@@ -4,7 +4,7 @@ A line reads like `log(1 + x)  ->  log1p(x)`. The two sides are translated word 
 simplifying them would hide the very change that the line is there to show.
 """
 
-from collections.abc import Sequence
+from typing import Any
 
 from minitheano.compiler.rewrites.engine import Rewrite
 from minitheano.graph.traverse import ancestors
@@ -24,15 +24,15 @@ DEEPEST = 6  # levels of the graph that are shown
 class Rewrites(list[Rewrite]):
     """The rules that fired, in order. Each has its `rule`, and variables `before` and `after`."""
 
-    def formulas(self) -> list[tuple[str, Formula, Formula]]:
+    def formulas(self) -> list[tuple[Any, ...]]:
         """For each rewrite that is shown: its rule's name, and the formulas before and after."""
         return [(rewrite.rule, *sides(rewrite)) for rewrite in self[:MOST_SHOWN]]
 
     def __repr__(self) -> str:
         shown = self.formulas()
         width = max((len(rule) for rule, _, _ in shown), default=0)
-        lines = [f"{rule:{width}}  {before}  ->  {after}" for rule, before, after in shown]
-        return "\n".join([*(line.replace("\n ", "") for line in lines), *self._remark()])
+        lines = [f"{rule:{width}}  {old}  ->  {new}".replace("\n ", "") for rule, old, new in shown]
+        return "\n".join(lines + self._remark())
 
     def _repr_latex_(self) -> str:
         rows = [
@@ -48,13 +48,12 @@ class Rewrites(list[Rewrite]):
         return [] if self else ["No rewrite fired."]
 
 
-def sides(rewrite: Rewrite) -> tuple[Formula, Formula]:
+def sides(rewrite: Rewrite) -> list[Formula]:
     """The formulas before and after, with the detail only where they differ."""
     hidden = hidden_parts(rewrite)
-    algebra, names = Algebra(), Names(ancestors([rewrite.before, rewrite.after], stop=set(hidden)))
+    algebra, names = Algebra(), Names(ancestors(rewrite[1:], stop=hidden))
     translation = Translation(algebra, {v: algebra.symbol(v) for v in hidden})
-    first, second = (Formula([translation.translate(v)], names) for v in rewrite[1:])
-    return first, second
+    return [Formula([translation.translate(v)], names) for v in rewrite[1:]]
 
 
 def hidden_parts(rewrite: Rewrite) -> list[Variable]:
@@ -63,7 +62,7 @@ def hidden_parts(rewrite: Rewrite) -> list[Variable]:
     A part that the rewrite left alone is written by its name if it has one, or else as a letter,
     such as v1, if it is large. Whatever lies deeper than `DEEPEST` is a letter too.
     """
-    before, after = _nearby(rewrite.before), _nearby(rewrite.after)
+    before, after = map(_nearby, rewrite[1:])
     nearby = before | after
     nodes = [v.owner for v in nearby if v.owner]
     shapes = {v for node in nodes for v in node.inputs if v not in value_inputs(node)}
@@ -81,9 +80,8 @@ def hidden_parts(rewrite: Rewrite) -> list[Variable]:
 
 def _nearby(variable: Variable) -> dict[Variable, None]:
     """`variable`, and its ancestors down to a fixed depth."""
-    found = {variable: None}
-    level: Sequence[Variable] = [variable]
+    found = level = {variable: None}
     for _ in range(DEEPEST):
-        level = list({v: None for user in level if user.owner for v in user.owner.inputs})
-        found.update(dict.fromkeys(level))
+        level = {v: None for user in level if user.owner for v in user.owner.inputs}
+        found |= level
     return found

@@ -28,6 +28,7 @@ STAGES = {
     "speed": "Operations are regrouped, as someone who tunes NumPy by hand would do.",
     "hoist": "Work moves out of each loop, to be done once, or for many steps at a time.",
     "inplace": "A result overwrites an array that nothing will read again, as in z += b.",
+    "sparse_updates": "A large table's update is computed only for the rows that can change.",
     "inline": "A scalar or a view is written into the line that uses it, as in x.T.dot(g).",
 }
 
@@ -36,11 +37,10 @@ class Stage(Function):
     """A function that can be called, drawn and measured like any other, but updates nothing."""
 
     name: str
-    rules: Mapping[str, Any]  # of this stage's pass, by name
 
     def __init__(self, function: Function, name: Any) -> None:
         vars(self).update(vars(function), name=name)
-        self.rules = (RULES | {"own rules": self.mode.rules}).get(name, {})
+        self.rules: Mapping[str, Any] = (RULES | {"own rules": self.mode.rules}).get(name, {})
 
     def store(self, new_values: list[Array]) -> None:
         """Drop the new values. The generated code itself changes no shared variable."""
@@ -54,11 +54,11 @@ class Stage(Function):
         return Rewrites(
             rewrite
             for rewrite in self.writer.rewrites
-            if rewrite.rule in self.rules and len({*map(str, sides(rewrite))}) == 2
+            if rewrite.rule in [*self.rules, self.name] and len({*map(str, sides(rewrite))}) == 2
         )
 
     def __repr__(self) -> str:
-        return f"<stage {self.name}>"
+        return self.name
 
 
 @building_for(Purpose.OWN)
@@ -68,10 +68,11 @@ def stages_of(f: Function) -> list[Stage]:
     if not f.mode.rules:
         names.remove("own rules")
     stages = []
-    for count, name in enumerate(names[:-1], 1):
-        mode = f.mode._with(excluded=f.mode.excluded.union(names[count:], ["keep_memory"]))
+    while names[1:]:
+        name = names.pop(0)  # the names that are left are those of the later passes
+        mode = f.mode._with(excluded=f.mode.excluded | {*names, "keep_memory"})
         stages.append(Stage(Function(f.program, f.inputs, f.packing, mode, f.name, False), name))
-    return [*stages, Stage(f, names[-1])]
+    return [*stages, Stage(f, *names)]
 
 
 def _merges(outputs: Sequence[Variable]) -> Iterator[Rewrite]:
@@ -82,8 +83,7 @@ def _merges(outputs: Sequence[Variable]) -> Iterator[Rewrite]:
     rewriter = Rewriter({})
     for node in topological_order(rewriter.run(outputs)):
         kept = node.outputs[0]
-        repeat: Any
         for repeat in rewriter.originals[kept][1:]:
-            yield Rewrite("merge", repeat.owner.rebuilt(node.inputs).outputs[0], kept)
+            yield Rewrite("merge", repeat.owner.rebuilt(node.inputs).outputs[0], kept)  # type: ignore[union-attr]
         for graph in inner_graphs(node.op):
             yield from _merges(graph)

@@ -296,6 +296,8 @@ EACH_VIEW = """() => rows.map((row, position) => {
 
 
 @pytest.mark.firefox
+@pytest.mark.slow
+@pytest.mark.usefixtures("renderer")
 @pytest.mark.parametrize("screen", SCREENS, ids=["laptop", "phone"])
 def test_each_step_of_the_compiler_shows_its_own_frame(opened, screen):
     page = opened(compiling(), screen)

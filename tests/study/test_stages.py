@@ -10,11 +10,13 @@ from numpy.testing import assert_allclose
 import minitheano as theano
 import minitheano.tensor as T
 from minitheano.compile import NanGuardMode
+from minitheano.compiler import passes
 from minitheano.ifelse import ifelse
 from minitheano.study.canvas import rendered
 from tests.study import networks
 
-PASSES = ["as written", "merge", "stabilize", "simplify", "speed", "hoist", "inplace", "inline"]
+PASSES = ["as written", "merge", "stabilize", "simplify", "speed", "hoist", "inplace"]
+PASSES += ["sparse_updates", "inline"]
 x = T.dvector("x")
 
 
@@ -39,6 +41,19 @@ def test_each_stage_gives_the_same_value_and_updates_nothing(network):
     assert_allclose(costs, [f(*values.values())] * len(PASSES))
     assert f.stages[-1].source == f.source
     assert not np.array_equal(f.get_shared()[0].get_value(), weights[0])  # but f itself trains
+
+
+def test_every_pass_that_changes_the_code_has_a_stage():
+    assert {*passes.PASSES} - {*PASSES} == {"keep_memory"}
+
+
+def test_a_sparse_update_is_a_rewrite_of_its_own_stage():
+    table, rows = theano.shared(np.ones((50_000, 4))), T.lvector("rows")
+    f = theano.function([rows], updates={table: table - T.grad((table[rows] ** 2).sum(), table)})
+    stages = by_name(f)
+    assert [rewrite.rule for rewrite in stages["sparse_updates"].rewrites] == ["sparse_updates"]
+    assert theano.measure(stages["inplace"], [1]).flops >= 200_000 > theano.measure(f, [1]).flops
+    assert "sparse_updates: " in str(theano.explain(f, {rows: [1]}))
 
 
 def test_a_stage_has_only_the_passes_so_far():
@@ -69,7 +84,7 @@ def test_the_stages_follow_the_mode():
     def twice(node):
         return node.inputs[0] + node.inputs[0] if node.op == T.neg else None
 
-    mode = theano.Mode().excluding("speed", "inline").with_rules(twice)
+    mode = theano.Mode().excluding("speed", "inline", "sparse_updates").with_rules(twice)
     stages = by_name(theano.function([x], -x, mode=mode))
     assert list(stages) == [*PASSES[:2], "own rules", "stabilize", "simplify", "hoist", "inplace"]
     assert stages["merge"]([3]) == -3 and stages["own rules"]([3]) == 6
@@ -80,7 +95,7 @@ def test_the_stages_follow_the_mode():
 def test_the_page_lists_passes_rewrites_costs_and_then_the_source():
     f = theano.function([x], T.log(T.nnet.sigmoid(x)) * 1)
     text = str(theano.explain(f, {x: np.ones(10)}))
-    assert re.findall(r"(?m)^([a-z ]+): \d+ flops", text) == PASSES
+    assert re.findall(r"(?m)^([a-z_ ]+): \d+ flops", text) == PASSES
     assert "as written: 30 flops" in text and "stabilize: 40" in text and "simplify: 30" in text
     assert "log_of_sigmoid: log(sigmoid(x)) → -softplus(-x)" in text
     assert f.source.strip().endswith(text.partition("the source\n")[2])
@@ -136,10 +151,10 @@ def test_refusals():
         theano.explain(f, np.ones(3))
 
     def long_step(h):
-        for _ in range(501):
+        for _ in range(401):
             h = T.sin(h)
         return h
 
     large = theano.function([x], theano.scan(long_step, x)[0])
-    with pytest.raises(ValueError, match="at most 500 operations"):
+    with pytest.raises(ValueError, match="at most 400 operations"):
         theano.explain(large, {x: [1]})
