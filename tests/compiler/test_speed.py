@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import minitheano as theano
 import minitheano.tensor as T
-from tests.helpers import compiled, run, variable_for
+from tests.helpers import compiled, run, run_source, variable_for
 
 rng = np.random.default_rng(0)
 A, B, W = rng.normal(size=(40, 3)), rng.normal(size=(3, 30)), rng.normal(size=(40, 30))
@@ -17,6 +17,11 @@ FINITE = rng.choice([0.0, -0.0, 1.5, -1.5], size=(40, 30))
 
 CASES = [
     ("cast_after_indexing", lambda xp, w: w.astype("int32")[2:5], W),
+    ("power_by_products", lambda xp, w: w**3, ODD),
+    ("power_by_products", lambda xp, w: w**4.0, ODD.astype("float32")),
+    ("power_by_products", lambda xp, w: w**7, W),
+    ("power_by_products", lambda xp, w: w**8, np.zeros((0, 3))),
+    ("power_by_products", lambda xp, i: i ** np.float64(3), np.array([100, -7], "int8")),
     ("squares_by_dot", lambda xp, w: (w.T[::2] ** 2).sum(), W),
     ("mask_by_bits", lambda xp, w, v: xp.where(w > 0, v, 0), W, ODD),
     ("mask_by_bits", lambda xp, w, v: xp.where(w[0] > 0, 0, v.T.T), W, ODD.astype("float32")),
@@ -54,6 +59,55 @@ def test_a_rule_keeps_the_value(case):
     assert got.dtype == want.dtype
     assert_allclose(got, want, atol=1e-14)
     assert_array_equal(np.signbit(got), np.signbit(want))
+
+
+@pytest.mark.parametrize("exponent", [3.5, -3, 9, np.array([3.0, 3.0])])
+def test_other_powers_are_left_to_numpy(exponent):
+    x = T.dscalar("x")
+    f = theano.function([x], x**exponent)
+    assert "power_by_products" not in fired(f)
+    assert_allclose(f(1.5), 1.5**exponent, strict=True)
+
+
+SQUARE, SIDES = rng.normal(size=(61, 61)) + 30 * np.eye(61), rng.normal(size=(61, 3))
+BANDED = np.triu(np.tril(SQUARE, 1), -1)  # its corners are 0, but it is no triangle
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("b", [SIDES, SIDES[:, 0], SIDES[:, :0]])
+@pytest.mark.parametrize(
+    "a, is_factorised",
+    [(np.tril(SQUARE), False), (np.tril(SQUARE).T, False), (SQUARE, True), (BANDED, True)],
+)
+def test_only_a_triangle_is_solved_by_substitution(a, is_factorised, b, dtype, monkeypatch):
+    a, b = a.astype(dtype), b.astype(dtype)
+    a.flags.writeable = b.flags.writeable = False
+    calls, solve = [], np.linalg.solve
+    monkeypatch.setattr(np.linalg, "solve", lambda a, b: calls.append(a) or solve(a, b))
+    assert_allclose(run(T.slinalg.solve, a, b), solve(a, b), atol=1e-6, strict=True)
+    assert sorted(map(len, calls)) == ([61] if is_factorised else [30, 31])
+
+
+def test_substitution_reports_a_singular_matrix_and_passes_on_a_nan():
+    with pytest.raises(np.linalg.LinAlgError):
+        run(T.slinalg.solve, np.tril(SQUARE, -1), SIDES)
+    spoilt = np.tril(SQUARE)
+    spoilt[3, 7] = np.nan
+    assert np.isnan(run(T.slinalg.solve, spoilt, SIDES)).any()
+
+
+def test_the_source_of_a_long_substitution_runs_by_itself():
+    lower, y = np.linalg.cholesky(np.cov(rng.normal(size=(131, 200)))), rng.normal(size=131)
+    a, b = T.dmatrix("a"), T.dvector("b")
+    f = theano.function([a, b], T.slinalg.solve(a.T, T.slinalg.solve(a, b)))
+    assert_allclose(run_source(f, lower, y)[0], np.linalg.solve(lower @ lower.T, y))
+
+
+def test_substitution_can_be_switched_off():
+    a, b = T.dmatrices("a", "b")
+    mode = theano.Mode().excluding("solve_by_substitution")
+    assert "substitute" in theano.function([a, b], T.slinalg.solve(a, b)).source
+    assert "substitute" not in theano.function([a, b], T.slinalg.solve(a, b), mode=mode).source
 
 
 def test_a_scalar_is_scattered_without_being_stretched():

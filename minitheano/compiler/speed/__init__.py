@@ -25,6 +25,8 @@ _RULES = [  # tried in this order
     signs.cancel_signs,
     signs.minus_outwards,
     signs.factor_outwards,
+    products.power_by_products,
+    products.solve_by_substitution,
     products.squares_by_dot,
     products.rows_by_dot,
     products.scale_inside,

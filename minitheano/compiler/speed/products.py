@@ -2,7 +2,8 @@
 
 Each NumPy call makes one *pass* over its arrays, and usually makes a *temporary* array for its
 result. The rules here save passes and temporaries, by using one call in place of two, or by moving
-a scalar factor onto a smaller array.
+a scalar factor onto a smaller array. Two more swap a general routine of NumPy for a quicker one:
+x ** 3 is computed as a product, and a triangular system is solved by substitution.
 """
 
 import math
@@ -11,7 +12,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from minitheano.compiler.rewrites.match import Matcher, is_small
-from minitheano.graph.arithmetic import neg, plus, sub, times
+from minitheano.graph.arithmetic import neg, plus, power, sub, times
+from minitheano.graph.elementwise import cast
 from minitheano.graph.extents import Extent, axes_of
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout, Op, Refer
@@ -21,7 +23,18 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import node_from
 from minitheano.ops.elementwise.arithmetic import sqr
+from minitheano.ops.linalg.matrices import Solve, solve
 from minitheano.ops.traits import Traits
+
+
+def power_by_products(node: Apply, match: Matcher) -> Variable | None:
+    """x ** 3 -> x * x * x, and so on up to x ** 8. NumPy's general power is many times slower."""
+    if node.op is power and node.output.type.is_float:
+        for n in range(3, 9):
+            if match.is_number(node.inputs[1], n):
+                x = cast(node.inputs[0], node.output.dtype)
+                return math.prod([x] * (n - 1), start=x)
+    return None
 
 
 def sum_of_squares(x: Array) -> Array:
@@ -160,3 +173,32 @@ def _is_moderate(factor: Variable) -> bool:
         return False
     limit = math.sqrt(np.finfo(factor.dtype).tiny)
     return bool(limit < abs(factor.data) < 1 / limit)
+
+
+def substitute_or_solve(a: Array, b: Array) -> Array:
+    """The x with a x = b. NumPy would factorise all of `a`, even if it is triangular.
+
+    In a triangular system, half of the equations mention only half of the unknowns. So solve those
+    first, and substitute the result into the others. Each half is again triangular.
+
+    SciPy has a routine for this, but the playground must be able to run `solve` without SciPy.
+    """
+    halves = slice(len(a) // 2), slice(len(a) // 2, None)
+    if len(a) > 50 and 0 in (a[0, -1], a[-1, 0]):  # a small system is quick anyway
+        for early, late in (halves, halves[::-1]):
+            if not a[early, late].any():
+                x = np.empty_like(b)
+                x[early] = substitute_or_solve(a[early, early], b[early])
+                x[late] = substitute_or_solve(a[late, late], b[late] - a[late, early] @ x[early])
+                return x
+    return np.linalg.solve(a, b)
+
+
+class _SubstituteOrSolve(Solve):
+    name = "substitute_or_solve"
+    kernel = substitute_or_solve
+
+
+def solve_by_substitution(node: Apply, match: Matcher) -> Variable | None:
+    """solve(a, b) -> the same, but by substitution whenever `a` turns out to be triangular."""
+    return _SubstituteOrSolve()(*node.inputs) if node.op == solve else None
