@@ -25,7 +25,7 @@ from dataclasses import replace
 from minitheano.compiler.codegen import Writer
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.program import Program
-from minitheano.compiler.schedule import Check, Step, Uses, schedule, uses_in
+from minitheano.compiler.schedule import Hollow, Step, Uses, schedule, uses_in
 from minitheano.compiler.tables import is_large, with_sparse_updates
 from minitheano.control.loops.arguments import as_list
 from minitheano.control.loops.hoisting import Plan, hoisted, next_batch_size, split_off_unchanging
@@ -150,11 +150,13 @@ class LoopWriter:
         checks: list[Step] = []
         work: list[Step] = []
         for step in schedule(plan.step.results, plan.step.replaced, self.tables):
-            (checks if self._is_steady_check(step) else work).append(step)
+            (checks if self._is_steady(step) else work).append(step)
+        shapes = [step.variable for step in checks if isinstance(step, Hollow)]
         before = []
         if checks:
-            before = [f"if {count}: {self._call_at('0', sources, 'check_step', checks, [])}"]
-        call = self._call_at(t, sources, "step", work, plan.step.results)
+            call = self._call_at("0", sources, "check_step", checks, [], shapes)
+            before = [f"if {count}: [{', '.join(map(of, shapes))}] = {call}"]
+        call = self._call_at(t, sources, "step", work, shapes, plan.step.results)
         body = [f"[{', '.join(targets)}] = {call}"]
         for stack, row in rows.items():
             body.append(f"{self.lists[stack]}.append({row})")
@@ -163,11 +165,15 @@ class LoopWriter:
         body += [f"{self.taken} += 1", *(f"if {name}: break" for name in stop)]
         return [*before, f"for {t} in range({count}):", *(f"    {line}" for line in body)]
 
-    def _is_steady_check(self, step: Step) -> bool:
-        """Whether `step` compares lengths that never change, so that one check is enough."""
-        if not isinstance(step, Check) or not self.writer.mode.includes("hoist"):
+    def _is_steady(self, step: Step) -> bool:
+        """Whether `step` reads only lengths that never change, so that it need run only once.
+
+        Such a step compares two lengths, or makes a hollow array: see compiler/schedule.py.
+        """
+        if isinstance(step, Apply) or not self.writer.mode.includes("hoist"):
             return False
-        axes = [length for length in (step.first, step.second) if isinstance(length, Axis)]
+        lengths = step.shape if isinstance(step, Hollow) else step
+        axes = [length for length in lengths if isinstance(length, Axis)]
         return all(a.variable in self.plan.step.inputs and self.loop.is_steady(a) for a in axes)
 
     def _call_at(
@@ -176,11 +182,15 @@ class LoopWriter:
         sources: dict[Variable, str],
         hint: str,
         steps: list[Step],
+        shapes: list[Variable],
         results: list[Variable],
     ) -> str:
-        """Define a function that runs `steps`, and return the code that calls it at step `t`."""
+        """Define a function that runs `steps`, and return the code that calls it at step `t`.
+
+        Besides the inputs of the step, the function may read the hollow arrays `shapes`.
+        """
         plan, of, uses = self.plan, self.names.of, uses_in(steps, results)
-        inputs = [v for v in plan.step.inputs if uses[v]]
+        inputs = [v for v in [*plan.step.inputs, *shapes] if uses[v]]
         function = self.writer.define_steps(hint, inputs, steps, results, self.overwritable)
         arguments = [f"{sources[v]}[{t}]" if v in plan.entries else of(v) for v in inputs]
         return f"{function}({', '.join(arguments)})"

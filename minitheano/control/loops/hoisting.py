@@ -99,23 +99,37 @@ def hoisted(loop: Loop, body: Program) -> Plan:
     """Split the work of `body` into what runs before, during and after a batch of steps."""
     windows = {entry: _batch_for(entry) for entry in loop.entries}
     plan = Plan(body, loop.entries, loop.states, windows, dict(windows))
-    _sum_products_after(plan, loop)
-    _prepare_before(plan, loop)
+    batches = _batched_values(plan, loop)
+    _sum_products_after(plan, loop, batches)
+    _prepare_before(plan, batches)
     return plan
 
 
 def _batch_for(variable: Variable) -> Variable:
-    return TensorType(variable.dtype, (False, *variable.broadcastable))("batch")
+    return TensorType(variable.dtype, (False, *variable.broadcastable))(
+        f"batch {variable.name or ''}"
+    )
 
 
 def _program(outputs: list[Variable], batches: Collection[Variable]) -> Program:
-    """The program that gives `outputs`, and then the bytes that each step adds to its `batches`."""
-    sizes = [cast(0, "int64")]
+    """The program that gives `outputs`, and then the bytes that each step adds to its `batches`.
+
+    Views count too, because the batch of a view may be a copy. For example, table[i] is a view for
+    one number i, but a copy for many.
+    """
+    # The batches z, exp(z) and 1 + exp(z) have one shape. So z serves as the model for all three,
+    # and only its lengths are multiplied out.
+    model: dict[Variable, Variable] = {}
+    bytes_per_entry = Counter[Variable]()
     for v in ancestors(outputs):
-        if v in batches and not (v.owner and traits(v.owner.op).view_of):
-            sizes.append(
-                math.prod(lengths_of(v)[1:], start=cast(np.dtype(v.dtype).itemsize, "int64"))
-            )
+        if v in batches:
+            operands = v.owner.inputs if v.owner and traits(v.owner.op).is_elementwise else ()
+            model[v] = next((model[u] for u in operands if u in model and _alike(u, v)), v)
+            bytes_per_entry[model[v]] += np.dtype(v.dtype).itemsize
+    sizes = [
+        math.prod(lengths_of(v)[1:], start=cast(count, "int64"))
+        for v, count in bytes_per_entry.items()
+    ]
     inputs = [v for v in leaves(outputs) if not isinstance(v, Constant)]
     return Program(inputs, [*outputs, add(*sizes)], {})
 
@@ -131,9 +145,8 @@ def _batched_values(plan: Plan, loop: Loop) -> dict[Variable, Variable]:
     return {old: new for old, new in walk.new.items() if is_batch(new, old)}
 
 
-def _prepare_before(plan: Plan, loop: Loop) -> None:
+def _prepare_before(plan: Plan, batches: dict[Variable, Variable]) -> None:
     """Move to `plan.before` what can be computed in batches without knowing the states."""
-    batches = _batched_values(plan, loop)
     step = plan.step
     # Views, such as slices, stay in the step. Taking a view is cheap, and a hoisted view would keep
     # the whole array behind it in memory. Zeros stay too, since the step can write into its own.
@@ -146,19 +159,19 @@ def _prepare_before(plan: Plan, loop: Loop) -> None:
         return
     entries = {v: v.type(v.name or f"{v.owner.op.name} t") for v in ready if v.owner}
     plan.before = _program([batches[v] for v in ready], set(batches.values()))
-    plan.prepared = [_batch_for(v) for v in ready]
+    plan.prepared = [_batch_for(v) for v in entries.values()]
     plan.batches |= dict(zip(entries.values(), plan.prepared, strict=True))
     plan.entries = [*plan.entries, *entries.values()]
     plan.step = _with_inputs(step, entries)
 
 
-def _sum_products_after(plan: Plan, loop: Loop) -> None:
+def _sum_products_after(plan: Plan, loop: Loop, batches: dict[Variable, Variable]) -> None:
     """Move to `plan.after` the products that are only added up over the steps.
 
     These are in a state whose new value is `total + dot(a, b) + ...`, and which nothing else reads.
     Each step then only saves a and b.
     """
-    step, batches = plan.step, _batched_values(plan, loop)
+    step = plan.step
     reads = Counter(v for node in topological_order(step.results) for v in node.inputs)
     reads.update(step.results)
     factors: dict[Variable, Variable] = {}  # what the steps must save, and the batch for it

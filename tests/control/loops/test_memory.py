@@ -93,6 +93,8 @@ def test_a_truncated_gradient_is_that_of_the_last_steps(read, back):
     [
         lambda row, w: T.dot(T.tanh(T.dot(row, w)), w[0]),
         lambda row, w: T.dot(row, w)[:2],
+        lambda row, w: T.dot(w.T, row).sum(),
+        lambda row, w: w[row.argmax()].sum(),
         lambda row, w: T.dot(row[:, None] * w, w[0]),
     ],
 )
