@@ -125,6 +125,19 @@ def softmax(b):
     return b.choice(["{}", "T.log({})", "T.log(({})[..., ::-1])"]).format(b.choice(forms))
 
 
+def shifted(b):
+    """A logsumexp or a softmax with a maximum taken out, which may be that of another axis."""
+    x = b.pick("f", min_ndim=1)
+    axis = b.axis(x)
+
+    def over():
+        return f"axis={axis if b.chance(0.85) else b.axis(x)}, keepdims={b.chance(0.7)}"
+
+    terms = f"T.exp({x} - T.max({x}, {over()}))"
+    total = f"T.sum({terms}, {over()})"
+    return b.choice([f"T.max({x}, {over()}) + T.log({total})", f"{terms} / {total}"])
+
+
 def crossentropy(b):
     x = b.pick("f", min_ndim=2, max_ndim=2)
     log_p, (rows, classes) = f"T.log(T.nnet.softmax({x}))", b.shape(x)
@@ -232,7 +245,8 @@ def product(b):
     if form == 2 and len(shape) == 3:
         return f"T.batched_dot({x}, {b.leaf((shape[0], shape[2], 2))})"
     other = b.choice([f"{x}.T", b.leaf((shape[-1], *b.lengths(b.integer(0, 1))))])
-    return b.choice(["T.dot({}, {})", "0.5 * T.dot({}, {})"]).format(x, other)
+    forms = ["T.dot({}, {})", "0.5 * T.dot({}, {})", "T.dot({}, {})[-1]"]
+    return b.choice(forms).format(x, other)
 
 
 def linear_algebra(b):
@@ -323,6 +337,7 @@ MOVES = {
     reduction: 4,
     along_an_axis: 2,
     softmax: 2,
+    shifted: 1,
     crossentropy: 1,
     gating: 1,
     rearranging: 4,

@@ -19,6 +19,7 @@ from minitheano.compiler.rewrites.engine import RuleTable
 from minitheano.compiler.rewrites.match import Matcher, in_place_of
 from minitheano.graph.arithmetic import abs_, exp, log, neg, plus, power, sub, times, true_div
 from minitheano.graph.extents import Axis, Extent, axes_of, static_length
+from minitheano.graph.indexing import IncSubtensor, Subtensor
 from minitheano.graph.node import Apply
 from minitheano.graph.probabilities import Softmax
 from minitheano.graph.products import Dot
@@ -29,7 +30,7 @@ from minitheano.ops.elementwise.arithmetic import inv, root, sqr
 from minitheano.ops.elementwise.functions import expm1, log1p, sqrt
 from minitheano.ops.linalg.matrices import Det, slogdet
 from minitheano.ops.nnet.activations import LogSoftmax, LogsToWeigh, sigmoid, softplus
-from minitheano.ops.reductions.kinds import LogSumExp
+from minitheano.ops.reductions.kinds import LogSumExp, Max
 from minitheano.ops.shapes.reshaping import shape_padleft
 from minitheano.ops.traits import traits
 from minitheano.transforms.rewriting import Rule
@@ -86,6 +87,25 @@ def weighted_log_softmax(node: Apply, match: Matcher) -> Variable | None:
 
 
 @STABILITY_RULES
+def dot_with_one_entry(node: Apply, match: Matcher) -> Variable | None:
+    """dot(v, a) -> v[k] * a[k], where `grad` has built v from zeros and the one entry v[k].
+
+    That is the gradient of dot(a, x)[k], as in each row of a Jacobian. The other rows of `a` then
+    cost no time, and an infinite entry among them does not turn into 0 * infinity, which is NaN.
+    """
+    if node.op != Dot(1) or not (match.values_only and match.in_gradient(node)):
+        return None
+    for v, a in (node.inputs, node.inputs[::-1]):
+        writing = match.owner(v) if (v.ndim, a.ndim) == (1, 2) else None
+        if writing and isinstance(writing.op, IncSubtensor) and len(writing.op.pattern) == 1:
+            zeros, entry, *indices = writing.inputs
+            row = Subtensor(writing.op.pattern)(a if v is node.inputs[0] else a.T, *indices)
+            if row.ndim == 1 and match.is_zeros(zeros):
+                return entry * row
+    return None
+
+
+@STABILITY_RULES
 def log_of_exp(node: Apply, match: Matcher) -> Variable | None:
     """log(exp(x)) -> x, which stays finite when exp(x) overflows or rounds to 0."""
     return match.argument(node.inputs[0], exp) if node.op is log else None
@@ -95,6 +115,49 @@ def log_of_exp(node: Apply, match: Matcher) -> Variable | None:
 def log_of_sum_of_exp(node: Apply, match: Matcher) -> Variable | None:
     """log(sum(exp(x))) -> logsumexp(x), which takes the largest x out before exp can overflow."""
     return _log_of_total(node.inputs[0], match) if node.op is log else None
+
+
+@STABILITY_RULES
+def maximum_around_logsumexp(node: Apply, match: Matcher) -> Variable | None:
+    """max(z) + logsumexp(z - max(z)) -> logsumexp(z), which takes the maximum out by itself.
+
+    The gradient then has no terms for the maximum, which would only cancel. And if every z is
+    -infinity, the result is -infinity, where z - max(z) would be NaN.
+    """
+    for peak, rest in (node.inputs, node.inputs[::-1]) if node.op is plus else ():
+        total = _in_standard_form(rest, log_of_sum_of_exp, match)
+        if total and isinstance(total.op, LogSumExp):
+            z = _before_shift(total.inputs[0], total.op.axes, match)
+            if z and _is_maximum(peak, z, Max(total.op.axes, total.op.keepdims), match):
+                return total.op(z)
+    return None
+
+
+@STABILITY_RULES
+def maximum_inside_softmax(node: Apply, match: Matcher) -> Variable | None:
+    """softmax(z - max(z)) -> softmax(z), which also takes the maximum out by itself."""
+    if isinstance(node.op, Softmax | LogSoftmax):
+        z = _before_shift(node.inputs[0], node.op.axes, match)
+        return z and node.op(z)
+    return None
+
+
+def _before_shift(shifted: Variable, axes: tuple[int, ...], match: Matcher) -> Variable | None:
+    """The z for which `shifted` is z - max(z), with the maximum taken over `axes`."""
+    parts = match.operands(shifted, sub)
+    is_shift = parts and _is_maximum(parts[1], parts[0], Max(axes, keepdims=True), match)
+    return parts[0] if is_shift else None
+
+
+def _is_maximum(peak: Variable, z: Variable, wanted: Max, match: Matcher) -> bool:
+    """Whether `peak` broadcasts as `wanted(z)` does. It may be written z.max(axis=1)[:, None]."""
+    node, aligned = _reduction_behind(peak, match)
+    if not (node and isinstance(node.op, Max) and node.op.axes == wanted.axes):
+        return False
+    if not match.same(node.inputs[0], z):
+        return False
+    _, expected = _reduction_behind(wanted(*node.inputs), match)
+    return [1] * (len(expected) - len(aligned)) + aligned == expected
 
 
 @STABILITY_RULES
@@ -179,7 +242,9 @@ def softmax_by_hand(node: Apply, match: Matcher) -> Variable | None:
     if node.op is not true_div or (z := match.argument(node.inputs[0], exp)) is None:
         return None
     top, bottom = node.inputs
-    summing, aligned = _sum_behind(shape_padleft(bottom, max(top.ndim - bottom.ndim, 0)), match)
+    summing, aligned = _reduction_behind(
+        shape_padleft(bottom, max(top.ndim - bottom.ndim, 0)), match
+    )
     if summing is None or not isinstance(summing.op, Sum):
         return None
 
@@ -241,7 +306,7 @@ def _base_of_square(node: Apply, match: Matcher) -> Variable | None:
     return node.inputs[0] if node.op is times and node.inputs[0] is node.inputs[1] else None
 
 
-def _sum_behind(total: Variable, match: Matcher) -> tuple[Apply | None, list[Extent]]:
+def _reduction_behind(total: Variable, match: Matcher) -> tuple[Apply | None, list[Extent]]:
     """The node that computed `total` before any reshaping, and where each axis comes from.
 
     For sum(e, axis=1).dimshuffle(0, "x") that is the sum, and the axes [axis 0 of e, 1].

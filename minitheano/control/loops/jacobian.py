@@ -15,6 +15,7 @@ from minitheano.autodiff.grad import grad
 from minitheano.compiler.compound import cut_out
 from minitheano.control.loops.lowering import variables_in_body
 from minitheano.control.loops.op import build_loop
+from minitheano.graph.indexing import IncSubtensor
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
@@ -44,14 +45,18 @@ def jacobian(
     if expression.ndim == 0:
         return grad(expression, wrt, consider_constant, disconnected_inputs)
     inputs = list(wrt) if isinstance(wrt, list | tuple) else [wrt]
-    entries = expression.flatten()
+    entries = expression if expression.ndim == 1 else expression.flatten()
     count, k = entries.shape[0], TensorType("int64", ())("x[t]")
     forward = {v for node in topological_order([entries]) for v in node.outputs}
     with building_for(Purpose.STEP), collecting_nodes() as built:
         row = grad(entries[k], inputs, consider_constant, disconnected_inputs)
+        # The backward pass starts from zeros with a 1 at k. Those zeros are made in the body, so
+        # that the rule `dot_with_one_entry` can see that they are zeros.
+        starts = [node for node in built if isinstance(node.op, IncSubtensor) and k in node.inputs]
+        inside = variables_in_body({k, *(node.inputs[0] for node in starts)}, row, forward, built)
         # Unlike `scan`, this loop has no states: it updates nothing, and so every row sees the same
         # shared values and the same random draws.
-        body, outer = cut_out(row, variables_in_body({k}, row, forward, built))
+        body, outer = cut_out(row, inside)
         _, rows = build_loop(count, {k: arange(count)}, [], {v: u for u, v in outer.items()}, body)
     blocks = [
         reshape(block, lengths_of(expression) + lengths_of(x))

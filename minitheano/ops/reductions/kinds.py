@@ -10,12 +10,15 @@ import numpy as np
 
 from minitheano.graph.arithmetic import eq, switch
 from minitheano.graph.elementwise import cast
+from minitheano.graph.indexing import Subtensor
+from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients
 from minitheano.graph.probabilities import Softmax, probabilities
 from minitheano.graph.reductions import Reduction, Sum, argmax_of
 from minitheano.graph.shapes import dimshuffle
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.messages.origin import node_from
 from minitheano.ops.arguments import other_axes
 from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.shapes.broadcasting import lengths_of
@@ -79,7 +82,13 @@ class ProductOfOthers(KernelOp):
 
 
 class _Extreme(Reduction, Traits):
-    """What `Max` and `Min` have in common: their rule."""
+    """What `Max` and `Min` have in common: their rule, and when they fail."""
+
+    def rehearsal(self, node: Apply) -> Apply | None:
+        """An empty axis has no largest entry, and it has no entry 0 either."""
+        (x,) = node.inputs
+        pattern = tuple(0 if k in self.axes else (None, None, None) for k in range(x.ndim))
+        return node_from(node.origin, Subtensor(pattern), [x])
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
         """The adjoint goes to the entry that was chosen. In a tie it is divided equally."""
@@ -98,8 +107,10 @@ class Min(_Extreme):
     kernel = staticmethod(np.min)
 
 
-def logsumexp(x: Array, axis: Any, keepdims: bool = False) -> Array:
+def logsumexp(x: Array, axis: Any, keepdims: Any = False) -> Array:
     """log(sum(exp(x))) = m + log(sum(exp(x - m))), which cannot overflow if m is the maximum."""
+    if x.size < 300:  # on a small array, one slow call of NumPy beats the eight quick calls below
+        return np.logaddexp.reduce(x, axis, np.float64, keepdims=keepdims).astype(x.dtype)
     peak = x.max(axis, keepdims=True, initial=-np.inf)
     peak = np.where(np.isfinite(peak), peak, 0)
     result = peak + np.log(np.exp(x - peak).sum(axis, keepdims=True))

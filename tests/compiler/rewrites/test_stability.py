@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import minitheano as theano
 import minitheano.tensor as T
-from tests.helpers import gradient, run
+from tests.helpers import finite_differences, gradient, run
 
 Z = np.array([[-1000.0, 0.0, 1000.0], [40.0, -40.0, 1.0]])
 SIGMOID = np.exp(-np.logaddexp(0, -Z))
@@ -176,3 +176,107 @@ def test_a_class_that_a_mask_rules_out_adds_nothing_to_the_cross_entropy():
     got, slope = f(np.zeros((2, 3)), np.eye(2, 3))
     assert_allclose(got, [np.log(2), np.inf])
     assert_allclose(slope, [[-0.5, 0, 0.5], [0, 0, 0]])
+
+
+def rules_in(f):
+    return {rewrite.rule for rewrite in f.rewrites}
+
+
+def around(outer, inner, z, **over):
+    return outer + T.log(T.exp(z - inner).sum(**over))
+
+
+LOGSUMEXPS_OF_ROWS = [
+    lambda z: around(z.max(axis=1), z.max(axis=1, keepdims=True), z, axis=1),
+    lambda z: around(top := z.max(axis=1), top[:, None], z, axis=1),
+    lambda z: around(top := z.max(axis=1, keepdims=True), top, z, axis=1, keepdims=True)[:, 0],
+    lambda z: around(top := z.T.max(axis=0), top, z.T, axis=0),
+    lambda z: T.log(T.exp(z - z.max(axis=1).dimshuffle(0, "x")).sum(axis=1)) + z.max(axis=1),
+]
+
+
+@pytest.mark.parametrize("by_hand", LOGSUMEXPS_OF_ROWS)
+def test_a_maximum_around_a_logsumexp_leaves_no_trace(by_hand):
+    check(by_hand, np.logaddexp.reduce(Z, axis=1), np.exp(LOG_SOFTMAX))
+    z = T.dmatrix("z")
+    f = theano.function([z], [by_hand(z), T.grad(by_hand(z).sum(), z)])
+    assert "np.max(" not in f.source
+    odd = np.array([[-np.inf, -np.inf], [-np.inf, 2], [np.inf, 2], [np.nan, 2]])
+    assert_allclose(f(odd)[0], [-np.inf, 2, np.inf, np.nan])
+    assert f(np.zeros((0, 2)))[0].shape == (0,)
+    with pytest.raises(ValueError, match="max"):  # as written, since an empty row has no maximum
+        f(np.zeros((2, 0)))
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda xp, z: z.max(axis=1) + xp.log(xp.exp(z - z.max(axis=1)).sum(axis=1)),
+        lambda xp, z: z.max(axis=0) + xp.log(xp.exp(z - z.max(axis=0)).sum(axis=1)),
+        lambda xp, z: z.max(axis=1) + xp.log(xp.exp(z - z.max(axis=0)).sum(axis=0)),
+        lambda xp, z: z.max(axis=0)[:, None] + xp.log(xp.exp(z - z.max(axis=0)).sum(axis=0)),
+        lambda xp, z: z.max(axis=0)[::-1] + xp.log(xp.exp(z - z.max(axis=0)).sum(axis=0)),
+        lambda xp, z: z.max(axis=0) + xp.log(xp.exp(z - z.max(axis=0)[[1, 2, 0]]).sum(axis=0)),
+        lambda xp, z: z.min(axis=0) + xp.log(xp.exp(z - z.max(axis=0)).sum(axis=0)),
+        lambda xp, z: (2 * z).max(axis=0) + xp.log(xp.exp(z - z.max(axis=0)).sum(axis=0)),
+        lambda xp, z: xp.exp(z - z.max(axis=1)) / xp.exp(z - z.max(axis=1)).sum(axis=1)[:, None],
+    ],
+)
+def test_a_maximum_that_does_not_cancel_stays(build):
+    z = np.random.default_rng(0).normal(size=(3, 3))
+    assert_allclose(run(lambda z: build(T, z), z), build(np, z))
+    slope = finite_differences(lambda z: (build(np, z) ** 2).sum(), [z], 0)
+    assert_allclose(gradient(lambda z: build(T, z) ** 2, z), slope, atol=1e-6)
+
+
+def test_integers_and_a_replaced_maximum_keep_their_meaning():
+    z, other = T.lvector("z"), T.dscalar("other")
+    total = around(z.max(), z.max(), z).eval({z: [1, 3]})
+    assert_allclose(total, np.logaddexp(1, 3))
+    x = T.dvector("x")
+    top = x.max()
+    slope = T.grad(around(top, x.max(), x), x)
+    f = theano.function([x, other], slope, givens={top: other})
+    p = np.exp([1, 3] - np.logaddexp(1, 3))
+    assert_allclose(f([1, 3], 3), p, atol=1e-15)  # the maximum is as it was
+    assert_allclose(f([1, 3], 7), p - [0, 1])  # the outer maximum is no entry of x any more
+
+
+@pytest.mark.parametrize("softmax", SOFTMAXES[:2])
+def test_a_maximum_inside_a_softmax_leaves_no_trace(softmax):
+    def first_logs(z):
+        return T.log(softmax(z - z.max(axis=1, keepdims=True)))[:, 0]
+
+    check(first_logs, LOG_SOFTMAX[:, 0], [1, 0, 0] - np.exp(LOG_SOFTMAX))
+    z = T.dmatrix("z")
+    f = theano.function([z], [first_logs(z), T.grad(first_logs(z).sum(), z)])
+    assert "maximum_inside_softmax" in rules_in(f) and "np.max(" not in f.source
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "float16"])
+@pytest.mark.parametrize("axis", [0, (0, 2), None])
+@pytest.mark.parametrize("length", [0, 5, 50])
+def test_logsumexp_of_small_and_of_large_arrays(length, axis, dtype):
+    z = np.random.default_rng(0).normal(size=(length, 3, 4)).astype(dtype)
+    with np.errstate(divide="ignore"):
+        want = np.log(np.exp(z.astype("float64")).sum(axis)).astype(dtype)
+    got = run(lambda z: T.log(T.exp(z).sum(axis)), z)
+    assert_allclose(got, want, rtol=8 * np.finfo(dtype).eps, strict=True)
+
+
+@pytest.mark.parametrize("product", [lambda a, x: T.dot(a, x), lambda a, x: T.dot(x, a.T)])
+def test_the_gradient_of_one_entry_of_a_product_reads_one_row(product):
+    a, x, k = T.dmatrix("a"), T.dvector("x"), T.lscalar("k")
+    rows = np.array([[1.0, 2.0], [np.inf, 4.0], [5.0, np.nan]])
+    f = theano.function([a, x, k], T.grad(3 * product(a, x)[k], x))
+    assert "dot_with_one_entry" in rules_in(f)
+    for index in (0, 1, -1):
+        assert_allclose(f(rows, [1, 1], index), 3 * rows[index])
+    with pytest.raises(IndexError):
+        f(rows, [1, 1], 3)
+    assert_allclose(T.jacobian(product(a, x), x).eval({a: rows, x: [1, 1]}), rows)
+
+    rows = np.arange(6.0).reshape(3, 2)
+    for part in (np.s_[1:], [0, 0, 2]):
+        slope = T.grad(product(a, x)[part].sum(), x).eval({a: rows, x: [1, 1]})
+        assert_allclose(slope, rows[part].sum(axis=0))
