@@ -51,8 +51,10 @@ def touched_rows(table: Array, *indices: Array) -> Array:
     """The rows that the indices name, in order and each once. Row -1 is the last row."""
     numbers = np.concatenate([[], *indices], axis=None, dtype="int64", casting="unsafe")
     np.empty(len(table), [])[numbers]  # an array of no bytes, which raises for a bad number
-    is_too_many = len(numbers) > 1000 + table.size / 50  # then to take all rows beats sorting
-    return np.arange(len(table), dtype="int64") if is_too_many else np.unique(numbers % len(table))
+    if len(numbers) > 1000 + table.size / 50:  # to take every row is quicker than to sort so many
+        return np.arange(len(table), dtype="int64")
+    numbers = np.sort(numbers % len(table))  # `np.unique` would take several times as long
+    return np.concatenate([numbers[:1], numbers[1:][numbers[1:] > numbers[:-1]]])
 
 
 def places_among(table: Array, rows: Array, index: Array) -> Array:

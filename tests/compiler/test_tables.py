@@ -238,3 +238,19 @@ def test_a_table_that_is_fed_back_is_written_in_place_if_only_its_last_value_is_
     assert_array_equal(given, START)
     step = f.source[f.source.index("def step") : f.source.index("def scan")]
     assert ("np.array(" in step) == (last != -1)  # which is how a write makes its copy
+
+
+@pytest.mark.parametrize("view", [lambda x: x, lambda x: x.T, lambda x: x[:, :0]])
+@pytest.mark.parametrize("is_scalar", [False, True])
+def test_a_repeated_row_gets_each_of_its_changes(view, is_scalar):
+    x, i, start = T.dtensor3(), T.bmatrix(), np.arange(900.0).reshape(3, 100, 3)
+    part, rows, want = view(2 * x)[i], np.int8([[2, -1], [0, 2]]), view(2 * start)
+    f = theano.function([x, i], T.inc_subtensor(part, 1 if is_scalar else T.sin(part)))
+    np.add.at(want, rows, 1 if is_scalar else np.sin(want[rows]))
+    assert_allclose(f(start, rows), want)
+
+
+def test_a_huge_row_number_does_not_wrap_around():
+    x, i = T.dmatrix(), T.lvector()
+    with pytest.raises(IndexError):
+        theano.function([x, i], T.inc_subtensor(x[i], 1))(np.zeros((3, 4)), [2**62, 2**62])
