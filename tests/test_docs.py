@@ -73,7 +73,7 @@ def test_the_notebook_runs_and_displays_each_tool(tmp_path):
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     shown = Counter(kind for output in outputs for kind in output.get("data", {}))
-    assert shown["image/svg+xml"] >= 6 and shown["text/latex"] >= 4
+    assert shown["image/svg+xml"] >= 6 and shown["text/latex"] >= 3 and shown["text/html"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -23,7 +23,6 @@ from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.identities import ZeroGrad
 from minitheano.ops.elementwise.probes import GradClip, GradScale
 from minitheano.study.board import Board, Step
-from minitheano.study.maths.latex import Latex
 from minitheano.study.maths.latex_names import escaped
 from minitheano.study.names import printable
 from minitheano.study.norms import AdjointNorms
@@ -107,28 +106,13 @@ class Explanation(Sequence[Step]):
                 lines.append(f"{'' if number else heading:{widths[0]}}  {printable(text)}")
         return "\n".join(lines)
 
+    def _repr_html_(self) -> str | None:
+        """A notebook shows the stepping page or, if that would take long to lay out, the text."""
+        return self.page()._repr_html_() if len(self) <= MOST_INLINE else None
+
     @property
     def latex(self) -> str:
         """The lines as an `align*` block, which needs only amsmath."""
-        return "\\begin{align*}\n" + " \\\\\n".join(self._latex_rows()) + "\n\\end{align*}"
-
-    def _repr_html_(self) -> str | None:
-        """A notebook shows the stepping page or, if that would take long to lay out, the LaTeX."""
-        return self.page()._repr_html_() if len(self) <= MOST_INLINE else None
-
-    def _repr_latex_(self) -> str:
-        rows, style = self._latex_rows(), Latex(self._trace.names)
-        for number, row in enumerate(self._checks):
-            verdict = "agrees with" if row.ok else "DIFFERS from"
-            rows.append(
-                rf"& {'' if number else escaped('check')} & {style.name(str(row.variable))} & "
-                rf"\text{{ {verdict} finite differences}} && {escaped(f'error {row.error:.1e}')}"
-            )
-        blocks = [r"\begin{aligned} " + r" \\ ".join(rows) + r" \end{aligned}"]
-        blocks += map(escaped, self.notes)
-        return r"$$\begin{array}{l} " + r" \\ ".join(blocks) + r" \end{array}$$"
-
-    def _latex_rows(self) -> list[str]:
         rows = []
         for step in self.steps:
             sign = r"\mathrel{+}=" if step.adds else "="
@@ -140,7 +124,7 @@ class Explanation(Sequence[Step]):
             elif not step.is_taken:
                 row += r" && \text{not taken}"
             rows.append(row + (f" && ({escaped(step.rule)})" if step.rule else ""))
-        return rows
+        return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
 
 
 def _numbers(step: Step) -> list[str]:

@@ -52,9 +52,9 @@ def formula(expression: Any, *, expand: bool = False) -> Formula:
     translation.shows_unit_axes = any(v.broadcastable[:1] == (True,) for v in outputs)
     for node in nodes:
         for output, term in zip(node.outputs, translation.visit(node), strict=True):
-            # A gradient often computes a named value afresh. That copy goes by the name too.
-            if output in symbols and output not in outputs and term.op:
-                algebra.names.setdefault(term, symbols[output])
+            if output in symbols and output not in outputs:
+                with algebra.in_use():
+                    algebra.define(symbols[output], term)
     terms = [translation.terms.get(v) or translation.translate(v) for v in outputs]
     given = expression if isinstance(expression, list | tuple) else [expression]
     heads = [_head(v) if isinstance(v, Variable) else [] for v in given]

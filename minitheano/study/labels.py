@@ -80,12 +80,7 @@ class Labels:
 
         # Shared variables have known shapes. If w has 3 rows, the x of dot(x, w) has 3 columns.
         self.lengths = Lengths(trace.nodes)
-        self.known = {
-            self.lengths.plainest(axis): variable.storage.shape[axis.number]
-            for variable in trace.variables
-            if isinstance(variable, SharedVariable)
-            for axis in axes_of(variable)
-        }
+        self.known = self.lengths.present()
 
     def box(self, box_id: str, variables: Sequence[Variable], heading: str) -> str:
         """A row for each variable. Under a `heading`, their formulas are left out."""
@@ -153,14 +148,14 @@ class Labels:
         target = typeset(steps[0].target.written(Partial))
         only_numbers = self._shows_only_numbers(variable)
         if only_numbers and self._is_summed_over_steps(variable):
-            return self._sum_over_steps(target, steps)
+            return self._after(steps[-1], self._sum_over_steps(target, steps))
         mentioned = {
             v
             for step in steps
             for name, v in step.formula.symbols.items()
             if name != self.trace.mover
         }
-        lines, total = [self._after(steps[0], self._inked(target))], ""
+        lines, total = [self._inked(target)], ""
         if not (only_numbers or self.brief or mentioned - self.shown):
             itemised = self.board.fold and len(steps) > 1  # then each share has its numbers too
             total = "total " * itemised
@@ -176,28 +171,26 @@ class Labels:
                     share[-1] += "&#160;" + small(f" = {summary(step.share, with_shape=False)}")
                 lines += [self._after(step, self._inked(line)) for line in share]
             if others := len(steps) - len(shown):
-                lines.append(self._after(steps[-1], self._inked(f"+= {others} more shares")))
+                lines.append(self._inked(f"+= {others} more shares"))
         if totals := [step.value for step in steps if step.value is not None]:
             lines.append(self._after(steps[-1], _array(totals[-1], total)))
         if remark := self.trace.remarks.get(variable):
-            lines.append(f'<font point-size="14" color="{GREY}">{typeset(remark)}</font>')
+            lines.append(small(remark, self.ink))
         if variable in self.trace.graph.cut:
             lines.append(bold("cut off here"))
-        return _stacked(*lines)
+        return self._after(steps[0], _stacked(*lines))
 
     def _sum_over_steps(self, target: str, steps: list[Step]) -> str:
         """A weight's gradient: the share of each step of the loop, and then their total."""
 
-        def column(step: Step, title: str, array: Array) -> str:
-            return self._after(
-                step, f"<td>{_stacked(self._inked(title), _array(array, wraps=True))}</td>"
-            )
+        def column(title: str, array: Array) -> str:
+            return f"<td>{_stacked(self._inked(title), _array(array, wraps=True))}</td>"
 
         shares = "".join(
-            column(step, "+= " * step.adds + escaped(step.frame or "outside"), step.share)
+            column("+= " * step.adds + escaped(step.frame or "outside"), step.share)
             for step in steps
         )
-        return _table([shares + column(steps[-1], f"= {target}", steps[-1].value)], padding=1)
+        return _table([shares + column(f"= {target}", steps[-1].value)], padding=1)
 
     def _inked(self, text: str) -> str:
         return f'<font color="{self.ink}">{text}</font>'

@@ -6,6 +6,7 @@ deep graph if they are low. So Graphviz lays out both, and we keep the one that 
 """
 
 import re
+from itertools import product
 from operator import itemgetter
 from typing import Any
 
@@ -20,7 +21,7 @@ WIDTH, HEIGHT = 1280, 720
 MOST_ZOOM = 2.5  # so that a graph of two boxes does not fill the wall
 MOST_BOXES = 60  # more cannot fit, so Graphviz is not even asked
 FEW_OPERATIONS = 8
-LINE = 48  # characters
+LINES = 48, 28  # characters to a line of a box: long if there is room, or else short
 
 
 def slides(
@@ -32,22 +33,25 @@ def slides(
     The `options` are the further arguments of `Picture`.
     """
 
-    def laid_out(stacks: bool | None) -> tuple[float, list[Canvas]]:
+    def laid_out(board: Board, line: int, stacks: bool | None) -> tuple[float, list[Canvas]]:
         """The factor by which all the pictures can be magnified, and the pictures."""
         zoom, graphs = MOST_ZOOM, []
         # From step to step only the colours and the caption change, so no box moves.
         for k in range(len(board.steps) if stepwise else 1):
             graph, pending = blank_canvas(0), board.steps[k:] * stepwise
-            picture = Picture(graph, board, *options, stacks=stacks, width=LINE, pending=pending)
+            picture = Picture(graph, board, *options, stacks=stacks, width=line, pending=pending)
             graph.attr(ranksep="0.35", label=caption(pending[0]) if pending else "")
             if len(picture.contents) > MOST_BOXES or (zoom := min(zoom, _zoom(graph))) < 1:
                 return 0, []
             graphs.append(graph)
         return zoom, graphs
 
-    for is_folded in sorted({len(trace.nodes) > FEW_OPERATIONS, True}) if fold is None else [fold]:
+    folds = sorted({len(trace.nodes) > FEW_OPERATIONS, True}) if fold is None else [fold]
+    for is_folded, line in product(folds, LINES):
         board = Board(trace, plumbing, is_folded)
-        zoom, graphs = max(map(laid_out, [None, False]), key=itemgetter(0))
+        zoom, graphs = max(
+            (laid_out(board, line, stacks) for stacks in (None, False)), key=itemgetter(0)
+        )
         for graph in graphs:
             graph.attr(viewport=f"{WIDTH},{HEIGHT},{zoom}")
         if graphs:

@@ -30,7 +30,7 @@ from minitheano.graph.variables import Variable
 from minitheano.messages.errors import DisconnectedInputError
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.identities import identity
-from minitheano.ops.leaves.constants import constant
+from minitheano.ops.leaves.shared import shared
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.shapes.reshaping import specify_shape
 from minitheano.ops.traits import value_inputs
@@ -247,7 +247,7 @@ def _as_adjoint(upstream: Any) -> Variable:
     """The user's `upstream` as a variable. An array gets a name, by which the steps refer to it."""
     if isinstance(upstream, Variable):
         return settled([upstream])[0]
-    return constant(upstream, name="upstream")
+    return shared(upstream, "upstream")  # a constant would put its lengths into the formulas
 
 
 def _check_arguments(

@@ -50,8 +50,11 @@ def softmax_logistic():
     return Model(model.negative_log_likelihood(y), model.params, values)
 
 
-def random_model(seed):
-    """A random cost of tensors that broadcast against each other, with repeats and names."""
+def random_model(seed, normalising=False):
+    """A random cost of tensors that broadcast against each other, with repeats and names.
+
+    With `normalising`, half of its steps take means, maxima and softmaxes along an axis.
+    """
     rng = np.random.default_rng(seed)
     shapes = {"s": (), "t": (), "v": (3,), "w": (3,), "A": (3, 3), "row": (1, 3), "col": (3, 1)}
     inputs = [T.TensorType("float64", [n == 1 for n in s])(name) for name, s in shapes.items()]
@@ -86,6 +89,35 @@ def random_model(seed):
         *(lambda a, b: a[::-1] if a.ndim and not a.broadcastable[0] else a * a, product, product),
         lambda a, b: a[:, None] if a.ndim == 1 else a[0] if a.ndim else a,
     ]
+
+    def along(a, reduce):
+        """A statistic of `a` that broadcasts against `a`, in one of the ways to write that."""
+        if not a.ndim or rng.random() < 0.15:
+            return reduce(a)
+        axis, keepdims = rng.integers(a.ndim), pick([False, True])
+        statistic = reduce(a, axis=axis, keepdims=keepdims)
+        statistic.name = pick([None, None, f"statistic{rng.integers(1e9)}"])
+        new_axis = (slice(None),) * axis + (None,)
+        return (
+            statistic if keepdims else pick([statistic[new_axis], T.shape_padaxis(statistic, axis)])
+        )
+
+    def standardised(a, b):
+        deviations = a - along(a, T.mean)
+        result = deviations / T.sqrt(along(deviations**2, T.mean) + 0.5)
+        result.name = pick([None, f"hat{rng.integers(1e9)}"])
+        return result
+
+    def probabilities(a, b):
+        shifted = a - along(a, pick([T.max, T.min]))
+        total = along(T.exp(shifted), T.sum)
+        return pick([T.exp(shifted) / total, shifted - T.log(total)])
+
+    if normalising:
+        forms += 5 * [standardised, probabilities, lambda a, b: b * along(a * b + b, T.sum)]
+        forms += 5 * [
+            lambda a, b: T.nnet.softmax(a + b, axis=-1) if a.ndim else a - along(b, T.mean)
+        ]
     pool = [pick(inputs) for _ in range(3)]
     for step in range(7):
         result = pick(forms)(pick(pool[-2:]), pick(pool))

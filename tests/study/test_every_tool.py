@@ -69,6 +69,7 @@ def test_names_stay_text(name, tmp_path):
     f = theano.function([x], cost, name=name)
     for text in (formula(cost), explanation, f.rewrites):
         assert name in str(text)
+    for text in (formula(cost), f.rewrites):
         latex = text._repr_latex_().strip("$").replace(r"\$", "")
         assert "<script" not in latex and "$" not in latex
     assert f(1) == pytest.approx(np.sin(np.log(2)))

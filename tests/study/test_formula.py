@@ -89,6 +89,78 @@ def test_what_is_printed_is_what_is_computed(seed):
         assert_prints_what_it_computes(expression, values, expand=seed % 2 == 0)
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_what_is_printed_is_what_is_computed_with_sums_along_an_axis(seed):
+    cost, (target,), values = subjects.random_model(seed, normalising=True)
+    for expression in (cost, T.grad(cost * cost, target, disconnected_inputs="ignore")):
+        assert_prints_what_it_computes(expression, values)
+
+
+def kept(reduce, z):
+    return reduce(z, axis=1, keepdims=True)
+
+
+SPREADS = {  # the ways to subtract a statistic from each row
+    "keepdims": kept,
+    "None": lambda reduce, z: reduce(z, axis=1)[:, None],
+    "dimshuffle": lambda reduce, z: reduce(z, axis=-1).dimshuffle(0, "x"),
+}
+G = T.dmatrix("G")
+NUMBERS = {A: np.array([[1.0, 4, 2], [0, -3, 5]]), G: np.array([[1.0, 0, -2], [3, 1, 1]])}
+
+
+@pytest.mark.parametrize("spread", SPREADS)
+@pytest.mark.parametrize(
+    "variance",
+    [lambda spread, c: spread(T.mean, c**2), lambda spread, c: spread(T.sum, c * c) / A.shape[1]],
+)
+def test_the_gradient_of_layer_norm(spread, variance):
+    centred = A - named(SPREADS[spread](T.mean, A), "mu")
+    sigma = named(T.sqrt(variance(SPREADS[spread], centred) + 1e-5), "sigma")
+    gradient = T.grad(None, A, known_grads={named(centred / sigma, "x_hat"): G})
+    text = str(assert_prints_what_it_computes(gradient, NUMBERS))
+    assert text.replace(", axis=1, keepdims=True", "") == (
+        "(G - mean(G) - x_hat * mean(G * x_hat)) / sigma"
+    )
+    unnamed = assert_prints_what_it_computes(gradient, NUMBERS, expand=True)
+    assert str(unnamed).count("mean(G") == 2 and "sum" not in str(unnamed).splitlines()[0]
+
+
+def test_the_gradient_of_batch_norm():
+    sigma = named(T.sqrt(A.var(0) + 1e-5), "sigma")
+    y = v * named((A - A.mean(0)) / sigma, "x_hat")
+    written = assert_prints_what_it_computes(T.grad((G * y).sum(), A), NUMBERS | {v: [1, 2, 3]})
+    assert str(written) == "v * (G - mean(G, axis=0) - x_hat * mean(G * x_hat, axis=0)) / sigma"
+
+
+@pytest.mark.parametrize("spread", [*SPREADS.values(), lambda reduce, z: reduce(z)])
+@pytest.mark.parametrize(
+    "log_p",
+    [
+        lambda z: z - T.log(kept(T.sum, T.exp(z))),
+        lambda z: z - T.log(T.exp(z).sum(1))[:, None],
+        lambda z: T.log(T.exp(z) / kept(T.sum, T.exp(z))),
+        lambda z: T.log(T.nnet.softmax(z)),
+    ],
+)
+def test_the_gradient_of_a_cross_entropy_with_its_maximum_subtracted(spread, log_p):
+    y = T.lvector("y")
+    cost = -log_p(A - spread(T.max, A))[T.arange(y.shape[0]), y].mean()
+    written = assert_prints_what_it_computes(T.grad(cost, A), {A: NUMBERS[A], y: [2, 0]})
+    assert str(written) == "(softmax(A) - one_hot(y, A.shape[1])) / len(y)"
+
+
+def test_a_maximum_that_matters_stays():
+    for cost in (T.exp(A - kept(T.max, A)).sum(), (G * T.nnet.softmax(A - A.max(0))).sum()):
+        assert "==" in str(assert_prints_what_it_computes(T.grad(cost, A), NUMBERS))
+
+
+def test_a_name_for_many_copies_of_a_value_does_not_stand_for_one():
+    copies = named(T.fill(A, T.exp(x)), "copies")
+    expression = copies.sum() + (T.exp(x) * v).sum()
+    assert_prints_what_it_computes(expression, {A: NUMBERS[A], x: 0.5, v: [1, 2, 3]})
+
+
 def test_a_named_value_goes_by_its_name_even_where_the_gradient_computes_it_afresh():
     cost, (W, _), _ = subjects.softmax_logistic()
     assert str(formula(T.grad(cost, W))) == "dot(x.T, p_y_given_x - one_hot(y, len(b))) / len(y)"

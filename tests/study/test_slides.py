@@ -40,6 +40,16 @@ def test_no_text_on_a_slide_is_under_14_pixels(build, upstream, with_values, tmp
 
 
 @pytest.mark.usefixtures("renderer")
+def test_long_formulas_are_wrapped_until_they_fit(tmp_path):
+    X, *params = T.dmatrices("X", "W_Q", "W_K", "W_V")
+    Q, K, V = (X @ W for W in params)
+    head = T.nnet.softmax(Q @ K.T / T.sqrt(K.shape[1])) @ V
+    theano.draw(head, tmp_path / "g.svg", wrt=params, upstream=head.type(), slide=True)
+    assert smallest_text(tmp_path / "g.svg") >= 14
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("renderer")
 def test_a_graph_that_does_not_fit_is_refused(tmp_path):
     for length in (150, 900):
         cost, wrt, _ = subjects.chain(length)
@@ -70,6 +80,7 @@ def test_frames_have_one_layout_and_reveal_each_number_at_its_step(tmp_path):
 
 
 @pytest.mark.parametrize("name", subjects.ODD_NAMES[:4])
+@pytest.mark.usefixtures("renderer")
 def test_names_stay_text_in_a_frame(name, tmp_path):
     x = T.dscalar(name)
     (frame,) = theano.explain(x, x, {x: 1}, upstream=2).frames(tmp_path)
@@ -169,3 +180,12 @@ def test_a_notebook_shows_the_stepping_page_inline():
     frame = ElementTree.fromstring(steps._repr_html_())
     assert (frame.tag, len(frame), frame.get("srcdoc").count("<script")) == ("iframe", 0, 1)
     assert theano.explain(*subjects.chain(101)[:2])._repr_html_() is None
+
+
+def test_the_markers_of_checkpoint_and_vmap_say_what_their_operands_are_for():
+    X, Y = T.dmatrices("X", "Y")
+    cost = theano.checkpoint(T.tanh)(X).sum()
+    assert "v2 = checkpoint(v1, keeping=[X])" in map(str, theano.explain(cost, X))
+    f = theano.function([X], [cost, T.grad(cost, X)])
+    assert "recompute(X, turn=" in words_in(theano.draw(f, rewritten=True).source)
+    assert "vmap(X, alongside=[Y])" in words_in(theano.draw(theano.vmap(T.mul)(X, Y)).source)

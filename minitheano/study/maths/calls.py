@@ -28,6 +28,7 @@ from minitheano.ops.random.sampling import Draw
 from minitheano.ops.shapes.broadcasting import Length
 from minitheano.study.maths.matrices import counted
 from minitheano.study.maths.terms import Term
+from minitheano.transforms.helpers import Marker
 
 
 def _call(name: str, *arguments: str) -> str:
@@ -75,6 +76,12 @@ def _draw(term: Term, state: str, *operands: str) -> str:
     return _call(op.distribution, *operands[: op.count], f"size=[{size}]", f"state={state}")
 
 
+def _marker(term: Term, x: str, *others: str) -> str | None:
+    """A marker's value is its first operand. A keyword says what the other operands are for."""
+    role = "keeping" if term.op.name == "checkpoint" else "alongside"
+    return f"{term.op.name}({x}, {role}=[{', '.join(others)}])" if others else None
+
+
 SPELLINGS: dict[Any, Callable[..., str | None]] = {
     Op: _any_op,
     str: lambda term, *operands: _call(term.op, *operands),
@@ -88,4 +95,5 @@ SPELLINGS: dict[Any, Callable[..., str | None]] = {
     ),
     DimShuffle: _new_axes,
     Draw: _draw,
+    Marker: _marker,
 }

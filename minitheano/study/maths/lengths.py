@@ -67,11 +67,15 @@ class Lengths:
             found = self._parent[found]
         return found
 
-    def differ(self, one: Axis, other: Axis) -> bool:
-        """Whether the types, or the values of shared variables, show that the lengths differ."""
-        present = {
+    def present(self) -> dict[Axis | int, int]:
+        """The lengths that the present values of the shared variables tell."""
+        return {
             self.plainest(a): v.storage.shape[a.number] for v in self._shared for a in axes_of(v)
         }
+
+    def differ(self, one: Axis, other: Axis) -> bool:
+        """Whether the types, or the present values of shared variables, show two lengths."""
+        present = self.present()
         first, second = (present.get(axis, axis) for axis in map(self.plainest, (one, other)))
         return isinstance(first, int) and isinstance(second, int) and first != second
 

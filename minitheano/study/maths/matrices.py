@@ -43,6 +43,8 @@ LARGEST_REARRANGED = 120  # symbols and operations: a larger term is not taken a
 def apart(term: Term) -> tuple[Term, Term]:
     """The scalar factors of `term`, and the other factors: 2 * s * A gives 2 * s and A."""
     scalars = {base: exponent for base, exponent in term.powers.items() if base.is_scalar}
+    if not scalars and term.coefficient == 1:  # the usual case, which is worth making quick
+        return ONE, term
     scale = product(term.coefficient, scalars)
     rest = product(1, term.powers | dict.fromkeys(scalars, 0))
     has_both_signs = len({part.coefficient < 0 for part in rest.summands}) == 2

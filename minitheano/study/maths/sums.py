@@ -24,14 +24,14 @@ def add(*terms: Term) -> Term:
     best = expanded = collect(terms)
     for _ in range(EXPANSIONS + 1):
         best = shortest(best, expanded, _factored(expanded))
-        opened = [part for term in expanded.summands for part in _multiplied_out(term)]
+        opened = [part for term in expanded.summands for part in multiplied_out(term)]
         if len(opened) > MOST_PARTS or tuple(opened) == expanded.summands:
             break
         expanded = collect(opened)
     return best
 
 
-def _multiplied_out(term: Term) -> list[Term]:
+def multiplied_out(term: Term) -> list[Term]:
     """a * (b + c) -> [a * b, a * c]."""
     brackets = [base for base, n in term.powers.items() if isinstance(base, Sum) and n == 1]
     choices = [bracket.parts for bracket in brackets]

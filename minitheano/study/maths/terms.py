@@ -52,6 +52,9 @@ class Term:
     is_identity = False  # it is eye(n, m), where n equals m or is assumed to
     root_of: tuple[Term | None, Number] = (None, 1)  # norm(x) is a root of sum(x ** 2), of degree 2
     summed_lengths: Sequence[Term] = ()  # of the axes that a sum or a mean runs over
+    # Some other factors, and what this term times those is called: sum(x) times 1 / N is mean(x).
+    joins: tuple[Term, Term] | None = None
+    meaning: Term | None = None  # for the name of a result, the term that it stands for
 
     def __init__(self, parts: Iterable[Term], shape: Shape | None = None) -> None:
         """Without a `shape`, the term has the shape that its parts broadcast to."""
@@ -208,6 +211,16 @@ class Algebra:
         term = self.made.setdefault(term.key, term)
         return self.names.get(term, term)
 
+    def define(self, symbol: Term, term: Term) -> None:
+        """A gradient often computes a named value afresh. That copy should go by the name too."""
+        if term.pattern.count(False) == symbol.pattern.count(False):  # it has left out no axis
+            symbol.meaning = term
+            if term.op:
+                self.names.setdefault(term, symbol)
+            for base, exponent in term.powers.items():
+                if exponent == 1 and base is not term:
+                    base.joins = term / base, symbol
+
     def symbol(self, variable: Variable, cost: Variable | None = None) -> Term:
         return self.unique(Symbol(variable, cost))
 
@@ -247,6 +260,10 @@ def product(coefficient: Number, powers: Mapping[Term, Number]) -> Term:
         radicand, degree = base.root_of
         if radicand in powers:  # beside norm(x), sum(x ** 2) is norm(x) ** 2
             powers[base] += degree * powers.pop(radicand)
+        if base.joins and powers.get(base) == 1:
+            others, whole = base.joins
+            if min((powers.get(b, 0) / n for b, n in others.powers.items()), default=0) >= 1:
+                return product(coefficient, powers | {base: 0}) / others * whole
     powers = {base: exponent for base, exponent in powers.items() if exponent and coefficient}
     for ones in list(filter(is_ones, powers)):  # needed only for an axis that no other factor has
         powers[ones] = 1
@@ -314,6 +331,11 @@ def measure(term: Term, axis: int) -> Term:
         if isinstance(array, Symbol):
             return algebra().length(Axis(array.variable, length.op.axis))
     return length
+
+
+def varying(term: Term, axes: Iterable[int]) -> list[int]:
+    """Those of `axes`, counted from the end, along which `term` is not simply broadcast."""
+    return [k for k in axes if k >= -term.ndim and not term.pattern[k]]
 
 
 def is_ones(term: Term) -> bool:

@@ -86,7 +86,9 @@ def _worth_defining(order: list[Term]) -> list[Term]:
     sizes: dict[Term, int] = {}  # as written, where a part with a name counts as 1
     chosen = []
     for term in order:
-        sizes[term] = size = 1 + sum(sizes[part] for part in term.parts)
+        # "axis=1, keepdims=True" takes as much room as three symbols.
+        own = 1 + 3 * getattr(term.op, "keepdims", 0)
+        sizes[term] = size = own + sum(sizes[part] for part in term.parts)
         is_repeated = size > 3 and size * (uses[term] - 1) > MOST_REPEATED
         is_long = size > LARGEST_LINE or (isinstance(term, Repetition) and term.states)
         if is_repeated or (uses[term] and is_long):

@@ -4,10 +4,12 @@ A *shuffle* is a `DimShuffle`: an op that reorders axes, or adds or drops axes o
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from minitheano.graph.node import Apply
 from minitheano.graph.probabilities import Softmax
+from minitheano.graph.reductions import Reduction
 from minitheano.graph.shapes import DimShuffle
 from minitheano.graph.variables import Variable
 from minitheano.ops.linalg.matrices import det
@@ -15,7 +17,19 @@ from minitheano.ops.shapes.reshaping import Flatten, Reshape
 from minitheano.ops.traits import traits
 from minitheano.study.maths.matrices import DOT, OUTER, TRANSPOSE, apart, dot, inverse, transposed
 from minitheano.study.maths.simplify import Simplification
-from minitheano.study.maths.terms import Term, call, measure, multiply, operands_of
+from minitheano.study.maths.sums import shortest
+from minitheano.study.maths.terms import (
+    Product,
+    Term,
+    algebra,
+    call,
+    collect,
+    measure,
+    multiply,
+    number,
+    operands_of,
+    varying,
+)
 
 
 def shuffled(term: Term, ndim: int, order: Sequence[Any]) -> Term:
@@ -35,10 +49,32 @@ def shuffled(term: Term, ndim: int, order: Sequence[Any]) -> Term:
         del order[0]
     if order == [1, 0] and term.ndim == 2:
         term = transposed(term)
-    elif order != list(range(term.ndim)):
+    elif order not in ([*range(term.ndim)], ["x" if b else k for k, b in enumerate(term.pattern)]):
         shape = [k == "x" or term.shape[k] for k in order]
-        term = call(DimShuffle(tuple(order)), term, shape=shape)
+        written = call(DimShuffle(tuple(order)), term, shape=shape)
+        term = _moved_inside(term, order, written) or written
     return scale * term
+
+
+def _moved_inside(term: Term, order: list[Any], written: Term) -> Term | None:
+    """Another form of `written`, which is `term` shuffled, so that equal terms meet and cancel.
+
+    (a * b)[:, None] may be shorter as a[:, None] * b[:, None], and max(z, axis=1)[:, None] is
+    max(z, axis=1, keepdims=True). If the maximum has the name m, both of those are m[:, None].
+    """
+    if isinstance(term, Product):
+        factors = (shuffled(base, term.ndim, order) ** n for base, n in term.powers.items())
+        return shortest(written, multiply(number(term.coefficient), *factors))
+    inner = term.meaning or term
+    if not isinstance(inner.op, Reduction) or inner.op.keepdims:
+        return None
+    restoring: list[Any] = [*range(inner.ndim)]
+    for axis in inner.op.axes:
+        restoring.insert(axis, "x")
+    if order != restoring:
+        return None
+    kept = call(replace(inner.op, keepdims=True), *inner.parts, shape=written.shape)
+    return algebra().names.setdefault(kept, written) if term.meaning else kept
 
 
 def reshaping(t: Simplification, node: Apply, x: Variable, *lengths: Variable) -> Term | None:
@@ -91,7 +127,14 @@ def softmax(t: Simplification, node: Any, x: Variable) -> Term | None:
     z, op = t.bare(x), node.op
     axes = tuple(k - x.ndim + z.ndim for k in op.axes)
     kind = Softmax if isinstance(op, Softmax) else type(op)  # a subclass is written alike
-    return call(kind(axes), z) if min(axes, default=-1) >= 0 else None
+    return unshifted(kind(axes), z) if min(axes, default=0) >= 0 else None
+
+
+def unshifted(op: Any, z: Term) -> Term:
+    """The softmax or log-softmax of z. Neither changes if max(z) is subtracted from a row."""
+    axes = [k - z.ndim for k in op.axes]
+    rest = collect(part for part in z.summands if varying(part, axes))
+    return call(op, rest if rest.pattern == z.pattern else z)
 
 
 def determinant(a: Term) -> Term:

@@ -30,8 +30,9 @@ from minitheano.graph.probabilities import Softmax
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.elementwise.logic import minimum
 from minitheano.ops.nnet.activations import LogSoftmax, sigmoid
-from minitheano.ops.reductions.kinds import LogSumExp
+from minitheano.ops.reductions.kinds import LogSumExp, Max, Min
 from minitheano.study.maths.matrices import COLUMN, MATRIX, add_products, counted, eye
+from minitheano.study.maths.rules.arrays import unshifted
 from minitheano.study.maths.rules.totals import norm
 from minitheano.study.maths.simplify import Simplification
 from minitheano.study.maths.sums import add
@@ -111,7 +112,7 @@ def exponential(t: Simplification, node: Apply, x: Variable) -> Term | None:
         total = -part
         for z in operands_of(total, LogSumExp):
             if (total.is_scalar or total.op.keepdims) and add(z, part) is term:
-                return call(Softmax(total.op.axes), z)
+                return unshifted(Softmax(total.op.axes), z)
     return None
 
 
@@ -150,8 +151,12 @@ def switching(t: Simplification, node: Apply, *inputs: Variable) -> Term:
 
 
 def choice(condition: Term, chosen: Term, other: Term) -> Term:
-    """A switch, except that switch(x > 0, 3, 0) is 3 * (x > 0)."""
-    if is_truth(condition) and chosen.value is not None and other is ZERO:
+    """A switch, except that switch(x > 0, 3, 0) is 3 * (x > 0).
+
+    The gradient of max(z) is a product too, with z == max(z), so that its shares can cancel.
+    """
+    is_extreme = any(isinstance((x.meaning or x).op, Max | Min) for x in operands_of(condition, eq))
+    if is_truth(condition) and (is_extreme or chosen.value is not None) and other is ZERO:
         return chosen * condition
     return call(switch, condition, chosen, other)
 

@@ -90,6 +90,9 @@ def write(t: Simplification, node: Any, x: Variable, y: Variable, *indices: Vari
     places = [t[index] for index in indices]
     if t[x] is not ZERO:
         return None
+    if {*(pattern := node.op.pattern)} <= {None, (None, None, None)}:  # x[:, None] has new axes
+        ndim = x.ndim + pattern.count(None)
+        return shuffled(t[y], ndim, [k for k in range(ndim) if None not in pattern[k : k + 1]])
     if _is_pairwise(node, x):
         rows, columns = map(t.length, axes_of(x))
         if _is_diagonal(t, x, *places):

@@ -10,11 +10,11 @@ from minitheano.graph.reductions import Mean, Sum
 from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.arithmetic import root
 from minitheano.ops.elementwise.functions import sqrt
-from minitheano.study.maths.matrices import DOT, MATRIX, VECTOR, apart, dot, ones, outer_factors
+from minitheano.study.maths.matrices import DOT, MATRIX, apart, dot, ones, outer_factors
 from minitheano.study.maths.simplify import Simplification
+from minitheano.study.maths.sums import EXPANSIONS, add, multiplied_out, shortest
 from minitheano.study.maths.terms import (
     ONE,
-    ZERO,
     Number,
     Term,
     call,
@@ -22,9 +22,11 @@ from minitheano.study.maths.terms import (
     multiply,
     number,
     operands_of,
+    product,
+    varying,
 )
 
-Axes = tuple[int, ...]
+Lengths = dict[int, Term]  # the length of each axis to sum over, with the axes counted from the end
 
 
 def total(t: Simplification, node: Any, x: Variable) -> Term:
@@ -37,47 +39,64 @@ def total(t: Simplification, node: Any, x: Variable) -> Term:
     scale, term = apart(t.whole(x) if keeps_unit_axes else t.bare(x))
     missing = x.ndim - term.ndim  # leading axes of length 1, over which there is nothing to add
     axes = tuple(k - missing for k in op.axes if k >= missing)
-    keepdims = keeps_unit_axes or (op.keepdims and len(axes) < term.ndim)
     if not axes:
         return scale * term
-    for known_sum in KNOWN_SUMS if is_sum else ():
-        if found := known_sum(term, axes, keepdims):
+    are_leading = axes[-1] < len(axes)  # then broadcasting puts the summed axes back
+    keepdims = keeps_unit_axes or (op.keepdims and not are_leading)
+    if is_sum and not keepdims and (found := _trace(term) or _weighted_outer(term, axes)):
+        return scale * found
+    own = {k - x.ndim: n for k, n in zip(op.axes, lengths, strict=True) if k >= missing}
+    if is_sum and (keepdims or are_leading):
+        found = _worked_out(term, own, keepdims)
+        if found.ndim <= node.output.ndim:  # a factor that is taken out may keep a summed axis
             return scale * found
+    return scale * _sum_and_mean(term, own, keepdims)[not is_sum]
+
+
+def _sum_and_mean(term: Term, lengths: Lengths, keepdims: bool) -> tuple[Term, Term]:
+    """The two calls. From now on, sum(x) / N is written mean(x), and N * mean(x) is sum(x)."""
+    axes, count = tuple(k + term.ndim for k in lengths), multiply(*lengths.values())
     shape = [k in axes or n for k, n in enumerate(term.shape) if keepdims or k not in axes]
-    found = call(type(op)(axes, keepdims), term, shape=shape)
-    found.summed_lengths = lengths[-len(axes) :]
-    return scale * found
+    total, mean = (call(kind(axes, keepdims), term, shape=shape) for kind in (Sum, Mean))
+    total.summed_lengths = mean.summed_lengths = [*lengths.values()]
+    total.joins, mean.joins = (ONE / count, mean), (count, total)
+    return total, mean
 
 
-def _trace(term: Term, axes: Axes, keepdims: bool) -> Term | None:
-    return call("trace", *term.parts, shape=()) if term.op == "diagonal" and not keepdims else None
+def _worked_out(term: Term, lengths: Lengths, keepdims: bool, depth: int = EXPANSIONS) -> Term:
+    """The sum of `term`, by three laws. Here c is constant along the axes, which have N entries.
 
+        sum(c * x) = c * sum(x), and so sum(c) = N * c
+        sum(softmax(z)) = sum(one_hot(y)) = 1
+        sum(x + y) = sum(x) + sum(y), if the result is shorter
 
-def _probabilities(term: Term, axes: Axes, keepdims: bool) -> Term | None:
-    """Each row of a softmax or of a one_hot adds up to 1, so the sum of g * softmax(z) is g.
-
-    That needs every other factor, here g, to be constant along the row.
+    So the deviations x - mean(x) add up to 0, and so does softmax(z) - one_hot(y).
     """
-    if axes == (term.ndim - 1,) and (keepdims or term.pattern == VECTOR):
-        match [(base, n) for base, n in term.powers.items() if not base.pattern[-1]]:
-            case [(p, 1)] if p.op in ("one_hot", Softmax((p.ndim - 1,))):
-                return term / p
-    return None
+    factors = {base: n for base, n in term.powers.items() if varying(base, lengths)}
+    rest = product(1, factors)
+    scale = product(term.coefficient, term.powers | dict.fromkeys(factors, 0))
+    own = {k: lengths[k] for k in varying(rest, lengths)}
+    scale = multiply(scale, *(n for k, n in lengths.items() if k not in own))
+    if not own:
+        return scale
+    for k in own:
+        if rest.op in (Softmax((k + rest.ndim,)), k == -1 and "one_hot"):
+            return multiply(scale, *own.values()) / own[k]
+    best, _ = _sum_and_mean(rest, own, keepdims)
+    parts = multiplied_out(rest.meaning or rest)
+    if depth and parts != [rest]:
+        best = shortest(best, add(*(_worked_out(p, own, keepdims, depth - 1) for p in parts)))
+    return scale * best
 
 
-def _deviations(term: Term, axes: Axes, keepdims: bool) -> Term | None:
-    """The entries of x - mean(x) add up to 0."""
-    if len(term.summands) != 2 or len(axes) != term.ndim:
-        return None
-    other, scaled = sorted(term.parts, key=lambda part: part.ndim)
-    scale, x = apart(scaled)
-    return ZERO if scale * call(Mean(axes), x, shape=()) is -other else None
+def _trace(term: Term) -> Term | None:
+    return call("trace", *term.parts, shape=()) if term.op == "diagonal" else None
 
 
-def _weighted_outer(term: Term, axes: Axes, keepdims: bool) -> Term | None:
+def _weighted_outer(term: Term, axes: tuple[int, ...]) -> Term | None:
     """The rows of outer(u, v) * M add up to u * dot(M, v), and its columns to v * dot(u, M)."""
     outer = next((base for base, n in term.powers.items() if outer_factors(base) and n == 1), None)
-    if outer is None or keepdims:
+    if outer is None:
         return None
     weights = term / outer
     u, v = outer.parts[::-1] if axes == (0,) else outer.parts
@@ -90,9 +109,6 @@ def _weighted_outer(term: Term, axes: Axes, keepdims: bool) -> Term | None:
     if len(axes) == 1:
         return u * totals
     return None if totals.is_scalar else dot(u, totals)
-
-
-KNOWN_SUMS = [_trace, _probabilities, _deviations, _weighted_outer]
 
 
 def norm(radicand: Term, degree: Number) -> Term | None:
