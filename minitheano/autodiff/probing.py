@@ -171,7 +171,7 @@ def _directions(gradient: Array) -> Iterator[tuple[str, Array]]:
         index = np.unravel_index(entry, gradient.shape)
         direction = np.zeros(gradient.shape)
         direction[index] = 1
-        yield f"entry {list(map(int, index))}", direction
+        yield f"entry {list(map(int, index))}" if index else "its value", direction
 
 
 class Estimate(NamedTuple):

@@ -13,17 +13,17 @@ what a textbook leaves unsaid: lengths, aranges, casts, and axes that are added 
 
 from collections import ChainMap, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from minitheano.compiler.compound import Compound
 from minitheano.control.branches import IfElse
 from minitheano.graph.elementwise import Cast, Elementwise
 from minitheano.graph.node import Apply
 from minitheano.graph.probabilities import Softmax
-from minitheano.graph.shapes import DimShuffle
+from minitheano.graph.shapes import DimShuffle, Fill
 from minitheano.graph.traverse import ancestors, topological_order
 from minitheano.graph.variables import Constant, Variable
-from minitheano.ops.elementwise.identities import Identity
+from minitheano.ops.elementwise.identities import CheckedLabels, Identity
 from minitheano.ops.shapes.broadcasting import Rebroadcast
 from minitheano.ops.traits import value_inputs
 from minitheano.study.maths.lengths import Lengths
@@ -108,7 +108,8 @@ class Board:
         for node in trace.nodes:
             for operand in node.inputs:
                 users[operand].add(node)
-        kept = {*trace.outputs, *trace.graph.wrt, *trace.ends, *trace.graph.cut}
+        ends = [v for v in trace.ends if v.type.is_float]
+        kept = {*trace.outputs, *trace.graph.wrt, *ends, *trace.graph.cut}
         counting: set[Variable] = set()  # the integers that come from shapes alone
         sizes: dict[Variable, int] = {}  # how many operations each result's formula has
         for node in trace.nodes:
@@ -118,9 +119,8 @@ class Board:
                     continue
                 is_plumbing = v in counting or (len(users[v]) == 1 and _only_retypes(v.owner))
                 is_part = len(users[v]) == 1 and _belongs(v.owner, sizes[v], node)
-                if (is_plumbing and not self.plumbing) or (
-                    self.fold and is_part and size + sizes[v] <= MOST_IN_A_BOX
-                ):
+                fits = self.fold and is_part and size + sizes[v] <= MOST_IN_A_BOX
+                if (is_plumbing and not self.plumbing) or fits or _only_checks(v.owner):
                     self.folded[v] = node
                     size += 0 if v in counting else sizes[v]
             if len(node.outputs) == 1 and not isinstance(node.op, _APART):
@@ -156,7 +156,12 @@ class Board:
                 target = rates[variable]
             elif move.kind == "backward":
                 cost, host = trace.cost, move.node and self.host(move.node)
-                given = move.adjoints if host is move.node else received.get((move.sweep, host), {})
+                given = move.adjoints
+                if host and move.node and host is not move.node:
+                    # The line passes through folded variables. It starts at the node that holds
+                    # them, so it has that node's adjoints and is named after that node's rule.
+                    given = received.get((move.sweep, host), {})
+                    move = replace(move, rule=move.rule.replace(move.node.op.name, host.op.name, 1))
                 adjoints = {g: algebra.symbol(v, cost) for v, g in given.items() if v is not cost}
                 target = algebra.symbol(variable, cost)
             if move.kind == "forward":
@@ -186,6 +191,8 @@ class _AsWritten(Translation):
         self.plumbing = plumbing
 
     def called(self, output: Variable, node: Apply, parts: Sequence[Term]) -> Term:
+        if _only_checks(node):
+            return parts[-1]
         if type(node.op) is Identity or (not self.plumbing and _only_retypes(node)):
             return parts[0]
         return super().called(output, node, parts)
@@ -198,6 +205,16 @@ def _only_retypes(node: Apply) -> bool:
         ndim = node.inputs[0].ndim
         return op.order == ("x",) * (node.output.ndim - ndim) + (*range(ndim),)
     return isinstance(op, Rebroadcast) or (isinstance(op, Cast) and node.output.type.is_float)
+
+
+def _only_checks(node: Apply) -> bool:
+    """Whether `node` returns its last operand, an array of integers, after checking it.
+
+    A cross-entropy has two such nodes: it checks that no label is negative, and it computes
+    fill(y, arange(len(p))) to check that each row has one label. No view shows either.
+    """
+    is_check = isinstance(node.op, CheckedLabels | Fill) and node.output.type.is_integer
+    return is_check and node.output.type == node.inputs[-1].type
 
 
 def _belongs(part: Apply, size: int, user: Apply) -> bool:

@@ -150,6 +150,8 @@ def _notes(outputs: Sequence[Variable], trace: Trace, check: Report | None) -> I
         ops = [op for node in topological_order(outputs) for op in ops_within(node.op)]
         if causes := sorted({_tampering(op, trace.is_forward) for op in ops} - {""}):
             yield f"A difference is to be expected with {' and '.join(causes)}."
+    if trace.is_forward and trace.mover != trace.names[trace.graph.wrt[0]]:
+        yield f"{trace.mover} is how far the inputs move along the direction that the seeds give."
     if trace.inputs is None:
         return
     if trace.is_forward:

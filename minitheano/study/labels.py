@@ -25,12 +25,13 @@ from minitheano.study.maths.lengths import Lengths
 from minitheano.study.maths.plain import Partial
 from minitheano.study.maths.writer import Formula
 from minitheano.study.names import MATHEMATICAL, printable, shortened
-from minitheano.study.values import entries_of, is_whole, summary
+from minitheano.study.values import entries_of, is_whole, summary, texts_of
 
 GREY, BLUE, RED, PALE_RED = "#5b6470", "#1d4ed8", "#b91c1c", "#fee2e2"
 TEAL, PALE_TEAL = "#0f766e", "#ccfbf1"
 LONGEST_FORMULA = 120  # characters; `explain` has the whole of a longer one
 FOLDED_WIDTH, UNFOLDED_WIDTH = 32, 72  # characters to a line. A folded picture has narrow boxes
+CHARACTER = 9  # points: the width of a digit in a number
 MOST_SHARES = 4  # of one adjoint, that are shown one by one
 ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}  # each goes over the letter before
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -173,7 +174,12 @@ class Labels:
             if others := len(steps) - len(shown):
                 lines.append(self._inked(f"+= {others} more shares"))
         if totals := [step.value for step in steps if step.value is not None]:
-            lines.append(self._after(steps[-1], _array(totals[-1], total)))
+            numbers = _array(totals[-1], total)
+            if self.brief and len(totals) > 1:  # the stepping page writes each running total here
+                room = CHARACTER * max(len(text) for value in totals for text in texts_of(value))
+                numbers = _table([f"<td>{numbers}</td>"])
+                numbers = numbers.replace("<td><font", f'<td width="{room}"><font')
+            lines.append(self._after(steps[-1], numbers))
         if remark := self.trace.remarks.get(variable):
             lines.append(small(remark, self.ink))
         if variable in self.trace.graph.cut:

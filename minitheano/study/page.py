@@ -1,8 +1,8 @@
 """The stepping page: the lines of an explanation beside its picture, in one HTML file.
 
 This file fills in the template `page.html`, whose script does the stepping. Each line is a list
-item with three attributes for that script: the parts of the picture to light up, the note to show,
-and the running total to write into an adjoint's cell.
+item with four attributes for that script: the parts of the picture to light up, the note to show,
+the running total to write into an adjoint's cell, and the time step, if the line is in a loop.
 """
 
 import json
@@ -24,7 +24,7 @@ from minitheano.study.canvas import NO_GRAPHVIZ, blank_canvas, rendered, write_w
 from minitheano.study.maths.plain import Partial
 from minitheano.study.names import printable
 from minitheano.study.picture import Picture
-from minitheano.study.values import entries_of, lines_of, summary
+from minitheano.study.values import lines_of, texts_of
 
 MOST_STORED = 500_000  # the page stores at most this many entries of an array
 
@@ -74,7 +74,8 @@ class Page:
             text = escape(printable(text))
             rows.append(f'<li class="step check" data-lights="" data-note="{text}">{text}</li>')
         given = [
-            f"<span>{escape(trace.names[v])} = {self._array(value, trace.names[v])}</span>"
+            f'<span data-lights="{self._picture.ids[v]}">'
+            f"{escape(trace.names[v])} = {self._array(value, trace.names[v])}</span>"
             for v, value in trace.values.items()
             if v.owner is None and v in self._picture.ids
         ]
@@ -103,24 +104,23 @@ class Page:
             value = self._array(step.value, target + so_far)
             line += f" <span>{'total' if step.adds else '='} {value}{so_far}</span>"
             if step.kind == "backward":
-                rows = entries_of(step.value) or [[summary(step.value, with_shape=False)]]
-                total = [entry for row in rows for entry in row]
-        title = step.heading and f'<li class="heading">{escape(step.heading.strip())}</li>'
+                total = texts_of(step.value)
+        side = "forward" if step.kind == "forward" or self._trace.is_forward else "backward"
+        title = step.heading and f'<li class="heading">{side} {step.frame}</li>'
         return (
             f'{title}<li class="step {step.kind}" data-lights="{" ".join(self._lights(step))}" '
-            f'data-total="{escape(json.dumps(total))}" data-note="{escape(self._note(step))}">'
-            f"{line}</li>"
+            f'data-total="{escape(json.dumps(total))}" data-note="{escape(self._note(step))}" '
+            f'data-time="{step.frame}">{line}</li>'
         )
 
     def _array(self, value: Array, name: str) -> str:
-        """A value's short text. An array's text is a button, which opens a table of its entries."""
+        """A value's short text, on a button that opens a table of its entries."""
         text = escape("\n".join(lines_of(value)))
-        if value.ndim == 0:
-            return f"<output>{text}</output>"
-        rows = MOST_STORED // max(value.shape[-1], 1) + 1
-        dense = value[:rows].toarray() if is_sparse(value) else value
-        style = "{:.6g}" if value.dtype.kind == "f" else "{}"
-        entries = " ".join(map(style.format, dense.ravel()[:MOST_STORED].tolist()))
+        dense = value
+        if is_sparse(value):
+            dense = value[: MOST_STORED // max(value.shape[-1], 1) + 1].toarray()
+        style = "{:.6g}" if value.dtype.kind == "f" and value.ndim else "{!s}"
+        entries = " ".join(map(style.format, dense.ravel()[:MOST_STORED]))
         element = f'<data value="{list(value.shape)}">{entries}</data>'
         number = self._arrays.setdefault(element, len(self._arrays))
         return f'<button data-array="{number}" data-name="{escape(name)}">{text}</button>'
@@ -161,7 +161,7 @@ class Page:
             return f"As written, {name} can overflow or lose digits. Differentiate this equal form."
         if step.kind == "tangent":
             if not step.node:
-                return f"The direction of this pass says how fast {name} moves."
+                return f"{trace.mover} is how far the inputs move, and {name} moves at this rate."
             return f"The tangent of {name} follows from its operands', by the rule for {step.rule}."
         if step.node is None:
             if step.rule:
@@ -169,11 +169,10 @@ class Page:
             if remark := trace.remarks.get(step.variable):
                 return f"Backward: the first adjoint is {remark}."
             return "Backward: the derivative of the cost by itself is 1."
-        outputs = self._board.host(step.node).outputs
-        source = ", ".join(trace.names[v] for v in outputs if v in trace.names)
+        host = self._board.host(step.node)
+        source = ", ".join(trace.names[v] for v in host.outputs if v in trace.names)
         note = (
-            f"Backward: pass the adjoint of {source} on to {name}, "
-            f"by the rule for {step.node.op.name}."
+            f"Backward: pass the adjoint of {source} on to {name}, by the rule for {host.op.name}."
         )
         if step.adds or step.is_partial:
             note += f" {name} is used more than once, so its shares add up."

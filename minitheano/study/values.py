@@ -62,6 +62,12 @@ def entries_of(value: Array) -> list[list[str]] | None:
     return [list(map(_entries, row)) for row in value]
 
 
+def texts_of(value: Array) -> list[str]:
+    """What a picture writes of an array: each entry of a small matrix, or else one summary."""
+    rows = entries_of(value) or [[summary(value, with_shape=False)]]
+    return [entry for row in rows for entry in row]
+
+
 def lines_of(value: Array) -> list[str]:
     """A small matrix with a row to a line, or the one-line `summary` of any other array."""
     if not (rows := entries_of(value)):

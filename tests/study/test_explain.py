@@ -156,6 +156,6 @@ def test_the_page_stands_alone_and_every_light_is_in_its_picture(tmp_path):
     assert not re.search(r"""(src|href)="(?!data:)|url\(|@import""", page)
 
     ids = {found.replace("&#45;", "-") for found in re.findall(r' id="([^"]+)"', page)}
-    lights = [found.split() for found in re.findall(r'data-lights="([^"]+)"', page)]
+    lights = [found.split() for found in re.findall(r'<li[^>]* data-lights="([^"]+)"', page)]
     assert len(lights) == len(explanation) and ids >= {id for group in lights for id in group}
     assert "xlink:href" not in page  # no cell is a link

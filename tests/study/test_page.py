@@ -232,13 +232,97 @@ def test_a_rejected_branch_says_so_and_lights_no_number(opened, mode, count):
     x, w = T.dscalars("x", "w")
     cost = ifelse(x > 0, w * x, T.exp(w) * x) + w
     page = opened(explain(cost, [w, x], {x: 2, w: 3}, mode=mode))
-    lines = page.locator(".step:not(.check):not(:has(output))").all()
+    lines = page.locator(".step:not(.check):not(:has(button))").all()
     assert len(lines) == count
     for line in lines:
         line.click()
         assert line.inner_text().endswith("not taken") and "Not taken" in page.inner_text("#note")
         assert page.locator("g.now").count() > 0
         assert page.locator("g.now text[fill='#1d4ed8']").count() == 0
+
+
+@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_a_line_in_a_loop_names_its_time_step(opened, screen):
+    page = opened(EXPLANATIONS["rnn"](), screen)
+    line = page.locator(".backward", has_text="∂cost/∂U += outer(h_1")
+    line.locator("button").first.click()
+    assert page.text_content("#name") == "A share of ∂cost/∂U at time step 2, of shape (2, 2)"
+    page.click("#close")
+    assert page.inner_text("#note").startswith("At time step 2. Backward")
+    assert line.evaluate("(line) => getComputedStyle(line, '::after').content") in (
+        '"step 2"',
+        "attr(data-time)",
+    )
+    # However far the lines are scrolled, the heading above the first of them is its own.
+    line.evaluate("(line) => line.scrollIntoView()")
+    box = page.locator("#steps").bounding_box()
+    heading = page.evaluate("(y) => document.elementFromPoint(30, y).textContent", box["y"] + 12)
+    assert heading == "backward step 2"
+
+
+@pytest.mark.firefox
+def test_a_state_goes_straight_to_the_next_step(opened):
+    page = opened(EXPLANATIONS["rnn"]())
+    detours = page.locator(".state path").evaluate_all("""(paths) => paths.map((path) => {
+      const length = path.getTotalLength();
+      const [a, b] = [0, length].map((at) => path.getPointAtLength(at));
+      return length / Math.hypot(a.x - b.x, a.y - b.y);
+    })""")
+    assert len(detours) == 4 and max(detours) < 1.2  # h_1 and h_2, each there and back
+    page.locator(".backward", has_text="∂cost/∂U += outer(h_1").locator("span").first.click()
+    shades = page.locator(".weight").evaluate_all(
+        "(all) => all.map((g) => getComputedStyle(g).opacity)"
+    )
+    assert shades.count("1") == 1 and len(shades) == 21  # W, U and b both ways, and x, for 3 steps
+
+
+@pytest.mark.firefox
+def test_a_click_in_the_picture_opens_the_value_or_the_adjoint(opened):
+    x = T.dscalar("x")
+    page = opened(explain(x * x + 1, x, {x: 100}))
+
+    def opens(text):
+        page.mouse.click(*middle(page, f"svg text:text-is('{text}') >> nth=-1"))
+        shown = page.inner_text("#name"), page.inner_text("#entries").strip()
+        page.click("#close")
+        return shown
+
+    assert opens("1e+04") == ("cost", "10001.0")
+    assert opens("100") == ("x", "100.0")
+    assert opens("200") == ("∂cost/∂x", "200.0")
+    page.locator(".backward", has_text="so far").locator("span").first.click()
+    page.mouse.click(*middle(page, "g.now text[fill='#1d4ed8']"))
+    assert page.inner_text("#name") == "∂cost/∂x so far"
+
+
+@pytest.mark.parametrize("shape", [(3,), (2, 2)])
+def test_a_running_total_has_room(opened, shape):
+    """The first share is long, as in -0.000123, and the total is only 0."""
+    x, c = T.tensor("float64", [False] * len(shape), "x"), np.full(shape, 0.000123)
+    page = opened(explain((x * c).sum() - (c * x).sum(), x, {x: np.ones(shape)}))
+    page.locator(".backward", has_text="so far").locator("span").first.click()
+    cell = page.locator("g.now[id*=adjoint] path").first.bounding_box()
+    texts = page.locator("g.now text[fill='#1d4ed8']").all()
+    edge = cell["x"]
+    for text in texts[:2]:
+        box = text.bounding_box()
+        assert box["x"] >= edge and box["width"] > 7 * len(text.text_content())
+        edge = box["x"] + box["width"]
+    assert "0.000123" in texts[0].text_content() and edge <= cell["x"] + cell["width"]
+
+
+def test_no_line_reads_as_internals(opened):
+    z, x, y, s = T.dmatrix("z"), T.dvector("x"), T.lvector("y"), T.dscalar("s")
+    cost = T.nnet.categorical_crossentropy(T.nnet.softmax(z), y).sum()
+    cost += s * T.nnet.logsoftmax(x).sum()
+    values = {z: [[1, 2], [3, 5]], x: [1, 2], y: [0, 1], s: 2}
+    explanation = explain(cost, [z, x, s], values)
+    page = opened(explanation)
+    assert "(logsoftmax)" in page.locator(".backward", has_text="∂cost/∂x =").inner_text()
+    for text in (page.inner_text("ol"), str(explanation)):
+        assert not any(word in text for word in ("fill(", "checked_labels", "entry []"))
+    forward = explain(cost, x, values, mode="forward")
+    assert "r is how far" in opened(forward).inner_text("#note") and "r is how far" in str(forward)
 
 
 def test_names_stay_text(opened):
@@ -253,7 +337,7 @@ def test_names_stay_text(opened):
 
 
 def test_the_steps_work_without_a_picture(opened, monkeypatch):
-    monkeypatch.setattr("minitheano.study.canvas.rendered", lambda graph, format: b"")
+    monkeypatch.setattr("minitheano.study.page.rendered", lambda graph, format: b"")
     with pytest.warns(UserWarning, match="no picture"):
         page = opened(EXPLANATIONS["scalar"]())
     page.keyboard.press("End")
