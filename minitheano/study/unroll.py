@@ -94,7 +94,7 @@ class Unrolled:
         self._kept = {*outputs, *wrt}  # these must stay variables of their own, to have adjoints
         self._copies: dict[Variable, Variable] = {}  # what each variable is in the new graph
         self._made: dict[Apply, None] = {}  # the new graph's nodes, in the order of time
-        self._rows: dict[tuple[Variable, int], Variable] = {}  # the x[t] that steps have read
+        self.rows: dict[tuple[Variable, int], Variable] = {}  # the x[t] that steps have read
         self._stacks: dict[Variable, Sequence[Variable]] = {}  # the rows of each stack
         self._stems: dict[Variable, str] = {}  # the h of h_1, for each state of a loop's body
         self._loops: Counter[Scope] = Counter()  # how many loops each name scope has had so far
@@ -274,8 +274,8 @@ class Unrolled:
             return self._row(source, range(self._length(source))[slice(*span)][t])
         if whole in self._stacks:
             return self._stacks[whole][t]
-        if (row := self._rows.get((whole, t))) is None:
-            row = self._rows[whole, t] = self._added(whole[t])
+        if (row := self.rows.get((whole, t))) is None:
+            row = self.rows[whole, t] = self._added(whole[t])
             row.name = whole.name and f"{whole.name}_{t + 1}"
         return row
 

@@ -94,6 +94,16 @@ def formulas(page):
     return page.locator("#formulas annotation").all_text_contents()
 
 
+def assert_legible(page):
+    """The picture's text has 14 pixels, and the gradients are in view with their definitions."""
+    svg = ElementTree.fromstring(unquote(page.get_attribute("#graph", "src").partition(",")[2]))
+    scale = page.locator("#graph").bounding_box()["width"] / float(svg.get("viewBox").split()[2])
+    assert scale * min(float(text.get("font-size")) for text in svg.iterfind(".//{*}text")) > 13.9
+    page.click("#jump")
+    pane, box = (page.locator(part).bounding_box() for part in ("#overview", "#gradients"))
+    assert max(pane["y"], 0) <= box["y"] <= page.viewport_size["height"] + 1 - box["height"]
+
+
 def field(page, label):
     return page.get_by_label(label, exact=True)
 
@@ -126,6 +136,7 @@ def test_a_sample_runs_and_gives_the_numbers_that_it_gives_here(page, name, caps
     ]
     assert numbers and numbers <= {w for graph in drawn for w in words(rendered(graph, "svg"))}
     assert formulas(page)[1].count(r"\frac{\partial") == len(wrt)
+    assert_legible(page)
 
     assert "def function(" in show(page, "code").text_content("#numpy")
     steps = show(page, "steps").frame_locator("#steps iframe")
@@ -178,6 +189,22 @@ def test_the_list_offers_each_sample(page):
     page.select_option("#samples", label="A recurrent network")
     page.wait_for_selector("#printed:has-text('h =')")
     assert program(settled(page)) == SAMPLES["rnn"].read_text()
+
+
+def test_a_state_has_one_name_in_the_picture_and_the_formulas(page):
+    results, gradient = formulas(go(page, sample="rnn"))
+    assert r"h_{2} = \tanh(w\,h_{1} + x_{2})" in results and "x_{0}" not in results
+    assert set(re.findall(r"h_\{(.*?)\}", gradient)) == {"1", "2", "3"}
+
+
+def test_attention_learns_to_read_the_next_token(page):
+    go(page, sample="attention").click("#train")
+    assert float(settled(page).text_content("#count").split()[1]) < 0.001
+    W_q, W_k = (
+        np.reshape([float(field(page, f"{W}, entry {k}").input_value()) for k in range(6)], (3, 2))
+        for W in ("W_q", "W_k")
+    )
+    assert list((W_q @ W_k.T).argmax(axis=1)) == [1, 2, 0]
 
 
 @pytest.mark.firefox
@@ -239,6 +266,8 @@ def test_training_that_diverges_says_so(page):
     page.click("#train")
     assert settled(page).text_content("#count") == "Cost not finite at step 300"
     assert page.text_content("#error") == "" and not page.is_visible("#plane")
+    assert field(page, "w").get_attribute("placeholder") == "inf"
+    assert "smaller learning rate" in page.inner_text("#notice")
 
 
 @pytest.mark.parametrize(
@@ -429,6 +458,37 @@ def test_train_uses_the_text_in_the_editor(page):
     assert not any(page.is_visible(part) for part in ("#count", "#train", "#fields"))
 
 
+@pytest.mark.firefox
+def test_two_rates_are_compared_on_one_plot(page):
+    run(page, DESCENT.replace("updates", "r = theano.shared(1.0)\nupdates").replace("RATE", "r"))
+    assert trained(page) == "Cost -299.0 at step 300"
+    page.click("#run")
+    assert trained(enter(settled(page), "r", "2")) == "Cost -598.0 at step 300"
+    legend = page.locator("#legend span")
+    assert legend.all_text_contents() == ["Run 1: r = 1", "Run 2: r = 2"]
+    # How far down the plot each curve is at its end, where the second has fallen twice as far.
+    depths = legend.evaluate_all("""(spans) => spans.map((span) => {
+      const { data } = costs.getContext("2d").getImageData(770, 24, 1, 664);
+      const colour = (k) => `rgb(${data.slice(4 * k, 4 * k + 3).join(", ")})`;
+      return [...Array(664).keys()].findIndex((k) => colour(k) === getComputedStyle(span).color);
+    })""")
+    assert depths == pytest.approx([329, 658], abs=6)
+    page.click("#wipe")
+    assert legend.all_text_contents() == ["Run 2: r = 2"]
+
+
+def test_during_training_the_values_follow_and_the_picture_is_marked(page):
+    run(page, DESCENT.replace("RATE", "1"))
+    during = page.evaluate("""async () => {
+      document.getElementById("train").click();
+      document.getElementById("tab-picture").click();
+      while (fields.querySelector("input").value > -20) await new Promise(requestAnimationFrame);
+      return [picture.className, moving.hidden, document.getElementById("status").textContent];
+    }""")
+    assert during == ["stale", False, "Training"]
+    assert "-300" in picture(settled(page)) and not page.is_visible("#moving")
+
+
 def test_an_edit_pauses_training_and_marks_the_views(page):
     source = DESCENT.replace("RATE", "1")
     run(page, source).evaluate(f"document.getElementById('train').click(), {EDITOR}.setValue('x')")
@@ -509,6 +569,7 @@ def test_on_a_phone_it_shows_its_progress_and_fits(visit):
     page.wait_for_function("document.getElementById('progress').value > 0")
     assert picture(settled(page)) and not page.is_visible("#loading")
     assert page.evaluate("document.getElementById('progress').value") == 1
+    assert_legible(page)
     for control in ("#tab-steps", "#tab-compiler", "#tab-code", "#train"):
         page.tap(control)
         assert settled(page).evaluate("document.documentElement.scrollWidth") <= 390

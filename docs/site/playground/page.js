@@ -2,10 +2,11 @@
 // becomes HTML here: it is text, an image, typeset by KaTeX, or in a sandboxed frame.
 import katex from "./vendor/katex/katex.mjs";
 import { editor, link, markLine, openAddress } from "./editor.js";
-import { plotCosts, plotPlane } from "./plots.js";
+import { curveColour, plotCosts, plotPlane } from "./plots.js";
 import { Python } from "./python.js";
 
 const FRAMES = 60, STEPS_PER_FRAME = 5, FRAME_TIME = 40; // milliseconds, at least
+const DIVERGED = "The cost is no longer finite. Press Run to start again, and try a smaller learning rate.";
 const byId = (id) => document.getElementById(id);
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const tabs = [...document.querySelectorAll("[role=tab]")];
@@ -15,7 +16,10 @@ let state = null; // what session.py says of the program that has run, or null i
 let source = null; // the text of that program
 let fresh = new Set(); // the views that show the present numbers
 let training = null; // a token for the one loop that may train, or null if none may
-let costs = [], activities = 0;
+let activities = 0;
+// A curve has the `costs` of one run, and each of the `settings` that it was trained with in turn.
+const MOST_EARLIER = 3, newCurve = (number) => ({ number, costs: [], settings: [] });
+let curve = newCurve(1), earlier = [];
 
 const isOutdated = () => state !== null && editor.getValue() !== source;
 
@@ -42,6 +46,7 @@ function showStatus() {
   document.body.classList.toggle("empty", !state && !activities);
   document.body.classList.toggle("outdated", isOutdated());
   byId("outdated").hidden = !isOutdated();
+  byId("moving").hidden = !training || tab === "training";
   byId("fields").inert = !state || isOutdated();
 }
 
@@ -84,9 +89,13 @@ const painters = {
   steps: framed("steps", "The steps"),
   compiler: framed("compiler", "The compiler's steps"),
   code: (source) => CodeMirror.runMode(source, "python", byId("numpy")),
-  training({ costs: more, plane }) {
+  training({ costs: more, plane, fields, settings }) {
+    const { costs } = curve;
     costs.push(...more);
-    plotCosts(byId("costs"), costs);
+    if (more.length && settings && settings !== curve.settings.at(-1)) curve.settings.push(settings);
+    showCurves();
+    updateFields(fields);
+    if (more.includes(null)) byId("notice").textContent = DIVERGED;
     const last = costs.at(-1)?.toPrecision(4) ?? "not finite";
     byId("count").textContent = costs.length ? `Cost ${last} at step ${costs.length}` : "Cost";
     byId("boundary").hidden = !plane;
@@ -94,8 +103,19 @@ const painters = {
   },
 };
 
+function showCurves() {
+  const curves = [...earlier, curve].filter(({ costs }) => costs.length);
+  plotCosts(byId("costs"), curves);
+  byId("legend").replaceChildren(...curves.map(({ number, settings }) => {
+    const textContent = `Run ${number}${settings.length ? ": " : ""}${settings.join(", then ")}`;
+    return element("span", { textContent, style: `--colour: ${curveColour(number)}` });
+  }));
+  byId("wipe").hidden = !earlier.length;
+}
+
 // Only what can be seen is computed. Until then, a view that is out of date is dimmed.
 async function refresh() {
+  if (training) return; // the view would be out of date at once
   const mine = fresh;
   for (const name of tab === "picture" ? ["picture", "formulas"] : [tab]) {
     if (!state || mine !== fresh || mine.has(name)) continue;
@@ -113,7 +133,8 @@ function outdate() {
 }
 
 function forget(notice = "") {
-  [state, training, costs] = [null, null, []];
+  [state, training] = [null, null];
+  if (curve.costs.length) [earlier, curve] = [[...earlier, curve].slice(-MOST_EARLIER), newCurve(curve.number + 1)];
   byId("notice").textContent = notice;
   outdate();
   showStatus();
@@ -131,9 +152,9 @@ function showFields() {
   const groups = (state?.fields ?? []).map(({ number, name, rows }) => {
     const grid = element("div");
     grid.style.gridTemplateColumns = `repeat(${rows[0].length}, auto)`;
-    rows.flat().forEach((value, position, all) => {
+    rows.flat().forEach((_, position, all) => {
       const ariaLabel = all.length > 1 ? `${name}, entry ${position}` : name;
-      const field = element("input", { type: "number", step: "any", value, ariaLabel });
+      const field = element("input", { type: "number", step: "any", ariaLabel });
       field.onchange = () => activity(async () => {
         showError({});
         await python.ask("change", number, position, field.value);
@@ -147,6 +168,16 @@ function showFields() {
     return group;
   });
   byId("fields").replaceChildren(...groups);
+  updateFields(state?.fields ?? []);
+}
+
+// A field for numbers cannot hold nan or inf, so those are shown as its placeholder.
+function updateFields(fields) {
+  const texts = fields.flatMap(({ rows }) => rows.flat());
+  byId("fields").querySelectorAll("input").forEach((field, k) => {
+    if (field === document.activeElement && training) return; // the reader is typing in it
+    [field.value, field.placeholder] = Number.isFinite(Number(texts[k])) ? [texts[k], ""] : ["", texts[k]];
+  });
 }
 
 // The program before may be in an endless loop, so one that is slow to finish is stopped.
@@ -193,6 +224,7 @@ async function train() {
     for (let frame = 0; frame < FRAMES && training === token; frame++) {
       const paced = pause(FRAME_TIME), result = await python.ask("training", STEPS_PER_FRAME);
       if (state !== mine) return;
+      outdate();
       painters.training(result);
       byId("training").classList.remove("stale");
       await paced;
@@ -203,9 +235,7 @@ async function train() {
   if (state !== mine || training) return; // a later loop has taken over
   const { fields } = await python.ask("state");
   if (state !== mine) return;
-  state.fields = fields;
-  showFields();
-  outdate();
+  updateFields(fields);
   await refresh();
 }
 
@@ -220,6 +250,7 @@ function stop() {
 }
 
 async function open() {
+  [earlier, curve] = [[], newCurve(1)]; // another program's costs are nothing to compare with
   if (openAddress().mayRun) return activity(run);
   await clear("This program has not run. Read it, and then press Run.");
   byId("fields").replaceChildren();
@@ -241,6 +272,8 @@ byId("graph").onclick = () => byId("zoom").click();
 byId("zoom").onclick = () => {
   byId("zoom").textContent = byId("picture").classList.toggle("whole") ? "Enlarge" : "Show all";
 };
+byId("jump").onclick = () => byId("formulas").scrollIntoView();
+byId("wipe").onclick = () => ((earlier = []), showCurves());
 byId("wide").onclick = () => {
   const isWide = document.body.classList.toggle("wide");
   byId("wide").textContent = `${isWide ? "Show" : "Hide"} the program`;

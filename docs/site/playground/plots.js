@@ -20,19 +20,29 @@ function axes(canvas, low, high, title) {
   return pen;
 }
 
-// A cost that is not finite is null, and leaves a gap.
-export function plotCosts(canvas, costs) {
-  const finite = costs.filter((cost) => cost !== null);
+export const curveColour = (number) => ["#7e22ce", "#b91c1c", "#0f766e", "#a16207"][number % 4];
+
+// A cost that is not finite is null, and leaves a gap. A curve that soars far above where the curves
+// began runs off the top, so that the others can still be compared.
+export function plotCosts(canvas, curves) {
+  const finite = curves.flatMap(({ costs }) => costs).filter((cost) => cost !== null);
+  const start = Math.max(0, ...curves.map(({ costs }) => costs[0]));
   const low = finite.reduce((a, b) => Math.min(a, b), 0);
-  const high = finite.reduce((a, b) => Math.max(a, b), low) || (low ? 0 : 1);
-  const steps = Math.max(costs.length, 1);
+  const high = Math.min(finite.reduce((a, b) => Math.max(a, b), low), 4 * start || Infinity) || (low ? 0 : 1);
+  const steps = Math.max(1, ...curves.map(({ costs }) => costs.length));
   const pen = axes(canvas, [0, low], [steps, high], "step");
-  Object.assign(pen, { strokeStyle: "#b91c1c", lineWidth: 2, lineJoin: "round" });
-  costs.forEach((cost, step) => {
-    if (cost === null) return;
-    pen[costs[step - 1] === null ? "moveTo" : "lineTo"](...at(step / steps, (cost - low) / (high - low)));
-  });
-  pen.stroke();
+  pen.rect(LEFT, TOP, INNER, INNER + 1);
+  pen.clip();
+  for (const { number, costs } of curves) {
+    Object.assign(pen, { strokeStyle: curveColour(number), lineWidth: 2, lineJoin: "round" });
+    pen.beginPath();
+    costs.forEach((cost, step) => {
+      if (cost === null) return;
+      const height = Math.min((cost - low) / (high - low), 100);
+      pen[costs[step - 1] === null ? "moveTo" : "lineTo"](...at(step / steps, height));
+    });
+    pen.stroke();
+  }
 }
 
 // Each pixel takes the colour of the class with the best score, interpolated from the grid.

@@ -10,7 +10,7 @@ import json
 import linecache
 import re
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.settings import HONOURED
 from minitheano.study.canvas import FONT
 from minitheano.study.names import Names, role_of
+from minitheano.study.trace import Trace
 from minitheano.study.values import checked_inputs
 
 FILE = "program.py"
@@ -49,7 +50,7 @@ class Session:
 
     def __init__(self, render: Callable[[str], str], send: Callable[[str], None]) -> None:
         self.render, self.send = render, send
-        self.settings = contextlib.ExitStack()
+        self.flags = contextlib.ExitStack()
         theano.install_as_theano()
 
     def answer(self, request: str) -> str:
@@ -64,8 +65,8 @@ class Session:
         """The page waits for this, so that a program which is left during loading never runs."""
 
     def run(self, source: str) -> dict[str, Any] | None:
-        self.settings.close()  # what the last program did to `config` ends here
-        self.settings.enter_context(theano.change_flags(HONOURED))
+        self.flags.close()  # what the last program did to `config` ends here
+        self.flags.enter_context(theano.change_flags(HONOURED))
         linecache.cache[FILE] = (len(source), None, source.splitlines(keepends=True), FILE)
         self.stabilize = stabilizes(source)
         # It is also the default for the program's own calls of `function` and `grad`.
@@ -97,7 +98,15 @@ class Session:
         wrt = names.get("wrt", [v for v in floats if role_of(v) == "shared"] or floats)
         self.wrt = [wrt] if isinstance(wrt, Variable) else list(wrt)
         self.values = checked_inputs([self.cost], names.get("values", {}))
-        self.updates, self.prediction = names.get("updates"), names.get("prediction")
+        updates, self.prediction = names.get("updates") or [], names.get("prediction")
+        self.updates = list(updates.items() if isinstance(updates, Mapping) else updates)
+        # A *setting*, such as a learning rate, is read by the updates and changed by none of them.
+        read = leaves([new for _, new in self.updates if isinstance(new, Variable)])
+        taken = {*self.leaves, *(target for target, _ in self.updates)}
+        self.settings = [
+            v for v in read if v not in taken and (role_of(v) == "shared" or v in self.values)
+        ]
+        self.changeable = [*self.settings, *self.leaves]
         # Find the integers whose gradient the reader may expect. The state of a random stream,
         # which is known by its default update, is not one of them.
         shared = [v for v in self.leaves if role_of(v) == "shared"]
@@ -112,8 +121,8 @@ class Session:
 
     def state(self) -> dict[str, Any]:
         """Whether there is anything to train, and the small arrays, with a text for each entry."""
-        names, fields = Names(self.leaves), []
-        for number, variable in enumerate(self.leaves):
+        names, fields = Names(self.changeable), []
+        for number, variable in enumerate(self.changeable):
             value = self.value_of(variable)
             if 0 < value.size <= MOST_FIELDS and value.ndim <= 2 and value.dtype.kind in "fiu":
                 style = "{:.4g}" if value.dtype.kind == "f" else "{}"
@@ -138,7 +147,7 @@ class Session:
         return hints
 
     def change(self, number: int, position: int, text: str) -> None:
-        variable = self.leaves[number]
+        variable = self.changeable[number]
         value = self.value_of(variable)
         try:
             value.flat[position] = value.dtype.type(text.replace("−", "-"))
@@ -169,9 +178,20 @@ class Session:
         return svg.replace(f'font-family="{first}"', f'font-family="{FONT}"')
 
     def formulas(self) -> list[str]:
-        """LaTeX for the named results, and then for the gradients."""
-        results = [v for v in ancestors([self.cost]) if v.name and v.owner] or [self.cost]
-        return [theano.formula(group).latex for group in (results, self.gradients())]
+        """LaTeX for the named results, and then for the gradients.
+
+        They are those of the picture's graph, in which a short loop is written out. So a name such
+        as h_2 means the same in both.
+        """
+        graph = Trace([self.cost], self.wrt, self.values, self.stabilize).graph
+        (cost,) = graph.outputs
+        # The entry that a step reads is left out, since x_1 = x[0] would be typeset as x₁ = x₀.
+        entries = set(graph.rows.values())
+        results = [v for v in ancestors([cost]) if v.name and v.owner and v not in entries]
+        gradients = theano.grad(
+            cost, graph.wrt, list(graph.cut), "ignore", stabilize=self.stabilize
+        )
+        return [theano.formula(group).latex for group in (results or [cost], gradients)]
 
     def code(self) -> str:
         return self.shown_function().source
@@ -192,11 +212,22 @@ class Session:
         return theano.function(inputs, outputs, mode, updates, on_unused_input="ignore")
 
     def training(self, steps: int = 0) -> dict[str, Any]:
-        """Apply the updates `steps` times. Gives the cost before each, and the plane after all."""
+        """Apply the updates `steps` times. Gives the cost before each, and how things end up."""
         if self.step is None:
             self.step = self.compiled(self.cost, self.updates)
         costs = [self.step(*self.values.values()) for _ in range(steps)]
-        return {"costs": as_json(costs), "plane": self.plane()}
+        fields = self.state()["fields"]
+        settings = [
+            f"{field['name']} = {' '.join(field['rows'][0])}"
+            for field in fields
+            if field["number"] < len(self.settings)
+        ]
+        return {
+            "costs": as_json(costs),
+            "plane": self.plane(),
+            "fields": fields,
+            "settings": ", ".join(settings),
+        }
 
     def plane(self) -> dict[str, Any] | None:
         """If `prediction` is a function of points in two dimensions, each class's score on a grid.

@@ -18,7 +18,8 @@ points = rng.normal(size=(80, 2)) + 2 * labels[:, None]
 values = {X: points, y: labels}
 
 # Train applies `updates`, and plots `prediction`.
-updates = {v: v - 0.1 * T.grad(cost, v) for v in (w, b)}
+rate = theano.shared(0.1, "rate")
+updates = {v: v - rate * T.grad(cost, v) for v in (w, b)}
 prediction = p
 
 print("cost =", cost.eval(values).round(4))

@@ -19,7 +19,9 @@ cost = T.nnet.binary_crossentropy(p, y).mean()
 points = rng.uniform(-2, 2, size=(120, 2))
 values = {X: points, y: (points**2).sum(axis=1) < 2}
 
-updates = {u: u - T.grad(cost, u) for u in (W, b, v, c)}
+rate = theano.shared(1.0, "rate")
+weights = W, b, v, c
+updates = {u: u - rate * T.grad(cost, u) for u in weights}
 prediction = p
 
 print("cost =", cost.eval(values).round(4))

@@ -16,6 +16,7 @@ cost = (h[-1] - 0.8) ** 2
 
 # Each step of the loop adds its share to w's gradient.
 values = {x: [1.0, -0.5, 0.25]}
-updates = {w: w - 0.1 * T.grad(cost, w)}
+rate = theano.shared(0.1, "rate")
+updates = {w: w - rate * T.grad(cost, w)}
 
 print("h =", h.eval(values).round(4))
