@@ -17,6 +17,9 @@ COURSE = Path("minitheano/study/course/pages")
 LINK = re.compile(r"(?<=\]\()(?!\w+:|#)[^)#\s]+")  # the path in [text](path#anchor)
 CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 PICTURES = (".svg", ".png")
+OPEN_THE_PLAYGROUND = (
+    '<a class="playground" href="../playground/index.html">Open the playground</a>'
+)
 
 
 def build(source: Path, site: Path) -> None:
@@ -60,8 +63,11 @@ def add_page(page: Path, source: Path) -> None:
             target = add_listing(target, source)
         return Path(os.path.relpath(staged(target), page.parent)).as_posix()
 
+    text = LINK.sub(follow, text)
+    if page == Path("docs/playground.md"):  # only on the site is there a playground to link to
+        text = text.replace("\n\n", f"\n\n{OPEN_THE_PLAYGROUND}\n\n", 1)
     (source / page).parent.mkdir(parents=True, exist_ok=True)
-    (source / staged(page)).write_text(LINK.sub(follow, text), encoding="utf-8")
+    (source / staged(page)).write_text(text, encoding="utf-8")
 
 
 def add_listing(path: Path, source: Path) -> Path:

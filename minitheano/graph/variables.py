@@ -36,14 +36,17 @@ class Variable(seams.ExtensibleVariable):
 
     @property
     def dtype(self) -> str:
+        """The name of the entries' type, such as "float64"."""
         return self.type.dtype
 
     @property
     def ndim(self) -> int:
+        """The number of axes."""
         return self.type.ndim
 
     @property
     def broadcastable(self) -> tuple[bool, ...]:
+        """For each axis, whether its length is always 1, so that it can be broadcast."""
         return self.type.broadcastable
 
     def __repr__(self) -> str:
@@ -137,10 +140,12 @@ class Variable(seams.ExtensibleVariable):
 
     @property
     def T(self) -> Variable:
+        """The transpose: the same entries, with the axes in reverse order."""
         return shapes.dimshuffle(self, *reversed(range(self.ndim)))
 
     @property
     def shape(self) -> Variable:
+        """The length of each axis. It is a symbolic vector, because it depends on the values."""
         return shapes.Shape()(self)
 
     def __bool__(self) -> bool:

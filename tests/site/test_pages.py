@@ -1,12 +1,14 @@
 """The built site's pages: their links, their contents, and what they load."""
 
 import re
+from collections import defaultdict
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
 
+import minitheano as theano
 from tests.test_docstrings import public_modules
 
 pytestmark = pytest.mark.site
@@ -64,17 +66,45 @@ def test_it_has_the_manual_the_course_and_the_gallery(site, pages):
     assert {picture.name for picture in ROOT.glob("docs/images/examples/*")} <= shown
 
 
-def test_the_reference_has_every_public_name(site, pages):
-    names = []
-    for module in public_modules():
+def test_the_reference_describes_every_public_object(site, pages):
+    names = defaultdict(set)  # the names of each object
+    for module in [*public_modules(), theano.errors]:
         for name in dir(module):
             value = getattr(module, name)
             home = str(getattr(value, "__module__", ""))
             if not name.startswith("_") and home.startswith(("minitheano", "functools")):
-                names.append(f"{module.__name__}.{name}")
-    names += ["minitheano.Variable.std", "minitheano.Function.source", "minitheano.graph.grad"]
+                names[id(value)].add(f"{module.__name__}.{name}".replace(".messages.", "."))
     described = {name for file in site.glob("api/*.html") for name in pages[file].ids}
-    assert len(names) > 500 and sorted(set(names) - described) == []
+    assert len(names) > 500 and [own for own in names.values() if not own & described] == []
+    wanted = "Function.source Function.stages graph.grad transforms.vmap transforms.Rewriter"
+    assert {f"minitheano.{name}" for name in wanted.split()} <= described
+    internal = {"TYPE_CHECKING", "publish", "missing_name", "node_from", "watchers", "value_inputs"}
+    assert {name.rpartition(".")[2] for name in described} & internal == set()
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_the_reference_opens_with_what_a_newcomer_needs(visit, width):
+    page = visit("api/index.html", viewport={"width": width, "height": 720})
+    rows = dict(
+        text.strip().split("\n", 1) for text in page.locator("article tr").all_text_contents()
+    )
+    assert {"theano.grad", "theano.function", "theano.vmap", "theano.checkpoint"} <= set(rows)
+    assert len(rows) < 50 and all(about.strip() for about in rows.values())
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    page.click("article >> text=Methods of a variable")
+    for method in ("TensorVariable.std(axis=None", "SharedVariable.get_value(borrow=False"):
+        entry = page.locator(f"[id='minitheano.tensor.{method.partition('(')[0]}']")
+        assert method.partition(".")[2] in entry.text_content()
+    assert page.locator("article dd:not(:has(p))").count() == 0 and page.faults == []
+    page.context.close()
+
+
+def test_the_page_about_the_playground_opens_with_a_link_to_it(visit):
+    page = visit("docs/playground.html")
+    link = page.locator("article a").nth(1)  # the first is the title's own anchor
+    assert link.evaluate("(link) => link.href").endswith("/playground/index.html")
+    assert link.bounding_box()["y"] < 200
+    page.context.close()
 
 
 @pytest.mark.firefox
