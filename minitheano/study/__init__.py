@@ -26,6 +26,7 @@ What a user calls:
 and then show the lines:
 
     picture.py      as boxes and arrows. labels.py fills the boxes, and canvas.py runs Graphviz
+    slides.py       as that picture on a slide, or on one slide for each line
     page.py         beside that picture, on an HTML page that steps through them
     norms.py        as a plot of how a loop's adjoints vanish or explode
 

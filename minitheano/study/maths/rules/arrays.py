@@ -123,18 +123,17 @@ def _with_scalars_in_front(t: Simplification, node: Apply, count: int) -> Term:
 
 
 def softmax(t: Simplification, node: Any, x: Variable) -> Term | None:
-    """The softmax of a matrix of one row is written as the softmax of a vector."""
+    """A softmax or a log-softmax. That of a matrix of one row is written as that of a vector.
+
+    Neither changes if a constant, such as the maximum, is subtracted from a row. So it is left out.
+    """
     z, op = t.bare(x), node.op
-    axes = tuple(k - x.ndim + z.ndim for k in op.axes)
-    kind = Softmax if isinstance(op, Softmax) else type(op)  # a subclass is written alike
-    return unshifted(kind(axes), z) if min(axes, default=0) >= 0 else None
-
-
-def unshifted(op: Any, z: Term) -> Term:
-    """The softmax or log-softmax of z. Neither changes if max(z) is subtracted from a row."""
-    axes = [k - z.ndim for k in op.axes]
+    axes = [k - x.ndim for k in op.axes]
+    if min(axes, default=0) < -z.ndim:
+        return None
     rest = collect(part for part in z.summands if varying(part, axes))
-    return call(op, rest if rest.pattern == z.pattern else z)
+    kind = Softmax if isinstance(op, Softmax) else type(op)  # a subclass is written alike
+    return call(kind(tuple(k + z.ndim for k in axes)), rest if rest.pattern == z.pattern else z)
 
 
 def determinant(a: Term) -> Term:

@@ -30,9 +30,8 @@ from minitheano.graph.probabilities import Softmax
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.elementwise.logic import minimum
 from minitheano.ops.nnet.activations import LogSoftmax, sigmoid
-from minitheano.ops.reductions.kinds import LogSumExp, Max, Min
+from minitheano.ops.reductions.kinds import Max, Min
 from minitheano.study.maths.matrices import COLUMN, MATRIX, add_products, counted, eye
-from minitheano.study.maths.rules.arrays import unshifted
 from minitheano.study.maths.rules.totals import norm
 from minitheano.study.maths.simplify import Simplification
 from minitheano.study.maths.sums import add
@@ -104,15 +103,9 @@ def raising(t: Simplification, node: Apply, x: Variable, p: Variable) -> Term | 
 
 
 def exponential(t: Simplification, node: Apply, x: Variable) -> Term | None:
-    """exp(logsoftmax(z)) and exp(z - logsumexp(z)) are both softmax(z)."""
-    term = t[x]
-    for z in operands_of(term, LogSoftmax):
-        return call(Softmax(term.op.axes), z)
-    for part in term.summands:
-        total = -part
-        for z in operands_of(total, LogSumExp):
-            if (total.is_scalar or total.op.keepdims) and add(z, part) is term:
-                return unshifted(Softmax(total.op.axes), z)
+    """exp(logsoftmax(z)) is softmax(z)."""
+    for z in operands_of(t[x], LogSoftmax):
+        return call(Softmax(t[x].op.axes), z)
     return None
 
 

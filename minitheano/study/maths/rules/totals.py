@@ -43,8 +43,11 @@ def total(t: Simplification, node: Any, x: Variable) -> Term:
         return scale * term
     are_leading = axes[-1] < len(axes)  # then broadcasting puts the summed axes back
     keepdims = keeps_unit_axes or (op.keepdims and not are_leading)
-    if is_sum and not keepdims and (found := _trace(term) or _weighted_outer(term, axes)):
-        return scale * found
+    if is_sum and not keepdims:
+        if term.op == "diagonal":
+            return scale * call("trace", *term.parts, shape=())
+        if found := _weighted_outer(term, axes):
+            return scale * found
     own = {k - x.ndim: n for k, n in zip(op.axes, lengths, strict=True) if k >= missing}
     if is_sum and (keepdims or are_leading):
         found = _worked_out(term, own, keepdims)
@@ -87,10 +90,6 @@ def _worked_out(term: Term, lengths: Lengths, keepdims: bool, depth: int = EXPAN
     if depth and parts != [rest]:
         best = shortest(best, add(*(_worked_out(p, own, keepdims, depth - 1) for p in parts)))
     return scale * best
-
-
-def _trace(term: Term) -> Term | None:
-    return call("trace", *term.parts, shape=()) if term.op == "diagonal" else None
 
 
 def _weighted_outer(term: Term, axes: tuple[int, ...]) -> Term | None:
