@@ -34,7 +34,7 @@ from minitheano.graph.gradient import backpropagate
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import ancestors, topological_order
 from minitheano.graph.variables import Variable
-from minitheano.messages.origin import inheriting
+from minitheano.messages.origin import holding, inheriting
 from minitheano.ops.elementwise.identities import DisconnectedGrad
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.traits import traits, value_inputs
@@ -52,6 +52,12 @@ class Step(NamedTuple):
     adjoints: Sequence[Share | None]
     operand: Variable
     passed: Share
+
+    @property
+    def received(self) -> dict[Variable, Variable]:
+        """The adjoint of each output of the node, leaving out the outputs that have none."""
+        pairs = zip(self.node.outputs, self.adjoints, strict=True)
+        return {output: adjoint.value for output, adjoint in pairs if adjoint}
 
     @property
     def share(self) -> Variable:
@@ -92,7 +98,7 @@ class BackwardPass:
 
         check_nesting(list(seeds))
         forward = topological_order(seeds, stop=constants)
-        self._graph = _variables_of(forward)
+        self._graph = variables_of(forward)
         # With p = sigmoid(z), the gradient of log(p) by p itself must reach p. So no shortcut may
         # jump over a variable that the caller has named. That goes for the shortcuts inside earlier
         # gradients too: their guards must *fail*, which means that they choose the written form.
@@ -102,13 +108,9 @@ class BackwardPass:
         self._active = set(wrt)  # a variable is *active* if it depends on `wrt`
         self._activate(forward)
 
-        token = _stabilizing.set(self.stabilize)
-        try:
-            with collector_paused():
-                start = {variable: [Share(seed)] for variable, seed in seeds.items()}
-                self._shares: Shares = backpropagate(start, self._step_back, stop=constants)
-        finally:
-            _stabilizing.reset(token)
+        with holding(_stabilizing, self.stabilize), collector_paused():
+            start = {variable: [Share(seed)] for variable, seed in seeds.items()}
+            self._shares: Shares = backpropagate(start, self._step_back, stop=constants)
 
     def adjoint(self, variable: Variable) -> Share | None:
         """The sum of the shares that `variable` has received. None stands for zero."""
@@ -239,7 +241,7 @@ class BackwardPass:
 def jumped_over(seeds: Collection[Variable], constants: Collection[Variable]) -> set[Variable]:
     """The variables that a shortcut jumps over, or would if they were not asked about."""
     forward = topological_order(seeds, stop=constants)
-    graph, opaque = _variables_of(forward), {*seeds, *constants}
+    graph, opaque = variables_of(forward), {*seeds, *constants}
     jumped = {node.inputs[0] for node in forward if isinstance(node.op, Unchanged)}
     for node in forward:
         if shortcut := find_shortcut(node, graph, opaque):
@@ -261,5 +263,5 @@ def _summed(variable: Variable, shares: Shares, known: When | None) -> Share | N
     return adjoint
 
 
-def _variables_of(nodes: list[Apply]) -> set[Variable]:
+def variables_of(nodes: list[Apply]) -> set[Variable]:
     return {variable for node in nodes for variable in node.inputs + node.outputs}

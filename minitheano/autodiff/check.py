@@ -14,7 +14,7 @@ import numpy as np
 from minitheano.autodiff.grad import grad
 from minitheano.autodiff.luck import lucky_rules
 from minitheano.autodiff.probing import Row, probe, shifted_cost, values_of
-from minitheano.compiler.mode import Mode, get_mode
+from minitheano.compiler.mode import Mode, get_mode, mode_for
 from minitheano.graph.traverse import ancestors
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
@@ -60,8 +60,7 @@ def check_grad(
     True
     """
     targets = [wrt] if isinstance(wrt, Variable) else list(wrt)
-    mode = get_mode("FAST_RUN") if stabilize else get_mode("FAST_RUN").excluding("stabilize")
-    rows = _comparisons(cost, targets, values or {}, mode)
+    rows = _comparisons(cost, targets, values or {}, mode_for(stabilize))
     return Report([max(rows[target], key=badness) for target in targets])
 
 

@@ -11,6 +11,8 @@ from minitheano.autodiff.grad import grad
 from minitheano.graph.shapes import fill
 from minitheano.graph.traverse import ancestors
 from minitheano.graph.variables import Variable
+from minitheano.messages.origin import holding
+from minitheano.ops.arguments import listed
 from minitheano.ops.elementwise.identities import identity, untampered
 from minitheano.transforms import forward
 
@@ -28,9 +30,7 @@ def Lop(
     >>> T.Lop(x**2, x, T.constant([1.0, 10.0])).eval({x: [1, 2]})
     array([ 2., 40.])
     """
-    outputs, weights = _listed(f), _listed(eval_points)
-    if len(outputs) != len(weights):
-        raise ValueError(f"{outputs} need one eval point each, but got {len(weights)}.")
+    outputs, weights = _paired(f, eval_points)
     # Start from a copy of each output. If one output feeds another, its adjoint is its own weight
     # plus a share from the other, and `known_grads` would fix that adjoint at the weight alone.
     seeds = {identity(output): weight for output, weight in zip(outputs, weights, strict=True)}
@@ -55,28 +55,29 @@ def Rop(
     """
     if return_disconnected.lower() not in ("zero", "none"):
         raise ValueError(f"return_disconnected is 'zero' or 'None', not {return_disconnected!r}.")
-    outputs, inputs, directions = _listed(f), _listed(wrt), _listed(eval_points)
-    if len(inputs) != len(directions):
-        raise ValueError(f"{inputs} need one eval point each, but got {len(directions)}.")
+    outputs = listed(f)
+    inputs, directions = _paired(wrt, eval_points)
 
     def backward(seeds: Any, targets: Any, adjoints: Any) -> list[Variable]:
         # `grad_clip` and truncation change a gradient on purpose. They are no part of J, so
         # `untampered` turns them off during the first backward pass.
-        token = untampered.set(seeds is outputs or untampered.get())
-        try:
+        with holding(untampered, seeds is outputs or untampered.get()):
             return Lop(seeds, targets, adjoints, disconnected_inputs="ignore")
-        finally:
-            untampered.reset(token)
 
     products: list[Any] = forward.Rop(outputs, inputs, directions, backward)
     # As in Theano, J v must depend on the inputs of `f`, even if J is the same at every point.
     # Otherwise `function` would refuse those inputs as unused. `fill` adds that dependence.
     products = [fill(output, product) for output, product in zip(outputs, products, strict=True)]
     if return_disconnected.lower() == "none":
-        connected = [not set(inputs).isdisjoint(ancestors([output])) for output in outputs]
-        products = [v if is_kept else None for v, is_kept in zip(products, connected, strict=True)]
+        for k, output in enumerate(outputs):
+            if set(inputs).isdisjoint(ancestors([output])):
+                products[k] = None
     return type(f)(products) if isinstance(f, list | tuple) else products[0]
 
 
-def _listed(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, list | tuple) else [given]
+def _paired(variables: Any, eval_points: Any) -> tuple[list[Any], list[Any]]:
+    """Both arguments as lists, which must be equally long."""
+    variables, points = listed(variables), listed(eval_points)
+    if len(variables) != len(points):
+        raise ValueError(f"{variables} need one eval point each, but got {len(points)}.")
+    return variables, points

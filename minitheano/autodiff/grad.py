@@ -20,6 +20,7 @@ from minitheano.graph.variables import Constant, Variable, variables_in
 from minitheano.messages.errors import DisconnectedInputError, NullTypeGradError
 from minitheano.messages.origin import current_origin, inheriting
 from minitheano.messages.purpose import collecting_nodes
+from minitheano.ops.arguments import check_choice
 from minitheano.ops.elementwise.identities import ZeroGrad, identity
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.filling import zeros_like
@@ -68,12 +69,8 @@ def grad(
         raise ValueError(
             f"return_disconnected is 'zero', 'None' or 'Disconnected', not {return_disconnected!r}."
         )
-    if null_gradients not in ("raise", "return"):
-        raise ValueError(f"null_gradients is 'raise' or 'return', not {null_gradients!r}.")
-    if disconnected_inputs not in ("raise", "warn", "ignore"):
-        raise ValueError(
-            f"disconnected_inputs is 'raise', 'warn' or 'ignore', not {disconnected_inputs!r}."
-        )
+    check_choice("null_gradients", null_gradients, ("raise", "return"))
+    check_choice("disconnected_inputs", disconnected_inputs, ("raise", "warn", "ignore"))
     targets = _variables(wrt, "wrt")
     ends = () if consider_constant is None else consider_constant
     constants = set(_variables(ends, "consider_constant"))

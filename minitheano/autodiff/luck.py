@@ -20,6 +20,7 @@ from minitheano.graph.gradient import first_adjoint
 from minitheano.graph.node import Apply
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, Variable
+from minitheano.messages.origin import holding
 from minitheano.ops.elementwise.arithmetic import add
 from minitheano.ops.elementwise.identities import untampered
 from minitheano.ops.sparse.types import is_sparse
@@ -42,8 +43,7 @@ def lucky_rules(
             continue
         tried.add(use)
 
-        pairs = zip(node.outputs, step.adjoints, strict=True)
-        adjoints = {output: adjoint.value for output, adjoint in pairs if adjoint}
+        adjoints = step.received
         uneven = {output: _uneven(known[output].shape) for output in adjoints}
         faults = [row for row in _alone(node, operand, known, uneven, tolerance) if _is_sure(row)]
         if not faults:
@@ -95,14 +95,13 @@ def _alone(
     terms = [(out * g).sum() for out, g in zip(outputs, adjoints.values(), strict=True)]
     cost = add(*terms)
 
-    token = untampered.set(True)  # switches off grad_clip, which alters an adjoint on purpose
     try:
-        gradient = compiled([free], grad(cost, free, disconnected_inputs="ignore"))(point)
+        # Switch off grad_clip, which alters an adjoint on purpose.
+        with holding(untampered, True):
+            gradient = compiled([free], grad(cost, free, disconnected_inputs="ignore"))(point)
         cost_at = compiled([free], cost)
         return list(
             probe(operand, point, gradient, lambda move: float(cost_at(point + move)), tolerance)
         )
     except FAULTS:  # moved on its own, the operand has left the op's domain
         return []
-    finally:
-        untampered.reset(token)

@@ -18,7 +18,7 @@ from minitheano.graph.shapes import DimShuffle
 from minitheano.graph.variables import Variable
 from minitheano.ops.reductions.kinds import AnyTrue
 from minitheano.ops.shapes.broadcasting import patternbroadcast
-from minitheano.ops.shapes.reshaping import shape_padleft
+from minitheano.ops.shapes.reshaping import padded_to
 from minitheano.ops.traits import traits
 
 
@@ -71,7 +71,7 @@ def passed_back(
 
 def _mask_for(operand: Variable, live: Variable) -> Variable:
     """`undo_broadcasting` for a mask: an entry of `operand` counts if any of its copies does."""
-    live = shape_padleft(live, max(operand.ndim - live.ndim, 0))
+    live = padded_to(live, operand.ndim)
     if added := list(range(live.ndim - operand.ndim)):
         live = AnyTrue.over(live, added)
     axes = range(operand.ndim)

@@ -8,7 +8,6 @@ The markers are variables of `NullType` and `DisconnectedType`. They are how a r
 for Theano says "this gradient does not exist" and "the cost does not depend on this operand".
 """
 
-from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from minitheano.compiler.compound import ops_within
@@ -20,7 +19,8 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.messages.errors import NullTypeGradError
 from minitheano.ops.elementwise.identities import Identity
-from minitheano.ops.traits import Traits, value_inputs
+from minitheano.ops.kernels import with_parameters
+from minitheano.ops.traits import FIRST_INPUT, Traits, value_inputs
 
 
 class _NoValue:
@@ -60,14 +60,14 @@ def grad_not_implemented(op: Any, x_pos: int, x: Variable, comment: str = "") ->
     return NullType(reason)()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Undefined(Op, Traits):
     """A share that has its operand's shape, but no value."""
 
     reason: str
 
     name = "undefined"
-    shape_only = frozenset({0})
+    shape_only = FIRST_INPUT
 
     def infer(self, x: Variable) -> Layout:  # type: ignore[override]
         return Layout(adjoint_dtype(x), axes_of(x))

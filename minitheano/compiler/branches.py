@@ -14,7 +14,7 @@ from __future__ import annotations
 import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from itertools import compress
 from typing import Any
@@ -28,13 +28,14 @@ from minitheano.graph.traverse import substitute, topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
 from minitheano.messages.origin import node_from
-from minitheano.ops.traits import Traits
+from minitheano.ops.kernels import with_parameters
+from minitheano.ops.traits import FIRST_INPUT, Traits
 
 # A nested branch is a nested call, both to write and to run, and Python allows about 1,000 frames.
 DEEPEST_NEST = 120
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class _Lazy(Compound):
     """An op that holds graphs, each of which is written as a function of the same `inputs`."""
 
@@ -116,7 +117,7 @@ class Deferred(_Lazy):
         return f"{writer.names.refer(deferred, self.name)}({', '.join(arguments)})"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Force(Op, Traits):
     """One of the outputs that a `Deferred` has promised."""
 
@@ -124,7 +125,7 @@ class Force(Op, Traits):
     type: TensorType
 
     name = "force"
-    view_of = frozenset({0})
+    view_of = FIRST_INPUT
 
     def infer(self, *promise: Variable) -> Layout:
         return branch_layout(self.type)

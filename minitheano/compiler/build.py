@@ -16,16 +16,21 @@ from minitheano.compiler.function import Function
 from minitheano.compiler.mode import get_mode
 from minitheano.compiler.names import suggestions
 from minitheano.compiler.program import Program, has_no_effects
-from minitheano.compiler.replacements import as_replacements, as_updates, chained, stand_in
+from minitheano.compiler.replacements import (
+    as_replacements,
+    as_updates,
+    chained,
+    default_updates,
+)
 from minitheano.compiler.rewrites.guards import settled
 from minitheano.compiler.specs import In, Out
 from minitheano.graph.traverse import leaves, substitute, topological_order
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.messages.errors import MissingInputError, UnusedInputError
 from minitheano.messages.purpose import Purpose, building_for
+from minitheano.ops.arguments import check_choice
 from minitheano.ops.leaves.shared import convert
-from minitheano.ops.random.state import next_states
-from minitheano.settings import config
+from minitheano.settings import CHOICES, config
 from minitheano.transforms.checkpointing import recomputed
 
 Arguments = ParamSpec("Arguments")
@@ -137,15 +142,12 @@ def _program(
         # Until now, each result of a `checkpoint` seemed to need all that goes into its block.
         results = recomputed(results, has_no_effects)
         nodes = topological_order([*written.results, *replacements.values()], stop=replacements)
-        drawn = next_states(nodes)  # what each random state becomes, after the draws in this graph
-        defaults = {
-            leaf: stand_in(drawn.get(leaf, leaf.default_update), leaf, "default update of")
-            for leaf in [*leaves(results), *updates]
-            if isinstance(leaf, SharedVariable)
-            and vars(leaf).get("default_update") is not None
-            and leaf not in updates
-            and (leaf not in skipped if is_list else not no_default_updates)
-        }
+        wanted = [
+            leaf
+            for leaf in leaves(results)
+            if leaf not in updates and (leaf not in skipped if is_list else not no_default_updates)
+        ]
+        defaults = default_updates(wanted, nodes)
         if not defaults:
             outputs, updates = written.split(results)
             return Program(written.inputs, outputs, as_updates(updates))
@@ -207,10 +209,7 @@ def _checked_outputs(outputs: Any) -> tuple[list[Variable], str | list[Any]]:
 
 def _check_leaves(program: Program, on_unused_input: str) -> None:
     """Raise an error if the graph needs an input that is not listed, and report unused inputs."""
-    if on_unused_input not in ("raise", "warn", "ignore"):
-        raise ValueError(
-            f"on_unused_input is 'raise', 'warn' or 'ignore', not {on_unused_input!r}."
-        )
+    check_choice("on_unused_input", on_unused_input, CHOICES["on_unused_input"])
     needed = dict.fromkeys(program.free_variables())
     given = set(program.inputs)
     if missing := [variable for variable in needed if variable not in given]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from importlib import import_module
-from pkgutil import iter_modules, walk_packages
+from pkgutil import walk_packages
 from types import ModuleType
 
 from minitheano import graph, ops, transforms
@@ -20,12 +20,11 @@ def ops_in(module: ModuleType) -> Iterator[Elementwise | type[Op]]:
 
 
 _MODULES = [
-    *(module.name for module in iter_modules(graph.__path__, f"{graph.__name__}.")),
-    *(module.name for module in iter_modules(transforms.__path__, f"{transforms.__name__}.")),
-    *(module.name for module in walk_packages(ops.__path__, f"{ops.__name__}.")),
-    branches.__name__,
+    import_module(module.name)
+    for package in (graph, transforms, ops)
+    for module in walk_packages(package.__path__, f"{package.__name__}.")
 ]
 
 CATALOG: dict[str, Elementwise | type[Op]] = {
-    op.name: op for module in _MODULES for op in ops_in(import_module(module))
+    op.name: op for module in [*_MODULES, branches] for op in ops_in(module)
 }

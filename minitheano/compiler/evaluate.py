@@ -19,6 +19,7 @@ from minitheano.graph.traverse import leaves, topological_order, walk
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.messages.faults import fault_report, is_report, length_mismatch
+from minitheano.messages.origin import holding
 from minitheano.ops.elementwise.probes import Print
 
 # What an op raises for values that it cannot work on.
@@ -64,15 +65,13 @@ def explained(error: Exception, program: Program, inputs: Sequence[Array]) -> Ex
     To get that error, the call is *replayed*: the user's graph is evaluated on the same inputs. In
     a replay, `Print` ops stay silent, and a loop stores only the results that something reads.
     """
-    token = _replaying.set(True)
     try:
-        evaluate(program.results, dict(zip(program.inputs, inputs, strict=True)))
+        with holding(_replaying, True):
+            evaluate(program.results, dict(zip(program.inputs, inputs, strict=True)))
     except FAULTS as report:
         return report.with_traceback(None)
     except MemoryError:  # in work that the generated code skips
         pass
-    finally:
-        _replaying.reset(token)
     return error
 
 

@@ -179,3 +179,9 @@ def get_default_mode() -> Mode:
     included = filter(None, config.optimizer_including.split(":"))
     excluded = filter(None, config.optimizer_excluding.split(":"))
     return get_mode(config.mode).including(*included).excluding(*excluded)
+
+
+def mode_for(stabilize: bool) -> Mode:
+    """How the tools compile: with all the rewrites, or without those that prevent overflow."""
+    mode = get_mode("FAST_RUN")
+    return mode if stabilize else mode.excluding("stabilize")

@@ -8,13 +8,14 @@ here, is converted to that type if that is safe, and is refused with a clear err
 """
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from minitheano.compiler.compound import free_copy
 from minitheano.graph.elementwise import Cast, cast, is_python_number
+from minitheano.graph.node import Apply
 from minitheano.graph.traverse import ancestors, leaves, substitute
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Constant, SharedVariable, Variable, as_variable
@@ -22,6 +23,7 @@ from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.dtypes import is_mask
 from minitheano.ops.leaves.constants import fits, note_narrowing
 from minitheano.ops.leaves.shared import convert
+from minitheano.ops.random.state import next_states
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.sparse.seams import sparse_stand_in
 from minitheano.ops.sparse.types import is_sparse
@@ -87,6 +89,18 @@ def as_updates(updates: Any) -> dict[SharedVariable, Variable]:
             raise TypeError(f"Only a shared variable can be updated, and {target} is not one.")
         checked[target] = stand_in(value, target, "update of")
     return checked
+
+
+def default_updates(
+    variables: Iterable[Variable], nodes: Iterable[Apply]
+) -> dict[SharedVariable, Variable]:
+    """The default update of each of the `variables` that has one, in the graph of these `nodes`."""
+    drawn = next_states(nodes)  # what each random state becomes, after the draws in this graph
+    return {
+        v: stand_in(drawn.get(v, v.default_update), v, "default update of")
+        for v in variables
+        if isinstance(v, SharedVariable) and vars(v).get("default_update") is not None
+    }
 
 
 def as_replacements(given: Any, argument: str, strict: bool = True) -> dict[Variable, Variable]:

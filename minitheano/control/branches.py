@@ -14,6 +14,7 @@ from minitheano.graph.op import Gradients, Layout, Op
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import Array, Operand, TensorType
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.arguments import listed
 from minitheano.ops.elementwise.dtypes import promote
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.filling import zeros_like
@@ -33,7 +34,7 @@ def ifelse(condition: Operand, then_branch: Any, else_branch: Any, name: str | N
             f"ifelse needs a scalar condition, but {condition} is {condition.type}. "
             "To choose entry by entry, use T.switch."
         )
-    thens, elses = (b if isinstance(b, list | tuple) else [b] for b in (then_branch, else_branch))
+    thens, elses = listed(then_branch), listed(else_branch)
     if len(thens) != len(elses):
         raise ValueError(
             f"One branch of ifelse has {len(thens)} values, and the other {len(elses)}."

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
+from minitheano.ops.arguments import check_choice
 from minitheano.ops.nnet import convolution_calls as calls
 from minitheano.ops.nnet.layers import batch_normalization_test, batch_normalization_train
 from minitheano.ops.nnet.pooling_calls import pool_2d, pool_3d
@@ -123,8 +124,7 @@ class GpuDnnConvDesc:
 
     def options(self) -> tuple[Any, ...]:
         """The arguments of `conv2d` or `conv3d` that follow its two operands."""
-        if self.conv_mode not in ("conv", "cross"):
-            raise ValueError(f"conv_mode is 'conv' or 'cross', not {self.conv_mode!r}.")
+        check_choice("conv_mode", self.conv_mode, ("conv", "cross"))
         stride, dilation = (  # the default (1, 1) must also work for three axes
             1 if tuple(given) == (1, 1) else given for given in (self.subsample, self.dilation)
         )

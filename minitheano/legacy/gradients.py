@@ -9,6 +9,7 @@ from minitheano.autodiff.grad import grad
 from minitheano.graph.indexing import Subtensor
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable
+from minitheano.ops.arguments import listed
 
 
 def subgraph_grad(
@@ -57,8 +58,7 @@ class numeric_grad:
     def __init__(
         self, f: Callable[..., Any], pt: Any, eps: float | None = None, out_type: Any = None
     ) -> None:
-        is_many = isinstance(pt, list | tuple)
-        points = [np.array(point) for point in (pt if is_many else [pt])]
+        points = list(map(np.array, listed(pt)))
         if others := [p.dtype.name for p in points if p.dtype.name not in self.STEPS]:
             raise TypeError(f"numeric_grad takes arrays of floats, not of {others[0]}.")
         step = max(self.STEPS[point.dtype.name] for point in points) if eps is None else eps
@@ -70,7 +70,7 @@ class numeric_grad:
                 moved = list(map(np.copy, points))
                 moved[k][index] += step
                 slope[index] = (f(*moved) - here) / step
-        self.gf: Any = slopes if is_many else slopes[0]
+        self.gf: Any = slopes if isinstance(pt, list | tuple) else slopes[0]
 
     @staticmethod
     def abs_rel_err(a: Array, b: Array) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from minitheano.ops.nnet.activations import categorical_crossentropy, softmax
 from minitheano.ops.reductions.sorting import argsort, take_along_axis
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.joining import stack
-from minitheano.ops.shapes.reshaping import shape_padleft
+from minitheano.ops.shapes.reshaping import padded_to
 
 int_dtypes = ["int8", "int16", "int32", "int64"]
 uint_dtypes = ["uint8", "uint16", "uint32", "uint64"]
@@ -76,9 +76,7 @@ def permute_row_elements(x: Operand, y: Operand, inverse: bool | int = 0) -> Var
     [[6, 7, 5], [9, 0, 8]]
     """
     rows, order = as_variable(x), inverse_permutation(y) if inverse else as_variable(y)
-    ndim = max(rows.ndim, order.ndim)
-    rows, order = (shape_padleft(v, ndim - v.ndim) for v in (rows, order))
-    return take_along_axis(rows, order, -1)
+    return take_along_axis(padded_to(rows, order.ndim), padded_to(order, rows.ndim), -1)
 
 
 def crossentropy_softmax_1hot(x: Operand, y_idx: Operand) -> list[Variable]:

@@ -1,6 +1,7 @@
 """Checks and conversions that many functions make on their arguments, before building any node."""
 
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Iterable
+from itertools import pairwise
 from typing import Any
 
 from minitheano.graph.types import Operand
@@ -13,6 +14,11 @@ def check_choice(argument: str, value: Any, choices: Collection[Any]) -> None:
     if value not in choices:
         *others, last = map(repr, choices)
         raise ValueError(f"{argument} is {', '.join(others)} or {last}, not {value!r}.")
+
+
+def listed(given: Any) -> list[Any]:
+    """An argument that may be one item or several, as a list: x gives [x], and (x, y) [x, y]."""
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def with_ndim(x: Operand, ndim: int, requirement: str) -> Variable:
@@ -40,3 +46,8 @@ def other_axes(x: Variable, axes: Container[int]) -> list[int]:
 def along(x: Variable, axis: int, index: object) -> Variable:
     """Index one axis, and leave the others whole: `along(x, 2, i)` is `x[:, :, i]`."""
     return x[(*[slice(None)] * axis, index)]
+
+
+def pieces(x: Variable, axis: int, edges: Iterable[Any]) -> list[Variable]:
+    """Cut `x` along one axis: `pieces(x, 0, [0, 2, 5])` is `[x[0:2], x[2:5]]`."""
+    return [along(x, axis, slice(*ends)) for ends in pairwise(edges)]

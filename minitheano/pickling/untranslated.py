@@ -4,16 +4,16 @@ With the placeholder, the rest of the saved model still opens, so its weights ca
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout, Op
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
+from minitheano.ops.kernels import with_parameters
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Untranslated(Op):
     """Takes the place of the unknown op. Computing or differentiating it is an error."""
 

@@ -20,13 +20,14 @@ from minitheano.graph.op import Op
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.ops.arguments import listed
 from minitheano.ops.elementwise.identities import ZeroGrad
 from minitheano.ops.elementwise.probes import GradClip, GradScale
 from minitheano.study.board import Board, Step
 from minitheano.study.maths.latex_names import escaped
 from minitheano.study.names import printable
 from minitheano.study.norms import AdjointNorms
-from minitheano.study.subject import are_variables, as_list, with_targets
+from minitheano.study.subject import are_variables, with_targets
 from minitheano.study.tangents import check_tangents
 from minitheano.study.trace import MOST_OPERATIONS, Trace
 from minitheano.study.values import latex_of, lines_of
@@ -213,7 +214,7 @@ def explain(
         if options != (True, "reverse", None, None, True) or not (wrt is None or values is None):
             raise TypeError("For a compiled function, explain takes only the values of its inputs.")
         return CompilerPage(cost, wrt if values is None else values)
-    outputs: Any = as_list(cost) if mode == "forward" else [cost]
+    outputs: Any = listed(cost) if mode == "forward" else [cost]
     if not outputs or not are_variables(outputs) or wrt is None:
         raise TypeError("explain takes a symbolic cost, and the variables to differentiate it by.")
     if (count := len(topological_order(outputs))) > MOST_OPERATIONS:

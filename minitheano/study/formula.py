@@ -7,11 +7,12 @@ writing are in maths/, whose `__init__.py` has a map and a worked example.
 from itertools import chain, islice
 from typing import Any
 
-from minitheano.compiler.compound import Compound
+from minitheano.compiler.compound import inner_graphs
 from minitheano.control.loops.loop import Loop
 from minitheano.graph.traverse import ancestors, topological_order, walk
 from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.messages.purpose import Purpose, building_for
+from minitheano.ops.arguments import listed
 from minitheano.study.maths.lengths import Lengths
 from minitheano.study.maths.rules import RULES
 from minitheano.study.maths.rules.loops import loop
@@ -56,8 +57,7 @@ def formula(expression: Any, *, expand: bool = False) -> Formula:
                 with algebra.in_use():
                     algebra.define(symbols[output], term)
     terms = [translation.terms.get(v) or translation.translate(v) for v in outputs]
-    given = expression if isinstance(expression, list | tuple) else [expression]
-    heads = [_head(v) if isinstance(v, Variable) else [] for v in given]
+    heads = [_head(v) if isinstance(v, Variable) else [] for v in listed(expression)]
     return Formula(terms, Names(chain(variables, *heads)), heads)
 
 
@@ -82,7 +82,7 @@ def displayed(variable: Variable) -> str | None:
     while graphs and room > 0:
         nodes = list(islice(walk(graphs.pop(), (), lambda node: node.inputs), room))
         room -= len(nodes)
-        graphs += [[*g] for n in nodes if isinstance(n.op, Compound) for g in n.op.inner_graphs]
+        graphs += [[*g] for n in nodes for g in inner_graphs(n.op)]
     if variable.owner is None or room == 0:
         return None
     latex = formula(variable)._repr_latex_()

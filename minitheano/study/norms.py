@@ -12,13 +12,13 @@ import numpy as np
 
 from minitheano.autodiff.backward import BackwardPass
 from minitheano.autodiff.probing import values_of
+from minitheano.compiler.mode import mode_for
 from minitheano.graph.gradient import first_adjoint
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.study.names import shortened
 from minitheano.study.plot import Plot, level, text_at, ticks
-from minitheano.study.subject import mode_for
 from minitheano.study.unroll import Unrolled
 
 MOST_OPERATIONS = 20_000

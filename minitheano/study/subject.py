@@ -9,13 +9,14 @@ from typing import Any
 
 from minitheano.compiler.compound import Compound
 from minitheano.compiler.function import Function
-from minitheano.compiler.mode import Mode, get_mode
+from minitheano.compiler.mode import Mode, mode_for
 from minitheano.compiler.program import Program
 from minitheano.compiler.rewrites.guards import settled
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
 from minitheano.messages.origin import node_from
 from minitheano.messages.purpose import Purpose, building_for
+from minitheano.ops.arguments import listed
 from minitheano.study.stages import Stage
 from minitheano.transforms.rewriting import with_equal_inputs
 
@@ -24,18 +25,8 @@ class TooLargeError(ValueError):
     """The graph has more operations than a tool can show."""
 
 
-def as_list(subject: Any) -> list[Any]:
-    return list(subject) if isinstance(subject, list | tuple) else [subject]
-
-
 def are_variables(items: list[Any]) -> bool:
     return all(isinstance(item, Variable) for item in items)
-
-
-def mode_for(stabilize: bool) -> Mode:
-    """How the tools compile: with all the rewrites, or without those that prevent overflow."""
-    mode = get_mode("FAST_RUN")
-    return mode if stabilize else mode.excluding("stabilize")
 
 
 @building_for(Purpose.OWN)
@@ -52,7 +43,7 @@ def as_program(
         if speed:
             return _rewritten_inside(subject.rewritten, subject.writer.mode)
         return subject.program.rewritten(subject.mode, [])
-    outputs = as_list(subject.outputs if isinstance(subject, Apply) else subject)
+    outputs = listed(subject.outputs if isinstance(subject, Apply) else subject)
     for output in outputs:
         if not isinstance(output, Variable):
             raise TypeError(
@@ -101,7 +92,7 @@ def with_targets(subject: Any, wrt: Any, direction: Any) -> tuple[Any, Any, Any]
     if wrt is None:
         return subject, wrt, direction
     targets: list[Any] = [wrt] if isinstance(wrt, Variable | str) else list(wrt)
-    outputs = as_list(subject)
+    outputs = listed(subject)
     if not are_variables(outputs + targets):
         return subject, targets, direction  # a function, or a mistake that is reported later
     both = settled(outputs + targets, named=targets)

@@ -17,10 +17,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from minitheano.autodiff.backward import BackwardPass
+from minitheano.autodiff.backward import BackwardPass, variables_of
 from minitheano.autodiff.grad import first_adjoints, grad, target_groups
 from minitheano.autodiff.probing import values_of
 from minitheano.autodiff.shortcuts import find_shortcut
+from minitheano.compiler.mode import mode_for
 from minitheano.compiler.rewrites.guards import settled
 from minitheano.graph.gradient import adjoint_dtype
 from minitheano.graph.node import Apply
@@ -29,13 +30,14 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.messages.errors import DisconnectedInputError
 from minitheano.messages.purpose import Purpose, building_for
+from minitheano.ops.arguments import check_choice
 from minitheano.ops.elementwise.identities import identity
 from minitheano.ops.leaves.shared import shared
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.shapes.reshaping import specify_shape
 from minitheano.ops.traits import value_inputs
 from minitheano.study.names import Names
-from minitheano.study.subject import TooLargeError, mode_for
+from minitheano.study.subject import TooLargeError
 from minitheano.study.tangents import seeds_for, tangents_of
 from minitheano.study.unroll import Unrolled
 from minitheano.study.values import checked_inputs, not_computed
@@ -172,7 +174,7 @@ class Trace:
             if not v.owner:
                 tangents[v] = identity(seed)
                 yield Move("tangent", v, seed, rule="seed")
-        graph = {v for node in nodes for v in (*node.inputs, *node.outputs)}
+        graph = variables_of(nodes)
         for node in nodes:
             outputs = [v for v in node.outputs if v.type.is_float]
             found, rule = {}, node.op.name
@@ -214,8 +216,7 @@ class Trace:
             rule = node.op.name + ", stable" * is_stable + "; cut off here" * (operand in cut)
             move = Move("backward", operand, step.share, node, rule, sweep, is_stable)
             move.adds = operand in have_shares
-            pairs = zip(node.outputs, step.adjoints, strict=True)
-            move.adjoints = {output: adjoint.value for output, adjoint in pairs if adjoint}
+            move.adjoints = step.received
             have_shares.add(operand)
             yield move
         for v in targets:
@@ -266,8 +267,7 @@ def _check_arguments(
             known = dict(zip(outputs, upstream, strict=False))
             grad(outputs[0] if outputs and not known else None, wrt, known_grads=known)
         return
-    if mode != "forward":
-        raise ValueError(f"mode is 'reverse' or 'forward', not {mode!r}.")
+    check_choice("mode", mode, ("reverse", "forward"))
     if not wrt:
         raise ValueError("Forward mode needs wrt, the variables to differentiate by.")
     used = ancestors(outputs)

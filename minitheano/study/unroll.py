@@ -25,6 +25,8 @@ import numpy as np
 
 from minitheano.autodiff.backward import jumped_over
 from minitheano.autodiff.probing import values_of
+from minitheano.compiler.mode import mode_for
+from minitheano.control.loops.arguments import as_list
 from minitheano.control.loops.loop import Loop
 from minitheano.graph.extents import axes_of
 from minitheano.graph.indexing import Subtensor
@@ -37,7 +39,7 @@ from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import inheriting, node_from
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.identities import identity
-from minitheano.study.subject import TooLargeError, mode_for
+from minitheano.study.subject import TooLargeError
 from minitheano.study.values import not_computed
 from minitheano.transforms.rewriting import with_equal_inputs
 
@@ -290,7 +292,7 @@ class Unrolled:
 def results_of_a_step(loop: Loop) -> list[Variable]:
     """What the user's step function returns, without what the loop adds for its own purposes."""
     rows = loop.emitted[len(loop.states) : len(loop.emitted) - len(loop.forms)]
-    results = [*_new_states(loop), *rows, *([] if loop.stop is None else [loop.stop])]
+    results = [*_new_states(loop), *rows, *as_list(loop.stop)]
     return [v for v in results if v not in loop.states] or results
 
 

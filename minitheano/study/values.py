@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from minitheano.compiler.evaluate import evaluate
-from minitheano.control.branches import IfElse
-from minitheano.graph.traverse import ancestors, leaves, topological_order
+from minitheano.control.branches import has_ifelse
+from minitheano.graph.traverse import ancestors, leaves
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.messages.errors import MissingInputError
@@ -44,7 +44,7 @@ def not_computed(outputs: Sequence[Variable], inputs: Mapping[Variable, Array]) 
 
     The tools must not compute them: that may fail, as v[i] does in ifelse(i < len(v), v[i], 0).
     """
-    if not any(isinstance(node.op, IfElse) for node in topological_order(outputs)):
+    if not has_ifelse(outputs):
         return set()
     return set(ancestors(outputs)) - set(evaluate(outputs, inputs))
 

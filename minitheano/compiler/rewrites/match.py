@@ -9,24 +9,25 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
+from math import prod
 
 import numpy as np
 
 from minitheano.compiler.compound import Compound
 from minitheano.graph.arithmetic import neg, plus, sub, times
 from minitheano.graph.elementwise import Cast, cast
-from minitheano.graph.extents import Axis, axes_of, static_length
+from minitheano.graph.extents import axes_of
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
 from minitheano.graph.shapes import Fill
 from minitheano.graph.traverse import topological_order
-from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.elementwise.identities import Identity
 from minitheano.ops.elementwise.probes import PartlyRead
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.creation import Alloc
-from minitheano.ops.shapes.lengths import traced_to_a_leaf
-from minitheano.ops.shapes.reshaping import shape_padleft
+from minitheano.ops.shapes.lengths import present_length
+from minitheano.ops.shapes.reshaping import padded_to
 from minitheano.ops.traits import is_all_zero, traits, value_inputs
 from minitheano.transforms import rewriting
 
@@ -204,7 +205,7 @@ def _same_op(first: Apply, second: Apply) -> bool:
 
 def in_place_of(new: Variable, old: Variable) -> Variable:
     """`new`, which has the values of `old`, with the dtype and the broadcasting of `old` too."""
-    padded = shape_padleft(cast(new, old.dtype), old.ndim - new.ndim)
+    padded = padded_to(cast(new, old.dtype), old.ndim)
     return patternbroadcast(padded, old.broadcastable)
 
 
@@ -215,11 +216,4 @@ def is_zero(variable: Variable) -> bool:
 
 def is_small(variable: Variable) -> bool:
     """Whether `variable` has few entries, going by the shapes that shared variables have now."""
-    size = 1
-    for axis in axes_of(variable):
-        extent = traced_to_a_leaf(axis, most_steps=30)  # a guess must not cost a walk of the graph
-        if isinstance(extent, Axis) and isinstance(extent.variable, SharedVariable):
-            size *= extent.variable.storage.shape[extent.number]
-        else:
-            size *= static_length(extent) or SMALL
-    return size < SMALL
+    return prod(present_length(axis, SMALL) for axis in axes_of(variable)) < SMALL

@@ -31,7 +31,7 @@ from minitheano.ops.elementwise.functions import expm1, log1p, sqrt
 from minitheano.ops.linalg.matrices import Det, slogdet
 from minitheano.ops.nnet.activations import LogSoftmax, LogsToWeigh, sigmoid, softplus
 from minitheano.ops.reductions.kinds import LogSumExp, Max
-from minitheano.ops.shapes.reshaping import shape_padleft
+from minitheano.ops.shapes.reshaping import padded_to
 from minitheano.ops.traits import traits
 from minitheano.transforms.rewriting import Rule
 
@@ -79,9 +79,9 @@ def weighted_log_softmax(node: Apply, match: Matcher) -> Variable | None:
     """
     if node.op is times and match.values_only:
         for weights, logs in (node.inputs, node.inputs[::-1]):
-            source = match.owner(match.behind_moves(logs)[0])
+            source = match.made_by(match.behind_moves(logs)[0], LogSoftmax)
             is_full_size = logs.broadcastable == node.output.broadcastable
-            if source and isinstance(source.op, LogSoftmax) and is_full_size and weights.ndim > 0:
+            if source and is_full_size and weights.ndim > 0:
                 return weights * LogsToWeigh()(logs, weights)
     return None
 
@@ -176,8 +176,8 @@ def log_of_det(node: Apply, match: Matcher) -> Variable | None:
         return None
     inside_abs = match.argument(node.inputs[0], abs_)
     determinant, moved = match.behind_moves(inside_abs or node.inputs[0])
-    source = match.owner(determinant)
-    if source is None or not isinstance(source.op, Det):
+    source = match.made_by(determinant, Det)
+    if source is None:
         return None
     sign, log_size = slogdet(*source.inputs)
     return moved(log_size if inside_abs else log(sign) + log_size)  # log(-1) is NaN, as it must be
@@ -242,9 +242,7 @@ def softmax_by_hand(node: Apply, match: Matcher) -> Variable | None:
     if node.op is not true_div or (z := match.argument(node.inputs[0], exp)) is None:
         return None
     top, bottom = node.inputs
-    summing, aligned = _reduction_behind(
-        shape_padleft(bottom, max(top.ndim - bottom.ndim, 0)), match
-    )
+    summing, aligned = _reduction_behind(padded_to(bottom, top.ndim), match)
     if summing is None or not isinstance(summing.op, Sum):
         return None
 

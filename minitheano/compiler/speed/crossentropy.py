@@ -9,10 +9,8 @@ import numpy as np
 
 from minitheano.compiler.rewrites.match import Matcher
 from minitheano.graph.arithmetic import exp, sub, times
-from minitheano.graph.extents import axes_of
 from minitheano.graph.indexing import ARange, IncSubtensor
 from minitheano.graph.node import Apply
-from minitheano.graph.op import Layout
 from minitheano.graph.reductions import Sum, sum_of
 from minitheano.graph.shapes import dimshuffle
 from minitheano.graph.subscripts import SLOT
@@ -50,9 +48,6 @@ def gradient_for_targets(log_p: Array, targets: Array, weight: Array) -> Array:
 class _Gradient(KernelOp):
     name = "crossentropy_gradient"
     never_fails = True  # what it replaces is still checked
-
-    def infer(self, *inputs: Variable) -> Layout:
-        return Layout(inputs[0].dtype, axes_of(inputs[0]))
 
 
 class _GradientForLabels(_Gradient):

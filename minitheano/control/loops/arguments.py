@@ -16,6 +16,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import SharedVariable, Variable, as_variable
 from minitheano.messages.purpose import collecting_nodes
+from minitheano.ops.arguments import listed, with_ndim
 
 
 class until:
@@ -29,9 +30,7 @@ class until:
     """
 
     def __init__(self, condition: Operand) -> None:
-        self.condition = as_variable(condition)
-        if self.condition.ndim != 0:
-            raise TypeError(f"until needs a scalar, but {condition} is {self.condition.type}.")
+        self.condition = with_ndim(condition, 0, "until needs a scalar")
 
 
 class Updates(dict[SharedVariable, Variable]):
@@ -50,7 +49,7 @@ class Updates(dict[SharedVariable, Variable]):
 
 def as_list(given: Any) -> list[Any]:
     """None becomes [], a list or a tuple becomes a list, and anything else becomes [given]."""
-    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+    return [] if given is None else listed(given)
 
 
 def sequence_taps(given: Any, go_backwards: bool) -> list[Variable]:

@@ -18,8 +18,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from minitheano.compiler.catalog import CATALOG
-from minitheano.compiler.compound import Compound, free_copy, ops_within
-from minitheano.compiler.program import Program
+from minitheano.compiler.compound import Compound, free_copy
+from minitheano.compiler.program import Program, has_no_effects
 from minitheano.control.loops.loop import Loop
 from minitheano.graph.arithmetic import plus
 from minitheano.graph.elementwise import cast
@@ -80,7 +80,7 @@ def split_off_unchanging(loop: Loop, body: Program) -> tuple[dict[Variable, Vari
     fixed, costly = set(loop.invariants), set[Variable]()
     for node in body.toposort():
         is_fixed = all(v in fixed or isinstance(v, Constant) for v in node.inputs)
-        if is_fixed and not any(traits(op).has_effects for op in ops_within(node.op)):
+        if is_fixed and has_no_effects(node):
             fixed.update(node.outputs)
             if isinstance(node.op, Dot) or node.op.name not in CATALOG:  # a loop, or a user's op
                 costly.update(node.outputs)

@@ -20,6 +20,7 @@ from minitheano.graph.traverse import topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for, collecting_nodes
+from minitheano.ops.arguments import listed
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import arange
 from minitheano.ops.shapes.reshaping import reshape
@@ -44,7 +45,7 @@ def jacobian(
         raise TypeError(f"jacobian takes one symbolic variable, not {type(expression).__name__}.")
     if expression.ndim == 0:
         return grad(expression, wrt, consider_constant, disconnected_inputs)
-    inputs = list(wrt) if isinstance(wrt, list | tuple) else [wrt]
+    inputs = listed(wrt)
     entries = expression if expression.ndim == 1 else expression.flatten()
     count, k = entries.shape[0], TensorType("int64", ())("x[t]")
     forward = {v for node in topological_order([entries]) for v in node.outputs}

@@ -51,7 +51,7 @@ def _rows_needed(step: Step | None, stack: Variable) -> int | None:
     """How many of the last rows of `stack` this use of it needs. None stands for all."""
     # A use that reads only lengths needs one row, unless it asks how many rows there are.
     if isinstance(step, Check | Hollow):
-        lengths = step.shape if isinstance(step, Hollow) else (step.first, step.second)
+        lengths = step.shape if isinstance(step, Hollow) else step  # a check is a pair of lengths
         return None if Axis(stack, 0) in lengths else 1
     if step and isinstance(step.op, Length):
         return None if step.op.axis == 0 else 1

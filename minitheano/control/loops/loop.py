@@ -19,7 +19,7 @@ outputs are the number of steps that were taken, the last states, and the stacks
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -38,6 +38,7 @@ from minitheano.graph.op import Layout, Op
 from minitheano.graph.shapes import Fill
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
+from minitheano.ops.kernels import with_parameters
 from minitheano.ops.shapes.lengths import traced_to_a_leaf
 
 Item = TypeVar("Item")
@@ -79,7 +80,7 @@ def stack_rows(rows: list[Array], dtype: str) -> Array:
         raise
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@with_parameters
 class Loop(Compound):
     """A loop's parts, shapes and values. The subclass `Scan` adds the gradient and the code."""
 

@@ -20,7 +20,7 @@ from minitheano.compiler.branches import always_run
 from minitheano.compiler.catalog import CATALOG
 from minitheano.compiler.compound import cut_out, free_copy, ops_within
 from minitheano.compiler.mode import get_mode
-from minitheano.compiler.replacements import stand_in
+from minitheano.compiler.replacements import default_updates
 from minitheano.control.branches import has_ifelse
 from minitheano.control.loops.arguments import (
     Updates,
@@ -44,7 +44,6 @@ from minitheano.messages.errors import MissingInputError
 from minitheano.ops.elementwise.identities import identity
 from minitheano.ops.elementwise.logic import minimum
 from minitheano.ops.elementwise.probes import GradClip
-from minitheano.ops.random.state import next_states
 from minitheano.ops.shapes.broadcasting import Length, patternbroadcast
 from minitheano.ops.shapes.lengths import as_lengths
 from minitheano.ops.sparse.types import is_sparse
@@ -213,18 +212,12 @@ def _add_default_updates(
     itself read further shared variables, so the search repeats until it finds no more.
     """
     while True:
-        found = [
-            v
-            for v in ancestors([*computed, *updates.values()], stop=outside)
-            if isinstance(v, SharedVariable)
-            and vars(v).get("default_update") is not None
-            and v not in updates
-        ]
+        results = [*computed, *updates.values()]
+        read = [v for v in ancestors(results, stop=outside) if v not in updates]
+        found = default_updates(read, topological_order(results, stop=outside))
         if not found:
             return
-        drawn = next_states(topological_order([*computed, *updates.values()], stop=outside))
-        for v in found:
-            updates[v] = stand_in(drawn.get(v, v.default_update), v, "default update of")
+        updates |= found
 
 
 def variables_in_body(

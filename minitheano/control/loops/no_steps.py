@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from minitheano.compiler.compound import Compound, ops_within
+from minitheano.compiler.evaluate import FAULTS
 from minitheano.graph.extents import Axis
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout
@@ -45,7 +46,7 @@ def tried_shape(lengths: Callable[..., Any], known: list[int], *inputs: Array) -
     """
     try:
         return list(lengths(*inputs))
-    except (IndexError, ValueError, ZeroDivisionError, AssertionError):
+    except FAULTS:
         return known
 
 

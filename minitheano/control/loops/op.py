@@ -16,7 +16,7 @@ emits its states. Their stacks are built only if something reads them.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, compress
 from typing import TYPE_CHECKING, NamedTuple
 
 from minitheano.autodiff.backward import BackwardPass
@@ -111,7 +111,7 @@ class Scan(Loop):
         self, node: Apply, adjoints: Sequence[Variable | None], wanted: Sequence[bool]
     ) -> Gradients:
         """The share of each operand. The first, which is the number of steps, gets none."""
-        asked = [v for v, is_wanted in zip(self.inner_inputs, wanted[1:], strict=True) if is_wanted]
+        asked = list(compress(self.inner_inputs, wanted[1:]))
         shares = _BackwardLoop(self, node, adjoints, asked).shares()
         return [None, *(shares.get(inner) for inner in self.inner_inputs)]
 

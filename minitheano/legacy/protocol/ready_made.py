@@ -14,6 +14,7 @@ from minitheano.graph import node as ours
 from minitheano.graph.types import Array, Operand, TensorType
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.legacy.protocol.op import Apply, Op
+from minitheano.ops.arguments import listed
 from minitheano.pickling import protocol_record
 
 
@@ -36,8 +37,7 @@ class FromFunctionOp(Op):
 
     def perform(self, node: ours.Apply, inputs: list[Array], output_storage: list[Any]) -> None:
         """Call the function, which returns one array or several."""
-        returned = self.fn(*inputs)
-        results = returned if isinstance(returned, list | tuple) else [returned]
+        results = listed(self.fn(*inputs))
         if len(results) != len(output_storage):
             raise ValueError(f"{self} has {len(output_storage)} otypes, but {len(results)} results")
         for cell, result in zip(output_storage, results, strict=True):
@@ -64,7 +64,7 @@ def as_op(
     >>> median([5.0, 1.0, 2.0]).eval()
     array(2.)
     """
-    takes, gives = (list(t) if isinstance(t, list | tuple) else [t] for t in (itypes, otypes))
+    takes, gives = listed(itypes), listed(otypes)
     if not all(isinstance(type, TensorType) for type in takes + gives):
         raise TypeError("itypes and otypes are lists of types, such as [T.dmatrix, T.lscalar].")
     return lambda fn: FromFunctionOp(fn, takes, gives, infer_shape)

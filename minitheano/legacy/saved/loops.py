@@ -23,14 +23,12 @@ from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Variable
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.joining import concatenate
-from minitheano.ops.shapes.reshaping import shape_padleft
+from minitheano.ops.shapes.reshaping import padded_to, shape_padleft
 
 
 def conformed(x: Variable, type: TensorType) -> Variable:
     """`x` with the dtype and the broadcasting that Theano gave it."""
-    if x.ndim < type.ndim:
-        x = shape_padleft(x, type.ndim - x.ndim)
-    return patternbroadcast(x if x.dtype == type.dtype else cast(x, type.dtype), type.broadcastable)
+    return patternbroadcast(cast(padded_to(x, type.ndim), type.dtype), type.broadcastable)
 
 
 class _Window:

@@ -27,6 +27,7 @@ from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, Variable, as_variable
 from minitheano.legacy.queries import shape_i
 from minitheano.legacy.saved.loops import loop
+from minitheano.ops.arguments import listed
 from minitheano.ops.elementwise import arithmetic, functions, logic, special
 from minitheano.ops.elementwise.identities import disconnected_grad, identity, zero_grad
 from minitheano.ops.elementwise.probes import Print, grad_clip, grad_scale
@@ -75,7 +76,7 @@ def translated(op: Any, inputs: list[Any], wanted: TensorType | None = None) -> 
         results = OPS[_name(op)](op, *inputs)
     else:
         raise NotImplementedError(_UNKNOWN)
-    return list(results) if isinstance(results, list | tuple) else [results]
+    return listed(results)
 
 
 def equivalent(op: Any) -> Callable[..., Any]:

@@ -37,6 +37,7 @@ from minitheano.ops.leaves.container import Container
 from minitheano.ops.random.state import GeneratorContainer, RandomStateVariable, packed_state
 from minitheano.ops.random.streams import RandomStreams
 from minitheano.ops.random.streams_mrg import MRG_RandomStreams
+from minitheano.ops.shapes.broadcasting import broadcasting_like
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.sparse.variables import sparse_shared
 from minitheano.pickling.untranslated import Untranslated
@@ -227,9 +228,7 @@ def _is_our_sparse_type(saved: Any) -> bool:
 
 def _constant(data: Any, type: TensorType) -> Constant:
     data = np.asarray(data, type.dtype)
-    pairs = zip(data.shape, type.broadcastable, strict=True)
-    shape = [None if length == 1 and not stretches else length for length, stretches in pairs]
-    return Constant(data, type=TensorType(type.dtype, shape=shape))
+    return Constant(data, type=broadcasting_like(TensorType(type.dtype, shape=data.shape), type))
 
 
 def _shared(type: TensorType, saved: Any) -> SharedVariable:

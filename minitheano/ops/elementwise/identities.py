@@ -23,7 +23,7 @@ class Identity(Op, Traits):
     is_elementwise = True
 
     def __call__(self, x: Operand, *others: Operand) -> Variable:
-        return super().__call__(*map(as_variable, (x, *others)))
+        return super().__call__(x, *others)
 
     def infer(self, x: Variable, *others: Variable) -> Layout:
         return Layout(x.dtype, axes_of(x))

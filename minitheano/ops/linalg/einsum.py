@@ -17,16 +17,16 @@ import numpy as np
 
 from minitheano.graph.arithmetic import eq
 from minitheano.graph.elementwise import cast
-from minitheano.graph.extents import Axis, axes_of, static_length
+from minitheano.graph.extents import axes_of
 from minitheano.graph.products import Dot
 from minitheano.graph.shapes import dimshuffle
-from minitheano.graph.variables import SharedVariable, Variable
+from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.dtypes import in_one_dtype, promote
 from minitheano.ops.elementwise.identities import Provided
 from minitheano.ops.linalg.products import MatMul
 from minitheano.ops.shapes.broadcasting import Length, addbroadcast
 from minitheano.ops.shapes.creation import arange
-from minitheano.ops.shapes.lengths import traced_to_a_leaf
+from minitheano.ops.shapes.lengths import present_length
 from minitheano.ops.shapes.reshaping import reshape
 
 LETTERS = ascii_uppercase + ascii_lowercase
@@ -150,7 +150,7 @@ def _path(terms: list[Term], output: str, optimize: Any) -> list[Any]:
     lengths: dict[str, int] = {}  # of the labels whose lengths can be told now
     for x, labels in terms:
         for label, axis in zip(labels, axes_of(x), strict=True):
-            if known := _present_length(axis):
+            if known := present_length(axis, 0):
                 lengths[label] = known
     shapes = [[lengths.get(label, GUESSED_LENGTH) for label in term.labels] for term in terms]
     inputs = ",".join(term.labels for term in terms)
@@ -158,14 +158,6 @@ def _path(terms: list[Term], output: str, optimize: Any) -> list[Any]:
         optimize = "greedy", sys.maxsize
     subscripts = f"{inputs}->{_among(output, inputs)}"
     return np.einsum_path(subscripts, *map(_hollow, shapes), optimize=optimize)[0][1:]
-
-
-def _present_length(axis: Axis) -> int | None:
-    """The length of the axis, if a constant or the present value of a shared variable tells it."""
-    extent = traced_to_a_leaf(axis, most_steps=30)
-    if isinstance(extent, Axis) and isinstance(extent.variable, SharedVariable):
-        return extent.variable.storage.shape[extent.number]
-    return static_length(extent)
 
 
 def _hollow(shape: list[int]) -> Any:

@@ -20,7 +20,7 @@ from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.dtypes import in_one_dtype, promote
 from minitheano.ops.kernels import KernelOp
-from minitheano.ops.linalg.products import dot, outer
+from minitheano.ops.linalg.products import dot, outer, stack_axes
 from minitheano.ops.reductions.kinds import product_of_others
 from minitheano.ops.shapes.creation import diagonal_mask, identity_like
 from minitheano.ops.shapes.diagonals import tril, triu
@@ -77,7 +77,7 @@ class Det(OnMatrix):
     takes_stacks = True
 
     def infer(self, a: Variable) -> Layout:
-        return Layout(a.dtype, axes_of(a)[:-2])
+        return Layout(a.dtype, stack_axes(a))
 
     def grad(self, g: Variable, out: Variable, a: Variable) -> Gradients:
         """Expanding along a row shows that the slope by each entry is that entry's cofactor."""
@@ -135,7 +135,7 @@ class SignAndLogDet(OnMatrix):
     takes_stacks = True
 
     def infer(self, a: Variable) -> Layout:
-        return Layout(a.dtype, (2, *axes_of(a)[:-2]))
+        return Layout(a.dtype, (2, *stack_axes(a)))
 
     def compute(self, a: Array) -> Array:
         return np.array(np.linalg.slogdet(a))
@@ -181,13 +181,13 @@ class Solve(OnMatrix):
         return super().__call__(a, b)
 
     def infer(self, a: Variable, b: Variable) -> Layout:
-        stack = broadcast_shape([axes_of(a)[:-2], axes_of(b)[:-2]])
+        stack = broadcast_shape([stack_axes(a), stack_axes(b)])
         return Layout(b.dtype, (*stack, *axes_of(b)[-2:]))
 
     def equal_lengths(self, a: Variable, b: Variable) -> Iterable[tuple[Extent, Extent]]:
         yield from super().equal_lengths(a)
         yield axes_of(a)[-1], axes_of(b)[0 if b.ndim == 1 else -2]
-        yield from broadcast_conditions([axes_of(a)[:-2], axes_of(b)[:-2]])
+        yield from broadcast_conditions([stack_axes(a), stack_axes(b)])
 
     def grad(self, g: Variable, x: Variable, a: Variable, b: Variable) -> Gradients:
         """A x = b, so dx = A⁻¹ (db - dA x)."""

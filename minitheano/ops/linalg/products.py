@@ -22,7 +22,7 @@ from minitheano.ops.arguments import other_axes
 from minitheano.ops.elementwise.dtypes import common_dtype, promote
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import addbroadcast, lengths_of
-from minitheano.ops.shapes.reshaping import flatten, reshape, shape_padright, swapaxes
+from minitheano.ops.shapes.reshaping import flatten, reshape, shape_padright
 from minitheano.ops.sparse.functions import structured_dot
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.traits import Traits
@@ -32,6 +32,11 @@ def _reorder(x: Variable, order: list[int]) -> Variable:
     return x if order == list(range(x.ndim)) else dimshuffle(x, order)
 
 
+def stack_axes(x: Variable) -> tuple[Axis, ...]:
+    """The axes that number the matrices in a stack, which are all but the last two."""
+    return axes_of(x)[:-2]
+
+
 class MatMul(Op, Traits):
     """A matrix product over the last two axes of `a` and `b`. The earlier axes broadcast."""
 
@@ -39,18 +44,18 @@ class MatMul(Op, Traits):
     never_fails = True
 
     def infer(self, a: Variable, b: Variable) -> Layout:
-        stack = broadcast_shape([axes_of(a)[:-2], axes_of(b)[:-2]])
+        stack = broadcast_shape([stack_axes(a), stack_axes(b)])
         return Layout(common_dtype([a, b]), (*stack, axes_of(a)[-2], axes_of(b)[-1]))
 
     def equal_lengths(self, a: Variable, b: Variable) -> Iterable[tuple[Extent, Extent]]:
-        yield from broadcast_conditions([axes_of(a)[:-2], axes_of(b)[:-2]])
+        yield from broadcast_conditions([stack_axes(a), stack_axes(b)])
         yield Axis(a, a.ndim - 1), Axis(b, b.ndim - 2)
 
     def compute(self, a: Array, b: Array) -> Array:
         return a @ b
 
     def grad(self, g: Variable, out: Variable, a: Variable, b: Variable) -> Gradients:
-        return self(g, swapaxes(b, -1, -2)), self(swapaxes(a, -1, -2), g)
+        return self(g, b.mT), self(a.mT, g)
 
     def notation(self, a: str, b: str) -> str:
         return f"({a} @ {b})"
@@ -159,7 +164,7 @@ def batched_tensordot(x: Operand, y: Operand, axes: Any = 2) -> Variable:
     if isinstance(axes, int | np.integer):
         axes = range(-int(axes), 0), range(1, axes + 1)
     (left, rows), (right, columns) = _as_matrices(x, axes[0]), _as_matrices(y, axes[1])
-    return reshape(batched_dot(left, right.swapaxes(1, 2)), [lengths_of(x)[0], *rows, *columns])
+    return reshape(batched_dot(left, right.mT), [lengths_of(x)[0], *rows, *columns])
 
 
 def _as_matrices(x: Variable, axes: Any) -> tuple[Variable, list[Variable]]:

@@ -30,7 +30,7 @@ from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.reductions.statistics import normalise_axes
 from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.shapes.creation import arange
-from minitheano.ops.shapes.reshaping import shape_padleft, shape_padright
+from minitheano.ops.shapes.reshaping import padded_to, shape_padright
 from minitheano.ops.traits import FIRST_INPUT, Traits, TrustedElementwise
 
 
@@ -279,7 +279,7 @@ def _as_rows(scores: Operand, function: str) -> Variable:
     z = as_float(scores)
     if z.ndim == 0:
         raise ValueError(f"{function} needs a vector or a matrix, but {z} is a scalar.")
-    return shape_padleft(z, max(2 - z.ndim, 0))
+    return padded_to(z, 2)
 
 
 def binary_crossentropy(output: Operand, target: Operand) -> Variable:

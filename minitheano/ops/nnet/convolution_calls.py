@@ -22,7 +22,7 @@ from minitheano.ops.nnet.unshared import Unshared
 from minitheano.ops.nnet.windows import one_per_axis
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.lengths import as_lengths, widened
-from minitheano.ops.shapes.reshaping import shape_padaxis, shape_padleft
+from minitheano.ops.shapes.reshaping import padded_to, shape_padaxis
 
 
 def conv2d(
@@ -245,7 +245,7 @@ def signal_conv2d(
     for x in operands:
         if x.ndim not in (2, 3):
             raise TypeError(f"signal.conv.conv2d takes 2-d or 3-d operands, but {x} is {x.type}.")
-    images, stack = (shape_padaxis(shape_padleft(x, 3 - x.ndim), 1) for x in operands)
+    images, stack = (shape_padaxis(padded_to(x, 3), 1) for x in operands)
     maps = conv2d(images, stack, border_mode=border_mode, subsample=subsample)
     return dimshuffle(maps, [k for k in (0, 1) if operands[k].ndim == 3] + [2, 3])
 

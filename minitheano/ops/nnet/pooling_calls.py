@@ -15,7 +15,7 @@ from minitheano.graph.arithmetic import maximum, switch
 from minitheano.graph.elementwise import cast
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.arguments import check_choice
+from minitheano.ops.arguments import check_choice, listed
 from minitheano.ops.elementwise.logic import clip, minimum
 from minitheano.ops.nnet.pooling import MaxPool, SpreadToMaxima, SumPool
 from minitheano.ops.nnet.windows import one_per_axis
@@ -112,8 +112,7 @@ def _first_given(*candidates: Any) -> Any:
 
 def _window(given: Any, axes: int, argument: str) -> tuple[Any, ...]:
     """A window's size or stride, as one number for each axis. The numbers may be symbolic."""
-    parts = given if isinstance(given, list | tuple) else [given]
-    if any(isinstance(part, Variable) for part in parts):
+    if any(isinstance(part, Variable) for part in listed(given)):
         return tuple(as_lengths(given, axes))
     return one_per_axis(given, axes, argument)
 

@@ -40,7 +40,7 @@ class Unshared:
         """The gradient by the images: Y Wᵀ, with each entry added to the pixel it stands for."""
         _, rows, columns, depth, *size = lengths_of(filters)
         batch, channels = maps.shape[0], depth * self.groups
-        x = self._stacked(maps) @ self._weights(filters).swapaxes(3, 4)
+        x = self._stacked(maps) @ self._weights(filters).mT
         x = x.dimshuffle(3, 2, 4, 0, 1)
         x = x.reshape([batch * channels, size[0] * size[1], rows, columns])
         planes = ConvolveToImages(*self._steps)(x, _pickers(size, maps.dtype), *pixels)
@@ -49,7 +49,7 @@ class Unshared:
     def filters(self, images: Variable, maps: Variable, size: Sequence[Variable]) -> Variable:
         """The gradient by the filters: Xᵀ Y."""
         _, count, rows, columns = lengths_of(maps)
-        w = self._windows(images, size).swapaxes(3, 4) @ self._stacked(maps)
+        w = self._windows(images, size).mT @ self._stacked(maps)
         depth = images.shape[1] // self.groups
         return w.dimshuffle(2, 4, 0, 1, 3).reshape([count, rows, columns, depth, *size])
 

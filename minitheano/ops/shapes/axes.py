@@ -5,7 +5,6 @@ Each is built from indexing, concatenation and `dimshuffle`, so none needs a der
 `graph/shapes.py`.
 """
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from minitheano.graph.elementwise import cast
 from minitheano.graph.shapes import dimshuffle
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.arguments import along, on_one_axis, other_axes, with_ndim
+from minitheano.ops.arguments import along, on_one_axis, other_axes, pieces, with_ndim
 from minitheano.ops.elementwise.identities import Provided
 from minitheano.ops.shapes.broadcasting import Length, lengths_of, patternbroadcast
 from minitheano.ops.shapes.creation import alloc, arange
@@ -95,7 +94,7 @@ def numpy_split(ary: Operand, indices_or_sections: Any, axis: int = 0) -> list[V
         cuts: list[Any] = [k * size for k in range(count + 1)]
     else:
         cuts = [None, *as_lengths(indices_or_sections), None]
-    return [along(ary, axis, slice(*ends)) for ends in pairwise(cuts)]
+    return pieces(ary, axis, cuts)
 
 
 def pad(

@@ -4,6 +4,7 @@ For the gradient, the adjoint of the whole is cut into pieces, one for each tens
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable
-from minitheano.ops.arguments import along, other_axes
+from minitheano.ops.arguments import other_axes, pieces
 from minitheano.ops.elementwise.dtypes import common_dtype, promote
 from minitheano.ops.kernels import with_parameters
 from minitheano.ops.leaves.constants import known_axis
@@ -48,13 +49,8 @@ class Concatenate(Op, Traits):
         return np.concatenate(parts, self.axis)
 
     def grad(self, g: Variable, out: Variable, *parts: Variable) -> Gradients:
-        pieces = []
-        start: Operand = 0
-        for part in parts:
-            stop = start + Length(self.axis)(part)
-            pieces.append(along(g, self.axis, slice(start, stop)))
-            start = stop
-        return pieces
+        lengths: Iterable[Operand] = map(Length(self.axis), parts)
+        return pieces(g, self.axis, accumulate(lengths, initial=0))
 
     def notation(self, *parts: str) -> str:
         return f"concatenate([{', '.join(parts)}], axis={self.axis})"

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from minitheano.graph.elementwise import Cast, cast
-from minitheano.graph.extents import Axis, Extent
+from minitheano.graph.extents import Axis, Extent, static_length
 from minitheano.graph.indexing import Subtensor
 from minitheano.graph.shapes import Shape
-from minitheano.graph.variables import Constant, Variable, as_variable
+from minitheano.graph.variables import Constant, SharedVariable, Variable, as_variable
 from minitheano.ops.shapes.broadcasting import Length
 
 
@@ -92,3 +92,14 @@ def traced_to_a_leaf(extent: Extent, most_steps: float = math.inf) -> Extent:
         most_steps -= 1
         extent = node.layouts[extent.variable.index].shape[extent.number]
     return extent
+
+
+def present_length(axis: Axis, otherwise: int) -> int:
+    """The length of the axis, if a constant or the present value of a shared variable tells it.
+
+    A shared variable can change its shape later, so this is only a guess, for choosing quick code.
+    """
+    extent = traced_to_a_leaf(axis, most_steps=30)  # a guess must not cost a walk of the graph
+    if isinstance(extent, Axis) and isinstance(extent.variable, SharedVariable):
+        return extent.variable.storage.shape[extent.number]
+    return static_length(extent) or otherwise

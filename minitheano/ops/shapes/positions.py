@@ -7,6 +7,7 @@ in signal processing, is here too.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ from minitheano.ops.shapes.creation import arange
 from minitheano.ops.shapes.indexing import brought_within, take
 from minitheano.ops.shapes.joining import stack
 from minitheano.ops.shapes.lengths import as_lengths, widened
-from minitheano.ops.shapes.reshaping import shape_padleft, shape_padright
+from minitheano.ops.shapes.reshaping import padded_to, shape_padright
 
 
 def _within(index: Operand, length: Variable, mode: str) -> Variable:
@@ -61,7 +62,7 @@ def choose(a: Operand, choices: Any, out: None = None, mode: str = "raise") -> V
         for axis, n in enumerate(lengths, 1)
     ]
     index = _within(a, count, mode)
-    return choices[(shape_padleft(index, max(len(lengths) - index.ndim, 0)), *places)]
+    return choices[(padded_to(index, len(lengths)), *places)]
 
 
 def _slowest_first(axes: Sequence[Variable], order: str) -> list[Variable]:
@@ -82,7 +83,7 @@ def unravel_index(
     rest = widened(as_variable(indices))
     coordinates: list[Variable] = []
     for length in reversed(others):
-        rest, remainder = rest // length, rest % length
+        rest, remainder = divmod(rest, length)
         coordinates.insert(0, remainder)
     return tuple(_slowest_first([_within(rest, slowest, "raise"), *coordinates], order))
 
@@ -153,6 +154,6 @@ class Unique:
         x, axis = on_one_axis(x, self.axis)
         found = Apply(Occurrences(axis), [x]).outputs
         asked = self.return_index, self.return_inverse, self.return_counts
-        extras = [variable for variable, is_asked in zip(found, asked, strict=True) if is_asked]
+        extras = list(compress(found, asked))
         distinct = take(x, found[0], axis)
         return [distinct, *extras] if extras else distinct

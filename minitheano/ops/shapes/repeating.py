@@ -5,6 +5,7 @@ When an entry is copied several times, its gradient is the sum of the adjoints o
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from minitheano.graph.op import Gradients, Layout
 from minitheano.graph.shapes import fill
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
-from minitheano.ops.arguments import along, on_one_axis
+from minitheano.ops.arguments import along, on_one_axis, pieces
 from minitheano.ops.kernels import AxisOp
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import arange, ones
@@ -22,6 +23,7 @@ from minitheano.ops.shapes.indexing import inc_subtensor
 from minitheano.ops.shapes.joining import concatenate, stack
 from minitheano.ops.shapes.lengths import as_lengths, widened
 from minitheano.ops.shapes.reshaping import (
+    padded_to,
     reshape,
     shape_padaxis,
     shape_padleft,
@@ -83,7 +85,7 @@ def tile(x: Operand, reps: Any, ndim: int | None = None) -> Variable:
         # 1.
         reps = as_lengths(concatenate([ones(ndim - reps.shape[0], reps.dtype), reps]), ndim)
     x, counts = as_variable(x), as_lengths(reps)
-    x = shape_padleft(x, max(x.ndim, len(counts), ndim or 0) - x.ndim)
+    x = padded_to(x, max(len(counts), ndim or 0))
     written = counts if isinstance(reps, Variable) else reps if np.iterable(reps) else [reps]
     for axis, count in enumerate(written, x.ndim - len(counts)):
         if not _is_literal_one(count):
@@ -127,14 +129,12 @@ def split(x: Operand, splits_size: Any, n_splits: int, axis: int = 0) -> Any:
     [[0], [1, 2]]
     """
     x, axis = on_one_axis(x, axis)
-    edges: list[Operand] = [0]
-    for length in as_lengths(splits_size, n_splits):
-        edges.append(edges[-1] + length)
+    edges: list[Operand] = list(accumulate([0, *as_lengths(splits_size, n_splits)]))
     lengths = lengths_of(x)
     lengths[axis] = edges[-1]
     x = specify_shape(x, lengths)
-    pieces = [along(x, axis, slice(edges[k], edges[k + 1])) for k in range(n_splits)]
-    return pieces[0] if n_splits == 1 else pieces
+    parts = pieces(x, axis, edges)
+    return parts[0] if n_splits == 1 else parts
 
 
 def stacklists(arg: Sequence[Any]) -> Variable:

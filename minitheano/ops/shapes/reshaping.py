@@ -69,6 +69,11 @@ def shape_padleft(t: Operand, n_ones: int = 1) -> Variable:
     return dimshuffle(t, ["x"] * n_ones + list(range(t.ndim))) if n_ones else t
 
 
+def padded_to(x: Variable, ndim: int) -> Variable:
+    """`x` with axes of length 1 in front, until it has at least `ndim` axes."""
+    return shape_padleft(x, max(ndim - x.ndim, 0))
+
+
 def as_tensor_variable(x: Operand, name: str | None = None, ndim: int | None = None) -> Variable:
     """`x` as a variable, with broadcastable axes added or dropped in front to make it `ndim`-d.
 
@@ -80,7 +85,7 @@ def as_tensor_variable(x: Operand, name: str | None = None, ndim: int | None = N
         variable.name = name
     if ndim is not None and ndim < variable.ndim:
         return dimshuffle(variable, range(variable.ndim - ndim, variable.ndim))
-    return variable if ndim is None else shape_padleft(variable, ndim - variable.ndim)
+    return variable if ndim is None else padded_to(variable, ndim)
 
 
 def shape_padright(t: Operand, n_ones: int = 1) -> Variable:

@@ -5,7 +5,7 @@ A sparse variable overrides the few methods, such as `.T` and indexing, that nee
 
 from typing import Any
 
-from minitheano.graph.traverse import ancestors
+from minitheano.graph.traverse import leaves
 from minitheano.graph.variables import Constant, SharedVariable, Variable
 from minitheano.ops.leaves.container import Container
 from minitheano.ops.sparse import functions
@@ -43,9 +43,7 @@ class _ByItsInputs(type):
     """Makes `isinstance(x, SparseConstant)` ask whether x is computed from constants alone."""
 
     def __instancecheck__(cls, x: Any) -> bool:
-        return isinstance(x, SparseVariable) and all(
-            isinstance(v, Constant) for v in ancestors([x]) if v.owner is None
-        )
+        return isinstance(x, SparseVariable) and all(isinstance(v, Constant) for v in leaves([x]))
 
 
 class SparseConstant(metaclass=_ByItsInputs):

@@ -12,8 +12,8 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from fractions import Fraction
 from functools import cached_property
@@ -24,6 +24,7 @@ from minitheano.graph.indexing import Subtensor
 from minitheano.graph.op import Op
 from minitheano.graph.shapes import DimShuffle
 from minitheano.graph.variables import Variable
+from minitheano.messages.origin import holding
 from minitheano.ops.shapes.broadcasting import Length
 
 Number: TypeAlias = Fraction | int
@@ -198,13 +199,8 @@ class Algebra:
         self.made: dict[Hashable, Term] = {ZERO.key: ZERO, ONE.key: ONE}
         self.names: dict[Term, Term] = {}  # for a call that has a name, the term to write instead
 
-    @contextmanager
-    def in_use(self) -> Iterator[None]:
-        token = _IN_USE.set(self)
-        try:
-            yield
-        finally:
-            _IN_USE.reset(token)
+    def in_use(self) -> AbstractContextManager[Any]:
+        return holding(_IN_USE, self)
 
     def unique(self, term: Term) -> Term:
         """The first term that was made equal to `term` or, if that has been named, its symbol."""
