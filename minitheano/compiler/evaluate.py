@@ -83,7 +83,7 @@ def run_node(
     if isinstance(node.op, Print) and _replaying.get():
         return operands
     for first, second in node.equal_lengths:
-        lengths = _length(first, values), _length(second, values)
+        lengths = length_in(first, values), length_in(second, values)
         if lengths[0] != lengths[1]:
             raise length_mismatch(node, (first, second), lengths, operands)
     try:
@@ -98,6 +98,7 @@ def run_node(
     return [result] if len(node.outputs) == 1 else result
 
 
-def _length(extent: Extent, values: Mapping[Variable, Array]) -> int:
+def length_in(extent: Extent, values: Mapping[Variable, Array]) -> int:
+    """The number that `extent` stands for, when the variables have these values."""
     assert extent is not None
     return int(values[extent.variable].shape[extent.number]) if isinstance(extent, Axis) else extent

@@ -16,7 +16,8 @@ import numpy as np
 from minitheano.compiler.compound import free_copy
 from minitheano.graph.elementwise import Cast, cast, is_python_number
 from minitheano.graph.node import Apply
-from minitheano.graph.traverse import ancestors, leaves, substitute
+from minitheano.graph.program import Program
+from minitheano.graph.traverse import ancestors, substitute
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Constant, SharedVariable, Variable, as_variable
 from minitheano.messages.purpose import Purpose, building_for
@@ -174,11 +175,9 @@ def clone(
     if share_inputs if copy_inputs is None else copy_inputs:
         clones = substitute(outputs, replacements)
     else:
-        free = [v for v in leaves(outputs) if not isinstance(v, Constant | SharedVariable)]
-        inputs = {v: v.type(v.name) for v in free}
+        inputs = {v: v.type(v.name) for v in Program([], outputs, {}).free_variables()}
         clones = substitute(outputs, inputs | replacements)
-        shared = [v for v in leaves(clones) if isinstance(v, SharedVariable)]
-        clones = substitute(clones, {v: twin(v) for v in shared})
+        clones = substitute(clones, {v: twin(v) for v in Program([], clones, {}).shared})
     return clones[0] if isinstance(output, Variable) else clones
 
 

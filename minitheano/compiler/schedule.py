@@ -14,7 +14,7 @@ error, so:
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from minitheano.graph.extents import Axis, Extent, axes_of, static_length
@@ -147,6 +147,15 @@ def _nodes_to_run(
     return running, read
 
 
+def root_of(extent: KnownLength, parent: Mapping[KnownLength, KnownLength]) -> KnownLength:
+    """The length that stands for all those equal to `extent`: where the chain of parents ends."""
+    length = static_length(extent)
+    found = extent if length is None else length
+    while found in parent:
+        found = parent[found]
+    return found
+
+
 class _Lengths:
     """Which lengths are known to be equal, so that nothing is checked twice.
 
@@ -161,11 +170,7 @@ class _Lengths:
 
     def root(self, extent: Extent) -> KnownLength:
         assert extent is not None
-        length = static_length(extent)
-        found = extent if length is None else length
-        while found in self.parent:
-            found = self.parent[found]
-        return found
+        return root_of(extent, self.parent)
 
     def shape_of(self, variable: Variable) -> tuple[KnownLength, ...]:
         return tuple(map(self.root, axes_of(variable)))

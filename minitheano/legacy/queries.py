@@ -19,7 +19,7 @@ from minitheano.graph.traverse import leaves
 from minitheano.graph.types import Array, Operand, dtype_name
 from minitheano.graph.variables import Constant, Variable, as_variable
 from minitheano.messages.errors import NotScalarConstantError
-from minitheano.messages.origin import node_from
+from minitheano.messages.origin import node_like
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.shapes.lengths import extent_of
@@ -91,9 +91,9 @@ def clone(
         new |= {variable: variable.clone() for variable in orphans(i, o)}
     for node in io_toposort(i, o):
         operands = [new.get(variable, variable) for variable in node.inputs]
-        duplicate = node_from(node.origin, node.op, operands, [v.type for v in node.outputs])
+        duplicate = node_like(node, node.op, operands)
         for old, output in zip(node.outputs, duplicate.outputs, strict=True):
-            output.name, output.tag = old.name, copy.copy(old.tag)
+            output.tag = copy.copy(old.tag)
             new.setdefault(old, output)
     return [new[variable] for variable in i], [new.get(variable, variable) for variable in o]
 

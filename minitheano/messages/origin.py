@@ -82,3 +82,11 @@ def node_from(origin: Origin, op: Op, inputs: Iterable[Variable], types: Any = N
     """A new node with this `origin`, in place of the line that is running now."""
     with inheriting(origin):
         return Apply(op, inputs, types)
+
+
+def node_like(node: Apply, op: Op, inputs: Iterable[Variable]) -> Apply:
+    """A new node that has the origin of `node`, and outputs with the same types and names."""
+    copy = node_from(node.origin, op, inputs, [output.type for output in node.outputs])
+    for old, new in zip(node.outputs, copy.outputs, strict=True):
+        new.name = old.name
+    return copy

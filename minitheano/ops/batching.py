@@ -125,6 +125,7 @@ class Batcher(batching.Batcher):
 
     rules = {  # the first rule that gives a result is taken
         (Dot,): product_of_batches,
+        Identity: by_entry,  # ahead of the rule for the other markers
         **RULES,
         LogSoftmax: along_axes,
         SetSubtensor: write,

@@ -14,7 +14,7 @@ from minitheano.compiler.program import Program
 from minitheano.compiler.rewrites.guards import settled
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Variable
-from minitheano.messages.origin import node_from
+from minitheano.messages.origin import node_like
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.arguments import listed
 from minitheano.study.stages import Stage
@@ -75,9 +75,8 @@ def _rewritten_inside(program: Program, mode: Mode) -> Program:
         if isinstance(node.op, Compound):
             inner_mode = getattr(node.op, "mode", None) or mode
             op = node.op.with_inner_graph(partial(change, mode=inner_mode))
-            copy = node_from(node.origin, op, copy.inputs, [v.type for v in node.outputs])
-        for old, output in zip(node.outputs, copy.outputs, strict=True):
-            new[old], output.name = output, old.name
+            copy = node_like(node, op, copy.inputs)
+        new.update(zip(node.outputs, copy.outputs, strict=True))
     return Program(program.inputs, *program.split([new.get(v, v) for v in program.results]))
 
 

@@ -24,7 +24,7 @@ from minitheano.graph.arithmetic import and_
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order, walk
 from minitheano.graph.variables import Constant, Variable
-from minitheano.messages.origin import node_from
+from minitheano.messages.origin import node_like
 from minitheano.transforms.rewriting import with_equal_inputs
 
 
@@ -148,9 +148,9 @@ def _named_like(result: Variable, old: Variable) -> Variable:
     if not old.name or result.owner is None:
         return result
     node = result.owner
-    copy = node_from(node.origin, node.op, node.inputs, [v.type for v in node.outputs])
-    copy.outputs[result.index].name = old.name
-    return copy.outputs[result.index]
+    copy = node_like(node, node.op, node.inputs).outputs[result.index]
+    copy.name = old.name
+    return copy
 
 
 def _settled_inside(node: Apply, decided: dict[Variable, bool]) -> Apply:
@@ -165,8 +165,4 @@ def _settled_inside(node: Apply, decided: dict[Variable, bool]) -> Apply:
         pairs = zip(inputs[::-1], node.inputs[::-1], strict=False)  # the last operands feed them
         return inputs, settled(outputs, (), {a: decided[b] for a, b in pairs if b in decided})
 
-    types = [output.type for output in node.outputs]
-    copy = node_from(node.origin, node.op.with_inner_graph(change), node.inputs, types)
-    for old, output in zip(node.outputs, copy.outputs, strict=True):
-        output.name = old.name
-    return copy
+    return node_like(node, node.op.with_inner_graph(change), node.inputs)

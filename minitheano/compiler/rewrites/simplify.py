@@ -114,8 +114,8 @@ def fill_last(node: Apply, match: Matcher) -> Variable | None:
     if not traits(node.op).is_elementwise or isinstance(node.op, Fill) or can_fail(node):
         return None
     for position, operand in enumerate(node.inputs):
-        if operand.owner and isinstance(operand.owner.op, Fill):
-            model, value = operand.owner.inputs
+        if filling := match.made_by(operand, Fill):
+            model, value = filling.inputs
             operands = [*node.inputs[:position], value, *node.inputs[position + 1 :]]
             return fill(model, Apply(node.op, operands).output)
     return None
@@ -124,8 +124,8 @@ def fill_last(node: Apply, match: Matcher) -> Variable | None:
 @SIMPLIFICATION_RULES
 def fill_after_dimshuffle(node: Apply, match: Matcher) -> Variable | None:
     """fill(model, c).T -> fill(model.T, c) for a scalar c, so that `fill_last` can go on."""
-    filling = node.inputs[0].owner if isinstance(node.op, DimShuffle) else None
-    if filling is None or not isinstance(filling.op, Fill):
+    filling = match.made_by(node.inputs[0], Fill) if isinstance(node.op, DimShuffle) else None
+    if filling is None:
         return None
     model, value = filling.inputs
     return fill(node.op(model), value) if value.ndim == 0 else None
@@ -155,9 +155,10 @@ def signs(node: Apply, match: Matcher) -> Variable | None:
     if node.op not in (neg, plus, sub):
         return None
     last = node.inputs[-1]
-    if last.owner is None or last.owner.op is not neg or not last.type.is_float:
+    negating = match.made_by(last, neg)
+    if negating is None or not last.type.is_float:
         return None  # negating an integer can overflow: as an int8, -(-128) is -128
-    (y,) = last.owner.inputs
+    (y,) = negating.inputs
     if node.op is neg:
         return y
     return Apply(sub if node.op is plus else plus, [node.inputs[0], y]).output

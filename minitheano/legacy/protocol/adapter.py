@@ -23,6 +23,7 @@ from typing import Any
 import numpy as np
 
 from minitheano.autodiff.undefined import DisconnectedType, NullType, Undefined
+from minitheano.compiler.evaluate import length_in
 from minitheano.graph.extents import Axis, Extent, static_length
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op
@@ -136,9 +137,7 @@ class Adapter(Op, Traits):
                 f"with shape {array.shape}."
             )
         for axis, extent in enumerate(output.owner.layouts[output.index].shape):
-            is_axis = isinstance(extent, Axis)
-            length = given[extent.variable].shape[extent.number] if is_axis else extent  # type: ignore[union-attr]
-            if length not in (None, array.shape[axis]):
+            if extent is not None and (length := length_in(extent, given)) != array.shape[axis]:
                 raise ValueError(
                     f"{subject} has shape {array.shape}, but its type or infer_shape gives "
                     f"axis {axis} the length {length}"

@@ -15,9 +15,10 @@ from minitheano.compiler.compound import free_copy
 from minitheano.compiler.function import Function
 from minitheano.graph import node as ours
 from minitheano.graph.extents import Axis
+from minitheano.graph.program import Program
 from minitheano.graph.traverse import leaves, substitute
 from minitheano.graph.types import Array, Operand
-from minitheano.graph.variables import Constant, SharedVariable, Variable
+from minitheano.graph.variables import Variable
 from minitheano.legacy.protocol.op import Apply, Op
 from minitheano.messages.errors import MissingInputError
 from minitheano.messages.purpose import Purpose, building_for
@@ -71,14 +72,12 @@ class OpFromGraph(Op):
             local = {x: free_copy(x) for x in inputs}
             cut = substitute(outputs, local)
             hidden: dict[Variable, Variable] = {
-                v: free_copy(v) for v in leaves(cut) if isinstance(v, SharedVariable)
+                v: free_copy(v) for v in Program([], cut, {}).shared
             }
             self.shared_inputs = list(hidden)
             self.local_inputs = [*local.values(), *hidden.values()]
             self.local_outputs = substitute(cut, hidden)
-        free = [
-            v for v in leaves(self.local_outputs) if not isinstance(v, Constant | SharedVariable)
-        ]
+        free = Program([], self.local_outputs, {}).free_variables()
         if missing := [v for v in free if v not in self.local_inputs]:
             raise MissingInputError(f"The outputs depend on {missing}. Add them to the inputs.")
 

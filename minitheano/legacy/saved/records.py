@@ -102,15 +102,19 @@ class SavedType(Record):
             become(self, TensorType(dtype, state["broadcastable"]))
 
 
-class SavedNode(Record):
+class GraphRecord(Record):
+    """A node or a variable. It counts as empty from when it is made until its state arrives."""
+
+    def __new__(cls) -> "GraphRecord":
+        cls.loading.empty += 1
+        return super().__new__(cls)
+
+
+class SavedNode(GraphRecord):
     op: Any
     inputs: list[Any]
     results: list[Any] | Exception  # the translated outputs, or the error that prevented them
     unused: set[Variable]  # the new results that nothing refers to, which a record may replace
-
-    def __new__(cls) -> "SavedNode":
-        cls.loading.empty += 1
-        return super().__new__(cls)
 
     def __setstate__(self, state: Any) -> None:
         self.op, self.inputs = state["op"], state["inputs"]
@@ -127,15 +131,11 @@ class SavedNode(Record):
         self.unused = {v for node in built for v in node.outputs} - read
 
 
-class SavedVariable(Record):
+class SavedVariable(GraphRecord):
     """A variable. If it is not a tensor (a slice, say), it stays a record with the value `data`."""
 
     stored: dict[str, Any]
     is_done = False
-
-    def __new__(cls) -> "SavedVariable":
-        cls.loading.empty += 1
-        return super().__new__(cls)
 
     def __setstate__(self, state: Any) -> None:
         self.stored, loading = state, self.loading  # `_finish` changes the class of `self`

@@ -5,16 +5,15 @@ from contextvars import ContextVar
 import numpy as np
 
 from minitheano.graph.elementwise import cast
-from minitheano.graph.extents import axes_of
-from minitheano.graph.node import Apply
-from minitheano.graph.op import Gradients, Layout, Op, Refer
+from minitheano.graph.op import Gradients
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.traits import FIRST_INPUT, Traits
+from minitheano.transforms.helpers import Marker
 
 
-class Identity(Op, Traits):
+class Identity(Marker, Traits):
     """Returns its first operand. A subclass may take further operands, for its rule to use."""
 
     name = "identity"
@@ -24,18 +23,6 @@ class Identity(Op, Traits):
 
     def __call__(self, x: Operand, *others: Operand) -> Variable:
         return super().__call__(x, *others)
-
-    def infer(self, x: Variable, *others: Variable) -> Layout:
-        return Layout(x.dtype, axes_of(x))
-
-    def compute(self, x: Array, *others: Array) -> Array:
-        return x
-
-    def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:
-        return g
-
-    def code(self, node: Apply, refer: Refer, x: str, *others: str) -> str:
-        return x
 
 
 class ZeroGrad(Identity):

@@ -5,7 +5,7 @@ The last two choose one of their operands for each entry, and the chosen operand
 
 import numpy as np
 
-from minitheano.graph.arithmetic import eq, switch
+from minitheano.graph.arithmetic import eq, maximum, switch
 from minitheano.graph.elementwise import Elementwise, flat
 from minitheano.graph.op import Gradients
 from minitheano.graph.types import Array, Operand
@@ -25,7 +25,8 @@ def _to_the_chosen(first_chosen: Variable, g: Variable) -> tuple[Variable, Varia
 
 
 # In a tie the first operand is the chosen one, as for `maximum`.
-minimum = Elementwise("minimum", np.minimum, lambda g, out, x, y: _to_the_chosen(eq(out, x), g))
+# The rule of `maximum` serves here too: the adjoint goes to the operand that equals the result.
+minimum = Elementwise("minimum", np.minimum, maximum.grad)
 
 
 def _clip(x: Array, low: Array, high: Array) -> Array:

@@ -72,9 +72,19 @@ def pool_3d(
     return _pool(3, input, ws, ignore_border, stride, pad, mode, ds, st, padding)
 
 
-def _pool(axes: int, input: Operand, *arguments: Any) -> Variable:
+def _pool(
+    axes: int,
+    input: Operand,
+    ws: Any,
+    ignore_border: Any,
+    stride: Any,
+    pad: Any,
+    mode: str,
+    ds: Any,
+    st: Any,
+    padding: Any,
+) -> Variable:
     """Pool the last `axes` axes. The further arguments are those of `pool_2d`, in its order."""
-    ws, ignore_border, stride, pad, mode, ds, st, padding = arguments
     x = as_variable(input)
     if x.ndim < axes:
         raise TypeError(f"pool_{axes}d needs at least {axes} axes, but {x} is {x.type}.")

@@ -180,10 +180,6 @@ class RandomStreams:
         vars(shuffled)["permutation"] = order
         return shuffled
 
-    def standard(self, distribution: str, size: Any, ndim: int | None, dtype: Any) -> Variable:
-        """A draw from the standard "uniform" or "normal" distribution."""
-        return self._add(distribution, dtype, [], draw_lengths(size, ndim, []))
-
     def _scaled(
         self, distribution: str, size: Any, ndim: Any, dtype: str, shift: Operand, scale: Operand
     ) -> Variable:
@@ -196,7 +192,10 @@ class RandomStreams:
     def _draw(
         self, distribution: str, size: Any, ndim: int | None, dtype: Any, *given: Operand
     ) -> Variable:
-        """A draw whose parameters are `given`, and are passed on to NumPy's method."""
+        """A draw whose parameters are `given`, and are passed on to NumPy's method.
+
+        Without any, "uniform" and "normal" are the standard distributions.
+        """
         parameters = [cast(x, "float64") if type(x) is float else as_variable(x) for x in given]
         return self._add(distribution, dtype, parameters, draw_lengths(size, ndim, parameters))
 

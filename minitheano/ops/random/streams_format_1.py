@@ -61,7 +61,7 @@ class MersenneStreams:
         """low + (high - low) * u, where u is never quite 0 or 1, so its logarithm is finite."""
         dtype = float_dtype(dtype, low, high)
         margin = float(np.finfo(dtype).epsneg)
-        unit = clip(self.streams.standard("uniform", size, ndim, dtype), margin, 1 - margin)
+        unit = clip(self.streams._draw("uniform", size, ndim, dtype), margin, 1 - margin)
         return self._result(stretched(unit, high - low, low), dtype)
 
     def normal(
@@ -74,7 +74,7 @@ class MersenneStreams:
         nstreams: int | None = None,
     ) -> Variable:
         dtype = float_dtype(dtype, avg, std)
-        standard = self.streams.standard("normal", size, ndim, dtype)
+        standard = self.streams._draw("normal", size, ndim, dtype)
         return self._result(stretched(standard, std, avg), dtype)
 
     def binomial(
@@ -89,7 +89,7 @@ class MersenneStreams:
         if not (is_python_number(n) and n == 1):
             return self.streams.binomial(size, n, p, ndim, dtype)
         size = lengths_of(as_variable(p)) if size is None else size
-        return self._result(self.streams.standard("uniform", size, ndim, "float64") < p, dtype)
+        return self._result(self.streams._draw("uniform", size, ndim, "float64") < p, dtype)
 
     def multinomial(
         self,
@@ -103,7 +103,7 @@ class MersenneStreams:
         """For each row of probabilities, how often each outcome comes up in `n` trials."""
         refuse("multinomial", size=size)
         chances = cast(rows_of_chances(pvals, "pvals"), "float64")
-        unit = self.streams.standard("uniform", (n, chances.shape[0]), 2, "float64")
+        unit = self.streams._draw("uniform", (n, chances.shape[0]), 2, "float64")
         return self._result(count_hits(chances, unit * chances.sum(axis=1)), dtype)
 
     def choice(

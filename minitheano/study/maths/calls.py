@@ -21,6 +21,7 @@ from minitheano.graph.products import Dot
 from minitheano.graph.reductions import Reduction
 from minitheano.graph.shapes import DimShuffle
 from minitheano.messages.describe import notation
+from minitheano.ops.elementwise.identities import Identity
 from minitheano.ops.kernels import KernelOp
 from minitheano.ops.nnet.activations import LogSoftmax
 from minitheano.ops.nnet.convolution import Filtering
@@ -95,5 +96,6 @@ SPELLINGS: dict[Any, Callable[..., str | None]] = {
     ),
     DimShuffle: _new_axes,
     Draw: _draw,
+    Identity: _any_op,  # unlike the other markers, it reads its further operands
     Marker: _marker,
 }

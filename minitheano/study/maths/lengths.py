@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from minitheano.graph.extents import Axis, Extent, axes_of, static_length
+from minitheano.compiler.schedule import root_of
+from minitheano.graph.extents import Axis, Extent, axes_of
 from minitheano.graph.indexing import ARange, Subtensor
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Op
@@ -61,11 +62,7 @@ class Lengths:
 
     def plainest(self, extent: Axis | int) -> Axis | int:
         """The member of the group of `extent` that reads best."""
-        length = static_length(extent)
-        found = extent if length is None else length
-        while found in self._parent:
-            found = self._parent[found]
-        return found
+        return root_of(extent, self._parent)
 
     def present(self) -> dict[Axis | int, int]:
         """The lengths that the present values of the shared variables tell."""

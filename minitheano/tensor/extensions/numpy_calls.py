@@ -13,12 +13,12 @@ import numpy as np
 
 from minitheano.graph import arithmetic as basic
 from minitheano.graph.elementwise import Elementwise
-from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise import arithmetic, functions, logic
 from minitheano.ops.linalg import einsum, matrices, norms, products
 from minitheano.ops.nnet import activations
 from minitheano.ops.reductions import running, sorting, statistics
 from minitheano.ops.shapes import axes, diagonals, filling, joining, repeating, reshaping
+from minitheano.transforms.helpers import variables_within
 
 _DEFINED = [v for module in (basic, arithmetic, functions, logic) for v in vars(module).values()]
 
@@ -122,17 +122,11 @@ def on_function(variable: Any, function: Any, types: Any, arguments: Any, option
 
     Without this, NumPy would treat a variable as a single object, and `np.dot` would just multiply.
     """
-    if function in COLLECTING and _has_only_scalars([*arguments, *options.values()]):
+    if function in COLLECTING and all(v.ndim == 0 for v in variables_within([arguments, options])):
         return function.__wrapped__(*arguments, **options)  # NumPy's own code
     if function not in FUNCTIONS:
         raise _unsupported(function.__name__, variable)
     return FUNCTIONS[function](*arguments, **options)
-
-
-def _has_only_scalars(x: Any) -> bool:
-    if isinstance(x, list | tuple):
-        return all(map(_has_only_scalars, x))
-    return not isinstance(x, Variable) or x.ndim == 0
 
 
 def _unsupported(name: str, variable: Any) -> TypeError:

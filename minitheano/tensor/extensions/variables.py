@@ -34,6 +34,7 @@ from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.sparse.variables import SparseVariable
 from minitheano.tensor.extensions import numpy_calls
 from minitheano.tensor.extensions.methods import Methods
+from minitheano.transforms.helpers import variables_within
 
 _serial_numbers = itertools.count()
 
@@ -231,14 +232,8 @@ def make_variable(x: Any) -> Variable:
     """
     if isinstance(x, dict):
         raise TypeError("Expected numbers, but got a dict. Write outputs, updates = scan(...).")
-    if _holds_variables(x):
+    if isinstance(x, list | tuple) and variables_within(x):
         return stack(x)
     if is_sparse(x):
         return as_sparse_variable(x)
     return constant(x)
-
-
-def _holds_variables(x: object) -> bool:
-    if isinstance(x, list | tuple):
-        return any(isinstance(item, Variable) or _holds_variables(item) for item in x)
-    return False

@@ -42,7 +42,6 @@ from minitheano.graph.reductions import Mean, Sum
 from minitheano.graph.shapes import DimShuffle, Fill
 from minitheano.ops.elementwise.arithmetic import inv, root, sqr
 from minitheano.ops.elementwise.functions import sqrt
-from minitheano.ops.elementwise.identities import Identity
 from minitheano.ops.elementwise.logic import minimum
 from minitheano.ops.linalg.matrices import Cofactors, det, matrix_inverse, solve
 from minitheano.ops.linalg.products import MatMul
@@ -76,7 +75,7 @@ RULES: dict[Any, Callable[..., Any]] = {
     IfElse: entrywise.branching,
     Elementwise: entrywise.on_numbers,
     # Ops that keep the values, and only repeat, retype or move them.
-    **dict.fromkeys([Identity, Marker, SpecifyShape, Alloc], lambda t, node, x, *others: t[x]),
+    **dict.fromkeys([Marker, SpecifyShape, Alloc], lambda t, node, x, *others: t[x]),
     Fill: lambda t, node, model, value: t[value],
     Rebroadcast: lambda t, node, x: t[x] if t[x].is_scalar else None,
     Cast: entrywise.cast,
