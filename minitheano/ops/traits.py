@@ -298,7 +298,7 @@ def add_to_rows(x: Array, rows: Array, y: Array) -> Array:
         x[rows] += y
     elif x.flags.c_contiguous and x.size:  # `add.at` is much quicker on one axis than on two
         width = x[0].size
-        entries = np.int64(rows)[..., None] * width + np.arange(width)
+        entries = rows.astype(np.intp)[..., None] * width + np.arange(width)
         changes = np.broadcast_to(y, np.empty(x.shape, [])[rows].shape)  # a bad row raises here
         np.add.at(x.ravel(), entries.ravel(), changes.ravel())
     else:

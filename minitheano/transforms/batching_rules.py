@@ -98,7 +98,8 @@ def read(node: Any, x: Variable, *indices: Variable) -> Variable | None:
     if (found := batched_subscript(node, x, indices)) is None:
         return None
     pattern, indices, order = found
-    return dimshuffle(Subtensor(pattern)(x, *indices), order)
+    part = Subtensor(pattern)(x, *indices)
+    return part if order == sorted(order) else dimshuffle(part, order)
 
 
 def write(node: Any, *operands: Variable) -> Variable | None:
