@@ -26,6 +26,7 @@ T.log(T.sum(T.exp({f}))); T.sum({f} ** 2); nlinalg.norm(T.flatten(T.cos({f}) + 2
 T.switch({f} > 0, T.sqrt({f}), 3 * {f}); T.switch({f} > 0.25, {f} * T.log({f}), 0)
 T.cast({x}, "float32"); T.cast({x}, "float64"); T.cast({x}, "int32"); T.maximum({f}, 0)
 ({f} > 0) * ({f} > 0) * {f}; T.log(1 + T.exp({f} > 0)); T.log(T.nnet.sigmoid({f} > 0))
+T.cast(T.flatten({x}, 1), "float32")[::-1]
 T.zeros_like({x}); T.ones_like({x}); T.shape({x}); T.arange(T.sum(T.ones_like({f}) > 0) % 4)
 """
 # {g} is a second float variable, and {m} any number: both broadcast against the first operand.
@@ -36,7 +37,7 @@ T.minimum({f}, {g}); {x} < {m}; {x} <= {m}; {f} >= {g}; T.eq({x}, {m}); T.neq({x
 ({f} > 0) & ({g} > 0); ({f} > 0) | ({g} < 1); ({f} > 0) ^ ({g} > 0); {f} % ({g} ** 2 + 1)
 T.switch({f} > {g}, {f}, {g}); T.switch({f} > 0, {g}, 0); T.switch({x}, 0, {m}); T.fill({x}, {m})
 {f} / (1 + T.exp({g})); xlogx.xlogy0({f}, {g} ** 2 + 0.5); 0.5 * (0.25 * {f} + 3 * {g})
-{f} - (0.25 * {f} + {g}); T.sum(-{f} * {g}); T.mean(-{f}) - {g}
+{f} - (0.25 * {f} + {g}); T.sum(-{f} * {g}); T.mean(-{f}) - {g}; logaddexp({f}, {g})
 T.switch({g} > 0, {f} * T.log({g}), {f}); ifelse(T.sum({f}) > 0, {f} * {g}, {f} - {g})
 T.switch({g} > 0, ifelse(T.sum({f}) > 0, T.sqrt({g}) * {f}, {f} + T.log({g})), 0)
 """

@@ -85,6 +85,7 @@ def theano_names(package):
         "set_at": lambda x, where, y: T.set_subtensor(x[where], y),
         "add_at": lambda x, where, y: T.inc_subtensor(x[where], y),
         "s_": np.s_,
+        "logaddexp": getattr(T, "logaddexp", lambda x, y: T.log(T.exp(x) + T.exp(y))),
         "scan": looping(top.scan),
         "checkpoints": looping(top.scan_checkpoints),
         "until": module("scan_module").until,

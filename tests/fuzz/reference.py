@@ -158,4 +158,5 @@ def numpy_names(wide=False):
         "set_at": writing(np.ndarray.__setitem__),
         "add_at": writing(np.add.at),
         "s_": np.s_,
+        "logaddexp": np.logaddexp,
     }

@@ -21,6 +21,7 @@ from tests.fuzz.transformed import check_transforms
 # Their gradients are not their slopes, or they have no value in NumPy. Each has tests of its own.
 NOT_DRAWN = {"zero_grad", "disconnected_grad", "grad_clip", "print", "draw"}
 NOT_DRAWN |= {"mrg_uniform", "pick_distinct", "unchanged", "partly_read", "checked_labels"}
+NOT_DRAWN |= {"provided"}  # it only checks lengths
 NOT_DRAWN |= {"vmap", "checkpoint", "recompute"}  # `check_transforms` puts them around each graph
 # These need well-conditioned operands, or ones in a narrow range. No rule rewrites them.
 NOT_DRAWN |= {"eig", "eigh", "svd", "qr", "pinv", "expm", "cholesky_or_nan", "fourier"}
