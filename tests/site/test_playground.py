@@ -204,6 +204,8 @@ def test_attention_learns_to_read_the_next_token(page):
         np.reshape([float(field(page, f"{W}, entry {k}").input_value()) for k in range(6)], (3, 2))
         for W in ("W_q", "W_k")
     )
+    show(page, "picture")  # Firefox would not lower a subscript that has only a baseline-shift
+    assert ' dy="4"' in unquote(page.get_attribute("#graph", "src"))
     assert list((W_q @ W_k.T).argmax(axis=1)) == [1, 2, 0]
 
 

@@ -28,6 +28,10 @@ FILE = "program.py"
 MOST_PRINTED = 20_000  # characters
 MOST_FIELDS = 16  # a larger array cannot be changed on the page
 MOST_BOXES = 10  # a larger picture is folded, to fit beside the program
+# Graphviz takes a character outside ASCII to be as wide as a space for each of its bytes. These
+# have three, which would leave gaps, so it gets control characters of two bytes in their place.
+NARROW = "∂₀₁₂₃₄₅₆₇₈₉"
+STAND_INS = "".join(chr(0x90 + k) for k in range(len(NARROW)))
 MOST_POINTS = 2_000
 GRID = 41  # points along each side of the plane, at which the model is asked for its prediction
 
@@ -174,7 +178,10 @@ class Session:
     def svg(self, dot: str) -> str:
         """Graphviz has no fonts here. It knows the widths of some, but only by their one name."""
         first = FONT.partition(",")[0]
-        svg = self.render(dot.replace(f'fontname="{FONT}"', f'fontname="{first}"'))
+        dot = dot.replace(f'fontname="{FONT}"', f'fontname="{first}"').replace("&#8201;", "")
+        svg = self.render(dot.translate(str.maketrans(NARROW, STAND_INS)))
+        svg = svg.translate(str.maketrans(STAND_INS, NARROW))
+        svg = svg.replace('baseline-shift="sub"', 'dy="4"')  # for the reason in canvas.rendered
         return svg.replace(f'font-family="{first}"', f'font-family="{FONT}"')
 
     def formulas(self) -> list[str]:
