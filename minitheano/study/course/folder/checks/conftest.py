@@ -13,6 +13,7 @@ import time
 import traceback
 from contextlib import contextmanager, suppress
 from importlib import import_module
+from inspect import getdoc
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,8 @@ verdicts = {}  # for each file of checks: its first hint, or None once its last 
 
 # What an error most likely means, by words in its class or its message.
 MEANINGS = {
-    "Endless": "Your code ran for too long, and was stopped. Is there an endless loop?",
+    "Endless": "Your code ran for too long, and was stopped. Is there an endless loop, or a list "
+    "that grows without end?",
     "MemoryError": "Your code asked for too much memory. Does a list or an array grow without end?",
     "RecursionError": "Your code recurses too deeply: Python allows about 1,000 nested calls, and "
     "a graph may be deeper than that. Write a loop.",
@@ -37,6 +39,8 @@ MEANINGS = {
     "of minitheano halted": "Your code imports minitheano, but must stand alone.",
     "for ^": "In Python, ^ is the exclusive or. A power is written **.",
     "__array_": "This code works on variables, so it cannot call NumPy.",
+    "floats, not object": "A variable was taken for a plain value. Constants and shared variables "
+    "are variables too, and must not be put into a Constant or an array.",
 }
 
 
@@ -90,8 +94,11 @@ def pytest_runtest_call(item):
         record(item.path.name, None)
 
 
-def hint_for(error):
-    """What went wrong, and the last of your own lines that ran."""
+def hint_for(error, advice):
+    """What went wrong, and the last of your own lines that ran.
+
+    An error that is no failed `assert` is followed by `advice`, which is the check's docstring.
+    """
     if isinstance(error, pytest.Collector.CollectError) and error.__cause__:
         error = error.__cause__
     if isinstance(error, SyntaxError) and error.filename and is_yours(error.filename):
@@ -106,6 +113,8 @@ def hint_for(error):
         return f"{said.split()[-1]} is not written yet.\n  at {place(frames[-1])}"
     if isinstance(error, AssertionError):
         said = str(error).partition("\nassert ")[0] or "An assert has failed."
+    elif advice:
+        said += f"\n  About this check: {advice}"
     meaning = next((meaning for words, meaning in MEANINGS.items() if words in said), said)
     # The line at fault is often one that called the line which failed.
     return meaning + "".join(f"\n  at {place(frame)}: {frame.line}" for frame in frames[-4:])
@@ -126,7 +135,7 @@ def pytest_runtest_setup(item):
 
 
 def pytest_exception_interact(node, call, report):
-    hint = hint_for(call.excinfo.value)
+    hint = hint_for(call.excinfo.value, call.when == "call" and getdoc(node.function))
     report.sections.append(("Hint", hint))
     record(node.path.name, hint)
     if call.excinfo.errisinstance((Endless, MemoryError)):

@@ -3,7 +3,7 @@
 import numpy as np
 from graph import Constant, Variable
 from graph.traverse import leaves
-from tools import blame, close, numbers, value
+from tools import M, blame, close, numbers, value
 
 
 def slopes(formula, adjoint, arrays, k):
@@ -45,3 +45,24 @@ def check_rule(label, op, formula, arrays, advice="", mistakes=lambda *_: []):
                 f"{found.flat[:3]}, and finite differences give {wanted.flat[:3]}, in the shape "
                 f"{wanted.shape}. {advice}"
             )
+
+
+def check_softmax(kind, from_log, point):
+    """For Softmax and LogSoftmax. `from_log` turns log p into the result of that `kind` of op."""
+
+    def formula(z):
+        return from_log(z - np.logaddexp.reduce(z, axes, keepdims=True))
+
+    for axes in [(1,), (0,), (0, 1)]:
+        op, z = kind(axes), M.copy()
+        advice = f"Reduce along the axes that are given, here {axes}, with keepdims=True."
+        assert close(op.compute(z), formula(M)), f"The value of {op} is wrong. {advice}"
+        assert close(z, M), f"Computing {op} must not write into z."
+        z = 1e4 * (z - 1.5)
+        assert close(op.compute(z), formula(z)), (
+            f"The value of {op} is wrong for scores in the thousands. Subtract each row's own "
+            "largest score. After subtracting the mean, or the largest of all rows, exp still "
+            "fails. Do not clip the scores, and take no log of a p, which may have rounded to 0."
+        )
+        advice += " A score moves every entry of its row, so the terms for i = j are not enough."
+        check_rule(op, op, formula, [point], advice)

@@ -45,4 +45,6 @@ def test_leaves():
     assert {*found} == {x, w}, f"The leaves of x * w + x are x and w, not {found}."
     assert len(found) == 2, "leaves must list each variable once."
     assert leaves([x]) == [x], "An output that has no owner is a leaf too."
-    assert len(leaves([x + 1])) == 2, "A constant is a leaf too."
+    assert len(leaves([2 * x + 1])) == 3, (
+        "Each constant is a leaf too. Do not tell leaves apart by their names, which may be None."
+    )

@@ -2,8 +2,9 @@
 
 from graph import cast, exp, grad, gradient, log, scalar, switch
 from graph.gradient import apply_rule, backpropagate
-from tools import blame, g, gives, value, x, y
+from tools import g, gives, v, value, x, y
 
+WHOLE = cast(x, "int64")
 TWICE = (
     " loses a share of x * x. One node may have the same operand twice, and it then gets two "
     "shares. A dict or a set of the operands would keep only one."
@@ -34,7 +35,9 @@ def test_the_walk():
         "In a chain, each variable's adjoint is the one share that step_back gives it. The result "
         "holds the seeds as well."
     )
-    assert x not in adjoints_from(b, a), "The walk must not look behind the variables in `stop`."
+    assert {*adjoints_from(b, a)} == {a, b}, (
+        "A variable in `stop` gets its adjoint like any other, but the walk must go no further."
+    )
     assert adjoints_from(-a + b)[a] != 4, (
         "A variable that is used twice got only one of its shares. It looks like `=` where `+=` "
         "belongs: add each share to the adjoint so far."
@@ -44,25 +47,43 @@ def test_the_walk():
         "backpropagate has the wrong order: it stepped through a node before its adjoint was "
         "complete, or more than once."
     )
+    assert backpropagate({a: 1, b: 1}, doubling)[x] == 6, (
+        "There may be several seeds, and one may depend on another. Make one walk from all of them."
+    )
 
 
 def shares_in(out):
     return [*(apply_rule(out.owner, {out: g}) or [])]
 
 
-def test_one_step_back(monkeypatch):
-    with blame(KeyError, hint := "apply_rule must yield nothing if the output has no adjoint."):
-        assert not [*(apply_rule(exp(x).owner, {}) or [])], hint
-    with blame(TypeError, hint := "apply_rule must yield (operand, share) for each operand."):
-        shares = dict(shares_in(x * y))
-    assert [*shares] == [x, y], hint
+def test_no_adjoint():
+    """apply_rule must yield nothing if the output has no adjoint."""
+    assert not [*(apply_rule(exp(x).owner, {}) or [])], "With no adjoint, there are no shares."
+
+
+def test_one_step_back():
+    """apply_rule must yield (operand, share) for each operand."""
+    shares = dict(shares_in(x * y))
+    assert [*shares] == [x, y], "apply_rule must yield (operand, share) for each operand."
     assert gives([*shares.values()], [12, 8]), "Call the rule with g, the output, and the inputs."
     assert len(shares_in(x * x)) == 2, "apply_rule" + TWICE
-    assert not shares_in(cast(x, "int64")), "An output that is not a float gives no shares."
-    with blame(AttributeError, hint := "A share of None stands for zero. Leave it out."):
-        assert len(shares_in(switch(x > 0, x, y))) == 2, hint
+    assert not shares_in(WHOLE) + shares_in(cast(x, "bool")), (
+        "An output that is not a float gives no shares, whether it is an integer or a boolean."
+    )
+
+
+def test_missing_shares():
+    """A share may be None, and a rule may leave out those of integers at the end, as in v[i]."""
+    shares_in(v[WHOLE])
+    assert len(shares_in(switch(x > 0, x, y))) == 2, "A share of None is zero. Leave it out."
+
+
+def test_each_share_is_fitted_to_its_operand(monkeypatch):
     assert shares_in(scalar("x", "float32") * y)[0][1].dtype == "float32", (
         "apply_rule must give each share the dtype that its operand's adjoint has."
+    )
+    assert shares_in(y * WHOLE)[-1][1].type.is_float, (
+        "An adjoint holds floats, even that of an integer. See adjoint_dtype."
     )
     monkeypatch.setattr(gradient, "undo_broadcasting", lambda *_: y)
     assert shares_in(-x) == [(x, y)], (

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from graph.probabilities import Softmax, probabilities
 from graph.products import Dot
-from shares import check_rule
+from shares import check_rule, check_softmax
 from tools import M, close, numbers
 
 
@@ -41,19 +41,7 @@ def test_other_shapes(left, right, depth):
     )
 
 
-@pytest.mark.parametrize("axes", [(1,), (0,), (0, 1)])
-def test_softmax(axes):
-    def p(z):
-        return np.exp(z) / np.exp(z).sum(axes, keepdims=True)
-
-    def mistakes(g, z):
-        yield g * p(z) * (1 - p(z)), "has only the terms for i = j. A score moves every p[i]."
-
-    z, advice = M.copy(), f"Reduce along the axes that are given, here {axes}, with keepdims=True."
-    assert close(probabilities(z, axes), p(M)), "probabilities is wrong. " + advice
-    assert close(z, M), "probabilities must not write into z."
-    assert close(probabilities(np.array([[2e3, 0], [-1e3, -1e3]]), 1), [[1, 0], [0.5, 0.5]]), (
-        "probabilities fails for the scores (2000, 0) or (-1000, -1000). Subtract each row's own "
-        "largest score: after subtracting the mean, or the largest of all rows, exp still fails."
-    )
-    check_rule("softmax", Softmax(axes), p, [M], advice, mistakes)
+def test_softmax():
+    """The `axis` of probabilities is a tuple of axes, or one number."""
+    check_softmax(Softmax, np.exp, M)
+    assert close(probabilities(M, 1), probabilities(M, (1,))), "The axis 1 means the same as (1,)."

@@ -6,7 +6,7 @@ from graph import exp, shared
 from graph.program import Function, Program
 from graph.traverse import leaves, substitute
 from interpreter import Interpreter
-from tools import blame, close, deep, gives, x, y, z
+from tools import close, deep, gives, x, y, z
 
 
 def interpreted(outputs, updates):
@@ -15,10 +15,11 @@ def interpreted(outputs, updates):
 
 
 def test_a_call():
+    """self.code takes the inputs, and then a value for each of self.program.shared. Cut its results
+    after as many as there are outputs. With no updates, results[-0:] would be all of them."""
     w = shared(2.0)
     f = interpreted([x - w, x], {})
-    with blame(ValueError, "With no updates there are no new values, but results[-0:] is all."):
-        assert isinstance(f(5), list), "run must return a list of the outputs."
+    assert isinstance(f(5), list), "run must return a list of the outputs."
     assert f(5), "run returns no outputs when there are no updates. results[:-0] is empty."
     assert close(f(5), [3, 5]), "Pass self.code the inputs first, and then the shared values."
     found = interpreted([w], {w: w + x})(5)
@@ -52,9 +53,10 @@ def test_updates():
 
 
 def test_substitute():
+    """A leaf that is not replaced stays as it is, even if it is an output."""
     untouched, inner, replacements = exp(y), x * x, {x: z}
-    found = substitute([inner - y, x, untouched, inner * inner, deep(x)], replacements)
-    assert isinstance(found, list) and len(found) == 5, "Return a list: a variable for each output."
+    found = substitute([inner - y, x, untouched, inner * inner, deep(x), z], replacements)
+    assert isinstance(found, list) and len(found) == 6, "Return a list: a variable for each output."
     assert gives(inner, 4), "substitute has changed the original graph. Build anew."
     assert len(replacements) == 1, "substitute has changed `replacements`. Work in a copy."
     assert x not in leaves(found[:1]), (

@@ -1,11 +1,10 @@
 """Stage 12: ops of your own."""
 
 import numpy as np
-import pytest
 from graph import Constant, grad, shared
 from own_ops import AddRows, LogSoftmax, Lookup
-from shares import check_rule
-from tools import M, blame, close, gives, numbers
+from shares import check_softmax
+from tools import close, gives, numbers
 
 TABLE, IDS = numbers(4, 2).astype("float32"), np.array([[2, 0, 2]])
 ROWS, COUNTS = TABLE[IDS], np.array([[1], [0], [2], [0]])  # how often each row is picked
@@ -23,26 +22,14 @@ def test_infer():
         )
 
 
-@pytest.mark.parametrize("axes", [(1,), (0,), (0, 1)])
-def test_log_softmax(axes):
-    def formula(z):
-        return z - np.logaddexp.reduce(z, axes, keepdims=True)
-
-    op, z, advice = LogSoftmax(axes), M.copy(), "Reduce along self.axes, with keepdims=True."
-    assert close(op.compute(z), formula(M)), "LogSoftmax.compute is wrong. " + advice
-    assert close(z, M), "LogSoftmax.compute must not write into z."
-    z *= 1000
-    assert close(op.compute(z), formula(z)), (
-        "LogSoftmax.compute fails for scores in the thousands. Subtract the largest score of each "
-        "row, and take no log of a probability, which may have rounded to 0."
-    )
-    advice += " `out` is log p, and a score moves every entry of its row."
-    check_rule("LogSoftmax", op, formula, [np.diag([800.0, 2.0])], advice)
+def test_log_softmax():
+    """In the rule, `out` is log p."""
+    check_softmax(LogSoftmax, np.positive, np.diag([800.0, 2.0]))
 
 
 def test_compute():
-    with blame(IndexError, "The ids choose rows, so they index the first axis."):
-        assert close(Lookup().compute(TABLE, IDS), ROWS), "Lookup must give one row for each id."
+    """The ids choose rows, so they index the first axis. They may have any shape."""
+    assert close(Lookup().compute(TABLE, IDS), ROWS), "Lookup must give one row for each id."
     table = TABLE.copy()
     found = AddRows().compute(table, ROWS, IDS)
     assert close(table, TABLE), "AddRows.compute has written into `table`. Work in a copy."
@@ -54,10 +41,11 @@ def test_compute():
 
 
 def test_the_rules():
-    table, rows = shared(-TABLE), shared(-ROWS)
+    table, rows = shared(TABLE - np.inf), shared(-ROWS)
     assert gives(grad((ROWS * Lookup()(table, IDS)).sum(), table), COUNTS * TABLE), (
         "The rule of Lookup is wrong. Each row of g goes back to the row that it was read from, "
-        "in a table that is otherwise zero."
+        "in a table that is otherwise zero. The zeros need the table's dtype, and 0 * table is NaN "
+        "where the table is infinite."
     )
     shares = grad((TABLE * AddRows()(table, rows, IDS)).sum(), [table, rows])
     assert gives(shares[0], TABLE), "In AddRows, each entry of `table` has the slope 1."

@@ -3,25 +3,27 @@
 from graph import exp, log, scalar, softmax, tanh
 from graph.probabilities import Softmax
 from stability import stabilized
-from tools import blame, deep, gives, m, ops, value, x, y
+from tools import deep, gives, m, ops, value, x, y, z
 from transforms import Rewriter
 
 RULES = {
     "log to tanh": lambda node, match: tanh(*node.inputs) if node.op is log else None,
     "exp to log": lambda node, match: log(*node.inputs) if node.op is exp else None,
     "too late": lambda node, match: x if node.op is log else None,
+    "on a tanh": lambda node, match: y if match.made_by(node.inputs[-1], tanh) else None,
 }
 
 
 def rewritten(*outputs, merge=True):
     """The names of the ops that are left."""
-    with blame(KeyError, "Return a list with the final form of each output, even of a leaf."):
-        return ops(*Rewriter(RULES, merge).rewrite([*outputs, x]))
+    return ops(*Rewriter(RULES, merge).rewrite([*outputs, z]))
 
 
 def test_merging():
-    assert rewritten(-x + -x) == "neg add", (
-        "-x + -x must become one neg and one add, with the add rebuilt on the merged neg."
+    """Return a list with the final form of each output, even of a leaf."""
+    assert rewritten(m.sum() + m.sum()) == "sum add", (
+        "m.sum() + m.sum() must become one sum and one add, with the add rebuilt on the merged "
+        "sum. The two sums have equal ops, although these are two objects."
     )
     assert rewritten(deep(x), deep(x)).count("neg") == 1500, (
         "Twins above twins are not merged. Know a node by the final forms of its inputs."
@@ -36,21 +38,21 @@ def test_merging():
 
 
 def test_rules():
-    assert rewritten(-log(x)) == "tanh neg", (
+    assert rewritten(log(x) - y) == "tanh sub", (
         "The first rule that gives a replacement must win, and the nodes above must use it."
-    )
-    assert rewritten(log(log(x))) == "tanh tanh", (
-        "A rule must see the node on the final forms of its inputs, and not the original node."
     )
     assert rewritten(exp(x)) == "tanh", (
         "Every rule must be tried, and what a rule builds may suit another. See Rewriter.replace."
     )
+    assert not rewritten(-log(x)), (
+        "A rule must see the node on the final forms of its inputs, and not the original node."
+    )
 
 
 def test_log_of_softmax():
+    """log_of_softmax meets all nodes. An operand may be a leaf, which has no owner."""
     for other in (log(m), log(exp(m)), exp(softmax(m))):
-        with blame(AttributeError, "log_of_softmax meets all nodes. A leaf has no owner."):
-            assert stabilized(other) is other, f"The rule must not change: {ops(other)}."
+        assert stabilized(other) is other, f"The rule must not change: {ops(other)}."
     p = Softmax((0,))(m)
     assert ops(stabilized(log(p))) == "log_softmax", "log(softmax(m)) must be one LogSoftmax of m."
     assert gives(stabilized(log(p)), value(log(p))), "Keep the softmax's axes."

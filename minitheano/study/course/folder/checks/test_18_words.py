@@ -2,7 +2,7 @@
 
 import numpy as np
 from graph import shared
-from tools import blame, close, gives, numbers, value
+from tools import close, gives, numbers, value
 from words import attention, learner, read
 
 WORDS = np.array([[0, 3, 1, 3, 0], [0, 2, 4, 0, 0]])
@@ -23,7 +23,7 @@ def test_attention():
     )
     assert not np.triu(looks, 1).any(), (
         "A position looks at later ones, and so sees the letter that it must guess. Their "
-        "proportions must be exactly 0, which a score of 0 does not give."
+        "proportions must be exactly 0, which a score of 0 does not give, nor one of -100."
     )
     weights = np.exp(k @ q[-1] / 24**0.5)
     assert close(looks[-1], weights / weights.sum()), (
@@ -33,14 +33,15 @@ def test_attention():
 
 
 def test_read():
-    with blame(ValueError, "A word may be shorter than P. Take only the rows that it needs."):
-        assert gives(read(shared(WORDS[0]), *new_weights())[0][2, 2], 0.12187788), (
-            "The probabilities are wrong. Follow the page's formulas: both E and P go into h, "
-            "and h is added to the attention's result before the tanh."
-        )
+    """A word may be shorter than P. Take only the rows that it needs."""
+    assert gives(read(shared(WORDS[0]), *new_weights())[0][2, 2], 0.12187788), (
+        "The probabilities are wrong. Follow the page's formulas: both E and P go into h, "
+        "and h is added to the attention's result before the tanh."
+    )
 
 
 def test_learner():
+    """vmap has no rule for your LogSoftmax, so batch the cost first, and then stabilize it."""
     weights = new_weights()
     assert close(learner(weights)(WORDS), 1.80727764), (
         "The first cost is wrong. Read a word without its last letter, and score each position by "
@@ -48,7 +49,8 @@ def test_learner():
     )
     moved = [abs(value(new - old)).max() for new, old in zip(weights, new_weights(), strict=True)]
     assert np.allclose(moved, 0.01, 0.01), "Every weight must get Adam's step, at the rate 0.01."
-    assert np.isfinite(learner(new_weights(900))(WORDS)), (
-        "With large weights the cost is not finite. Stabilize it. Your rule needs the log directly "
-        "on the softmax, so pick the letters out after the log."
+    assert 800 < learner(new_weights(900))(WORDS) < np.inf, (
+        "With large weights the cost is large, but finite. Stabilize it, and do not add a small "
+        "number to p, which would stop the gradient. Your rule needs the log directly on the "
+        "softmax, so pick the letters out after the log."
     )
