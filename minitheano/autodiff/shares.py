@@ -28,7 +28,7 @@ from minitheano.graph.shapes import Fill, fill
 from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.arithmetic import add
 from minitheano.ops.shapes.filling import zeros_like
-from minitheano.ops.traits import is_all_zero
+from minitheano.ops.traits import is_all_zero, made_from
 
 
 class Share(NamedTuple):
@@ -167,7 +167,5 @@ def _is_zeros(variable: Variable) -> bool:
 
     Zeros that the user made do not count, because the user may ask for a gradient by them.
     """
-    node = variable.owner
-    if node is None or not node.origin.backward:
-        return False
-    return isinstance(node.op, Fill) and is_all_zero(node.inputs[1])
+    filling = made_from(variable, Fill)
+    return bool(filling and variable.origin.backward and is_all_zero(filling[1]))

@@ -16,6 +16,7 @@ from collections.abc import Container, Sequence
 from minitheano.compiler.schedule import Step, mentioned
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Constant, Variable
+from minitheano.ops.shapes.broadcasting import are_alike
 from minitheano.ops.traits import traits, value_inputs, viewed_inputs
 
 
@@ -74,7 +75,7 @@ class BufferPlan:
         for operand in traits(node.op).overwritable(node):
             is_ours = operand.owner is not None or operand in self._donated
             is_temporary = is_ours and operand not in self._viewed
-            fits = (operand.dtype, operand.broadcastable) == (out.dtype, out.broadcastable)
+            fits = are_alike(operand, out)
             if is_temporary and fits and out.ndim > 0 and self._last_read[operand] == time:
                 return operand
         return None

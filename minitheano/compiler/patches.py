@@ -35,7 +35,14 @@ from minitheano.graph.variables import SharedVariable, Variable
 from minitheano.ops.leaves.container import Container
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.indexing import SetSubtensor, Write, under_writes
-from minitheano.ops.traits import are_distinct, pattern_of, picks_rows, take_rows, value_inputs
+from minitheano.ops.traits import (
+    are_distinct,
+    has_arrays,
+    pattern_of,
+    picks_rows,
+    take_rows,
+    value_inputs,
+)
 
 
 class Patch(NamedTuple):
@@ -114,7 +121,7 @@ def _without_reading_back(program: Program) -> Program:
             return None
         before, change, *indices = write.inputs
         is_same_part = (pattern_of(write), *indices) == (pattern_of(node), *node.inputs[1:])
-        if is_same_part and not any(index.ndim for index in indices):
+        if is_same_part and not has_arrays(indices):
             part = node.op(before, *indices)
             return part + change if isinstance(write.op, IncSubtensor) else fill(part, change)
         written, read = row_index(write), row_index(node)
@@ -153,7 +160,7 @@ def _call_for(write: Apply, table: Array, change: Array, indices: list[Array]) -
     where = fill_slots(pattern_of(write), [index[()] for index in indices])
     if isinstance(write.op, SetSubtensor):
         return partial(operator.setitem, table, where, change)
-    is_a_view = not any(index.ndim for index in indices) and np.ndim(table[where]) > 0
+    is_a_view = not has_arrays(indices) and np.ndim(table[where]) > 0
     if is_a_view:
         return partial(operator.iadd, table[where], change)
     return partial(np.add.at, table, where, change)  # which counts a repeated index each time

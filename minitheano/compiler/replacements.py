@@ -28,6 +28,7 @@ from minitheano.ops.random.state import next_states
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.sparse.seams import sparse_stand_in
 from minitheano.ops.sparse.types import is_sparse
+from minitheano.ops.traits import made_from
 
 
 def _as_dict(given: Any, argument: str) -> dict[Variable, Operand]:
@@ -126,7 +127,7 @@ def _check_range(new: Variable, old: Constant) -> None:
     If x has the dtype int8, then in `x + T.constant(3)` the constant is cast to int8, and so is
     whatever replaces it. The constant lists such dtypes in `narrowed_to`.
     """
-    sources = [new, *new.owner.inputs] if new.owner and isinstance(new.owner.op, Cast) else [new]
+    sources = [new, *made_from(new, Cast)]
     for dtype in old.narrowed_to:
         if isinstance(new, Constant) and fits(new.data.item(), dtype):
             note_narrowing(new, [dtype])

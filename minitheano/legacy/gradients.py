@@ -10,6 +10,8 @@ from minitheano.graph.indexing import Subtensor
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable
 from minitheano.ops.arguments import listed
+from minitheano.ops.elementwise.arithmetic import add
+from minitheano.ops.traits import made_from
 
 
 def subgraph_grad(
@@ -31,7 +33,7 @@ def subgraph_grad(
     from_start = None if start is None else grad(None, targets, end, "ignore", known_grads=start)
     from_cost = None if cost is None else grad(cost, targets, end, "ignore")
     parts = [part for part in (from_start, from_cost) if part is not None]
-    totals = [sum(others, first) for first, *others in zip(*parts, strict=True)]
+    totals = list(map(add, *parts))
     results = totals[: len(wrt)], totals[len(wrt) :]
     return (*results, from_start, from_cost) if details else results
 
@@ -41,7 +43,7 @@ def sparse_grad(var: Variable) -> Variable:
 
     In Theano this asked for a sparse gradient of w. Ours is dense, with the same values.
     """
-    if var.owner is None or not isinstance(var.owner.op, Subtensor):
+    if not made_from(var, Subtensor):
         raise TypeError(f"sparse_grad takes rows of a matrix, as in w[indices], not {var}.")
     return var
 

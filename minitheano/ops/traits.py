@@ -40,6 +40,7 @@ from minitheano.transforms.checkpointing import Checkpoint, Recompute
 # always has 64, so on those platforms the generated code must name the dtype.
 HAS_WIDE_INTEGERS = np.dtype(int) == "int64"
 
+WHOLE_AXIS = (None, None, None)  # the `:` of x[:, 0], as it stands in the pattern of a subscript
 FIRST_INPUT = frozenset({0})  # for the traits below that are sets of positions
 
 
@@ -115,6 +116,12 @@ def is_trusted(op: Op) -> bool:
     if isinstance(op, Elementwise) and not isinstance(op.function, np.ufunc):
         return isinstance(op, TrustedElementwise) or op in (switch, int_div, mod)
     return traits(op) is not _UNKNOWN
+
+
+def made_from(variable: Variable, kind: Any) -> tuple[Variable, ...]:
+    """The operands of `variable`, if an op of this class has made it. Otherwise there are none."""
+    node = variable.owner
+    return node.inputs if node and isinstance(node.op, kind) else ()
 
 
 def value_inputs(node: Apply) -> Sequence[Variable]:
@@ -269,6 +276,11 @@ def _only_slices(pattern: Pattern) -> bool:
     return all(isinstance(part, tuple) and part[2] not in (0, SLOT) for part in parts)
 
 
+def has_arrays(indices: Iterable[Array]) -> bool:
+    """Whether any of these indices is an array. Then NumPy copies, and an entry may repeat."""
+    return any(index.ndim for index in indices)
+
+
 def pattern_of(node: Apply) -> Pattern:
     """What stands in the brackets, for a node that reads or writes `x[...]`."""
     return vars(node.op)["pattern"]
@@ -325,7 +337,7 @@ class WriteTraits(Traits):
         """The function that changes x in place. An index array needs care: it may hold repeats."""
         if picks_rows(node.inputs[0], pattern_of(node), node.inputs[2:]):
             return add_to_rows
-        return indexing.add_at_each if any(index.ndim for index in node.inputs[2:]) else add_at
+        return indexing.add_at_each if has_arrays(node.inputs[2:]) else add_at
 
     def can_fail(self, node: Apply) -> bool:
         return not _only_slices(pattern_of(node))

@@ -38,12 +38,12 @@ from minitheano.ops.nnet.activations import logaddexp
 from minitheano.ops.reductions.statistics import logsumexp
 from minitheano.ops.shapes.axes import (
     broadcast_to,
-    expand_dims,
     flip,
     moveaxis,
     pad,
     take_along_axis,
 )
+from minitheano.ops.shapes.reshaping import expand_dims
 from minitheano.tensor.linalg import cholesky, det, norm, slogdet, solve
 
 # `from theano.tensor import *` leaves them out, or it would hide an old program's own `norm`.

@@ -15,6 +15,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.traverse import ancestors
 from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import inheriting
+from minitheano.ops.shapes.broadcasting import are_alike
 from minitheano.transforms import rewriting
 from minitheano.transforms.rewriting import Rule
 
@@ -90,7 +91,7 @@ class CheckedRewriter(Rewriter):
             return None
         if not isinstance(new, Variable):
             raise TypeError(f"The rule {name} must return a variable or None, not {new!r}.")
-        if (new.dtype, new.broadcastable) != (old.dtype, old.broadcastable):
+        if not are_alike(new, old):
             raise TypeError(
                 f"The rule {name} replaces a {old.ndim}-d {old.type} by a {new.ndim}-d {new.type}. "
                 "It must keep the dtype, the number of axes, and which of them broadcast."

@@ -14,7 +14,7 @@ from math import prod
 import numpy as np
 
 from minitheano.compiler.compound import Compound
-from minitheano.graph.arithmetic import neg, plus, sub, times
+from minitheano.graph.arithmetic import neg, plus, power, sub, times
 from minitheano.graph.elementwise import Cast, cast
 from minitheano.graph.extents import axes_of
 from minitheano.graph.node import Apply
@@ -85,6 +85,10 @@ class Matcher(rewriting.Matcher):
         if not isinstance(variable, Constant) or variable in self.opaque:
             return False
         return all(variable.broadcastable) and bool(variable.data == number)
+
+    def is_power(self, node: Apply, exponent: float) -> bool:
+        """Whether `node` raises its first operand to this constant exponent."""
+        return node.op is power and self.is_number(node.inputs[1], exponent)
 
     def behind_moves(self, variable: Variable) -> tuple[Variable, Callable[[Variable], Variable]]:
         """Look behind the *moves* that made `variable`: reshaping, dimshuffles and indexing.

@@ -144,7 +144,7 @@ def neutral_operand(node: Apply, match: Matcher) -> Variable | None:
 @SIMPLIFICATION_RULES
 def square(node: Apply, match: Matcher) -> Variable | None:
     """x ** 2 -> sqr(x), which is a product and not a general power."""
-    if node.op is power and match.is_number(node.inputs[1], 2):
+    if match.is_power(node, 2):
         return sqr(cast(node.inputs[0], node.output.dtype))
     return None
 

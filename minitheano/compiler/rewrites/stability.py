@@ -13,11 +13,12 @@ One rule can lead to another: log(1 - sigmoid(z)) becomes log1p(-sigmoid(z)), an
 -softplus(z).
 """
 
+from itertools import permutations
 from typing import Any
 
 from minitheano.compiler.rewrites.engine import RuleTable
 from minitheano.compiler.rewrites.match import Matcher, in_place_of
-from minitheano.graph.arithmetic import abs_, exp, log, neg, plus, power, sub, times, true_div
+from minitheano.graph.arithmetic import abs_, exp, log, neg, plus, sub, times, true_div
 from minitheano.graph.extents import Axis, Extent, axes_of, static_length
 from minitheano.graph.indexing import IncSubtensor, Subtensor
 from minitheano.graph.node import Apply
@@ -78,7 +79,7 @@ def weighted_log_softmax(node: Apply, match: Matcher) -> Variable | None:
     finite as written.
     """
     if node.op is times and match.values_only:
-        for weights, logs in (node.inputs, node.inputs[::-1]):
+        for weights, logs in permutations(node.inputs):
             source = match.made_by(match.behind_moves(logs)[0], LogSoftmax)
             is_full_size = logs.broadcastable == node.output.broadcastable
             if source and is_full_size and weights.ndim > 0:
@@ -95,7 +96,7 @@ def dot_with_one_entry(node: Apply, match: Matcher) -> Variable | None:
     """
     if node.op != Dot(1) or not (match.values_only and match.in_gradient(node)):
         return None
-    for v, a in (node.inputs, node.inputs[::-1]):
+    for v, a in permutations(node.inputs):
         writing = match.owner(v) if (v.ndim, a.ndim) == (1, 2) else None
         if writing and isinstance(writing.op, IncSubtensor) and len(writing.op.pattern) == 1:
             zeros, entry, *indices = writing.inputs
@@ -124,7 +125,7 @@ def maximum_around_logsumexp(node: Apply, match: Matcher) -> Variable | None:
     The gradient then has no terms for the maximum, which would only cancel. And if every z is
     -infinity, the result is -infinity, where z - max(z) would be NaN.
     """
-    for peak, rest in (node.inputs, node.inputs[::-1]) if node.op is plus else ():
+    for peak, rest in permutations(node.inputs) if node.op is plus else ():
         total = _in_standard_form(rest, log_of_sum_of_exp, match)
         if total and isinstance(total.op, LogSumExp):
             z = _before_shift(total.inputs[0], total.op.axes, match)
@@ -222,7 +223,7 @@ def sigmoid_by_hand(node: Apply, match: Matcher) -> Variable | None:
     """c / (1 + exp(u)) -> c * sigmoid(-u), and exp(u) / (1 + exp(u)) -> sigmoid(u)."""
     if node.op is true_div:
         top, bottom = node.inputs
-    elif node.op is inv or (node.op is power and match.is_number(node.inputs[1], -1)):
+    elif node.op is inv or match.is_power(node, -1):
         top, bottom = None, node.inputs[0]
     else:
         return None
@@ -265,7 +266,7 @@ def softmax_by_hand(node: Apply, match: Matcher) -> Variable | None:
 @STABILITY_RULES
 def norm_by_hand(node: Apply, match: Matcher) -> Variable | None:
     """sqrt(sum(x ** 2)) -> root(sum(x ** 2), 2), whose gradient at zero is 0 and not NaN."""
-    if node.op is not sqrt and not (node.op is power and match.is_number(node.inputs[1], 0.5)):
+    if node.op is not sqrt and not match.is_power(node, 0.5):
         return None
     total = node.inputs[0]
     return root(in_place_of(total, node.output), 2) if _adds_up_squares(total, match) else None
@@ -299,7 +300,7 @@ def square_of_norm(node: Apply, match: Matcher) -> Variable | None:
 
 def _base_of_square(node: Apply, match: Matcher) -> Variable | None:
     """The x for which `node` is x ** 2, however that was written."""
-    if node.op is sqr or (node.op is power and match.is_number(node.inputs[1], 2)):
+    if node.op is sqr or match.is_power(node, 2):
         return node.inputs[0]
     return node.inputs[0] if node.op is times and node.inputs[0] is node.inputs[1] else None
 
@@ -334,8 +335,8 @@ def _in_standard_form(variable: Variable, by_hand: Rule, match: Matcher) -> Appl
 def _log_of_total(total: Variable, match: Matcher, sums_left: int = 4) -> Variable | None:
     """log(total) without exp, if `total` is a sum of exponentials, or a sum of such sums."""
     source, moved = match.behind_moves(total)
-    summing = match.owner(source)
-    if sums_left == 0 or summing is None or not isinstance(summing.op, Sum):
+    summing: Any = match.made_by(source, Sum)
+    if sums_left == 0 or summing is None:
         return None
     (terms,) = summing.inputs
     logs = match.argument(terms, exp) or _log_of_total(terms, match, sums_left - 1)

@@ -1,5 +1,7 @@
 """Rewrite rules that speed up indexing, and the gradients that it leads to."""
 
+from itertools import permutations
+
 from minitheano.compiler.rewrites.match import Matcher
 from minitheano.graph.arithmetic import neg, plus
 from minitheano.graph.elementwise import Cast, cast
@@ -8,7 +10,7 @@ from minitheano.graph.node import Apply
 from minitheano.graph.shapes import Fill
 from minitheano.graph.variables import Variable
 from minitheano.ops.shapes.indexing import SetSubtensor, Write
-from minitheano.ops.traits import pattern_of
+from minitheano.ops.traits import has_arrays, pattern_of
 
 
 def cast_after_indexing(node: Apply, match: Matcher) -> Variable | None:
@@ -42,7 +44,7 @@ def scatter_into_the_sum(node: Apply, match: Matcher) -> Variable | None:
     """
     if node.op is not plus or not match.in_gradient(node):
         return None
-    for total, share in (node.inputs, node.inputs[::-1]):
+    for total, share in permutations(node.inputs):
         writing = share.owner if match.is_single(share) and total.type == share.type else None
         if writing and _adds_to_zeros(writing, match):
             return IncSubtensor(pattern_of(writing))(total, *writing.inputs[1:])
@@ -51,7 +53,7 @@ def scatter_into_the_sum(node: Apply, match: Matcher) -> Variable | None:
 
 def _adds_to_zeros(node: Apply, match: Matcher) -> bool:
     """Setting counts as adding if no entry can be named twice, which takes an array of indices."""
-    is_like_adding = isinstance(node.op, SetSubtensor) and not any(i.ndim for i in node.inputs[2:])
+    is_like_adding = isinstance(node.op, SetSubtensor) and not has_arrays(node.inputs[2:])
     return (is_like_adding or isinstance(node.op, IncSubtensor)) and match.is_zeros(node.inputs[0])
 
 

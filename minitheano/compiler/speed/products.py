@@ -8,6 +8,7 @@ x ** 3 is computed as a product, and a triangular system is solved by substituti
 
 import math
 from collections.abc import Iterable
+from itertools import permutations
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import node_from
 from minitheano.ops.elementwise.arithmetic import sqr
+from minitheano.ops.kernels import KernelOp
 from minitheano.ops.linalg.matrices import Solve, solve
 from minitheano.ops.traits import Traits
 
@@ -103,8 +105,9 @@ def scaled_dot(factor: Array, a: Array, b: Array) -> Array:
     return (factor * a).dot(b) if a.size < b.size else a.dot(factor * b)
 
 
-class _ScaledDot(Op, Traits):
+class _ScaledDot(KernelOp):
     name = "scaled_dot"
+    kernel = scaled_dot
     never_fails = True
 
     def infer(self, *inputs: Variable) -> Layout:
@@ -112,9 +115,6 @@ class _ScaledDot(Op, Traits):
 
     def equal_lengths(self, *inputs: Variable) -> Iterable[tuple[Extent, Extent]]:
         return Dot().equal_lengths(*inputs[1:])
-
-    def code(self, node: Apply, refer: Refer, *operands: str) -> str:
-        return f"{refer(scaled_dot, self.name)}({', '.join(operands)})"
 
 
 def scale_inside(node: Apply, match: Matcher) -> Variable | None:
@@ -142,7 +142,7 @@ def decay_by_a_factor(node: Apply, match: Matcher) -> Variable | None:
     if adding is None or not match.is_single(adding.output) or is_small(node.output):
         return None
     w = node.inputs[0]
-    for decay, rest in (adding.inputs, adding.inputs[::-1]):
+    for decay, rest in permutations(adding.inputs):
         c, decayed = match.scalar_and_array(decay) or (None, None)
         is_alike = decayed is w and rest.dtype == w.dtype and match.is_single(decay)
         if is_alike and isinstance(c, Constant) and math.sqrt(np.finfo(w.dtype).eps) < c.data < 0.5:

@@ -12,7 +12,7 @@ from minitheano.graph.subscripts import SLOT
 from minitheano.graph.variables import Variable
 from minitheano.ops.nnet.activations import sigmoid
 from minitheano.ops.shapes.indexing import SetSubtensor
-from minitheano.ops.traits import pattern_of
+from minitheano.ops.traits import WHOLE_AXIS, pattern_of
 
 MOST_SLICES = 16  # of one array that a rule looks at, so that compiling stays linear in the graph
 
@@ -26,7 +26,7 @@ class Band(NamedTuple):
 
     def of(self, x: Variable) -> Variable:
         stop = None if self.stop == math.inf else int(self.stop)
-        return Subtensor(((None, None, None),) * self.axis + ((self.start, stop, None),))(x)
+        return Subtensor((WHOLE_AXIS,) * self.axis + ((self.start, stop, None),))(x)
 
     def is_apart_from(self, other: "Band") -> bool:
         return self.axis == other.axis and (self.stop <= other.start or other.stop <= self.start)
@@ -34,7 +34,7 @@ class Band(NamedTuple):
 
 def _band(node: Apply) -> Band | None:
     """The part of `x` that a node reads or writes, if that is a band."""
-    cuts = [(axis, cut) for axis, cut in enumerate(pattern_of(node)) if cut != (None, None, None)]
+    cuts = [(axis, cut) for axis, cut in enumerate(pattern_of(node)) if cut != WHOLE_AXIS]
     if len(cuts) != 1 or not isinstance(cuts[0][1], tuple) or SLOT in cuts[0][1]:
         return None
     axis, (start, stop, step) = cuts[0]

@@ -28,6 +28,7 @@ from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.functions import log1p
 from minitheano.ops.elementwise.probes import PartlyRead
 from minitheano.ops.nnet.activations import sigmoid
+from minitheano.ops.traits import made_from
 
 # If one of these rules rewrites log(p) to z, then p is positive and equals exp(z).
 _LOG_RULES = (
@@ -79,8 +80,8 @@ def with_logs_outside(
             return None
         # `source` is the operand before any reshaping or indexing, and `moved` repeats those.
         source, moved = match.behind_moves(q or node.inputs[0])
-        if source.owner and isinstance(source.owner.op, PartlyRead):
-            (source,) = source.owner.inputs
+        if operands_read := made_from(source, PartlyRead):
+            (source,) = operands_read
         for outer in operands:
             form = _form_outside(outer[source]) if source in outer else None
             if form and (q is None or form[0] is sigmoid):

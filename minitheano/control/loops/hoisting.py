@@ -25,15 +25,16 @@ from minitheano.graph.arithmetic import plus
 from minitheano.graph.elementwise import cast
 from minitheano.graph.node import Apply
 from minitheano.graph.products import Dot
-from minitheano.graph.shapes import DimShuffle, Fill, dimshuffle
+from minitheano.graph.shapes import DimShuffle, Fill
 from minitheano.graph.traverse import ancestors, leaves, substitute, topological_order
 from minitheano.graph.types import TensorType
 from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import inheriting
 from minitheano.ops.batching import Batcher
 from minitheano.ops.elementwise.arithmetic import add
-from minitheano.ops.shapes.broadcasting import lengths_of
-from minitheano.ops.traits import traits, value_inputs
+from minitheano.ops.shapes.axes import moveaxis
+from minitheano.ops.shapes.broadcasting import are_alike, lengths_of
+from minitheano.ops.traits import made_from, traits, value_inputs
 from minitheano.transforms.batching import NoRule
 from minitheano.transforms.batching_rules import is_batch, shuffle
 
@@ -124,7 +125,7 @@ def _program(outputs: list[Variable], batches: Collection[Variable]) -> Program:
     for v in ancestors(outputs):
         if v in batches:
             operands = v.owner.inputs if v.owner and traits(v.owner.op).is_elementwise else ()
-            model[v] = next((model[u] for u in operands if u in model and _alike(u, v)), v)
+            model[v] = next((model[u] for u in operands if u in model and are_alike(u, v)), v)
             bytes_per_entry[model[v]] += np.dtype(v.dtype).itemsize
     sizes = [
         math.prod(lengths_of(v)[1:], start=cast(count, "int64"))
@@ -151,7 +152,7 @@ def _prepare_before(plan: Plan, batches: dict[Variable, Variable]) -> None:
     # Views, such as slices, stay in the step. Taking a view is cheap, and a hoisted view would keep
     # the whole array behind it in memory. Zeros stay too, since the step can write into its own.
     made = {v for v in batches if v.owner and not traits(v.owner.op).view_of}
-    made = {v for v in made if v.owner and not isinstance(v.owner.op, Fill)}
+    made = {v for v in made if not made_from(v, Fill)}
     remaining = topological_order(step.results, stop=made)
     read = dict.fromkeys([*step.results, *(v for node in remaining for v in value_inputs(node))])
     ready = [v for v in read if v in made]
@@ -210,21 +211,16 @@ def _addends(total: Variable, reads: Counter[Variable]) -> list[Variable]:
     while pending:
         term = pending.pop()
         parts = term.owner.inputs if term.owner and term.owner.op is plus else ()
-        if parts and reads[term] == 1 and all(_alike(v, total) and reads[v] == 1 for v in parts):
+        if parts and reads[term] == 1 and all(are_alike(v, total) and reads[v] == 1 for v in parts):
             pending += parts
         else:
             found.append(term)
     return found
 
 
-def _alike(first: Variable, second: Variable) -> bool:
-    return (first.dtype, first.broadcastable) == (second.dtype, second.broadcastable)
-
-
 def _over_steps(product: Apply, a: Variable, b: Variable) -> Variable:
     """The sum over t of dot(a[t], b[t]): the axis of steps is one more axis to sum over."""
     assert isinstance(product.op, Dot)
     depth = product.op.depth
-    free = range(1, a.ndim - depth)
     with inheriting(product.origin):
-        return Dot(depth + 1)(dimshuffle(a, [*free, 0, *range(a.ndim - depth, a.ndim)]), b)
+        return Dot(depth + 1)(moveaxis(a, 0, -1 - depth), b)

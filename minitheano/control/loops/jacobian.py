@@ -59,12 +59,11 @@ def jacobian(
         # shared values and the same random draws.
         body, outer = cut_out(row, inside)
         _, rows = build_loop(count, {k: arange(count)}, [], {v: u for u, v in outer.items()}, body)
-    blocks = [
-        reshape(block, lengths_of(expression) + lengths_of(x))
-        for block, x in zip(rows, inputs, strict=True)
-    ]
-    for block, x in zip(blocks, inputs, strict=True):
+    blocks = []
+    for stack, x in zip(rows, inputs, strict=True):
+        block = reshape(stack, lengths_of(expression) + lengths_of(x))
         block.derivative_of = expression, x
+        blocks.append(block)
     return type(wrt)(blocks) if isinstance(wrt, list | tuple) else blocks[0]
 
 

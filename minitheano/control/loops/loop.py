@@ -40,6 +40,7 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.kernels import with_parameters
 from minitheano.ops.shapes.lengths import traced_to_a_leaf
+from minitheano.ops.traits import made_from
 
 Item = TypeVar("Item")
 
@@ -175,7 +176,7 @@ class Loop(Compound):
         that state. The body checks that with `fill`.
         """
         for state, new in zip(self.states, self.new_states, strict=True):
-            if new.owner and isinstance(new.owner.op, Fill) and new.owner.inputs == (state, inner):
+            if made_from(new, Fill) == (state, inner):
                 inner = state if state.broadcastable == inner.broadcastable else inner
         shape: list[OperandAxis | int | None] = []
         for number in range(inner.ndim):

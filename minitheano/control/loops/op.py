@@ -43,7 +43,7 @@ from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.identities import disconnected_grad, identity, untampered
 from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.shapes.indexing import inc_subtensor
-from minitheano.ops.traits import pattern_of
+from minitheano.ops.traits import made_from, pattern_of
 
 if TYPE_CHECKING:
     from minitheano.compiler.codegen import Writer
@@ -249,9 +249,9 @@ class _BackwardLoop:
         step 1 as h[t - 2], so the value gets a share even if step 0 is skipped.
         """
         passes_to = {
-            new.owner.inputs[1]: tap
+            filling[1]: tap
             for tap, new in zip(self.loop.states, self.loop.new_states, strict=True)
-            if new.owner and isinstance(new.owner.op, Fill) and new.owner.inputs[1] is not tap
+            if (filling := made_from(new, Fill)) and filling[1] is not tap
         }
         share = zeros_like(at_cut[state])
         for steps in range(len(self.loop.states)):

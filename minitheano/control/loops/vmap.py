@@ -36,6 +36,7 @@ from minitheano.ops.reductions.sorting import Nonzero
 from minitheano.ops.shapes.broadcasting import Length, patternbroadcast
 from minitheano.ops.shapes.positions import Occurrences
 from minitheano.ops.sparse.types import is_sparse
+from minitheano.ops.traits import WHOLE_AXIS
 from minitheano.settings import config
 from minitheano.transforms import batching as plain
 from minitheano.transforms.batching import moved
@@ -268,7 +269,7 @@ def _last_steps(reading: Any, batch: Variable) -> Variable | None:
     swapping = Matcher().made_by(batch, DimShuffle)
     if swapping and Matcher().made_by(reading.inputs[0], Scan) and len(reading.inputs) == 1:
         steps, *others = reading.op.pattern
-        part = Subtensor((steps, (None, None, None), *others))(*swapping.inputs)
+        part = Subtensor((steps, WHOLE_AXIS, *others))(*swapping.inputs)
         return part if isinstance(steps, int) else moved(part, 1, 0)
     return None
 

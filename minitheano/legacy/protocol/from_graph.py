@@ -19,11 +19,10 @@ from minitheano.graph.program import Program
 from minitheano.graph.traverse import leaves, substitute
 from minitheano.graph.types import Array, Operand
 from minitheano.graph.variables import Variable
-from minitheano.legacy.protocol.op import Apply, Op
+from minitheano.legacy.protocol.op import Apply, Op, or_zeros
 from minitheano.messages.errors import MissingInputError
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.identities import identity
-from minitheano.ops.shapes.filling import zeros_like
 from minitheano.ops.shapes.lengths import traced_to_a_leaf
 from minitheano.pickling import protocol_record
 
@@ -155,8 +154,7 @@ class OpFromGraph(Op):
         self, inputs: list[Variable], outputs: list[Variable], output_grads: list[Variable]
     ) -> Any:
         """The share of each input, from its override or else from `grad`."""
-        pairs = zip(outputs, output_grads, strict=True)
-        adjoints = [zeros_like(y) if _is_disconnected(g) else g for y, g in pairs]
+        adjoints = list(map(or_zeros, output_grads, outputs))
         arguments = [inputs, outputs, adjoints] if self._reads_outputs else [inputs, adjoints]
         return self._overridden(
             self._backward, arguments, inputs, lambda: self.grad(inputs, output_grads)

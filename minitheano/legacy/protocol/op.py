@@ -174,6 +174,11 @@ def _check_node(op: Op, inputs: Any, outputs: Any) -> None:
         raise ValueError(f"{op} needs a new variable for each output, such as x.type().")
 
 
+def or_zeros(adjoint: Variable, like: Variable) -> Variable:
+    """`adjoint` itself or, if it is disconnected, zeros with the shape of `like`."""
+    return zeros_like(like) if isinstance(adjoint.type, DisconnectedType) else adjoint
+
+
 class _Transposed(Op):
     """Lets our forward mode use the `R_op` of a written op.
 
@@ -206,10 +211,7 @@ class _Transposed(Op):
 
     def grad(self, inputs: list[Variable], output_grads: list[Variable]) -> Any:
         points = inputs[: self.count]
-        directions = [
-            zeros_like(x) if isinstance(v.type, DisconnectedType) else v
-            for x, v in zip(points, output_grads, strict=True)
-        ]
+        directions = list(map(or_zeros, output_grads, points))
         changes = zip(self.op.R_op(points, directions), self.is_float, strict=True)
         flat = DisconnectedType()()  # an integer output does not move
         return [*[flat] * self.count, *(change if moves else flat for change, moves in changes)]

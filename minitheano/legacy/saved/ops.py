@@ -61,6 +61,7 @@ from minitheano.ops.shapes.joining import join, stack
 from minitheano.ops.shapes.lengths import as_lengths
 from minitheano.ops.shapes.repeating import repeat, split
 from minitheano.ops.shapes.reshaping import flatten, reshape, specify_shape
+from minitheano.ops.traits import made_from
 from minitheano.pickling.untranslated import Untranslated
 
 _UNKNOWN = "it has no such op"
@@ -144,8 +145,7 @@ def _unpadded(x: Variable) -> Variable:
 
     The rewrites in `compiler/rewrites/stability.py` recognise only a scalar 1.
     """
-    if x.owner and isinstance(x.owner.op, DimShuffle):
-        (source,) = x.owner.inputs
+    for source in made_from(x, DimShuffle):
         if isinstance(source, Constant) and source.ndim == 0:
             return source
     return x

@@ -8,7 +8,8 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.linalg.decompositions import SVD
-from minitheano.ops.shapes.axes import expand_dims, moveaxis
+from minitheano.ops.shapes.axes import moveaxis
+from minitheano.ops.shapes.reshaping import expand_dims
 
 
 def norm(x: Operand, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Variable:

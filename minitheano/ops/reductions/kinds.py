@@ -24,7 +24,7 @@ from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.creation import diagonal_mask
 from minitheano.ops.shapes.reshaping import flatten, reshape, shape_padaxis
-from minitheano.ops.traits import Traits
+from minitheano.ops.traits import WHOLE_AXIS, Traits
 
 
 def product_of(x: Array, axis: Any, keepdims: Any = False) -> Array:
@@ -87,7 +87,7 @@ class _Extreme(Reduction, Traits):
     def rehearsal(self, node: Apply) -> Apply | None:
         """An empty axis has no largest entry, and it has no entry 0 either."""
         (x,) = node.inputs
-        pattern = tuple(0 if k in self.axes else (None, None, None) for k in range(x.ndim))
+        pattern = tuple(0 if k in self.axes else WHOLE_AXIS for k in range(x.ndim))
         return node_from(node.origin, Subtensor(pattern), [x])
 
     def grad(self, g: Variable, out: Variable, x: Variable) -> Gradients:

@@ -5,7 +5,7 @@ lengths.py        turn a shape argument, such as (n, -1), into variables
 creation.py       zeros, ones, arange, eye
 filling.py        zeros_like and ones_like
 reshaping.py      reshape, flatten, transpose, and adding axes
-axes.py           NumPy's expand_dims, moveaxis, flip and pad
+axes.py           NumPy's moveaxis, flip and pad
 joining.py        concatenate and stack
 repeating.py      repeat, tile, roll and split
 indexing.py       take, set_subtensor and inc_subtensor

@@ -1,8 +1,7 @@
-"""NumPy's functions that add, move, cut and pad axes, with NumPy's arguments.
+"""NumPy's functions that move, cut and pad axes, with NumPy's arguments.
 
 Each is built from indexing, concatenation and `dimshuffle`, so none needs a derivative rule.
-`dimshuffle` reorders axes, and adds an axis of length 1 for each "x" in the order: see
-`graph/shapes.py`.
+`dimshuffle` reorders axes: see `graph/shapes.py`.
 """
 
 from typing import Any
@@ -22,19 +21,6 @@ from minitheano.ops.shapes.creation import alloc, arange
 from minitheano.ops.shapes.joining import concatenate
 from minitheano.ops.shapes.lengths import as_lengths, is_one_length
 from minitheano.ops.shapes.reshaping import shape_padright
-
-
-def expand_dims(a: Operand, axis: Any) -> Variable:
-    """`a` with a new axis of length 1 at each of these positions of the result.
-
-    >>> T.expand_dims(T.ones(3), (0, -1)).eval().shape
-    (1, 3, 1)
-    """
-    a = as_variable(a)
-    order: list[Any] = list(range(a.ndim))
-    for position in sorted(normalize_axis_tuple(axis, a.ndim + np.size(axis), "axis")):
-        order.insert(position, "x")
-    return dimshuffle(a, order)
 
 
 def moveaxis(a: Operand, source: Any, destination: Any) -> Variable:

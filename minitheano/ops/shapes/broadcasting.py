@@ -132,3 +132,8 @@ def broadcasting_like(type: TensorType, other: TensorType) -> TensorType:
     pairs = zip(type.shape, other.shape, strict=True)
     shape = [None if own == 1 and theirs != 1 else own for own, theirs in pairs]
     return TensorType(type.dtype, shape=shape)
+
+
+def are_alike(first: Variable, second: Variable) -> bool:
+    """Whether two variables have the same dtype, and the same axes that broadcast."""
+    return (first.dtype, first.broadcastable) == (second.dtype, second.broadcastable)

@@ -36,7 +36,14 @@ from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.shapes.lengths import widened
 from minitheano.ops.shapes.reshaping import Flatten, Reshape
 from minitheano.ops.shapes.subscripts import selected_shape
-from minitheano.ops.traits import FIRST_INPUT, Traits, WriteTraits, subscript_code
+from minitheano.ops.traits import (
+    FIRST_INPUT,
+    Traits,
+    WriteTraits,
+    has_arrays,
+    made_from,
+    subscript_code,
+)
 
 
 def set_at(x: Array, where: Any, y: Array) -> Array:
@@ -74,7 +81,7 @@ class SetSubtensor(Op, WriteTraits):
         all but the last of the entries of `y` that were written to that place.
         """
         to_y = Subtensor(self.pattern)(g, *indices)
-        if any(index.ndim for index in indices):
+        if has_arrays(indices):
             to_y = switch(SurvivingWrites(self.pattern)(x, *indices), to_y, 0)
         return self(g, cast(0, g.dtype), *indices), to_y.sum() if y.ndim == 0 < to_y.ndim else to_y
 
@@ -84,8 +91,8 @@ Write = IncSubtensor | SetSubtensor
 
 def under_writes(variable: Variable) -> Variable:
     """The array that a chain of `inc_subtensor`s and `set_subtensor`s starts from."""
-    while variable.owner and isinstance(variable.owner.op, Write):
-        variable = variable.owner.inputs[0]
+    while operands := made_from(variable, Write):
+        variable = operands[0]
     return variable
 
 
@@ -131,7 +138,7 @@ def as_in_theano(x: Variable, subscript: Any) -> tuple[Any, ...]:
         subscript = tuple(subscript)
     pattern, indices = split_subscript(subscript)
     reached = len(pattern) - pattern.count(None)
-    is_plain = Ellipsis not in pattern and not any(index.ndim for index in indices)
+    is_plain = Ellipsis not in pattern and not has_arrays(indices)
     if is_plain and 0 < reached < len(pattern) and all(x.broadcastable[reached:]):
         pattern += (0,) * (x.ndim - reached)
     return fill_slots(pattern, indices)

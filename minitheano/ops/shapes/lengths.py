@@ -16,6 +16,7 @@ from minitheano.graph.indexing import Subtensor
 from minitheano.graph.shapes import Shape
 from minitheano.graph.variables import Constant, SharedVariable, Variable, as_variable
 from minitheano.ops.shapes.broadcasting import Length
+from minitheano.ops.traits import made_from
 
 
 def is_one_length(shape: Any) -> bool:
@@ -76,8 +77,8 @@ def extent_of(length: Variable) -> Extent:
         vector, position = node.inputs[0], node.op.pattern[0]
         if isinstance(vector, Constant):
             return extent_of(Constant(vector.data[position]))
-        if vector.owner and isinstance(vector.owner.op, Shape):
-            measured = vector.owner.inputs[0]
+        if operands := made_from(vector, Shape):
+            (measured,) = operands
             if -measured.ndim <= position < measured.ndim:
                 return Axis(measured, position % measured.ndim)
     return None

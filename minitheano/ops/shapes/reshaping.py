@@ -11,6 +11,9 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
 from minitheano.graph.extents import Extent, axes_of, static_length
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Gradients, Layout, Op, Refer
@@ -98,6 +101,19 @@ def shape_padright(t: Operand, n_ones: int = 1) -> Variable:
     return dimshuffle(t, list(range(t.ndim)) + ["x"] * n_ones) if n_ones else t
 
 
+def expand_dims(a: Operand, axis: Any) -> Variable:
+    """`a` with a new axis of length 1 at each of these positions of the result.
+
+    >>> T.expand_dims(T.ones(3), (0, -1)).eval().shape
+    (1, 3, 1)
+    """
+    a = as_variable(a)
+    order: list[Any] = list(range(a.ndim))
+    for position in sorted(normalize_axis_tuple(axis, a.ndim + np.size(axis), "axis")):
+        order.insert(position, "x")
+    return dimshuffle(a, order)
+
+
 def shape_padaxis(t: Operand, axis: int) -> Variable:
     """`t` with a new broadcastable axis at position `axis`.
 
@@ -105,9 +121,7 @@ def shape_padaxis(t: Operand, axis: int) -> Variable:
     (2, 1, 3)
     """
     t = as_variable(t)
-    order: list[Any] = list(range(t.ndim))
-    order.insert(known_axis(axis, t.ndim + 1, f"the padded {t}"), "x")
-    return dimshuffle(t, order)
+    return expand_dims(t, known_axis(axis, t.ndim + 1, f"the padded {t}"))
 
 
 class Reshape(Op, Traits):

@@ -16,7 +16,7 @@ from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.dtypes import common_dtype
 from minitheano.ops.kernels import KernelOp, with_parameters
 from minitheano.ops.reductions.running import diff
-from minitheano.ops.shapes.broadcasting import lengths_of
+from minitheano.ops.shapes.broadcasting import Length, lengths_of
 from minitheano.ops.shapes.creation import arange, zeros
 from minitheano.ops.shapes.filling import ones_like
 from minitheano.ops.shapes.indexing import inc_subtensor
@@ -194,7 +194,7 @@ class Stack(SparseOp):
         return [(Axis(first, 1 - self.axis), Axis(block, 1 - self.axis)) for block in rest]
 
     def grad(self, g: Variable, out: Variable, *blocks: Variable) -> Gradients:
-        sizes = [lengths_of(block)[self.axis] for block in blocks]
+        sizes = list(map(Length(self.axis), blocks))
         return split(g, sizes, len(blocks), self.axis)
 
 

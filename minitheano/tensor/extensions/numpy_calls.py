@@ -63,7 +63,7 @@ _NAMESAKES: list[Callable[..., Any]] = [
     diagonals.diag,
     diagonals.tril,
     diagonals.triu,
-    axes.expand_dims,
+    reshaping.expand_dims,
     axes.moveaxis,
     axes.broadcast_to,
     axes.flip,

@@ -22,6 +22,7 @@ from minitheano.graph.subscripts import SLOT
 from minitheano.graph.variables import Variable
 from minitheano.ops.elementwise.logic import minimum
 from minitheano.ops.shapes.lengths import extent_of
+from minitheano.ops.traits import WHOLE_AXIS, has_arrays
 from minitheano.study.maths.lengths import as_int, sliced_rows, subscript
 from minitheano.study.maths.matrices import (
     MATRIX,
@@ -90,7 +91,7 @@ def write(t: Simplification, node: Any, x: Variable, y: Variable, *indices: Vari
     places = [t[index] for index in indices]
     if t[x] is not ZERO:
         return None
-    if {*(pattern := node.op.pattern)} <= {None, (None, None, None)}:  # x[:, None] has new axes
+    if {*(pattern := node.op.pattern)} <= {None, WHOLE_AXIS}:  # x[:, None] has new axes
         ndim = x.ndim + pattern.count(None)
         return shuffled(t[y], ndim, [k for k in range(ndim) if None not in pattern[k : k + 1]])
     if _is_pairwise(node, x):
@@ -125,7 +126,7 @@ def _moved_axes(term: Term, x: Variable, pattern: Sequence[Any]) -> Term | None:
     """The term for a subscript that only adds or drops axes of length 1, such as x[:, None]."""
     axes, order = iter(range(x.ndim)), list[int | str]()
     for item in pattern:
-        if item in (None, (None, None, None)):
+        if item in (None, WHOLE_AXIS):
             order.append(next(axes) if item else "x")
         elif not (item in (0, -1) and x.broadcastable[next(axes)]):
             return None
@@ -136,7 +137,7 @@ def _one_place(node: Any, x: Variable, places: Sequence[Term]) -> Term | None:
     """The scalar k, if the subscript is x[k], or x[0, k] for a matrix of one row."""
     items = subscript(node.op, places)
     is_row = x.broadcastable == (True, False) and node.op.pattern[:-1] == (0,)
-    if any(index.ndim for index in node.inputs[len(node.inputs) - len(places) :]):
+    if has_arrays(node.inputs[len(node.inputs) - len(places) :]):
         return None
     match items[is_row:]:
         case [int(k)]:
