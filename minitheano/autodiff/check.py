@@ -77,7 +77,7 @@ def _comparisons(
     for target in targets:
         if not target.type.is_float:
             raise TypeError(f"{target} is {target.dtype}, so it cannot be moved by a small step.")
-    tolerance = max(TOLERANCES.get(v.dtype, 0) for v in ancestors([cost, *targets]))
+    tolerance = tolerance_for([cost, *targets])
 
     known = values_of(targets + gradients, values, mode)
     rows = {}
@@ -95,6 +95,11 @@ def _comparisons(
         for target in set(passed).intersection(ancestors([fault.variable])):
             rows[target].append(replace(fault, variable=target))
     return rows
+
+
+def tolerance_for(outputs: Sequence[Variable]) -> float:
+    """The relative error that a check allows: that of the narrowest float in the graph."""
+    return max(TOLERANCES.get(v.dtype, 0) for v in ancestors(outputs))
 
 
 def badness(row: Row) -> tuple[float, float]:

@@ -100,12 +100,15 @@ def _without_idle_steps(steps: list[Step], results: Sequence[Variable]) -> list[
     return kept[::-1]
 
 
+def axes_read(step: Check | Hollow) -> list[Axis]:
+    """The axes whose lengths a check compares, or a hollow array takes."""
+    lengths = step.shape if isinstance(step, Hollow) else step  # a check is a pair of lengths
+    return [length for length in lengths if isinstance(length, Axis)]
+
+
 def mentioned(step: Step) -> Sequence[Variable]:
     """The variables that a step reads, if only for a length."""
-    if isinstance(step, Apply):
-        return step.inputs
-    lengths = step.shape if isinstance(step, Hollow) else step  # a check is a pair of lengths
-    return [length.variable for length in lengths if isinstance(length, Axis)]
+    return step.inputs if isinstance(step, Apply) else [axis.variable for axis in axes_read(step)]
 
 
 def uses_in(steps: Sequence[Step], results: Sequence[Variable]) -> Uses:

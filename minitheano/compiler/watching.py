@@ -88,7 +88,7 @@ class NanGuard:
         if not getattr(variable.tag, "nan_guard_mode_check", True):
             return None
         value = value.data if is_sparse(value) else value
-        if not isinstance(value, np.ndarray | np.generic) or value.dtype.kind != "f":
+        if not _is_floats(value):
             return None
         if self.nan and np.isnan(value).any():
             return "NaN"
@@ -99,9 +99,12 @@ class NanGuard:
         return None
 
 
+def _is_floats(value: Any) -> bool:
+    return isinstance(value, np.ndarray | np.generic) and value.dtype.kind == "f"
+
+
 def _has_minus_inf(value: Any) -> bool:
-    is_floats = isinstance(value, np.ndarray | np.generic) and value.dtype.kind == "f"
-    return is_floats and -np.inf in np.asarray(value)
+    return _is_floats(value) and -np.inf in np.asarray(value)
 
 
 def _report(message: str) -> None:

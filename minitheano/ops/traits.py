@@ -155,16 +155,16 @@ class _Elementwise(Traits):
         """On integers, 1 // 0 and 2 ** -1 are errors. On floats they would simply give a value."""
         return not any(x.type.is_float for x in node.inputs) and node.op in (power, int_div, mod)
 
-    def overwritable(self, node: Apply) -> Iterable[Variable]:
-        return node.inputs if isinstance(vars(node.op)["function"], np.ufunc) else ()
+    def overwritable(self, node: Any) -> Iterable[Variable]:
+        return node.inputs if isinstance(node.op.function, np.ufunc) else ()
 
-    def code_into(self, target: str, node: Apply, refer: Refer, *operands: str) -> str:
-        ufunc = refer(vars(node.op)["function"], node.op.name)
+    def code_into(self, target: str, node: Any, refer: Refer, *operands: str) -> str:
+        ufunc = refer(node.op.function, node.op.name)
         return f"{ufunc}({', '.join(operands)}, out={target})"
 
-    def statement_on(self, position: int, node: Apply, *operands: str) -> str | None:
+    def statement_on(self, position: int, node: Any, *operands: str) -> str | None:
         if node.op in (plus, times) or (node.op in (sub, true_div) and position == 0):
-            return f"{operands[position]} {vars(node.op)['symbol']}= {operands[1 - position]}"
+            return f"{operands[position]} {node.op.symbol}= {operands[1 - position]}"
         return None
 
 
@@ -225,9 +225,8 @@ def narrow_sum(x: Array, axis: Any, keepdims: Any = False) -> Array:
 
 
 class _Sum(_NeverFails):
-    def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
+    def tuned_code(self, node: Any, refer: Refer, *operands: str) -> str | None:
         op, (x,), dtype = node.op, operands, node.inputs[0].dtype
-        assert isinstance(op, Sum)
         if "float" not in dtype and not HAS_WIDE_INTEGERS:
             return None
         adder = refer(narrow_sum, op.name) if dtype in ("float16", "float32") else "np.add.reduce"
@@ -235,9 +234,8 @@ class _Sum(_NeverFails):
 
 
 class _Mean(_NeverFails):
-    def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
+    def tuned_code(self, node: Any, refer: Refer, *operands: str) -> str | None:
         op, (x,), dtype = node.op, operands, node.inputs[0].dtype
-        assert isinstance(op, Mean)
         if "float" in dtype and node.inputs[0].ndim == 1 and node.output.ndim == 0:
             return f"{refer(mean_of_vector, op.name)}({x})"
         if dtype == "float64" and len(op.axes) == 1 and x.isidentifier():
@@ -374,8 +372,7 @@ def subscript_code(pattern: Pattern, fillers: Sequence[str]) -> str:
 
 
 class _Argmax(Traits):
-    def tuned_code(self, node: Apply, refer: Refer, *operands: str) -> str | None:
-        assert isinstance(node.op, Argmax)
+    def tuned_code(self, node: Any, refer: Refer, *operands: str) -> str | None:
         is_direct = len(node.op.axes) == 1 and HAS_WIDE_INTEGERS
         return f"{operands[0]}.argmax({node.op.arguments()})" if is_direct else None
 

@@ -15,14 +15,15 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.autodiff.check import TOLERANCES, Report, badness
+from minitheano.autodiff.check import Report, badness, tolerance_for
 from minitheano.autodiff.forward import Rop
 from minitheano.autodiff.probing import probe, shifted_cost
 from minitheano.compiler.rewrites.guards import settled
 from minitheano.graph.elementwise import cast
 from minitheano.graph.shapes import fill
 from minitheano.graph.traverse import ancestors, substitute
-from minitheano.graph.types import Array, TensorType
+from minitheano.graph.types import Array
+from minitheano.graph.values import scalar
 from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.shapes.broadcasting import patternbroadcast
@@ -100,8 +101,8 @@ def check_tangents(
     Each seeded variable v is replaced by v + distance * seed. The output's slope by `distance`,
     at a distance of 0, should then be its tangent.
     """
-    distance = TensorType("float64", ())("distance")
-    tolerance = max(TOLERANCES.get(v.dtype, 0) for v in ancestors([*tangents, *seeds]))
+    distance = scalar("distance", "float64")
+    tolerance = tolerance_for([*tangents, *seeds])
     rows = []
     for output, tangent in tangents.items():
         moved = output

@@ -39,6 +39,7 @@ from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.origin import inheriting, node_from
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise.identities import identity
+from minitheano.ops.traits import made_from
 from minitheano.study.subject import TooLargeError
 from minitheano.study.values import not_computed
 from minitheano.transforms.rewriting import with_equal_inputs
@@ -313,8 +314,8 @@ def _new_states(loop: Loop) -> list[Variable]:
     """The next value of each state, without the `fill` by which the loop checks its shape."""
 
     def unfilled(state: Variable, new: Variable) -> Variable:
-        match new.owner:
-            case Apply(op=Fill(), inputs=[model, value]) if model is state:
+        match made_from(new, Fill):
+            case [model, value] if model is state:
                 return value if value.broadcastable == new.broadcastable else new
         return new
 

@@ -97,8 +97,8 @@ def dot_with_one_entry(node: Apply, match: Matcher) -> Variable | None:
     if node.op != Dot(1) or not (match.values_only and match.in_gradient(node)):
         return None
     for v, a in permutations(node.inputs):
-        writing = match.owner(v) if (v.ndim, a.ndim) == (1, 2) else None
-        if writing and isinstance(writing.op, IncSubtensor) and len(writing.op.pattern) == 1:
+        writing: Any = match.made_by(v, IncSubtensor) if (v.ndim, a.ndim) == (1, 2) else None
+        if writing and len(writing.op.pattern) == 1:
             zeros, entry, *indices = writing.inputs
             row = Subtensor(writing.op.pattern)(a if v is node.inputs[0] else a.T, *indices)
             if row.ndim == 1 and match.is_zeros(zeros):
@@ -250,8 +250,8 @@ def softmax_by_hand(node: Apply, match: Matcher) -> Variable | None:
     # The numerator must be the terms of that sum, transposed at most.
     (terms,) = summing.inputs
     order: tuple[Any, ...] = tuple(range(top.ndim))
-    shuffle = match.owner(top)
-    if shuffle and isinstance(shuffle.op, DimShuffle) and not match.same(top, terms):
+    shuffle: Any = match.made_by(top, DimShuffle)
+    if shuffle and not match.same(top, terms):
         top, order = shuffle.inputs[0], shuffle.op.order
     if not match.same(top, terms):
         return None

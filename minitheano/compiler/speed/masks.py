@@ -1,5 +1,7 @@
 """A quicker `switch(c, x, 0)`, which occurs in many gradients, such as that of maximum(x, 0)."""
 
+from itertools import permutations
+
 import numpy as np
 
 from minitheano.compiler.rewrites.match import Matcher, is_zero
@@ -26,7 +28,7 @@ def mask_by_bits(node: Apply, match: Matcher) -> Variable | None:
     if node.op is not switch or node.inputs[0].dtype != "bool" or not node.output.type.is_float:
         return None
     condition, if_true, if_false = node.inputs
-    for kept, other in [(if_true, if_false), (if_false, if_true)]:
+    for kept, other in permutations([if_true, if_false]):
         if is_zero(other) and kept.ndim > 0 and kept.dtype == node.output.dtype:
             return Apply(_keep_where, [condition if kept is if_true else ~condition, kept]).output
     return None

@@ -25,7 +25,7 @@ from dataclasses import replace
 from minitheano.compiler.codegen import Writer
 from minitheano.compiler.mode import Mode
 from minitheano.compiler.program import Program
-from minitheano.compiler.schedule import Hollow, Step, Uses, schedule, uses_in
+from minitheano.compiler.schedule import Hollow, Step, Uses, axes_read, schedule, uses_in
 from minitheano.compiler.tables import is_large, with_sparse_updates
 from minitheano.control.loops.arguments import as_list
 from minitheano.control.loops.hoisting import Plan, hoisted, next_batch_size, split_off_unchanging
@@ -33,7 +33,6 @@ from minitheano.control.loops.last_rows import rows_needed
 from minitheano.control.loops.loop import Loop, OperandAxis, check_shapes, count_steps, stack_rows
 from minitheano.control.loops.no_steps import trial_lengths, tried_shape
 from minitheano.graph.elementwise import Cast
-from minitheano.graph.extents import Axis
 from minitheano.graph.node import Apply
 from minitheano.graph.traverse import topological_order
 from minitheano.graph.values import scalar
@@ -172,8 +171,7 @@ class LoopWriter:
         """
         if isinstance(step, Apply) or not self.writer.mode.includes("hoist"):
             return False
-        lengths = step.shape if isinstance(step, Hollow) else step
-        axes = [length for length in lengths if isinstance(length, Axis)]
+        axes = axes_read(step)
         return all(a.variable in self.plan.step.inputs and self.loop.is_steady(a) for a in axes)
 
     def _call_at(

@@ -151,8 +151,9 @@ def _prepare_before(plan: Plan, batches: dict[Variable, Variable]) -> None:
     step = plan.step
     # Views, such as slices, stay in the step. Taking a view is cheap, and a hoisted view would keep
     # the whole array behind it in memory. Zeros stay too, since the step can write into its own.
-    made = {v for v in batches if v.owner and not traits(v.owner.op).view_of}
-    made = {v for v in made if not made_from(v, Fill)}
+    made = {
+        v for v in batches if v.owner and not (traits(v.owner.op).view_of or made_from(v, Fill))
+    }
     remaining = topological_order(step.results, stop=made)
     read = dict.fromkeys([*step.results, *(v for node in remaining for v in value_inputs(node))])
     ready = [v for v in read if v in made]

@@ -17,7 +17,7 @@ from minitheano.control.loops.lowering import variables_in_body
 from minitheano.control.loops.op import build_loop
 from minitheano.graph.indexing import IncSubtensor
 from minitheano.graph.traverse import topological_order
-from minitheano.graph.types import TensorType
+from minitheano.graph.values import lscalar
 from minitheano.graph.variables import Variable
 from minitheano.messages.purpose import Purpose, building_for, collecting_nodes
 from minitheano.ops.arguments import listed
@@ -47,7 +47,7 @@ def jacobian(
         return grad(expression, wrt, consider_constant, disconnected_inputs)
     inputs = listed(wrt)
     entries = expression if expression.ndim == 1 else expression.flatten()
-    count, k = entries.shape[0], TensorType("int64", ())("x[t]")
+    count, k = entries.shape[0], lscalar("x[t]")
     forward = {v for node in topological_order([entries]) for v in node.outputs}
     with building_for(Purpose.STEP), collecting_nodes() as built:
         row = grad(entries[k], inputs, consider_constant, disconnected_inputs)

@@ -7,7 +7,7 @@ loop visits only the last k steps, and `last_rows_reversed` lets it read only th
 A *stack* is such an output: an array with one row for each step.
 """
 
-from minitheano.compiler.schedule import Check, Hollow, Step, Uses
+from minitheano.compiler.schedule import Check, Hollow, Step, Uses, axes_read
 from minitheano.graph.arithmetic import plus
 from minitheano.graph.extents import Axis
 from minitheano.graph.indexing import IncSubtensor, Subtensor
@@ -51,8 +51,7 @@ def _rows_needed(step: Step | None, stack: Variable) -> int | None:
     """How many of the last rows of `stack` this use of it needs. None stands for all."""
     # A use that reads only lengths needs one row, unless it asks how many rows there are.
     if isinstance(step, Check | Hollow):
-        lengths = step.shape if isinstance(step, Hollow) else step  # a check is a pair of lengths
-        return None if Axis(stack, 0) in lengths else 1
+        return None if Axis(stack, 0) in axes_read(step) else 1
     if step and isinstance(step.op, Length):
         return None if step.op.axis == 0 else 1
     is_indexed = step and isinstance(step.op, Subtensor) and stack not in step.inputs[1:]

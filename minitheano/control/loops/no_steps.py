@@ -10,6 +10,7 @@ from typing import Any
 
 from minitheano.compiler.compound import Compound, ops_within
 from minitheano.compiler.evaluate import FAULTS
+from minitheano.compiler.program import has_no_effects
 from minitheano.graph.extents import Axis
 from minitheano.graph.node import Apply
 from minitheano.graph.op import Layout
@@ -18,7 +19,6 @@ from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
 from minitheano.ops.shapes.broadcasting import Length, lengths_of, patternbroadcast
 from minitheano.ops.shapes.creation import zeros
-from minitheano.ops.traits import traits
 
 
 def trial_lengths(row: Variable) -> list[Variable]:
@@ -52,9 +52,8 @@ def tried_shape(lengths: Callable[..., Any], known: list[int], *inputs: Array) -
 
 def _is_harmless(node: Apply) -> bool:
     """Whether a trial may run `node`. It must not print, or wait for an `until` for ever."""
-    ops = ops_within(node.op)
-    return not any(
-        traits(op).has_effects or (isinstance(op, Compound) and op.may_not_end) for op in ops
+    return has_no_effects(node) and not any(
+        isinstance(op, Compound) and op.may_not_end for op in ops_within(node.op)
     )
 
 

@@ -21,6 +21,7 @@ from minitheano.graph.extents import axes_of
 from minitheano.graph.products import Dot
 from minitheano.graph.shapes import dimshuffle
 from minitheano.graph.variables import Variable
+from minitheano.ops.arguments import other_axes
 from minitheano.ops.elementwise.dtypes import in_one_dtype, promote
 from minitheano.ops.elementwise.identities import Provided
 from minitheano.ops.linalg.products import MatMul
@@ -131,7 +132,7 @@ def _simplified(term: Term) -> Term:
     x, labels = term
     for label in term.labels:
         axes = [axis for axis, other in enumerate(labels) if other == label]
-        rest = [axis for axis, other in enumerate(labels) if other != label]
+        rest = other_axes(x, axes)
         if any(x.broadcastable[axis] for axis in axes):
             x, labels = dimshuffle(addbroadcast(x, *axes), rest), _without(labels, label)
         elif len(axes) > 1:

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from minitheano.graph.extents import Axis, Extent, axes_of, broadcast_conditions
+from minitheano.graph.arithmetic import plus
+from minitheano.graph.extents import Axis, Extent, axes_of
 from minitheano.graph.op import Gradients, Layout
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
@@ -151,7 +152,7 @@ class Add(SparseOp):
     never_fails = True
 
     def equal_lengths(self, a: Variable, b: Variable) -> Iterable[tuple[Extent, Extent]]:
-        return broadcast_conditions([axes_of(a), axes_of(b)])
+        return plus.equal_lengths(a, b)
 
     def grad(self, g: Variable, out: Variable, a: Variable, b: Variable) -> Gradients:
         return g, g
