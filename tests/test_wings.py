@@ -173,8 +173,8 @@ def test_every_import_that_the_docs_show_works(python):
     shown = {found for page in PAGES for found in re.findall(statement, page.read_text())}
     assert len(shown) > 10
     listed = re.findall(r"minitheano\.[\w.]*\w", (ROOT / "docs/site/reference.py").read_text())
-    lines = ["import minitheano; minitheano.install_as_theano()", *sorted(shown)]
-    python("-c", "\n".join([*lines, *(f"import {name}" for name in listed)]))
+    lines = ["import minitheano, pkgutil; minitheano.install_as_theano()", *sorted(shown)]
+    python("-c", "\n".join([*lines, *(f"pkgutil.resolve_name({name!r})" for name in listed)]))
 
 
 def test_every_dotted_name_that_the_docs_show_exists(python):

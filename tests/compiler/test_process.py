@@ -43,13 +43,14 @@ def test_another_thread_reads_whole_updates(reader):
 
 
 def interrupted(action, moment):
-    """Run `action`, with a Ctrl-C just before its `moment`th line inside `np.errstate`."""
+    """Run `action`, with a Ctrl-C just before its `moment`th line of code that switches warnings."""
     lines = iter(range(moment))
 
     def trace(frame, event, argument):
         if event == "line" and next(lines, None) is None:
             raise KeyboardInterrupt
-        return trace if frame.f_code.co_filename.endswith("_ufunc_config.py") else None
+        is_switching = frame.f_code.co_filename.endswith(("quiet.py", "_ufunc_config.py"))
+        return trace if is_switching else None
 
     previous = sys.gettrace()
     sys.settrace(trace)
