@@ -6,7 +6,8 @@ As the update of a large table, such as one of word vectors, that copy would tak
 So the generated code does not build the new table. It returns `change` and `words`, and the call
 applies that *patch* at the end, with its other updates. A call that fails has thus written nothing.
 If anybody else holds the array, as after `get_value(borrow=True)`, the patch is applied to a copy,
-and their array stays as it was.
+and their array stays as it was. A shared variable keeps its array in an object of its own, its
+*container*, which several shared variables may have in common.
 """
 
 import operator
@@ -57,7 +58,8 @@ def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
     """The program without the updates that can be patches, and those patches.
 
     The values and indices that the patches write become further outputs. An update cannot be a
-    patch if something else reads the new array, which would then have to be built anyway.
+    patch if something else reads the new array, which would then have to be built anyway. Nor can
+    it if another update writes to the same container.
     """
     program = _without_reading_back(program)
     running = topological_order(program.results, inputs_of=value_inputs)
@@ -68,7 +70,7 @@ def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
     for shared, new in program.updates.items():
         writes = _writes_into(shared, new)
         is_read = any(reads[write.output] > 1 for write in writes)
-        if not writes or is_read or containers[shared.container] > 1:  # clones share one array
+        if not writes or is_read or containers[shared.container] > 1:
             updates[shared] = new
             continue
         only_adds = len(writes) == 1 and isinstance(writes[0].op, IncSubtensor)
@@ -78,7 +80,8 @@ def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
             _, change, *indices = write.inputs
             operands += [change, *map(as_wide_index, indices)]
             # A bad index must raise its error before any update is made. So the generated code
-            # checks that the same entries can be read, and that the change has their shape.
+            # checks that the same entries can be read, and that the change has their shape. It
+            # checks the variables in `program.replaced` without computing them: see program.py.
             part = Subtensor(pattern_of(write))(shared, *indices)
             checked.append(patternbroadcast(fill(part, change), part.broadcastable))
     outputs, replaced = [*program.outputs, *operands], [*program.replaced, *checked]

@@ -1,8 +1,11 @@
 """The program of the full library, and the passes of rewrite rules that improve it.
 
 A *program* holds the inputs, outputs and updates of a function. A *pass* walks its graph once, and
-tries some rules at each node. A program never changes, so each pass gives a new program. A pass
-also appends the rules that have fired to a `log`, which is what `f.rewrites` shows.
+tries some rules at each node. A rule *fires* if it finds a better formula for the node, such as x
+for log(exp(x)). A program never changes, so each pass gives a new program. A pass also appends the
+rules that have fired to a `log`, which is what `f.rewrites` shows.
+
+`rewritten` and then `sped_up` run the passes. Their `mode` says which passes and rules to use.
 """
 
 from __future__ import annotations
@@ -54,7 +57,10 @@ class Program(plain.Program):
         return self._after("speed", mode, log) if mode.includes("speed") else self
 
     def with_second_copies(self) -> Program:
-        """The program in which the backward pass computes each `checkpoint` block again."""
+        """The program in which the backward pass computes each `checkpoint` block again.
+
+        The block's values then need not stay in memory: see transforms/checkpointing.py.
+        """
         new, count = recomputed([*self.results, *self.replaced], has_no_effects), len(self.results)
         return Program(self.inputs, *self.split(new[:count]), new[count:])
 
@@ -66,7 +72,8 @@ class Program(plain.Program):
     def through(self, rewriter: Rewriter, log: list[Rewrite]) -> Program:
         """The program after one walk of `rewriter`."""
         results = rewriter.run(self.results)
-        log += rewriter.fired  # what fires from here on changes only code that no longer runs
+        # Log now. The next line fires more rules, but only on variables that are never computed.
+        log += rewriter.fired
         replaced = rewriter.rewrite(self.replaced)
         replaced += [variable for rewrite in rewriter.fired for variable in rewrite.dropped()]
         if has_ifelse(results):
@@ -75,4 +82,5 @@ class Program(plain.Program):
 
 
 def has_no_effects(node: Apply) -> bool:
+    """Whether `node` only computes, and so may be moved or repeated. `Print`, for one, may not."""
     return not any(traits(op).has_effects for op in ops_within(node.op))

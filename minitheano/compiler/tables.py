@@ -1,8 +1,9 @@
 """The "sparse_updates" pass: compute the update of a large table only on the rows that change.
 
-If a cost looks up `table[words]`, its gradient is `inc_subtensor(zeros[words], g)`: as large as the
-table, and nearly all zeros. So `table - rate * gradient` makes several passes over the whole table,
-only to leave most of it as it was.
+If a cost looks up `table[words]`, its gradient is `inc_subtensor(zeros[words], g)`, which means
+zeros with g added to the rows `words`. That is as large as the table, and nearly all zeros. So
+`table - rate * gradient` goes over the whole table several times, only to leave most of it as it
+was.
 
 This pass runs that same arithmetic on a *small table*, which has only the rows that are touched:
 
@@ -11,7 +12,7 @@ This pass runs that same arithmetic on a *small table*, which has only the rows 
     places = [1, 0, 1]      where each word is in the small table
 
     small  = table[rows] - rate * inc_subtensor(small_zeros[places], g)
-    new    = set_subtensor(table[rows], small)
+    new    = set_subtensor(table[rows], small)      a copy of the table, with those rows replaced
 
 Nothing is regrouped, so the rows get the very same values. patches.py then writes them in place.
 
@@ -106,10 +107,12 @@ def with_sparse_updates(
     results: list[Variable], tables: Mapping[int, Variable], writer: Writer
 ) -> list[Variable]:
     """`results`, with sparse updates where possible. Result k is the update of `tables[k]`."""
-    if not writer.mode.includes("sparse_updates", "inplace"):  # or the table is copied anyway
+    # Without the pass "inplace", the whole table would be copied anyway, so nothing would be saved.
+    if not writer.mode.includes("sparse_updates", "inplace"):
         return results
     for k, table in tables.items():
-        new = under_writes(results[k])  # any writes on top of it are patches already
+        # If the update is set_subtensor(a[0], 0), look only at a. patches.py sees to the write.
+        new = under_writes(results[k])
         if sparse := _on_touched_rows(table, new):
             writer.rewrites.append(Rewrite("sparse_updates", new, sparse))
             results = substitute(results, {new: sparse})
@@ -117,7 +120,11 @@ def with_sparse_updates(
 
 
 def _tables_read(node: Apply) -> Sequence[Variable]:
-    """The inputs of which each row goes only into the same row of the result."""
+    """The array inputs of `node`, if their row k affects only row k of the result. Otherwise ().
+
+    Such a node, like a + b, can be run on a few rows alone. Of a write, only the array that it
+    writes into counts.
+    """
     if isinstance(node.op, IfElse | Elementwise | Cast) and node.output.type.is_float:
         return [v for v in node.inputs if v.ndim]
     return node.inputs[:1] if isinstance(node.op, Write) and row_index(node) else ()

@@ -4,7 +4,7 @@
        1.792              1              their numbers, if the user gave values
 
 A *tangent* is the derivative that forward mode carries. A picture is *folded* if it puts several
-operations into one box.
+operations into one box. With `plumbing`, it also shows the dtypes, casts and lengths.
 
 A label is a table in Graphviz's HTML-like language. All text enters it through `escaped`, so a
 user's names cannot be taken for markup.
@@ -44,8 +44,10 @@ class Labels:
     variable is left out. With `brief`, no derivative has its formula.
 
     `stacks` says whether a derivative goes under its value or beside it, and None leaves that to
-    each box. A folded picture has `width` characters to a line. In a frame, `pending` has the
-    current step and then the later steps, whose results are invisible.
+    each box. A folded picture has `width` characters to a line.
+
+    A `Step` is one line of the explanation: see board.py. If there is a slide for each step, then
+    `pending` has this slide's step and then the later steps, whose results are invisible.
     """
 
     def __init__(
@@ -230,7 +232,7 @@ class Labels:
 
 
 def caption(step: Step) -> str:
-    """The label under a frame: the line of `step`, and its pass. Every caption is equally tall."""
+    """The label under a slide: the line of `step`, and its pass. Every caption is equally tall."""
     line = f"{step.target.written(Partial)} {step.sign} {step.formula.written(Partial)}"
     about = f"{step.kind} {step.frame}".strip()
     if step.share is not None and (step.adds or step.is_partial):

@@ -1,4 +1,4 @@
-"""`measure`: the flops, memory and time of one call.
+"""`measure`: the floating-point operations (*flops*), the memory and the time of one call.
 
 The function is compiled again with a `Measurement`, a kind of profile that the generated code calls
 after each line. It counts flops from the shapes that the line has seen. It does not estimate
@@ -86,7 +86,8 @@ class Measurement(Profile):
 
     def after(self, node: Apply, operands: Values, results: Values) -> None:
         """The generated code calls this after each line."""
-        # As local variables, these two would be counted as our own records, and then be freed.
+        # Whatever is allocated from here on is added to `others`, as memory that we keep. Local
+        # variables would be freed on return and make `others` too large, so these are attributes.
         self._in_use, self._peak = get_traced_memory()
         self.clock(node)
         self.flops_by_node[node] += flops_of(node.op, [*operands, *results])

@@ -3,6 +3,9 @@
 A slide is a picture that is magnified until it fills the page. It is never shrunk, so its smallest
 text has at least 14 pixels. A graph with many branches fits best if its boxes are narrow, and a
 deep graph if they are low. So Graphviz lays out both, and we keep the one that is magnified most.
+
+A *step* here is one line of the explanation, such as one share of an adjoint. A *folded* picture
+puts several operations into one box. `plumbing` adds the dtypes, and boxes for casts and lengths.
 """
 
 import re
@@ -34,7 +37,11 @@ def slides(
     """
 
     def laid_out(board: Board, line: int, stacks: bool | None) -> tuple[float, list[Canvas]]:
-        """The factor by which all the pictures can be magnified, and the pictures."""
+        """The factor by which all the pictures can be magnified, and the pictures.
+
+        `stacks=False` makes low boxes, with each derivative beside its value. With None, a box may
+        be narrow instead, with the derivative under the value.
+        """
         zoom, graphs = MOST_ZOOM, []
         # From step to step only the colours and the caption change, so no box moves.
         for k in range(len(board.steps) if stepwise else 1):

@@ -13,6 +13,9 @@ A *state* is a value that one step hands to the next, as h is. A *stack* is an o
 with a row from each step. A *scope* is the path of the `name_scope` blocks around a node, such as
 ("encoder", "layer1"), and a picture draws a border around each. A *frame* is a scope that we add
 around the nodes of one step. `control/loops/loop.py` names the other parts of a loop.
+
+With `scan(..., truncate_gradient=k)`, the backward pass goes through the last k steps only. The
+earlier steps are then *cut off*.
 """
 
 import re

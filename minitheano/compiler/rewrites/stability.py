@@ -7,7 +7,8 @@ function `moved` that applies them again.
 
 The same table serves twice. `function` applies it to values. `grad` consults it as it walks
 backwards, and differentiates the stable form in place of the one that was written, so nobody has to
-recognise an unstable formula in its much larger derivative.
+recognise an unstable formula in its much larger derivative. `match.values_only` is True in the
+first use, so a rule that asks for it is never applied by `grad`.
 
 One rule can lead to another: log(1 - sigmoid(z)) becomes log1p(-sigmoid(z)), and that becomes
 -softplus(z).

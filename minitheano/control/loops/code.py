@@ -10,7 +10,7 @@ For a running total, the code is roughly this:
         return [steps, total, stack_rows(rows)]
 
 The compiler's ordinary `Writer` writes `step`, as it would any other graph. If hoisting.py has
-moved work out of the step, the `for` is wrapped in a `while` that takes a batch of steps at a time.
+moved work out of the step, the `for` is wrapped in a `while` that takes a chunk of steps at a time.
 Print `f.source` of a function with a `scan` to see the real thing.
 
 loop.py defines the words entry, state, invariant, row and stack. The class `Step` is not a step of
@@ -124,11 +124,7 @@ class LoopWriter:
             *(f"{name} = {name}.copy()" for name in map(self.names.of, self.overwritable)),
             *(f"{rows} = []" for rows in self.lists.values()),
             *(f"if {self.steps}: {line}" for line in self._unchanging_work()),
-            *(
-                self._in_batches()
-                if self.plan.is_batched
-                else self._for(self.steps, self.sequences)
-            ),
+            *(self._in_chunks() if self.plan.is_chunked else self._for(self.steps, self.sequences)),
             f"return [{', '.join(self._results())}]",
         ]
         return self.writer.define("scan", [self.steps, *self.operands], lines)
@@ -193,8 +189,8 @@ class LoopWriter:
         arguments = [f"{sources[v]}[{t}]" if v in plan.entries else of(v) for v in inputs]
         return f"{function}({', '.join(arguments)})"
 
-    def _in_batches(self) -> list[str]:
-        """The lines of a `while` that runs a batch of steps, with hoisted work before and after."""
+    def _in_chunks(self) -> list[str]:
+        """The lines of a `while` that runs a chunk of steps, with hoisted work before and after."""
         plan, of, size = self.plan, self.names.of, self.names.fresh("size")
         window = f"[{self.taken}:{self.taken} + {size}]"
         body = [f"{size} = min({size}, {self.steps} - {self.taken})"]

@@ -72,7 +72,9 @@ def with_logs_outside(
     """
 
     def lifted(node: Apply, _: Matcher) -> Variable | None:
-        match = Matcher()  # the gradient is still to come, so grad_clip(p) must not be read as p
+        # The rewriter's own matcher cares only for values, so it reads grad_clip(p) as p. This body
+        # may yet be differentiated, and must keep the clipping. So we use a plain matcher.
+        match = Matcher()
         if node.op not in (log, log1p):
             return None
         q = _subtracted_from_one(node, match)

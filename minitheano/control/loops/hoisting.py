@@ -5,8 +5,12 @@ first product does not depend on h, so it can be computed for many steps at once
 run. That is `vmap`, with the steps as the examples. The gradient of U is a sum of one product for
 each step. That sum can be computed as a single product, after the steps have run.
 
-Doing this for all steps at once could take too much memory. So the loop runs in *batches* of steps,
-each as long as fits in `BATCH_BYTES`.
+Doing this for all steps at once could take too much memory. So the loop runs in *chunks* of steps.
+The *batch* of a variable is the array of its values at the steps of one chunk, along a new first
+axis. A chunk has as many steps as lets its batches fit in `BATCH_BYTES`.
+
+This file decides what moves, and code.py writes the code. loop.py defines the words body, entry,
+state, invariant and row.
 """
 
 import math
@@ -42,30 +46,50 @@ BATCH_BYTES = 2**22
 
 
 def next_batch_size(bytes_per_step: int) -> int:
-    """As many steps as fit in the budget."""
+    """The number of steps in the next chunk, which is the length of its batches."""
     return max(1, BATCH_BYTES // (1 + int(bytes_per_step)))
 
 
 @dataclass
 class Plan:
-    """A loop's work in three parts: `before` a batch of steps, at each `step`, and `after` them.
+    """A loop's work in three parts: `before` a chunk of steps, at each `step`, and `after` them.
 
-    The *batch* of a variable holds its values at those steps, along a new first axis.
+    Take a body with the entry x, and the states h and total:
+
+        h = tanh(dot(x, U) + dot(h, W))
+        total = total + outer(x, h)
+
+    Its plan runs each chunk like this, where xs is the batch of x:
+
+        ps = dot(xs, U)                     before
+        for p in ps:
+            h = tanh(p + dot(h, W))         step, which also saves h as a row of hs
+        total = total + dot(xs.T, hs)       after
+
+    So p has become a further entry, and the fields are
+
+        entries = [x, p]        windows = {x: xs}           prepared = [ps]     terms = [hs]
+        states = [h, total]     batches = {x: xs, p: ps}    totals = [total]
+
+    The last output of `before`, and of `after`, is the number of bytes that its batches take for
+    each step. That decides the length of the next chunk.
     """
 
-    step: Program  # gives the new `states`, the rows, the stop condition, and then the `terms`
+    step: Program  # gives the new `states`, the rows, the stop condition, and a row of each term
     entries: Sequence[Variable]  # the inputs of `step` that change with t
     states: Sequence[Variable]
-    windows: dict[Variable, Variable] = field(default_factory=dict)  # the batch of each sequence
+    windows: dict[Variable, Variable] = field(default_factory=dict)  # a slice of each sequence
     batches: dict[Variable, Variable] = field(default_factory=dict)  # the batch for each entry
     before: Program | None = None
     prepared: list[Variable] = field(default_factory=list)  # the batches that `before` gives
-    terms: list[Variable] = field(default_factory=list)  # the batches that `step` fills
-    after: Program | None = None  # like `before`, it ends by giving the bytes that a step needs
+    terms: list[Variable] = field(
+        default_factory=list
+    )  # the batches that the steps save for `after`
+    after: Program | None = None
     totals: list[Variable] = field(default_factory=list)  # the states that `after` adds to
 
     @property
-    def is_batched(self) -> bool:
+    def is_chunked(self) -> bool:
         return self.before is not None or self.after is not None
 
 
@@ -90,14 +114,17 @@ def split_off_unchanging(loop: Loop, body: Program) -> tuple[dict[Variable, Vari
 
 
 def _with_inputs(step: Program, inputs: dict[Variable, Variable]) -> Program:
-    """`step`, changed to read the new input `inputs[v]` in place of computing each key v."""
+    """`step`, changed to read the new input `inputs[v]` in place of computing each key v.
+
+    The same goes for `step.replaced`, the variables that are only checked: see compiler/program.py.
+    """
     count = len(step.outputs)
     new = substitute([*step.outputs, *step.replaced], inputs)
     return Program([*step.inputs, *inputs.values()], new[:count], {}, replaced=new[count:])
 
 
 def hoisted(loop: Loop, body: Program) -> Plan:
-    """Split the work of `body` into what runs before, during and after a batch of steps."""
+    """Split the work of `body` into what runs before, during and after a chunk of steps."""
     windows = {entry: _batch_for(entry) for entry in loop.entries}
     plan = Plan(body, loop.entries, loop.states, windows, dict(windows))
     batches = _batched_values(plan, loop)
@@ -107,6 +134,7 @@ def hoisted(loop: Loop, body: Program) -> Plan:
 
 
 def _batch_for(variable: Variable) -> Variable:
+    """A new input that stands for the batch of `variable`."""
     return TensorType(variable.dtype, (False, *variable.broadcastable))(
         f"batch {variable.name or ''}"
     )

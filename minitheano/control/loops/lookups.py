@@ -1,9 +1,9 @@
 """Keep the gradient of a large table sparse, when each step of a loop looks up a few of its rows.
 
-The share of `table[i]` is `inc_subtensor(zeros[i], g)`. The backward loop would usually add that to
-a total, which is as large as the table. Instead, its steps only emit `i` and `g`, and one
-`inc_subtensor` after the loop adds the rows of all the steps. That is the form which
-`compiler/tables.py` turns into an update of a few rows.
+The share of `table[i]` is `inc_subtensor(zeros[i], g)`: a table of zeros, with g added to row i.
+The backward loop would usually add that to a total, which is as large as the table. Instead, its
+steps only emit `i` and `g`, and one `inc_subtensor` after the loop adds the rows of all the steps.
+That is the form which `compiler/tables.py` turns into an update of a few rows.
 """
 
 from minitheano.compiler.rewrites.match import Matcher

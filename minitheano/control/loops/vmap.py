@@ -5,6 +5,10 @@ the rules for the further ops. This file adds the four cases that involve contro
     a random draw           does too, and the generator's state goes from each example to the next
     a loop                  stays one loop, whose step works on batches
     an ifelse               may take another branch for each example
+
+The *batch* of a variable holds its value for every example, along a new first axis. In the code,
+`old` is a variable of the graph for one example, and `new` is what it becomes: its batch, or a
+variable with no further axis if it is the same for every example.
 """
 
 import copy
@@ -108,7 +112,9 @@ def _show_first_examples(examples: Any, arguments: Any, axes: Any) -> None:
 class Batcher(batching.Batcher):
     """The walk that turns the graph for one example into the graph for a batch.
 
-    `inside` has the nodes that the user's function has built.
+    `inside` has the nodes that the user's function has built. From the base classes come `new`,
+    which maps each variable visited so far to what it has become, and `ragged`, the axes whose
+    length may differ by example.
     """
 
     def __init__(self, batches: dict[Variable, Variable], inside: Collection[Apply] = ()) -> None:
@@ -130,12 +136,15 @@ class Batcher(batching.Batcher):
         return [node for node in nodes if node in certain]
 
     def step(self, node: Apply, operands: list[Variable]) -> Sequence[Variable]:
+        """What the outputs of `node` become, given the `operands` that its inputs have become."""
         if node in self.draws or not self.unstackable.isdisjoint(node.inputs):
             return self._in_a_loop(node, operands)
         if isinstance(node.op, IfElse):
             return [self.fitted(self._choice(node, operands[0]), node.output)]
         if isinstance(node.op, Unchanged) and operands != list(node.inputs):
-            return [decided_guard(node)]  # nobody outside `fn` can replace an example's variable
+            # This node asks whether `function(givens=...)` has replaced a variable. `givens` cannot
+            # reach a variable that exists only inside `fn`, so the answer is known already.
+            return [decided_guard(node)]
         if isinstance(node.op, GradClip) and node in self.inside:  # each example's share is clipped
             operands = [self._as_batch(operands[0], node.inputs[0])]
         if rows_reached(node) and (last := _last_steps(node, operands[0])) is not None:
@@ -214,7 +223,10 @@ class Batcher(batching.Batcher):
         return IfElse()(holds.all(), a, IfElse()(holds.any(), mixed, b))
 
     def _recent_batches(self, result: Variable) -> set[Variable]:
-        """The batched variables behind `result`, as far back as the last ifelse or draw."""
+        """The batched variables that `result` is computed from, back to the last ifelse or draw.
+
+        `_choice` uses these to find what a branch may have to compute `again`: see `_branch`.
+        """
 
         def inputs_of(node: Apply) -> Sequence[Variable]:
             return () if node in self.draws or isinstance(node.op, IfElse) else node.inputs
@@ -231,8 +243,9 @@ class Batcher(batching.Batcher):
         The variables in `again` were computed for the condition, and may be NaN for those other
         examples. The branch computes them a second time, so that its gradient passes them by.
         """
-        # Each example draws once, in any case. A copy of the walk does that, because the values
-        # on the way to a draw are batched without this care, and so the branch must not read them.
+        # A random draw in the branch is made for every example, even one that takes the other
+        # branch. The draw's operands are thus computed from each example's own values, and may be
+        # NaN. The rest of the branch must not reuse them, so a scratch copy of the walk makes them.
         drawn = [v for v in ancestors([branch], stop=self.new) if v.owner in self.draws]
         scratch = copy.copy(self)
         scratch.new = dict(self.new)
@@ -275,7 +288,10 @@ def _last_steps(reading: Any, batch: Variable) -> Variable | None:
 
 
 def _with_free_first_axis(batch: Variable) -> Variable:
-    """The branches of an ifelse must broadcast alike, even if there is just one example."""
+    """`batch`, with its axis of examples marked as not broadcastable.
+
+    The branches of an ifelse must agree in which axes broadcast, even if there is just one example.
+    """
     return patternbroadcast(batch, (False, *batch.broadcastable[1:]))
 
 

@@ -45,7 +45,7 @@ def apply_elementwise(op: Elementwise, operands: Sequence[Operand]) -> Variable:
             # Operators such as + do not need that.
             promoted = in_one_dtype(promoted)
     result = Apply(op, [*fixed, *promoted]).output
-    result.weak = all(map(is_mask, operands))
+    result.weak = all(map(is_mask, operands))  # a computed variable is `weak` if it is a mask
     return result
 
 

@@ -36,6 +36,7 @@ def one_per_axis(given: Any, axes: int, argument: str, least: int = 1) -> tuple[
 
 
 def batches(count: int, step: int) -> Iterator[slice]:
+    """Slices that cut `count` images into groups of `step`, to be unfolded a group at a time."""
     return (slice(start, start + step) for start in range(0, count, step))
 
 

@@ -178,7 +178,8 @@ class MRG_RandomStreams:
             darts = self.uniform(size, ndim=ndim, nstreams=nstreams, **kwargs)
             return self._result(darts < p, dtype)
         # Theano allows only n = 1. For other n, fill the state of a NumPy generator with random
-        # words, and draw from that generator.
+        # numbers, and draw from that generator. Such a state is 624 *words*, or integers of 32
+        # bits, and then three entries that we set as a new seed would: see state.py.
         words = self.uniform((624,), high=2**32, dtype="float64", nstreams=nstreams, **kwargs)
         state = concatenate([cast(words, "int64"), np.array([624, 0, 0], "int64")])
         parameters = [cast(n, "int64"), cast(p, "float64")]

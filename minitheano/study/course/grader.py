@@ -25,7 +25,8 @@ MOST_SECONDS = 600
 def grade(folder: Path, numbers: Sequence[int] = ()) -> dict[str, Any]:
     """What `minitheano course check --json` prints, for the stages with these `numbers`.
 
-    With no numbers, all the folder's stages are graded. Early versions wrote only part one.
+    With no numbers, all the folder's stages are graded. A folder with no transforms/ was made by an
+    earlier minitheano, and has only the first ten stages, which are `PART_ONE`.
     """
     stages = [stage for stage in STAGES if stage.number in numbers]
     stages = stages or (STAGES if (folder / "transforms").is_dir() else PART_ONE)

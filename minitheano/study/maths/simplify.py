@@ -7,6 +7,9 @@ A simplified term has the values of its variable, but it may lack some of the ax
 broadcasting for them. So `fill(x, 1)` is just 1, and `fill(x, 1) * y` is just y. But a sum or a
 matrix product has to count entries. The rule for such an op asks for the `whole` term, which has
 every axis: for `fill(x, 1)` that is `ones_like(x)`.
+
+A *symbol* is a variable that is written by its name. A term's `pattern` says which of its axes
+broadcast, as a variable's `broadcastable` does.
 """
 
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
@@ -28,7 +31,9 @@ from minitheano.study.maths.translate import Translation
 class Simplification(Translation):
     """A translation by a table of `rules`. Each rule gets this object, which it calls `t`."""
 
-    shows_unit_axes = False  # whether leading axes of length 1 are written, as a result has them
+    # Whether a sum with `keepdims` shows its leading axes of length 1. `formula` sets this if an
+    # output starts with such an axis, because the formula must then have that axis too.
+    shows_unit_axes = False
 
     def __init__(
         self,
@@ -42,6 +47,7 @@ class Simplification(Translation):
         algebra.length = self.length
 
     def meanings(self, node: Apply) -> list[Term]:
+        """The term for each output of `node`: what its op's rule gives, or else a plain call."""
         with suppress(ArithmeticError):  # 1 / 0, or a number too large for a float, stays a call
             if found := look_up(self.rules, node.op, self, node, *node.inputs):
                 return found if isinstance(found, list) else [found]
@@ -53,7 +59,11 @@ class Simplification(Translation):
         return self.called(output, node, list(map(self.whole, node.inputs)))
 
     def shape(self, output: Variable, node: Apply, parts: Sequence[Term]) -> Shape:
-        """The op's `infer` says which axis of which input each axis of the result is as long as."""
+        """The shape of the term for `output`, where `parts` are the terms for the node's inputs.
+
+        Each length is taken from the input axis that the op's `infer` names for it. In a term's
+        shape, True stands for an axis that broadcasts, and False for an unknown length.
+        """
         known: dict[Any, Any] = {
             axis: length
             for x, part in zip(node.inputs, parts, strict=True)
@@ -126,6 +136,7 @@ class Simplification(Translation):
         Otherwise, follow the length back through the graph, to the op at which it first appears.
         """
         plainest = self.lengths.plainest(axis)
+        # A symbol with `free` names, such as a state of a loop, means nothing outside that loop.
         if isinstance(plainest, int) or (
             self._is_symbol(plainest.variable) and not self[plainest.variable].free
         ):

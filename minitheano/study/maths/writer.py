@@ -3,6 +3,10 @@
 A graph can use one value many times. Written out in full, ten steps of y = y * sin(y) would mention
 the first y over a thousand times. So a large part that is repeated gets a name, such as u1, and a
 line of its own: `where u1 = ...`.
+
+terms.py defines the kinds of *term*. A loop is a `Repetition`, and its counter and states are
+`Bound` names. A term's `free` names are those that it uses from a loop around it, as x[t] uses t.
+If such a term gets a name, that name must mention them too.
 """
 
 from collections import Counter
@@ -45,6 +49,7 @@ class Formula:
         self.symbols = {names[v]: v for v in variables if v in names}
 
     def written(self, style: type[Plain]) -> str:
+        """The lines in a `style`, which is the class `Plain` or a subclass of it."""
         return "\n".join(self._lines(style(self._names)))
 
     @cached_property
