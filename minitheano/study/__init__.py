@@ -20,7 +20,7 @@ What a user calls:
     subject.py      turns the user's arguments into a program
     unroll.py       writes a short loop out, step by step
     trace.py        lists the moves of the forward and backward passes, with their numbers
-    tangents.py     gives the trace what it needs for forward mode
+    tangents.py     gives the trace *tangents*, the derivatives that forward mode carries
     board.py        writes each move as a line, `target = formula`
 
 and then show the lines:

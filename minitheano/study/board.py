@@ -3,6 +3,10 @@
 `trace.py` supplies the *moves*, each of which computes one value, one tangent or one share of an
 adjoint. This file turns each move into a line, for `explain` to print and for `draw` to show.
 
+A *tangent* is the derivative that forward mode carries: how fast a variable changes as the inputs
+move. `grad` sometimes takes several backward passes, and a move's `sweep` is the number of its
+pass.
+
 A formula is written in terms of the lines above it, as in dcost/du = dcost/dv1 / u. The algebra
 that turns a piece of graph into a formula is in maths/.
 
@@ -211,7 +215,7 @@ def _only_checks(node: Apply) -> bool:
     """Whether `node` returns its last operand, an array of integers, after checking it.
 
     A cross-entropy has two such nodes: it checks that no label is negative, and it computes
-    fill(y, arange(len(p))) to check that each row has one label. No view shows either.
+    fill(y, arange(len(p))) to check that each row has one label. Neither gets a line or a box.
     """
     is_check = isinstance(node.op, CheckedLabels | Fill) and node.output.type.is_integer
     return is_check and node.output.type == node.inputs[-1].type

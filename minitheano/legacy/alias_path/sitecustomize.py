@@ -58,6 +58,11 @@ def add_a_hint_to_tracebacks() -> None:
 
 
 def start_drawing(minitheano: ModuleType) -> None:
+    """For `run --draw DIR`, which sets MINITHEANO_DRAW: save a picture of each compiled function.
+
+    `first_process` is the id of the script's own process. The script may start other processes,
+    and their files must get other names.
+    """
     from minitheano.legacy.recording import record_functions
 
     record_functions(os.environ["MINITHEANO_DRAW"], first_process)

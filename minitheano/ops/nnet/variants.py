@@ -81,7 +81,10 @@ def separable_conv2d(
     filter_flip: bool = True,
     filter_dilation: Any = (1, 1),
 ) -> Variable:
-    """Filter each channel alone, as `conv2d` does, and then mix the channels."""
+    """Convolve each channel alone with its `depthwise_filters`, and then mix the channels.
+
+    `pointwise_filters` do the mixing, one pixel at a time. The other options are as for `conv2d`.
+    """
     options = border_mode, subsample, filter_flip, filter_dilation, num_channels
     maps = calls.abstract_conv2d(input, depthwise_filters, None, None, *options)
     return calls.abstract_conv2d(maps, pointwise_filters, filter_flip=filter_flip)
@@ -100,7 +103,7 @@ def separable_conv3d(
     filter_flip: bool = True,
     filter_dilation: Any = (1, 1, 1),
 ) -> Variable:
-    """Filter each channel alone, as `conv3d` does, and then mix the channels.
+    """As `separable_conv2d`, in 3-d: convolve each channel alone, and then mix the channels.
 
     >>> x, each = np.ones((1, 2, 1, 1, 1)), np.full((2, 1, 1, 1, 1), 3.0)
     >>> T.nnet.abstract_conv.separable_conv3d(x, each, x, 2).eval().item()

@@ -1,7 +1,8 @@
 """Sparse matrices, which store only some of their entries, the others being zero.
 
 A sparse variable is an ordinary variable whose type is a `SparseType`, and whose value is a SciPy
-matrix. So the small library walks, differentiates and compiles it like any other variable.
+matrix. So the small library walks, differentiates and compiles it like any other variable. Its
+*format* is "csr" if the entries are stored row by row, and "csc" if column by column.
 
     types.py       `SparseType`, and the check that a value fits it
     variables.py   the methods of a sparse variable, and sparse shared variables
