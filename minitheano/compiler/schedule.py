@@ -10,7 +10,8 @@ error, so:
 - every node's `equal_lengths` become checks, whether it runs or not, unless they already follow
   from earlier checks;
 - a variable that is needed only for its shape is made *hollow*: an array of that shape whose
-  entries take no bytes. Indexing and reshaping work on it, fail on it, and cost next to nothing.
+  entries take no bytes. To index or reshape it costs next to nothing, and raises the same errors as
+  for the real array.
 """
 
 from collections import defaultdict

@@ -103,7 +103,8 @@ class Trace:
         self.nodes = graph.nodes
         self.variables = ancestors(graph.outputs)
         self.groups: list[list[Variable]] = []  # the targets of each backward pass
-        self.ends: set[Variable] = set()  # the variables that stable forms are written in
+        # The variables that stable forms are computed from, as -softplus(-z) is from z.
+        self.ends: set[Variable] = set()
         self.tangents: dict[Variable, Variable] = {}
         self.values: dict[Variable, Array] = {}
         self.mover = ""  # in forward mode, the name of what the tangents are derivatives by

@@ -1,4 +1,9 @@
-"""Rewrite rules that speed up indexing, and the gradients that it leads to."""
+"""Rewrite rules that speed up indexing, and the gradients that it leads to.
+
+The gradient of x[i] is `inc_subtensor(zeros[i], g)`. That op gives a copy of an array with g added
+to the part [i], and `set_subtensor` gives one with that part replaced. Each of the two is a
+`Write`.
+"""
 
 from itertools import permutations
 
@@ -21,7 +26,10 @@ def cast_after_indexing(node: Apply, match: Matcher) -> Variable | None:
 
 
 def write_a_scalar(node: Apply, match: Matcher) -> Variable | None:
-    """x[...] += fill(model, c) -> x[...] += c, where the index has given `model` its shape."""
+    """x[i] += fill(y[i], c) -> x[i] += c, since NumPy broadcasts the scalar c by itself.
+
+    `fill(y[i], c)` is an array of c in the shape of y[i], as in the gradient of y[i].sum().
+    """
     if not isinstance(node.op, Write):
         return None
     x, y, *indices = node.inputs
@@ -52,7 +60,11 @@ def scatter_into_the_sum(node: Apply, match: Matcher) -> Variable | None:
 
 
 def _adds_to_zeros(node: Apply, match: Matcher) -> bool:
-    """Setting counts as adding if no entry can be named twice, which takes an array of indices."""
+    """Whether `node` adds something to a part of an array of zeros.
+
+    Setting that part comes to the same, unless the index names an entry twice. Only an index with
+    an array in it can do that, as [0, 0] does.
+    """
     is_like_adding = isinstance(node.op, SetSubtensor) and not has_arrays(node.inputs[2:])
     return (is_like_adding or isinstance(node.op, IncSubtensor)) and match.is_zeros(node.inputs[0])
 

@@ -42,8 +42,9 @@ class _SeesThroughAdapters(ABCMeta):
 class Op(metaclass=_SeesThroughAdapters):
     """An op in Theano's style. It needs `perform`, and `make_node` or else `itypes` and `otypes`.
 
-    It may add `grad` or `L_op`, `R_op`, `connection_pattern` and `infer_shape`. Two ops of one
-    class are equal if they agree in the attributes that `__props__` names.
+    It may add `grad` or `L_op` (its derivative rule), `R_op` (its rule for forward mode),
+    `connection_pattern` (which outputs depend on which inputs) and `infer_shape` (the shapes of its
+    outputs). Two ops of one class are equal if they agree in the attributes that `__props__` names.
     """
 
     __props__: tuple[str, ...]
@@ -175,7 +176,10 @@ def _check_node(op: Op, inputs: Any, outputs: Any) -> None:
 
 
 def or_zeros(adjoint: Variable, like: Variable) -> Variable:
-    """`adjoint` itself or, if it is disconnected, zeros with the shape of `like`."""
+    """`adjoint` itself or, if it is disconnected, zeros with the shape of `like`.
+
+    A *disconnected* adjoint has no value. It only marks that the cost does not use that variable.
+    """
     return zeros_like(like) if isinstance(adjoint.type, DisconnectedType) else adjoint
 
 

@@ -50,6 +50,10 @@ def conv2d(
     and `filter_dilation` spaces out a filter's entries. The arguments that end in `_shape` were
     hints to Theano's compiler, and are ignored.
 
+    `filter_flip` reverses each filter's rows and columns first, as a convolution does in
+    mathematics. With `num_groups`, the channels and the filters are divided into that many groups,
+    and a filter sees only the channels of its own group.
+
     With `unshared`, each place in the maps has filters of its own, and `filters` has the axes
     (filters, map rows, map columns, channels, rows, columns).
 
