@@ -117,7 +117,10 @@ def _program(
     givens: dict[Variable, Variable],
     no_default_updates: Any,
 ) -> Program:
-    """Apply `givens`, and add the default update of each shared variable that is read."""
+    """Apply `givens`, and add the default update of each shared variable that is read.
+
+    A *default update* is one that the variable carries with it: see replacements.py.
+    """
     if isinstance(no_default_updates, Variable | str):
         raise TypeError(
             "no_default_updates is True, False or a list of shared variables, "

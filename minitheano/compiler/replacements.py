@@ -96,7 +96,11 @@ def as_updates(updates: Any) -> dict[SharedVariable, Variable]:
 def default_updates(
     variables: Iterable[Variable], nodes: Iterable[Apply]
 ) -> dict[SharedVariable, Variable]:
-    """The default update of each of the `variables` that has one, in the graph of these `nodes`."""
+    """The default update of each of the `variables` that has one, in the graph of these `nodes`.
+
+    A *default update* is an update that a shared variable carries with it, and that a function
+    makes without being asked. The state of a random generator has one, so each call draws anew.
+    """
     drawn = next_states(nodes)  # what each random state becomes, after the draws in this graph
     return {
         v: stand_in(drawn.get(v, v.default_update), v, "default update of")

@@ -36,6 +36,8 @@ class OpFromGraph(Op):
         lop_overrides(inputs, outputs, output_grads)     the same
         rop_overrides(inputs, eval_points)               a change for each output
 
+    The last is for forward mode, where `eval_points` are the directions in which the inputs move.
+
     An override may also be another `OpFromGraph`, whose inputs are those lists joined into one.
     `NullType()()` makes the derivative undefined, and `DisconnectedType()()` makes it zero. An
     override may also be a list, with an entry for each share or change that is to be returned. The

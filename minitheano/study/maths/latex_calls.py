@@ -149,7 +149,8 @@ def _length(style: Latex, term: Term, *operands: Text) -> Text | None:
     if not isinstance(array, Symbol):
         return None
     name = style.symbol(array).text
-    # No name is written with these braces, so `with_letters` can search for this text.
+    # `Latex.with_letters` later shortens this text to one letter. No name is written with these
+    # braces, so a search finds only the length.
     letter = f"{{N_{{{name}{f',{axis}' if axis else ''}}}}}"
     kinds = {(1, 0): "length", (2, 0): "number of rows", (2, 1): "number of columns"}
     kind = kinds.get((array.ndim, axis), f"length of axis {axis}")

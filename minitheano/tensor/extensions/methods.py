@@ -152,7 +152,7 @@ class Methods:
         return [self.owner] if self.owner else []
 
     def clone(self: Any) -> Variable:
-        """A new variable with no owner, and with this variable's type, name and tag.
+        """A new variable with no owner, and with this variable's type, name and `tag` of notes.
 
         The clone of a constant has the same value. The clone of a shared variable uses the same
         storage, so an update of either changes both.

@@ -77,6 +77,7 @@ def _old_method(owner: Any, name: str) -> Function:
 
         return partial(FUNCTIONS[name], owner)
     if name == "write":
+        # After `print x,` a file owes a space, its `softspace`, and a write cancels that space.
         if getattr(owner, "softspace", False) and isinstance(owner, io.IOBase):
             set_softspace(owner, False)
         return partial(with_second_try, as_bytes, method)  # a binary file refuses text
