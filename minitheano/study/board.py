@@ -90,7 +90,10 @@ class Board:
         return [v for v in ancestors(node.inputs, self._symbols) if v not in self.folded]
 
     def _add_headings(self) -> None:
-        """Give each step its frame, and a heading if it is the first of its pass or its frame."""
+        """Give each line its `frame`, which names the step of a loop that the line belongs to.
+
+        The first line of each pass, and of each step of a loop, also gets a heading.
+        """
         trace = self.trace
         last_pass = last_frame = None
         for step in self.steps:

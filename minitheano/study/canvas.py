@@ -100,6 +100,8 @@ def line_up(
 ) -> set[str]:
     """Make the `frames` stand side by side, in order, by adding invisible parts to `graph`.
 
+    Each frame holds the boxes of one step of a loop, and `frame_of` is what `side_by_side` gives.
+
     Graphviz has no way to order frames. But it starts from the order in which it meets them, going
     down from the first node, and then only removes crossings. So `graph` must still be empty, and
     its first node is an invisible *hook*. The hook points to a row of invisible *pegs*, in order,

@@ -1,8 +1,12 @@
 """`explain(f, values)`: the stepping page of `page.py`, for the compiler.
 
 The page has a step for each pass, for each rewrite within a pass, and for each line of the final
-code. Its picture is one graph with many *frames*, and a step names the frame to show: the chain of
-the passes, one rewrite before and after, or the graph that runs.
+code. Its picture is one Graphviz graph with many parts, of which the page shows one at a time: the
+chain of the passes, one rewrite before and after, or the graph that runs.
+
+In this file, a *frame* is such a part, or a bordered group of boxes within one. It has nothing to
+do with the steps of a loop. Each step of the page names the frame to show, and the boxes to *light*
+in it, which means to highlight.
 """
 
 import inspect

@@ -49,8 +49,8 @@ def draw(
     `values`, a dict from input to array, adds the numbers.
     `rewritten` shows the graph as it runs, and not as it was written. With `wrt`, that is the graph
     before the speed pass, whose operations have no derivatives.
-    `stabilize=False` takes no stable shortcut, in the values or in the backward pass.
-    `collapse` shrinks the name scopes that it lists, or all of them, to one box each.
+    `stabilize=False` computes and differentiates each formula as written, even if it can overflow.
+    `collapse` shrinks the `name_scope` blocks that it lists, or all of them, to one box each.
     `upstream`, `mode`, `direction` and `unroll` are those of `explain`.
     `fold` puts a run of unnamed operations in one box. By default only a large picture is folded.
     `plumbing` adds the dtypes, and a box for each length, arange and cast.
@@ -88,7 +88,7 @@ def draw(
         for_picture=True,
         upstream=upstream,
     )
-    frames = trace.graph.frames
+    frames = trace.graph.frames  # a scope for each step of the loops that have been written out
     if collapse is True:
         closed.update(*frames)
     if fold is None and (rewritten or plumbing):  # both ask to see each operation

@@ -77,7 +77,10 @@ class Explanation(Sequence[Step]):
         self.page(plumbing=plumbing).save(path)
 
     def frames(self, directory: str | os.PathLike[str], format: str = "svg") -> list[Path]:
-        """Save a slide for each step, as step_01.svg and so on, all in one layout."""
+        """Save a slide for each step, as step_01.svg and so on.
+
+        The slides all have one layout, so they can be shown in turn like the frames of a film.
+        """
         from minitheano.study.canvas import save
         from minitheano.study.slides import slides
 
@@ -196,7 +199,11 @@ def explain(
     `upstream`, an array or a variable, is the adjoint that reaches a layer from the layers after
     it. The first argument is then the layer's result, of any shape, and no cost is needed.
 
-    `mode="forward"` carries a tangent beside each value, and `cost` may then be any variables.
+    A formula that can overflow, such as log(sigmoid(z)), is differentiated in a *stable form*: an
+    equal one that cannot. `stabilize=False` differentiates every formula as it was written.
+
+    `mode="forward"` carries a *tangent* beside each value: how fast that value changes as `wrt`
+    moves. `cost` may then be any variables.
     `direction` is a dict with the tangents of `wrt`. By default the first entry of the first
     variable has the tangent 1, and all other entries have 0.
 

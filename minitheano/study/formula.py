@@ -35,8 +35,9 @@ def formula(expression: Any, *, expand: bool = False) -> Formula:
     A named subexpression appears by its name, unless `expand` writes it out. Broadcasting is left
     implicit, so a vector of ones reads `1`.
     """
-    # A gradient holds a stable and a written form of some parts. `as_program` keeps the form that
-    # `function` would run, so the formula never shows the ifelse that chooses between the two.
+    # A gradient holds some parts twice: as written, and in a form that cannot overflow (see
+    # autodiff/shortcuts.py). `as_program` keeps the form that `function` would run, so the formula
+    # never shows the ifelse that chooses between the two.
     outputs = as_program(expression, rewritten=False).results
     variables = ancestors(outputs)
     named = [] if expand else [v for v in variables if v.name and v.owner]

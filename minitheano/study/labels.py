@@ -4,7 +4,8 @@
        1.792              1              their numbers, if the user gave values
 
 A *tangent* is the derivative that forward mode carries. A picture is *folded* if it puts several
-operations into one box. With `plumbing`, it also shows the dtypes, casts and lengths.
+operations into one box. With `plumbing`, it also shows the dtypes, casts and lengths. The `frame`
+of a line names the step of a loop that the line belongs to, such as "step 2".
 
 A label is a table in Graphviz's HTML-like language. All text enters it through `escaped`, so a
 user's names cannot be taken for markup.

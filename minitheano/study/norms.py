@@ -1,7 +1,8 @@
 """Vanishing and exploding gradients: the norm of a state's adjoint at each step of a loop.
 
-The loop is written out, however long it is, and an ordinary backward pass gives the adjoints of
-h_1, h_2 and so on.
+A *state* is a value that each step hands to the next, such as h. The loop is written out, however
+long it is, and an ordinary backward pass gives the adjoints of h_1, h_2 and so on. With
+`scan(..., truncate_gradient=k)`, that pass covers only the last k steps, and *cuts off* the rest.
 """
 
 import math

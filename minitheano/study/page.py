@@ -106,6 +106,7 @@ class Page:
             if step.kind == "backward":
                 total = texts_of(step.value)
         side = "forward" if step.kind == "forward" or self._trace.is_forward else "backward"
+        # `frame` names the step of a loop that this line belongs to, such as "step 2".
         title = step.heading and f'<li class="heading">{side} {step.frame}</li>'
         return (
             f'{title}<li class="step {step.kind}" data-lights="{" ".join(self._lights(step))}" '

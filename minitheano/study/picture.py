@@ -2,8 +2,11 @@
 
 A *board* holds the lines of a differentiation: see `board.py`. The backward pass adds a red arrow
 for each share of an adjoint. A name scope, a step of a loop and the graph inside an op each become
-a *cluster*, which is Graphviz's word for a frame around boxes. `labels.py` writes what stands
-inside the boxes.
+a *cluster*, which is Graphviz's word for a group of boxes with a border around it. `labels.py`
+writes what stands inside the boxes.
+
+A *scope* is the path of the `name_scope` blocks around a node, and a *frame* is the scope of one
+step of a loop: see `unroll.py`. A picture is *folded* if it puts several operations into one box.
 """
 
 from collections import defaultdict
@@ -225,4 +228,5 @@ class Picture:
 
 
 def _frame(cluster: Digraph, title: str, style: str) -> None:
+    """Give any cluster its border and title, whether or not it is a step of a loop."""
     cluster.attr(label=f"<{bold(shortened(title))}>", labeljust="l", style=style, color="#9ca3af")

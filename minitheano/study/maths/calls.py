@@ -78,7 +78,10 @@ def _draw(term: Term, state: str, *operands: str) -> str:
 
 
 def _marker(term: Term, x: str, *others: str) -> str | None:
-    """A marker's value is its first operand. A keyword says what the other operands are for."""
+    """A *marker* is an op that gives its first operand unchanged, to mark a place in the graph.
+
+    A keyword says what the other operands are for, as in checkpoint(y, keeping=[x]).
+    """
     role = "keeping" if term.op.name == "checkpoint" else "alongside"
     return f"{term.op.name}({x}, {role}=[{', '.join(others)}])" if others else None
 

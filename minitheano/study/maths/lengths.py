@@ -50,6 +50,7 @@ class Lengths:
         self.include(nodes)
 
     def include(self, nodes: Sequence[Apply]) -> None:
+        """Join the groups of any two axes that these `nodes` show to be equally long."""
         for node in nodes:
             self._shared.update(v for v in node.inputs if isinstance(v, SharedVariable))
             self.radicands.update(node.inputs[:1] if node.op is root else ())
@@ -71,7 +72,7 @@ class Lengths:
         }
 
     def differ(self, one: Axis, other: Axis) -> bool:
-        """Whether the types, or the present values of shared variables, show two lengths."""
+        """Whether the two lengths are known to differ, from types or from shared values."""
         present = self.present()
         first, second = (present.get(axis, axis) for axis in map(self.plainest, (one, other)))
         return isinstance(first, int) and isinstance(second, int) and first != second
