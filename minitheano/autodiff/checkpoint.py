@@ -39,7 +39,8 @@ def checkpoint(fn: Callable[..., Any]) -> Callable[..., Any]:
         outer = {v for node in built for v in node.inputs if v.owner not in built}
         nodes = topological_order(variables_within(results), stop=outer)
         read = [v for node in nodes if node in built for v in node.inputs if v in outer]
-        # A mark takes no sparse operands. Both copies of the block read such a matrix directly.
+        # `kept` becomes operands of the op that marks the block's end, which cannot take a sparse
+        # matrix. The first and the second computation of the block read such a matrix directly.
         kept = [v for v in dict.fromkeys(read) if not (isinstance(v, Constant) or is_sparse(v))]
         return marked(results, kept)
 

@@ -59,8 +59,8 @@ def Rop(
     inputs, directions = _paired(wrt, eval_points)
 
     def backward(seeds: Any, targets: Any, adjoints: Any) -> list[Variable]:
-        # `grad_clip` and truncation change a gradient on purpose. They are no part of J, so
-        # `untampered` turns them off during the first backward pass.
+        # `grad_clip` and a loop's `truncate_gradient` change a gradient on purpose. They are no
+        # part of J, so `untampered` turns them off during the first backward pass.
         with holding(untampered, seeds is outputs or untampered.get()):
             return Lop(seeds, targets, adjoints, disconnected_inputs="ignore")
 

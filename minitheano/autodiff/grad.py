@@ -59,7 +59,7 @@ def grad(
     `return_disconnected` can ask for "None", or for a "Disconnected" marker. A gradient that an op
     calls undefined is an error or, with `null_gradients="return"`, a marker of `NullType`.
 
-    `add_names` only labels Theano's gradients, and cannot change a result.
+    In Theano, `add_names` gives each gradient a name to print. Here it changes nothing.
 
     >>> x = T.dscalar("x")
     >>> theano.grad(x**2, x).eval({x: 3})

@@ -3,6 +3,9 @@
 In `op(x).sum()`, the adjoint `g` that reaches `op` is all ones. A rule that forgets `g`, squares
 it, or takes its entries in the wrong order is right for that cost, and wrong for the next one.
 So each rule is also tried alone, on an adjoint whose entries differ in size and in sign.
+
+The findings go into the report of `check_grad`. A *row* of that report compares one slope with
+finite differences: see `probing.py`.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
