@@ -142,7 +142,8 @@ def _program(
         written = Program([cut.get(variable, variable) for variable in inputs], outputs, updates)
         # A gradient may hold two forms of a formula. `settled` keeps the one that suits `givens`.
         results = settled(substitute(written.results, replacements))
-        # Until now, each result of a `checkpoint` seemed to need all that goes into its block.
+        # Copy the nodes that `checkpoint` has marked, for the backward pass to compute again. This
+        # also removes the marks, which make each result seem to need every input of its block.
         results = recomputed(results, has_no_effects)
         nodes = topological_order([*written.results, *replacements.values()], stop=replacements)
         wanted = [

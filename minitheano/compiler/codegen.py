@@ -85,7 +85,10 @@ class Writer(plain.Writer):
         return lines + _Body(self, steps, program.results, is_main=True).lines()
 
     def check(self, first: Extent, second: Extent) -> str:
-        """A short message will do, since `Function` replaces it by a full report."""
+        """A line that raises an error if two lengths differ.
+
+        A short message will do, since `Function` replaces it by a full report.
+        """
         differ = f"{self.length(first)} != {self.length(second)}"
         return f"if {differ}: raise ValueError('shapes do not match')"
 

@@ -87,6 +87,7 @@ class Function(plain.Function):
                 observer(self)
 
     def _keep_sparse(self, program: Program) -> Program:
+        """Compute the update of a large table only on the rows that change: see `tables.py`."""
         tables = enumerate(program.updates, len(program.outputs))
         large = {position: table for position, table in tables if is_large(table)}
         results = with_sparse_updates(program.results, large, self.writer)
@@ -118,7 +119,7 @@ class Function(plain.Function):
         with storing:
             values = [*inputs, *map(_value_of, self._cells_read)]
         count, keeper = len(self.program.outputs), self._keeper
-        if keeper.calls_to_skip > 0:
+        if keeper.calls_to_skip > 0:  # it measures the memory of only some calls: see process.py
             keeper.calls_to_skip -= 1
             results = self.code(*values)
         else:

@@ -58,7 +58,8 @@ class Matcher(rewriting.Matcher):
         self.seen.add(variable)
         if variable in self.opaque or variable.owner is None:
             return None
-        # `PartlyRead` only protects against an infinite log, which the rules are about to remove.
+        # `PartlyRead` gives its operand unchanged. It only keeps the NaN of an infinite log out of
+        # a gradient, and the rules are about to remove that log. So look through it.
         if isinstance(variable.owner.op, PartlyRead):
             return self.owner(variable.owner.inputs[0])
         if isinstance(variable.owner.op, Compound):

@@ -181,7 +181,8 @@ def substitute_or_solve(a: Array, b: Array) -> Array:
     In a triangular system, half of the equations mention only half of the unknowns. So solve those
     first, and substitute the result into the others. Each half is again triangular.
 
-    SciPy has a routine for this, but the playground must be able to run `solve` without SciPy.
+    SciPy has a routine for this, but the playground (minitheano in a browser: see
+    docs/playground.md) must be able to run `solve` without SciPy.
     """
     halves = slice(len(a) // 2), slice(len(a) // 2, None)
     if len(a) > 50 and 0 in (a[0, -1], a[-1, 0]):  # a small system is quick anyway

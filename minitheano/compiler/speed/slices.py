@@ -78,7 +78,8 @@ def gates_together(node: Apply, match: Matcher) -> Variable | None:
 def _gates(z: Variable, op: Op, match: Matcher) -> list[Band]:
     """The bands of z that `op` is applied to.
 
-    A gate that is returned is left out. As a slice it would be slower for its readers.
+    A *gate* is such a sigmoid or tanh of one band, as in an LSTM. A gate that is a result of the
+    graph is left out, because as a slice of a larger array it would be slower for its readers.
     """
     readers, gates = match.readers(z), []
     for slicing in readers if len(readers) <= MOST_SLICES else ():
