@@ -1,5 +1,7 @@
 """`scan_checkpoints`: a loop whose gradient takes less memory, but more time.
 
+A *state* is a value that each step hands to the next.
+
 The gradient of a plain loop needs the states of all its n steps. Here the steps are grouped into
 *stretches* of N steps. An outer loop goes over the stretches, and keeps only the state at the end
 of each: a *checkpoint*. The backward pass recomputes the states of one stretch at a time, from the
