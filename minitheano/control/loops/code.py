@@ -14,7 +14,8 @@ moved work out of the step, the `for` is wrapped in a `while` that takes a chunk
 Print `f.source` of a function with a `scan` to see the real thing.
 
 loop.py defines the words entry, state, invariant, row and stack. The class `Step` is not a step of
-the loop, but one action in the generated code: see `compiler/schedule.py`.
+the loop, but one action in the generated code: see `compiler/schedule.py`. The class `Plan`, in
+hoisting.py, shows by an example what its windows, batches, terms and totals are.
 """
 
 from __future__ import annotations
