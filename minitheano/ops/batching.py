@@ -66,10 +66,12 @@ def for_first_operand(rule: Rule) -> Rule:
 
 
 def along_an_axis(node: Any, *operands: Variable) -> Variable:
+    """A batch has the examples on a new first axis, so the op's own axis moves up by one."""
     return replace(node.op, axis=node.op.axis + 1)(*operands)
 
 
 def all_along_an_axis(node: Any, *operands: Variable) -> Variable:
+    """As `along_an_axis`, for an op that needs every operand to be a batch."""
     return along_an_axis(node, *as_batches(node, operands))
 
 
@@ -89,10 +91,12 @@ def by_entry(node: Any, *operands: Variable) -> Variable | None:
 
 
 def with_lengths(node: Any, x: Variable, *lengths: Variable) -> Variable:
+    """For an op that is given a shape, as reshape is: the number of examples goes in front."""
     return node.op(x, Length(0)(x), *lengths)
 
 
 def allocated(node: Any, value: Variable, *lengths: Variable) -> Variable:
+    """For `alloc`, which repeats a value to fill a shape: do that to each example's value."""
     return fill(zeros(lengths), padded(value, len(lengths)))
 
 
@@ -158,6 +162,7 @@ class Batcher(batching.Batcher):
             return [self.fitted(new, old) for new, old in zip(results, node.outputs, strict=True)]
 
     def fitted(self, new: Variable, old: Variable) -> Variable:
+        """`new`, which stands for `old`, with the broadcastable axes and the name of `old`."""
         if new is old:
             return new
         of_examples = new.broadcastable[: new.ndim - old.ndim]

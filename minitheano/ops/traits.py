@@ -397,7 +397,9 @@ class _Marker(_DimShuffle):
 
 
 class _Checkpoint(_Marker):
-    is_elementwise = True  # so that the mask of a `switch` reaches into the block
+    # The gradient ignores the entries that a `switch` rejects, but only back through elementwise
+    # ops: see autodiff/masks.py. The end of a checkpointed block must not stop that.
+    is_elementwise = True
 
 
 _UNKNOWN, _ELEMENTWISE = Traits(), _Elementwise()

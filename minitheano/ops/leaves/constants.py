@@ -37,11 +37,14 @@ def as_wide_numbers(value: Any, purpose: str) -> Array:
 def constant(
     x: Any, name: str | None = None, ndim: int | None = None, dtype: Any = None
 ) -> Constant:
-    """A constant with a copy of `x`. A Python float becomes floatX, unless it does not fit.
+    """A constant with a copy of `x`. A Python float gets the default float dtype, `config.floatX`,
+    unless it does not fit.
 
     >>> T.constant([1.0, 2.0]).eval()
     array([1., 2.])
     """
+    # A plain Python number is *weak*: in 2.0 * x, it takes on the precision of x. See
+    # ops/elementwise/dtypes.py.
     weak = is_python_number(x) and dtype is None
     if weak:
         kind = "int64" if isinstance(x, int) else config.floatX

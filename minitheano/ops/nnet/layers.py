@@ -125,6 +125,9 @@ def batch_normalization_train(
 ) -> tuple[Variable, ...]:
     """Normalise `inputs` by their own mean and variance over `axes`, then scale and shift them.
 
+    `gamma` is the scale, and `beta` the shift. `axes` is a tuple, or "per-activation" for axis 0
+    alone, or "spatial" for every axis but 1, which in a batch of images runs over the channels.
+
     Returns the result, the mean, and 1 / standard deviation. If `running_mean` or `running_var` is
     given, its updated value follows.
     """

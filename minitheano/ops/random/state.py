@@ -85,8 +85,10 @@ def next_states(nodes: Iterable[Apply]) -> dict[Variable, Variable]:
     Usually that is the state's `default_update`: the new value that `function` gives a shared
     variable without being asked. But the graph may be a copy made by `clone`, with some inputs
     replaced. The default update then still belongs to the original draw, which may need an input
-    that is gone. So the copy of the draw must advance the state. Likewise, the original draw must
-    do so once `scan` or `vmap` has made a loop around a copy the default update.
+    that is gone. So the copy of the draw must advance the state.
+
+    The reverse happens too. If `scan` or `vmap` has put a copy of the draw into a loop, the default
+    update belongs to that loop. In a graph with the original draw, that draw advances the state.
     """
     found: dict[Variable, Variable] = {}
     for node in nodes:

@@ -85,7 +85,10 @@ class _Extreme(Reduction, Traits):
     """What `Max` and `Min` have in common: their rule, and when they fail."""
 
     def rehearsal(self, node: Apply) -> Apply | None:
-        """An empty axis has no largest entry, and it has no entry 0 either."""
+        """A cheaper node that fails just when `node` would: see `ops/traits.py`.
+
+        A maximum fails on an empty axis, and so does reading entry 0 of that axis.
+        """
         (x,) = node.inputs
         pattern = tuple(0 if k in self.axes else WHOLE_AXIS for k in range(x.ndim))
         return node_from(node.origin, Subtensor(pattern), [x])

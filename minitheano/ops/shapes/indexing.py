@@ -170,6 +170,9 @@ def set_subtensor(
 ) -> Variable:
     """For `x = whole[...]`, a copy of `whole` with that part set to `y`.
 
+    In Theano, `inplace` and `tolerate_inplace_aliasing` ask to overwrite `whole`. Here they change
+    nothing: the compiler overwrites an array by itself, when that is safe.
+
     >>> T.set_subtensor(T.ones(3)[1:], 5).eval()
     array([1., 5., 5.])
     """
