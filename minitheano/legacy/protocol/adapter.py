@@ -150,6 +150,7 @@ class Adapter(Op, Traits):
 
     @property
     def has_effects(self) -> bool:  # type: ignore[override]
+        """Whether the op must run at each call, even if all its operands are constants."""
         return not self.written.do_constant_folding(self._node_for(self._takes))
 
     # Gradients.
@@ -177,6 +178,8 @@ class Adapter(Op, Traits):
         """
         inputs, outputs = list(node.inputs), list(node.outputs)
         rule = self.written.L_op
+        # Forward mode sets `untampered`, because it needs the true derivative, and a written `grad`
+        # may alter that on purpose. So use the op's own rule for forward mode, `R_op`, if any.
         if untampered.get() and hasattr(self.written, "R_op"):
             rule = self.written._transposed_R_op
         try:

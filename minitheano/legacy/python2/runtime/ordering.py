@@ -16,6 +16,7 @@ from . import giving
 
 
 def cmp(a: Any, b: Any) -> int:
+    """Python 2's builtin `cmp`: negative if a < b, zero if a == b, and positive if a > b."""
     try:
         return 0 if a is b or a == b else -1 if a < b else 1
     except TypeError:
