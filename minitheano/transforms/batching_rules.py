@@ -73,6 +73,7 @@ def shape(node: Any, x: Variable) -> Variable:
 
 
 def marker(node: Any, *operands: Variable) -> Variable:
+    """A `Marker` gives its first operand unchanged, so it takes a batch as it takes one example."""
     return node.op(*operands)
 
 
