@@ -125,7 +125,11 @@ class TensorVariable(Variable, Methods):
 
     @building_for(Purpose.OWN)
     def __repr__(self) -> str:
-        """Where a gradient holds a stable and a written form, show the one that would run."""
+        """A short text for the variable: its name, or the top of its expression.
+
+        A gradient may hold a formula twice, as written and in a form that cannot overflow (see
+        `autodiff/shortcuts.py`). The text shows only the form that would run.
+        """
         text = describe(self)
         return describe(settled([self])[0]) if "ifelse(" in text else text
 
