@@ -80,7 +80,7 @@ def _dispatch(argv: Sequence[str] | None) -> None:
     course.add_arguments(
         commands.add_parser(
             "course",
-            help="build the library's core yourself, in ten stages",
+            help="build the library's core yourself, stage by stage",
             description="Fill the gaps in a copy of minitheano/graph, and have your work checked.",
         )
     )

@@ -132,7 +132,9 @@ def shifted(b):
     axis = b.axis(x)
 
     def over():
-        return f"axis={axis if b.chance(0.85) else b.axis(x)}, keepdims={b.chance(0.7)}"
+        chosen = axis if b.chance(0.85) else b.axis(x)
+        # Without keepdims, NumPy might stretch an axis of length 1 that is not broadcastable.
+        return f"axis={chosen}, keepdims={b.chance(0.7) or 1 in b.shape(x)}"
 
     terms = f"T.exp({x} - T.max({x}, {over()}))"
     total = f"T.sum({terms}, {over()})"
