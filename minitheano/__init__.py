@@ -24,6 +24,9 @@ alone. Everything else, the *full library*, is built around it:
     legacy/       what old Theano programs need
 
 tensor/, gradient.py, ifelse.py, printing.py and optim.py hold the names that a user imports.
+
+study/ and legacy/ are the two *wings*. Either can be deleted, and the rest, the *engine*, still
+works.
 """
 
 import sys as _sys

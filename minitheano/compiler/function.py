@@ -36,8 +36,10 @@ from minitheano.ops.leaves.shared import convert
 from minitheano.settings import config
 
 observers: list[Callable[["Function"], None]] = []  # each is told of every new function
-display_rewrites: Callable[[Any], Sequence[Any]] = list  # study/ puts a list that prints formulas
-stages_of: Callable[["Function"], Sequence[Any]] = NotImplemented  # study/ supplies it
+# These two make `f.rewrites` and `f.stages`. `minitheano/__init__.py` replaces them with the
+# versions in study/, whose list of rewrites prints each rewrite as a pair of formulas.
+display_rewrites: Callable[[Any], Sequence[Any]] = list
+stages_of: Callable[["Function"], Sequence[Any]] = NotImplemented
 _value_of = attrgetter("value")
 
 

@@ -182,6 +182,9 @@ def get_default_mode() -> Mode:
 
 
 def mode_for(stabilize: bool) -> Mode:
-    """How the tools compile: with all the rewrites, or without those that prevent overflow."""
+    """The mode in which `check_grad`, `explain` and `draw` compile a graph.
+
+    It has all the rewrites or, if `stabilize` is False, all but those that prevent overflow.
+    """
     mode = get_mode("FAST_RUN")
     return mode if stabilize else mode.excluding("stabilize")

@@ -101,7 +101,7 @@ def allocated(node: Any, value: Variable, *lengths: Variable) -> Variable:
 
 
 def product_of_batches(node: Any, a: Variable, b: Variable) -> Variable | None:
-    """`@` on two stacks of matrices, where the plain rule would build every term of each sum."""
+    """`@` on two stacks of matrices, where the rule in `RULES` would store each term of a sum."""
     depth = node.op.depth
     if not all(map(is_batch, (a, b), node.inputs)) or depth == 0 or node.output.ndim == 0:
         return None
@@ -124,12 +124,14 @@ def _size(lengths: Sequence[Variable]) -> Variable:
 
 
 class Batcher(batching.Batcher):
-    """The plain walk, with more rules. A batch keeps the broadcasting and the source line of the
-    variable that it stands for."""
+    """The walk of `transforms/batching.py`, with more rules. A batch keeps the broadcasting and
+    the source line of the variable that it stands for."""
 
     rules = {  # the first rule that gives a result is taken
         (Dot,): product_of_batches,
-        Identity: by_entry,  # ahead of the rule for the other markers
+        # An `Identity` is a kind of `Marker`, an op that gives its first operand unchanged. So its
+        # rule must come before the one that `RULES` has for every `Marker`.
+        Identity: by_entry,
         **RULES,
         LogSoftmax: along_axes,
         SetSubtensor: write,

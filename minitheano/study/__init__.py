@@ -1,7 +1,7 @@
 """Tools for looking at graphs: formulas, pictures, step-by-step explanations and the course.
 
-The tools only read the engine, which never imports them. They have no derivative rules of their
-own, so what they show is what `grad` really does.
+The tools only read the *engine*, the part of minitheano that builds and runs graphs, which never
+imports them. They have no derivative rules of their own, so they show what `grad` really does.
 
 What a user calls:
 

@@ -52,7 +52,8 @@ def jacobian(
     with building_for(Purpose.STEP), collecting_nodes() as built:
         row = grad(entries[k], inputs, consider_constant, disconnected_inputs)
         # The backward pass starts from zeros with a 1 at k. Those zeros are made in the body, so
-        # that the rule `dot_with_one_entry` can see that they are zeros.
+        # that the compiler can see that they are zeros. It then replaces the product of that vector
+        # and a matrix by row k of the matrix: see `dot_with_one_entry` in compiler/rewrites/.
         starts = [node for node in built if isinstance(node.op, IncSubtensor) and k in node.inputs]
         inside = variables_in_body({k, *(node.inputs[0] for node in starts)}, row, forward, built)
         # Unlike `scan`, this loop has no states: it updates nothing, and so every row sees the same

@@ -20,6 +20,7 @@ CALLED = [
 ]  # fmt: skip
 
 # Each attribute that is gone, and today's attribute from which `runtime/attributes.py` makes it.
+# An exception's `message` and an array's `ptp` have no successor, so that file computes them.
 ATTRIBUTES = {
     **{old + new: new for old in ("iter", "view") for new in ("keys", "values", "items")},
     **{

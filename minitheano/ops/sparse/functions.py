@@ -347,6 +347,8 @@ def dot(x: Operand, y: Operand) -> Variable:
 def structured_dot(x: Operand, y: Operand) -> Variable:
     """As `dot`, but only stored entries get a gradient, and sparse times sparse is sparse.
 
+    If both operands are sparse, then the zeros of `y` do get a gradient, and those of `x` do not.
+
     >>> theano.sparse.structured_dot(theano.sparse.csr_from_dense([[0, 7]]), [[1], [2]]).eval()
     array([[14]])
     """

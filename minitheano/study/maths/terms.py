@@ -1,8 +1,9 @@
 """A *term* is an expression as a reader sees it: a symbol, a sum, a product, a call or a loop.
 
-A graph has only binary operations, in the order in which they were written. A term forgets that
-order: `(x * 2) * (y / x)` is one `Product`, with the coefficient 2 and the powers {y: 1}. This is
-the algebra of real numbers, where x / x is 1. Floats do not obey it, so it serves only for display.
+A graph adds or multiplies two operands at a time, in the order in which they were written. A term
+forgets that order: `(x * 2) * (y / x)` is one `Product`, with the coefficient 2 and the powers
+{y: 1}. This is the algebra of real numbers, where x / x is 1. Floats do not obey it, so it serves
+only for display.
 
 Each distinct term is made once, and then found again in the table of an `Algebra`. So two terms are
 equal just when they are the same object, and `is` compares them at once, however large they are.
@@ -208,7 +209,10 @@ class Algebra:
         return self.names.get(term, term)
 
     def define(self, symbol: Term, term: Term) -> None:
-        """A gradient often computes a named value afresh. That copy should go by the name too."""
+        """Record that `symbol` is the name of `term`, as h is of tanh(x).
+
+        A gradient often computes a named value afresh. That second tanh(x) is then written h too.
+        """
         if term.pattern.count(False) == symbol.pattern.count(False):  # it has left out no axis
             symbol.meaning = term
             if term.op:
