@@ -14,15 +14,15 @@ from minitheano.compiler.speed import SPEED_RULES
 from minitheano.transforms.rewriting import Rule
 
 PASSES = (
-    "stabilize",
-    "simplify",
-    "merge",
-    "speed",
-    "hoist",
-    "sparse_updates",
-    "inplace",
-    "inline",
-    "keep_memory",
+    "stabilize",  # swaps a formula that can overflow for an equal one that cannot
+    "simplify",  # removes work that changes nothing, such as 1 * x
+    "merge",  # computes a repeated expression only once
+    "speed",  # regroups operations, as someone tuning NumPy would
+    "hoist",  # moves work out of a loop's step
+    "sparse_updates",  # updates only those rows of a large table that change
+    "inplace",  # lets a result overwrite an array that nothing will read again
+    "inline",  # writes a scalar or a view, such as x.T, into the line of code that uses it
+    "keep_memory",  # lets each call reuse the memory that the call before it freed
 )
 
 # The passes that consist of rules, each of which can be switched off alone.

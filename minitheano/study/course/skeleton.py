@@ -56,7 +56,8 @@ def with_gap(source: str, gap: Gap, mark: str) -> str:
     rules = [node for node in ast.walk(found) if isinstance(node, ast.Lambda)]
     if isinstance(found, ast.Assign) and rules:
         # An op's definition runs on import, so its gap must not raise an error. Replace only the
-        # body of its rule, by `...` or by a planted bug. `ast` counts columns in bytes.
+        # body of its rule, by `...` or by a wrong formula from `STARTS`, which the student's
+        # gradient checker has to find. `ast` counts columns in bytes.
         rule = rules[0].body
         line = lines[rule.lineno - 1].encode()
         blank = line[: rule.col_offset] + (start or "...").encode() + line[rule.end_col_offset :]
