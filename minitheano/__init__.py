@@ -16,6 +16,7 @@ alone. Everything else, the *full library*, is built around it:
     autodiff/     gradients that avoid overflow and NaN, and checks of gradients
     compiler/     faster code
     control/      loops and branches
+    extensions/   the further methods of a variable, such as `x.reshape`
     messages/     errors that point to the user's own line
     pickling/     saving graphs and functions
     cli/          the command `minitheano`
@@ -29,13 +30,13 @@ study/ and legacy/ are the two *wings*. Either can be deleted, and the rest, the
 works.
 """
 
+import os as _os
 import sys as _sys
-from pathlib import Path as _Path
 from typing import TYPE_CHECKING
 
 from numpy import asarray as _asarray
 
-from minitheano import tensor  # first, because tensor/extensions fills the seams  # isort: skip
+from minitheano import extensions  # first, because it fills the seams of graph/  # isort: skip
 from minitheano import pickling
 from minitheano.autodiff.grad import grad
 from minitheano.compiler import function as _compiled
@@ -59,7 +60,7 @@ __version__ = "0.1.0"
 
 # These load on first use, and so either wing may be absent: see messages/public.py.
 if TYPE_CHECKING:
-    from minitheano import gradient, ifelse, optim, printing
+    from minitheano import gradient, ifelse, optim, printing, tensor
     from minitheano.autodiff.check import check_grad
     from minitheano.autodiff.checkpoint import checkpoint
     from minitheano.autodiff.forward import Lop, Rop
@@ -112,7 +113,7 @@ if is_installed("study"):
 
 if is_installed("legacy"):
     # Python searches the folders in `__path__` for submodules, such as `minitheano.sandbox`.
-    __path__.append(str(_Path(__file__).parent / "legacy" / "paths"))
+    __path__.append(_os.path.join(__path__[0], "legacy", "paths"))
     _searched += ["theano.scan_module", "theano.compile", "theano.gof", "theano.gof.graph"]
     _searched += ["theano.sandbox.rng_mrg"]
 

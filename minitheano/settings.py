@@ -173,7 +173,7 @@ class Config:
     """The class of `config`. Every assignment to one of its attributes goes through `checked`."""
 
     floatX: str  # the dtype of new variables
-    compute_test_value: str  # see `minitheano.tensor.extensions.previews`
+    compute_test_value: str  # see `minitheano.extensions.previews`
     on_unused_input: str  # for this and the next two, see `minitheano.compiler.build`
     warn_float64: str
     profile: bool

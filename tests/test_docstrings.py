@@ -22,8 +22,7 @@ def public_modules():
         module = import_module(f"minitheano.{path}")
         yield module
         for inner in pkgutil.walk_packages(getattr(module, "__path__", []), f"{module.__name__}."):
-            if ".extensions" not in inner.name:
-                yield import_module(inner.name)
+            yield import_module(inner.name)
 
 
 def is_ours(value):

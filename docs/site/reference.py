@@ -82,7 +82,7 @@ def other_modules() -> Iterator[str]:
         top = import_module(f"minitheano.{name}")
         inner = pkgutil.walk_packages(getattr(top, "__path__", []), f"{top.__name__}.")
         for title in [top.__name__, *(module.name for module in inner)]:
-            if ".extensions" not in title and title not in PAGES:
+            if title not in PAGES:
                 yield title
 
 

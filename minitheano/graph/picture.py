@@ -9,7 +9,6 @@ Each variable is a box, with an arrow from each of its operands. For y = exp(x),
     }
 """
 
-import html
 from collections.abc import Sequence
 
 from .traverse import ancestors
@@ -41,4 +40,4 @@ def title(variable: Variable) -> str:
 
 def escaped(text: str) -> str:
     """In a label, DOT gives a meaning to backslashes, to quotes, and to HTML's `&`."""
-    return html.escape(text).replace("\\", "\\\\")
+    return text.replace("\\", "\\\\").replace("&", "&amp;").replace('"', "&quot;")

@@ -2,7 +2,7 @@
 
 Three seams are plain arguments: `backpropagate` takes the function that steps back through a node,
 and `Function` takes a `Writer` and a list of passes. The others are the names below, which
-minitheano/tensor/extensions/__init__.py sets.
+minitheano/extensions/__init__.py sets.
 """
 
 from collections.abc import Callable

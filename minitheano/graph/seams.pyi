@@ -4,7 +4,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from minitheano.tensor.extensions.methods import Methods
+from minitheano.extensions.methods import Methods
 
 class Extensible:
     def __getattr__(self, name: str) -> Any: ...

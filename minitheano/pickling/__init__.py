@@ -18,18 +18,17 @@ import copyreg
 import dataclasses
 import pickle
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from minitheano.autodiff.undefined import UndefinedGrad
-from minitheano.compiler.catalog import CATALOG
 from minitheano.compiler.function import Function
 from minitheano.compiler.mode import Mode, MonitorMode, NanGuardMode
 from minitheano.compiler.program import Program
 from minitheano.compiler.specs import In
 from minitheano.control.loops.arguments import Updates
-from minitheano.control.loops.op import Scan
 from minitheano.graph import seams
 from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.node import Apply
@@ -160,6 +159,7 @@ def _at_place(place: Variable | tuple[Apply, int]) -> Variable:
 
 
 def _store_node(node: Apply) -> tuple[Any, ...]:
+    known_ops()
     note_as_stored(node)
     inputs = list(map(_place, node.inputs))
     outputs = [(output.type, output.name, output.tag) for output in node.outputs]
@@ -187,11 +187,28 @@ def _restore_node(
 # Ops. Ours are stored by name. An op class that the user defined is pickled like any Python class.
 
 
-_OPS = CATALOG | {op.name: op for op in (Scan, Untranslated, UndefinedGrad)}
-_NAMES = {entry: name for name, entry in _OPS.items()}
+@cache
+def known_ops() -> dict[str, Any]:
+    """Our ops by name. The first call also tells `pickle` to store them with `_store_op`.
+
+    Listing them imports every module of ops, which would make `import minitheano` half as slow
+    again. So that waits until a node is stored or restored, or `minitheano.tensor` is imported.
+    """
+    from minitheano.compiler.catalog import CATALOG
+    from minitheano.control.loops.op import Scan
+
+    ops = CATALOG | {op.name: op for op in (Scan, Untranslated, UndefinedGrad)}
+    for name, op in ops.items():
+        _NAMES[op] = name
+        copyreg.pickle(type(op) if isinstance(op, Op) else op, _store_op)
+    return ops
+
+
+_NAMES: dict[Any, str] = {}  # the reverse of `known_ops()`
 
 
 def _store_op(op: Op) -> Any:
+    known_ops()
     fields: Any = dataclasses.fields(op) if dataclasses.is_dataclass(op) else ()
     parameters = {field.name: getattr(op, field.name) for field in fields}
     if not isinstance(op, Elementwise):
@@ -205,9 +222,9 @@ def _restore_elementwise(parameters: dict[str, Any]) -> Elementwise:
 
 
 def _restore_op(name: str, parameters: dict[str, Any]) -> Op:
-    if name not in _OPS:
+    if name not in known_ops():
         raise pickle.UnpicklingError(f"This uses the op {name!r}. Upgrade minitheano to open it.")
-    entry = _OPS[name]
+    entry = known_ops()[name]
     return entry if isinstance(entry, Elementwise) else entry(**parameters)
 
 
@@ -310,7 +327,7 @@ _STORERS: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     NanGuardMode: _store_mode,
     MonitorMode: _store_monitor_mode,
     Function: _store_function,
-    **{type(op) if isinstance(op, Op) else op: _store_op for op in _OPS.values()},
+    Elementwise: _store_op,
 }
 
 # `copyreg` looks up an object's exact class. A `Variable` is really an instance of the subclass

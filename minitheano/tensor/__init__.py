@@ -1,16 +1,14 @@
 """Theano's `tensor` module, usually imported as `T`.
 
 The files here have the names of Theano's modules, so that Theano's import paths work. They only
-import names, most of them from `minitheano/ops/`, and `basic.py` lists those of `T` itself. The one
-folder with code of its own is `extensions/`, which gives variables their further methods.
+import names, most of them from `minitheano/ops/`, and `basic.py` lists those of `T` itself.
 """
 
 from typing import TYPE_CHECKING
 
-from minitheano.tensor import extensions  # first: see its docstring  # isort: skip
-
 from minitheano.messages.public import publish_package
 from minitheano.ops.leaves.shared import shared as _shared
+from minitheano.pickling import known_ops as _known_ops
 from minitheano.tensor import (
     basic,
     elemwise,
@@ -61,4 +59,5 @@ if not TYPE_CHECKING:
 
     sort, var = basic.sort, basic.var
 
+_known_ops()  # a program can now hold any op, and may pickle that op on its own
 publish_package(__name__)

@@ -6,6 +6,7 @@ from minitheano.autodiff.check import verify_grad
 from minitheano.autodiff.forward import Lop, Rop
 from minitheano.autodiff.grad import grad
 from minitheano.control.loops.jacobian import hessian, jacobian
+from minitheano.extensions.variables import TensorConstant, TensorVariable
 from minitheano.graph.arithmetic import (
     abs_,
     and_,
@@ -155,7 +156,6 @@ from minitheano.ops.shapes.reshaping import (
 )
 from minitheano.ops.shapes.reshaping import as_tensor_variable as as_tensor
 from minitheano.settings import config
-from minitheano.tensor.extensions.variables import TensorConstant, TensorVariable
 
 if TYPE_CHECKING:  # these load on first use: see messages/public.py
     from minitheano.legacy.protocol.op import Apply, Op

@@ -1,3 +1,3 @@
 """Theano's `tensor.var` module."""
 
-from minitheano.tensor.extensions.variables import TensorConstant, TensorVariable
+from minitheano.extensions.variables import TensorConstant, TensorVariable

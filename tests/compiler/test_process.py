@@ -43,7 +43,7 @@ def test_another_thread_reads_whole_updates(reader):
 
 
 def interrupted(action, moment):
-    """Run `action`, with a Ctrl-C just before its `moment`th line of code that switches warnings."""
+    """Run `action`, with a Ctrl-C just before its `moment`th line that switches warnings."""
     lines = iter(range(moment))
 
     def trace(frame, event, argument):

@@ -130,7 +130,7 @@ def test_an_editor_finds_the_further_methods(expression, tmp_path, monkeypatch):
     code = f"import minitheano as theano, minitheano.tensor as T\n{expression}.reshape"
     project, here = jedi.Project(GRAPH.parents[1]), jedi.InterpreterEnvironment()
     (found,) = jedi.Script(code, project=project, environment=here).goto()
-    assert found.full_name == "minitheano.tensor.extensions.methods.Methods.reshape"
+    assert found.full_name == "minitheano.extensions.methods.Methods.reshape"
 
 
 def test_every_op_and_error_of_the_lone_copy(lone_copy):

@@ -1,11 +1,11 @@
 """Theano's `gof` module. The definitions are in `minitheano.graph`."""
 
+from minitheano.extensions.previews import get_test_value
 from minitheano.graph.variables import Constant, Variable
 from minitheano.legacy.protocol.op import Apply, Op
 from minitheano.legacy.queries import ancestors, inputs, io_toposort, is_same_graph
 from minitheano.messages.errors import MissingInputError
 from minitheano.messages.public import publish_package
-from minitheano.tensor.extensions.previews import get_test_value
 
 from . import fg, graph, null_type, op
 

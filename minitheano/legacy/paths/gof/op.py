@@ -1,4 +1,4 @@
 """Theano's `gof.op` module."""
 
+from minitheano.extensions.previews import get_test_value
 from minitheano.legacy.protocol.op import Op
-from minitheano.tensor.extensions.previews import get_test_value

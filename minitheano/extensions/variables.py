@@ -13,6 +13,8 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from minitheano.compiler.rewrites.guards import settled
+from minitheano.extensions import numpy_calls
+from minitheano.extensions.methods import Methods
 from minitheano.graph import arithmetic
 from minitheano.graph.elementwise import is_python_number
 from minitheano.graph.node import Apply
@@ -32,8 +34,6 @@ from minitheano.ops.shapes.joining import stack
 from minitheano.ops.sparse.functions import as_sparse_variable
 from minitheano.ops.sparse.types import is_sparse
 from minitheano.ops.sparse.variables import SparseVariable
-from minitheano.tensor.extensions import numpy_calls
-from minitheano.tensor.extensions.methods import Methods
 from minitheano.transforms.helpers import variables_within
 
 _serial_numbers = itertools.count()

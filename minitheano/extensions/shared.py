@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from minitheano.extensions.variables import TensorVariable
 from minitheano.graph import variables as plain
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
@@ -15,7 +16,6 @@ from minitheano.ops.leaves.container import Container
 from minitheano.ops.leaves.shared import convert
 from minitheano.ops.random.state import RandomStateVariable
 from minitheano.ops.sparse.variables import SparseSharedVariable
-from minitheano.tensor.extensions.variables import TensorVariable
 
 
 class TensorSharedVariable(plain.SharedVariable, TensorVariable):

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from minitheano.compiler.names import pass_on_suggestion
+from minitheano.extensions.previews import compute_test_values
 from minitheano.graph import node as plain
 from minitheano.graph.op import Op
 from minitheano.graph.variables import Variable
@@ -18,7 +19,6 @@ from minitheano.messages.origin import current_origin, inheriting
 from minitheano.messages.purpose import Purpose, collect, purpose
 from minitheano.ops.shapes.broadcasting import broadcasting_like
 from minitheano.ops.sparse.seams import check_sparsity
-from minitheano.tensor.extensions.previews import compute_test_values
 
 
 class Apply(plain.Apply):

@@ -11,6 +11,7 @@ before any graph can be built. The files of this folder hold what is attached:
     previews.py                test values, which such a node can compute as it is built
 """
 
+from minitheano.extensions import node, shared, variables
 from minitheano.graph import seams
 from minitheano.graph.node import Apply
 from minitheano.graph.types import TensorType
@@ -22,7 +23,6 @@ from minitheano.ops.shapes.subscripts import selected_shape
 from minitheano.ops.sparse.seams import apply_to_any
 from minitheano.ops.sparse.variables import SparseSharedVariable, SparseVariable
 from minitheano.settings import config
-from minitheano.tensor.extensions import node, shared, variables
 
 seams.subclasses.update(
     {
