@@ -1,7 +1,8 @@
 """`f.source`: the generated code, as a text that a user can copy and run without minitheano.
 
 The generated code calls some helpers of ours, which are called *kernels*. This file puts their
-source in front of that code, so that the whole text needs only NumPy.
+source in front of that code, so that the whole text imports nothing of ours. Constant arrays are
+not written out: the text only names them, and `f.constants` has their values.
 """
 
 import ast

@@ -67,7 +67,8 @@ class Apply(plain.Apply):
 def _copy_tag(old: Variable, new: Variable) -> None:
     """Copy the user's notes in `old.tag` to `new`, usually without the test value."""
     notes = dict(vars(old.tag))
-    # As in Theano, a clone keeps the old test value, but only if no new one could be computed.
+    # As in Theano, a copy that `theano.clone` makes keeps the old test value (see previews.py),
+    # but only if no new one could be computed.
     if purpose.get() is not Purpose.CLONE or hasattr(new.tag, "test_value"):
         notes.pop("test_value", None)
     vars(new.tag).update(notes)

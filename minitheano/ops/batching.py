@@ -101,7 +101,11 @@ def allocated(node: Any, value: Variable, *lengths: Variable) -> Variable:
 
 
 def product_of_batches(node: Any, a: Variable, b: Variable) -> Variable | None:
-    """`@` on two stacks of matrices, where the rule in `RULES` would store each term of a sum."""
+    """`dot` of two batches, computed as `@` on two stacks of matrices.
+
+    The rule in `RULES` multiplies first and sums afterwards, so it needs memory for all the terms
+    of all the sums at once.
+    """
     depth = node.op.depth
     if not all(map(is_batch, (a, b), node.inputs)) or depth == 0 or node.output.ndim == 0:
         return None
@@ -150,7 +154,8 @@ class Batcher(batching.Batcher):
 
     def __init__(self, batches: dict[Variable, Variable]) -> None:
         super().__init__(batches)
-        self.ragged: set[Extent] = set()  # the axes whose length may differ by example
+        # The axes whose length may differ by example. `control/loops/vmap.py` fills this set.
+        self.ragged: set[Extent] = set()
 
     def step(self, node: Apply, operands: list[Variable]) -> Sequence[Variable]:
         with inheriting(node.origin):

@@ -46,7 +46,7 @@ class Rewrite(NamedTuple):
             return [] if isinstance(self.after, Constant) else [self.before]
         if new and new.op == old.op and not old.equal_lengths:  # the op itself still runs
             return [operand for operand in old.inputs if operand not in new.inputs]
-        # A subclass with a quicker kernel raises the same errors as the op that it stands in for.
+        # A rule may swap an op for a subclass that runs faster. Both raise the same errors.
         is_quicker = new and type(old.op) in type(new.op).__bases__ and new.inputs == old.inputs
         return [] if is_quicker else [self.before]
 

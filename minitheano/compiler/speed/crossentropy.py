@@ -59,7 +59,7 @@ class _GradientForTargets(_Gradient):
 
 
 def softmax_with_labels(node: Apply, match: Matcher) -> Variable | None:
-    """The gradient of a cross-entropy with labels is softmax - one_hot: one kernel computes that.
+    """The gradient of a cross-entropy with labels is softmax - one_hot: one op computes that.
 
     The cost is log_p[arange(n), labels]. So g is zeros, with one entry added in each row.
     """
@@ -76,7 +76,7 @@ def softmax_with_labels(node: Apply, match: Matcher) -> Variable | None:
 
 
 def softmax_with_targets(node: Apply, match: Matcher) -> Variable | None:
-    """The gradient of a cross-entropy with targets is softmax - targets: one kernel computes that.
+    """The gradient of a cross-entropy with targets is softmax - targets: one op computes that.
 
     The cost is targets * log_p, as with one-hot rows. So g is a scalar times the targets.
     """

@@ -80,7 +80,8 @@ class LoopWriter:
             loop = replace(loop, invariants=(*loop.invariants, *self.unchanging))
         may_hoist = writer.mode.includes("hoist") and loop.stop is None
         self.plan = hoisted(loop, body) if may_hoist else Plan(body, loop.entries, loop.states)
-        # The speed pass may merge two results into one array, so it must run before what follows.
+        # The speed pass (`compiler/speed/`) may merge two results into one array, so it must run
+        # before what follows.
         self.plan.step = writer.speed_up(self.plan.step)
         # The states that a step changes with `inc_subtensor` or `set_subtensor`.
         pairs = zip(self.plan.states, self.plan.step.results, strict=False)
