@@ -158,10 +158,12 @@ class Picture:
             self._add_inner_graphs(graph, box_id, box.op)
         label = self.labels.box(box_id, self.contents[box], heading)
         style = STYLES[role] | ({"peripheries": "2"} if is_output else {})
-        if role in ROOMY and (self.board.fold or "sides=" in label):  # only a matrix has sides
+        # A label that shows a matrix has "sides=" in its markup, which draws the matrix's brackets.
+        if role in ROOMY and (self.board.fold or "sides=" in label):
             style |= {"shape": ROOMY[role], "margin": "0.04"}
+        # If there is a slide for each line of the board, the box of this slide's line is yellow.
         if any(now.variable in self.contents[box] for now in self.labels.pending[:1]):
-            style["fillcolor"] = "#fde047"  # yellow
+            style["fillcolor"] = "#fde047"
         graph.node(box_id, label, id=box_id, **style)
 
     def _add_inner_graphs(self, graph: Digraph, box_id: str, op: Op) -> None:

@@ -72,6 +72,8 @@ def build_loop(
 
     `sequences` and `invariants` map each input of the body to the outer variable that supplies it.
     `forms` has, for each of `emitted`, None or a pair (f, z) such that the emitted value is f(z).
+    The loop then stacks z too, so that log(sigmoid(z)) can be made stable even if only the sigmoid
+    is inside the loop: see edges.py.
     """
     inner, new = tuple(s.inner for s in states), tuple(s.new for s in states)
     inputs = tuple(sequences), inner, tuple(invariants)
@@ -143,8 +145,8 @@ class _BackwardLoop:
 
         # The backward pass through the body starts from the adjoints of all the step's results. One
         # result may be computed from another: if the step returns h and 2 * h, then h must also get
-        # a share from 2 * h. But a seed of the backward pass receives no shares. So the seeds are
-        # copies of the results, such as identity(h).
+        # a share from 2 * h. But `BackwardPass`, unlike the small library's walk, adds no shares to
+        # a seed. So the seeds are copies of the results, such as identity(h).
         seeds: dict[Variable, Variable] = {}
         # For each state whose adjoint the backward loop carries from step to step: the inner
         # variable for that adjoint, and its first value, which is the adjoint of the last state.

@@ -45,8 +45,8 @@ class TensorType(plain.TensorType):
         """`value` as an array for `variable`, which has this type and is named in any error.
 
         By default a conversion must lose no precision, except that a Python float may be rounded to
-        floatX. With `allow_downcast` any numbers are converted. With `strict` nothing is, and the
-        value must already be an array of this dtype.
+        the default dtype of floats, `config.floatX`. With `allow_downcast` any numbers are
+        converted. With `strict` nothing is, and the value must already be an array of this dtype.
         """
         if type(value) is np.ndarray and value.dtype == self.dtype and value.ndim == self.ndim:
             if self.shape.count(None) == self.ndim:  # the usual case, so it is tested first

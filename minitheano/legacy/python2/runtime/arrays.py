@@ -54,6 +54,7 @@ def _stack(today: Function, arrays: Any, *others: Any, **options: Any) -> Any:
 
 
 def _zeros(today: Function, shape: Any, *others: Any, **options: Any) -> Any:
+    """A length could be a float, as in `np.zeros(4.0)`. The next two functions are alike."""
     return today(whole(shape), *others, **options)
 
 
@@ -136,6 +137,7 @@ def _issubdtype(today: Function, dtype: Any, family: Any) -> bool:
 
 
 def _where(today: Function, condition: Any, *choices: Any) -> Any:
+    """The dtype of the result followed NumPy 1's rules: see `promoted` in arithmetic.py."""
     return today(condition, *(choices and promoted(*choices)))
 
 
