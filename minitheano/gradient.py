@@ -1,4 +1,4 @@
-"""Theano's `gradient` module. The definitions are in `minitheano.autodiff`."""
+"""Theano's `gradient` module. Most definitions are in `minitheano.autodiff`."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""Theano's `printing` module. The definitions are in `minitheano.study`."""
+"""Theano's `printing` module. Most definitions are in `minitheano.study`."""
 
 from typing import TYPE_CHECKING
 

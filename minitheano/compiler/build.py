@@ -140,7 +140,9 @@ def _program(
 
     while True:  # a default update may read further shared variables, with defaults of their own
         written = Program([cut.get(variable, variable) for variable in inputs], outputs, updates)
-        # A gradient may hold two forms of a formula. `settled` keeps the one that suits `givens`.
+        # A gradient may hold a formula twice: as written, and in a form that cannot overflow. The
+        # second is wrong if `givens` replaces a part of the formula, so `settled` chooses between
+        # them only now. See rewrites/guards.py.
         results = settled(substitute(written.results, replacements))
         # Copy the nodes that `checkpoint` has marked, for the backward pass to compute again. This
         # also removes the marks, which make each result seem to need every input of its block.

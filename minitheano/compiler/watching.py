@@ -170,7 +170,8 @@ class Profile:
     """
 
     ROWS = 20
-    excludes: Sequence[str] = ()  # it sees no values, so it times the code that runs without it
+    # A profile reads no values, so every pass may run, and the times are those of the usual code.
+    excludes: Sequence[str] = ()
 
     def __init__(self) -> None:
         self.calls = 0

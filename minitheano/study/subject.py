@@ -35,7 +35,8 @@ def as_program(
 ) -> Program:
     """The graph of `subject`, as it was written or as the compiler leaves it.
 
-    A backward pass needs the graph from before the `speed` pass, whose ops have no gradients.
+    `speed=False` leaves out the compiler's last stage, `compiler/speed/`. A backward pass needs
+    that, because the ops which that stage puts in have no gradients.
     """
     if isinstance(subject, Function):
         if not (rewritten or isinstance(subject, Stage)):

@@ -1,4 +1,4 @@
-"""Theano's `tensor.basic` module. The definitions are in `minitheano.ops`."""
+"""Theano's `tensor.basic` module. Most definitions are in `minitheano.ops`."""
 
 from typing import TYPE_CHECKING
 

@@ -5,7 +5,8 @@ operand, so `2.0 * x` is float32 if x is. We make four exceptions:
 
 - If a Python number does not fit that dtype, the result gets a wider one: int8 + 1000 is int64.
 - A Python int beside unsigned data gives a signed result, so `pixels - 128` can be negative.
-- Where NumPy would choose float64 although no operand is float64, the result is `config.floatX`.
+- Where NumPy would choose float64 although no operand is float64, the result is *floatX*: the
+  default dtype of floats, which the user sets as `config.floatX`.
 - A *mask*, in this file, is an expression made only of booleans and Python numbers, such as
   `2 * (w > 0) - 1` or `switch(w > 0, 1.0, 0.0)`. A mask combined with float32 gives float32,
   whatever its own dtype.

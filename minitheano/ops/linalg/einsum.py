@@ -155,7 +155,8 @@ def _path(terms: list[Term], output: str, optimize: Any) -> list[Any]:
                 lengths[label] = known
     shapes = [[lengths.get(label, GUESSED_LENGTH) for label in term.labels] for term in terms]
     inputs = ",".join(term.labels for term in terms)
-    if optimize is True:  # with no limit on memory, which would leave several terms to one step
+    if optimize is True:
+        # Lift NumPy's limit on memory. Under that limit, a step may combine more than two terms.
         optimize = "greedy", sys.maxsize
     subscripts = f"{inputs}->{_among(output, inputs)}"
     return np.einsum_path(subscripts, *map(_hollow, shapes), optimize=optimize)[0][1:]

@@ -241,7 +241,7 @@ def _spawned(seeds: np.random.RandomState) -> np.random.RandomState:
 
 
 def float_dtype(dtype: Any, *parameters: Operand) -> str:
-    """`dtype` if it is given, and otherwise floatX, or the parameters' dtype if that is wider."""
+    """`dtype` if given, and otherwise the wider of `config.floatX` and the parameters' dtype."""
     if dtype is None:
         dtype = common_dtype(promote([*parameters, 1.0]), config.floatX)
     return dtype_name(dtype)

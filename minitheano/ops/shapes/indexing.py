@@ -213,5 +213,6 @@ def _write(kind: type[IncSubtensor | SetSubtensor], part: Variable, y: Operand) 
     if not isinstance(node.op, Subtensor):
         moved_back = node.op.grad(y, part, *node.inputs) if y.ndim else y
         written = _write(kind, whole, moved_back)
-        return node.op(written) if isinstance(node.op, DimShuffle) else written  # as in Theano
+        # As in Theano, a transpose of the part is applied to the result too, but a reshape is not.
+        return node.op(written) if isinstance(node.op, DimShuffle) else written
     return kind(node.op.pattern)(whole, y, *indices)

@@ -1,4 +1,4 @@
-"""Theano's `tensor.nnet.nnet` module. The definitions are in `minitheano.ops`."""
+"""Theano's `tensor.nnet.nnet` module. Most definitions are in `minitheano.ops`."""
 
 from typing import TYPE_CHECKING
 

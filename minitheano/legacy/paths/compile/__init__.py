@@ -1,4 +1,4 @@
-"""Theano's `compile` module. The definitions are in `minitheano.compiler`."""
+"""Theano's `compile` module. Most definitions are in `minitheano.compiler`."""
 
 from minitheano.compiler.build import function
 from minitheano.compiler.function import Function

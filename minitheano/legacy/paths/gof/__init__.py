@@ -1,4 +1,4 @@
-"""Theano's `gof` module. The definitions are in `minitheano.graph`."""
+"""Theano's `gof` module. It only imports names, which are defined elsewhere."""
 
 from minitheano.extensions.previews import get_test_value
 from minitheano.graph.variables import Constant, Variable

@@ -1,4 +1,4 @@
-"""Theano's `scan_module` package. The definitions are in `minitheano.control`."""
+"""Theano's `scan_module` package. Most definitions are in `minitheano.control`."""
 
 from minitheano.compiler.replacements import clone
 from minitheano.control.loops.arguments import until
