@@ -49,7 +49,11 @@ def assert_allclose(
 
 
 class InferShapeTester(unittest.TestCase):
-    """A test case that checks an op's `infer_shape` against the shapes that `perform` gives."""
+    """A test case that checks an op's `infer_shape` against the shapes that `perform` gives.
+
+    Those are two methods of an op that is written for Theano: see `protocol/op.py`. `perform`
+    computes the outputs, and `infer_shape` predicts their shapes.
+    """
 
     def setUp(self) -> None:
         """Seed NumPy, so that a test draws the same inputs each time."""

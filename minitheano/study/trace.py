@@ -199,7 +199,9 @@ class Trace:
         self, seeds: dict[Variable, Variable], targets: list[Variable], sweep: int
     ) -> Iterator[Move]:
         """The moves of one backward pass, from the cost to the `targets`."""
-        # An adjoint arrives at a state that truncate_gradient cuts off, but goes no further.
+        # With `scan(..., truncate_gradient=k)`, the backward pass goes through only the last k
+        # steps of a loop. `cut` has the results of the earlier steps (see unroll.py). An adjoint
+        # arrives at such a result, but goes no further.
         cut = self.graph.cut
         backward = BackwardPass(seeds, [*targets, *cut], cut, self.stabilize)
         ((cost, seed),) = seeds.items()

@@ -194,7 +194,8 @@ class RandomStreams:
     ) -> Variable:
         """A draw whose parameters are `given`, and are passed on to NumPy's method.
 
-        Without any, "uniform" and "normal" are the standard distributions.
+        `streams_format_1.py` also calls this for "uniform" and "normal", with no parameters. Those
+        draws come from the standard distributions.
         """
         parameters = [cast(x, "float64") if type(x) is float else as_variable(x) for x in given]
         return self._add(distribution, dtype, parameters, draw_lengths(size, ndim, parameters))
