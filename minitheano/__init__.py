@@ -90,6 +90,7 @@ if TYPE_CHECKING:
     from minitheano.legacy.protocol.stored import restore as _restore_written_op
     from minitheano.study.draw import draw
     from minitheano.study.explain import explain
+    from minitheano.study.formula import displayed as _displayed
     from minitheano.study.formula import formula
     from minitheano.study.measure import measure
     from minitheano.study.rewrites import Rewrites as _Rewrites
@@ -105,11 +106,12 @@ _searched += ["T", "theano", "T.nnet", "T.nlinalg", "T.slinalg", "T.extra_ops", 
 _searched += ["T.nnet.bn", "T.nnet.abstract_conv", "T.shared_randomstreams"]
 _searched += ["theano.gradient", "theano.printing", "theano.ifelse"]
 
-# The engine imports neither wing. In three places it calls a function that a wing supplies.
+# The engine imports neither wing. In four places it calls a function that a wing supplies.
 pickling.RESTORERS["protocol"] = lazily(__name__, "_restore_written_op")
 _compiled.stages_of = lazily(__name__, "_stages_of")
 if is_installed("study"):
     _compiled.display_rewrites = lazily(__name__, "_Rewrites")
+    extensions.variables.as_latex = lazily(__name__, "_displayed")
 
 if is_installed("legacy"):
     # Python searches the folders in `__path__` for submodules, such as `minitheano.sandbox`.

@@ -23,7 +23,6 @@ from minitheano.graph.variables import Constant, Variable
 from minitheano.messages.describe import describe
 from minitheano.messages.missing import missing_name
 from minitheano.messages.origin import current_origin
-from minitheano.messages.public import is_installed
 from minitheano.messages.purpose import Purpose, building_for
 from minitheano.ops.elementwise import identities, logic
 from minitheano.ops.leaves.constants import constant
@@ -37,6 +36,7 @@ from minitheano.ops.sparse.variables import SparseVariable
 from minitheano.transforms.helpers import variables_within
 
 _serial_numbers = itertools.count()
+as_latex: Callable[[Variable], str | None] | None = None  # `minitheano/__init__.py` sets this
 
 
 class _Verdict:
@@ -135,11 +135,7 @@ class TensorVariable(Variable, Methods):
 
     def _repr_latex_(self) -> str | None:
         """A notebook shows a variable as its formula."""
-        if not is_installed("study"):
-            return None
-        from minitheano.study.formula import displayed  # here, to keep `import minitheano` quick
-
-        return displayed(self)
+        return as_latex(self) if as_latex else None
 
     # Operators. Here `@` also takes stacks of matrices, and NumPy's functions build graphs.
 
