@@ -94,7 +94,9 @@ def _with_its_region(
     candidates = dict.fromkeys(v for step in [node, *written] for v in inputs_of(step))
     jumped = [v for v in candidates if v in compared or is_relied_on(v)]
     jumped += [v for v in compared - set(jumped) if v in graph]
-    # A loop's output may be jumped over, but the loop takes its one step back in the main walk.
+    # The shortcut's own walk goes back through the variables `inside`, and stops at the ends. It
+    # never enters a node with several outputs, such as a loop. Such an output is made an end, so
+    # that the main backward pass goes through the loop just once, for all its outputs together.
     inside = {v for v in jumped if v not in used and (not v.owner or len(v.owner.outputs) == 1)}
     read = [*node.inputs, *(x for v in inside if v.owner for x in v.owner.inputs)]
     return Shortcut(stable, used | {v for v in read if v not in inside}, jumped)

@@ -152,7 +152,7 @@ class _Elementwise(Traits):
     is_elementwise = True
 
     def can_fail(self, node: Apply) -> bool:
-        """On integers, 1 // 0 and 2 ** -1 are errors. On floats they would simply give a value."""
+        """Only ops on integers can fail, as 1 // 0 and 2 ** -1 do. Floats always give a value."""
         return not any(x.type.is_float for x in node.inputs) and node.op in (power, int_div, mod)
 
     def overwritable(self, node: Any) -> Iterable[Variable]:

@@ -109,7 +109,12 @@ class Board:
             last_frame = step.frame
 
     def _choose_folded(self) -> None:
-        """Fill in `folded`. A result that has a name, or whose adjoint matters, is never folded."""
+        """Fill in `folded`.
+
+        A result with a name is never folded. Nor is one that is `kept`, because its adjoint must be
+        shown: an output, a variable of `wrt`, the z of a stable form such as -softplus(-z), or a
+        loop's state at which `truncate_gradient` stops the backward pass.
+        """
         trace = self.trace
         users: dict[Variable, set[Apply]] = defaultdict(set)
         for node in trace.nodes:

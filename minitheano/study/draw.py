@@ -48,7 +48,7 @@ def draw(
     `wrt` adds the backward pass, from the first output to these variables.
     `values`, a dict from input to array, adds the numbers.
     `rewritten` shows the graph as it runs, and not as it was written. With `wrt`, that is the graph
-    before the compiler's last stage (`compiler/speed/`), whose operations have no derivatives.
+    before the compiler's "speed" pass (`compiler/speed/`), whose operations have no derivatives.
     `stabilize=False` computes and differentiates each formula as written, even if it can overflow.
     `collapse` shrinks the `name_scope` blocks that it lists, or all of them, to one box each.
     `upstream`, `mode`, `direction` and `unroll` are those of `explain`.

@@ -72,8 +72,9 @@ class Labels:
         self.computing: dict[Variable, Step] = {}  # the step that computes each value
         self.derivatives: dict[Variable, list[Step]] = defaultdict(list)
 
-        # If there are several backward passes, a variable shows the adjoint from the pass that was
-        # made for it, or else from the first pass that reaches it.
+        # `grad` may divide the variables of `wrt` into groups, with one backward pass (a *sweep*)
+        # for each: see `target_groups` in autodiff/grad.py. Such a variable shows the adjoint from
+        # its own group's pass. Any other shows that from the first pass that reaches it.
         sweeps = {v: sweep for sweep, group in enumerate(trace.groups) for v in group}
         for step in board.steps:
             v = step.variable

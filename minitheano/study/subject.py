@@ -35,7 +35,7 @@ def as_program(
 ) -> Program:
     """The graph of `subject`, as it was written or as the compiler leaves it.
 
-    `speed=False` leaves out the compiler's last stage, `compiler/speed/`. A backward pass needs
+    `speed=False` leaves out the "speed" pass, in `compiler/speed/`. A backward pass needs
     that, because the ops which that stage puts in have no gradients.
     """
     if isinstance(subject, Function):

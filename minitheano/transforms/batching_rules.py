@@ -104,7 +104,10 @@ def read(node: Any, x: Variable, *indices: Variable) -> Variable | None:
 
 
 def write(node: Any, *operands: Variable) -> Variable | None:
-    """Each example changes its own copy of x, at the places where it would read."""
+    """The rule for `IncSubtensor`, which gives a copy of x with y added to the part x[i].
+
+    Each example gets its own copy of x. The subscript for the batch is the same as in `read`.
+    """
     one_x, one_y, *one_indices = node.inputs
     reading = Subtensor(node.op.pattern)(one_x, *one_indices).owner
     (x, y, *_), indices = as_batches(node, operands), operands[2:]

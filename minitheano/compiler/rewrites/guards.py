@@ -62,9 +62,10 @@ def _is_condition(node: Apply) -> bool:
 def failing_over(nodes: Sequence[Apply], named: Container[Variable]) -> dict[Variable, Variable]:
     """Copies of the parts of earlier gradients, in which each guard on a `named` variable fails.
 
+    `named` has the variables that the present call of `grad` mentions, such as those in `wrt`.
     A guard *fails* if it is false, so that the written form is used. Take g = grad(log(p), z), and
-    then grad(g, p). The stable form of g does not mention p, so the second `grad` has to walk
-    through the written form, which a failing guard selects.
+    then grad(g, p), where p is `named`. The stable form of g does not mention p, so the second
+    `grad` has to walk through the written form, which a failing guard selects.
 
     Only the inside of g is copied. g itself, which the user's own nodes read, has the same value
     in either form, and must stay in the graph in case `givens` replaces it.
@@ -90,8 +91,8 @@ def settled(
 ) -> list[Variable]:
     """The graph with each guard decided, and with only the form that applies left in it.
 
-    A guard on a `named` variable counts as false. `decided` has the conditions that are known
-    already.
+    `named` has the variables that the caller will differentiate by. A stable form must not jump
+    over those, so a guard on one counts as false. `decided` has the conditions known already.
     """
     decided = dict(decided or {})
     if not decided and not any(isinstance(n.op, Unchanged) for n in topological_order(outputs)):

@@ -145,7 +145,11 @@ class Adapter(Op, Traits):
         return np.array(array, output.dtype)
 
     def can_fail(self, node: Apply) -> bool:
-        """If `infer_shape` gives every shape, then `y.shape` need not run the op, as in Theano."""
+        """Whether the op must run, in case it raises an error, even if its value is not needed.
+
+        As in Theano, the answer is no if `infer_shape` gives every shape. Computing `y.shape` then
+        does not run the op that makes y.
+        """
         return any(shape is None for shape in self._inferred_shapes(node.inputs))
 
     @property

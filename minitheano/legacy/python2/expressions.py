@@ -109,7 +109,7 @@ def string(w: Writer, leaf: Tree) -> str | None:
 
 
 def arithmetic(w: Writer, node: Tree) -> str:
-    """`a * b / c` becomes `div(a * b, c)`."""
+    """`a * b / c` becomes `div(mul(a, b), c)`."""
     text = w.body(node.children[0])
     for k in range(1, len(node.children), 2):
         operator, operand = node.children[k : k + 2]

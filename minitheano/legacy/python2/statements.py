@@ -77,7 +77,11 @@ def except_clause(w: Writer, node: Tree) -> str | None:
 
 
 def function(w: Writer, node: Tree) -> str | None:
-    """Give a generator a decorator, if it may raise StopIteration. In Python 2 that ended it."""
+    """Put `@generator` above a generator function in which StopIteration may be raised.
+
+    In Python 2 that exception ended the generator quietly, but Python 3 turns it into a
+    RuntimeError. The decorator brings back the quiet ending.
+    """
     is_generator = any(word(leaf) == "yield" and scope_of(leaf) is node for leaf in node.leaves())
     if not (is_generator and {"next", "StopIteration"} & set(map(word, node.leaves()))):
         return None

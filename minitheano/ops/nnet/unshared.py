@@ -8,6 +8,7 @@ the windows X of the images, by using filters that each pick a single pixel. The
 for each group, the maps are the matrix product Y = X W, where W holds the filters of that place.
 
 Below, X, W and Y are each a stack of matrices, with the leading axes (map row, map column, group).
+G is the adjoint of Y, and has the same axes.
 """
 
 from collections.abc import Sequence
@@ -37,7 +38,7 @@ class Unshared:
         return y.dimshuffle(3, 2, 4, 0, 1).reshape([images.shape[0], count, rows, columns])
 
     def images(self, maps: Variable, filters: Variable, pixels: Sequence[Variable]) -> Variable:
-        """The gradient by the images: Y Wᵀ, with each entry added to the pixel it stands for."""
+        """The gradient by the images: G Wᵀ for G = `maps`, with each entry added to its pixel."""
         _, rows, columns, depth, *size = lengths_of(filters)
         batch, channels = maps.shape[0], depth * self.groups
         x = self._stacked(maps) @ self._weights(filters).mT
@@ -47,7 +48,7 @@ class Unshared:
         return planes.reshape([batch, channels, *pixels])
 
     def filters(self, images: Variable, maps: Variable, size: Sequence[Variable]) -> Variable:
-        """The gradient by the filters: Xᵀ Y."""
+        """The gradient by the filters: Xᵀ G for G = `maps`."""
         _, count, rows, columns = lengths_of(maps)
         w = self._windows(images, size).mT @ self._stacked(maps)
         depth = images.shape[1] // self.groups
@@ -67,7 +68,7 @@ class Unshared:
         return self._stacked(windows.reshape([batch, channels * area, rows, columns]))
 
     def _stacked(self, maps: Variable) -> Variable:
-        """Y, with a row for each image and a column for each filter."""
+        """Y or G, with a row for each image and a column for each filter."""
         batch, count, rows, columns = lengths_of(maps)
         in_groups = maps.reshape([batch, self.groups, count // self.groups, rows, columns])
         return in_groups.dimshuffle(3, 4, 1, 0, 2)

@@ -106,9 +106,11 @@ def next_states(nodes: Iterable[Apply]) -> dict[Variable, Variable]:
 
 
 def latest_update(state: Variable, after: Variable, *details: Any) -> Any:
-    """An entry of a stream's `updates()`, which must take the state past all the draws of a call.
+    """An entry of a stream's `updates()`: the `state`, its value after a call, and the `details`.
 
-    `after` is the state after one draw. That is too early once `vmap` draws for each example.
+    Usually that value is `after`, the state after one draw. But under `vmap` a call draws once for
+    each example, and `vmap` sets `default_update` to the state after the last of those draws. So
+    `default_update` is used if there is one, or else the next call would repeat some numbers.
     """
     latest = vars(state).get("default_update")
     return state, after if latest is None else latest, *details

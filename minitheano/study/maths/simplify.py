@@ -136,7 +136,8 @@ class Simplification(Translation):
         Otherwise, follow the length back through the graph, to the op at which it first appears.
         """
         plainest = self.lengths.plainest(axis)
-        # A symbol with `free` names, such as a state of a loop, means nothing outside that loop.
+        # A term's `free` names are those that exist only inside a loop, such as its counter or a
+        # state. The length of such a symbol could not be written outside that loop.
         if isinstance(plainest, int) or (
             self._is_symbol(plainest.variable) and not self[plainest.variable].free
         ):

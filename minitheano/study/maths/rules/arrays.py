@@ -60,7 +60,8 @@ def _moved_inside(term: Term, order: list[Any], written: Term) -> Term | None:
     """Another form of `written`, which is `term` shuffled, so that equal terms meet and cancel.
 
     (a * b)[:, None] may be shorter as a[:, None] * b[:, None], and max(z, axis=1)[:, None] is
-    max(z, axis=1, keepdims=True). If the maximum has the name m, both of those are m[:, None].
+    max(z, axis=1, keepdims=True). But the formula may have given max(z, axis=1) a name, such as m
+    in a line `m = max(z, axis=1)`. Then both ways of keeping the axis are written m[:, None].
     """
     if isinstance(term, Product):
         factors = (shuffled(base, term.ndim, order) ** n for base, n in term.powers.items())

@@ -57,7 +57,11 @@ def total(t: Simplification, node: Any, x: Variable) -> Term:
 
 
 def _sum_and_mean(term: Term, lengths: Lengths, keepdims: bool) -> tuple[Term, Term]:
-    """The two calls. From now on, sum(x) / N is written mean(x), and N * mean(x) is sum(x)."""
+    """The terms sum(term) and mean(term), over the axes of `lengths`, which have N entries.
+
+    Each gets a note, `joins`, about the other. So a later product sum(term) / N is written
+    mean(term), and N * mean(term) is written sum(term).
+    """
     axes, count = tuple(k + term.ndim for k in lengths), multiply(*lengths.values())
     shape = [k in axes or n for k, n in enumerate(term.shape) if keepdims or k not in axes]
     total, mean = (call(kind(axes, keepdims), term, shape=shape) for kind in (Sum, Mean))
