@@ -186,7 +186,11 @@ def _checked_inputs(inputs: Any, allow_downcast: bool | None) -> list[In]:
 
 
 def _default_of(spec: In) -> Variable:
-    """The constant that takes the place of an implicit input."""
+    """The constant that takes the place of an *implicit* input.
+
+    That is an input given as `In(x, value=3, implicit=True)`: a call does not pass it, so it always
+    has its default value. See specs.py.
+    """
     value = convert(spec.value, spec.variable, spec.allow_downcast, spec.strict)
     return Constant(value, type=spec.variable.type)
 
