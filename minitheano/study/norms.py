@@ -38,7 +38,7 @@ class AdjointNorms(dict[str, Array], Plot):
     def __init__(self, cost: Variable, inputs: Mapping[Variable, Array], stabilize: bool) -> None:
         graph = Unrolled([cost], (), inputs, math.inf, MOST_OPERATIONS, stabilize, jumps=False)
         if not graph.states:
-            raise ValueError("This cost has no scan that feeds a float back, and takes a step.")
+            raise ValueError("This cost has no scan that both feeds a float back and takes a step.")
         (cost,) = graph.outputs
         states = list(chain(*graph.states.values()))
         backward = BackwardPass({cost: first_adjoint(cost)}, states, graph.cut, stabilize)
