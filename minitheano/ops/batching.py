@@ -85,9 +85,13 @@ def on_a_stack(node: Any, matrices: Variable) -> Variable | None:
 
 
 def by_entry(node: Any, *operands: Variable) -> Variable | None:
-    if isinstance(node.op, Identity):  # its result has the shape of its first operand
-        operands = (as_batches(node, operands)[0], *operands[1:])
+    """For any op whose traits say that it works entry by entry."""
     return elementwise(node, *operands) if traits(node.op).is_elementwise else None
+
+
+def like_first_operand(node: Any, *operands: Variable) -> Variable | None:
+    """The result of an `Identity` has the shape of its first operand, so that must be a batch."""
+    return by_entry(node, as_batches(node, operands)[0], *operands[1:])
 
 
 def with_lengths(node: Any, x: Variable, *lengths: Variable) -> Variable:
@@ -132,10 +136,10 @@ class Batcher(batching.Batcher):
     the source line of the variable that it stands for."""
 
     rules = {  # the first rule that gives a result is taken
-        (Dot,): product_of_batches,
+        (Dot,): product_of_batches,  # a tuple, or the key `Dot` of `RULES` would replace this entry
         # An `Identity` is a kind of `Marker`, an op that gives its first operand unchanged. So its
         # rule must come before the one that `RULES` has for every `Marker`.
-        Identity: by_entry,
+        Identity: like_first_operand,
         **RULES,
         LogSoftmax: along_axes,
         SetSubtensor: write,

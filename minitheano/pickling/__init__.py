@@ -198,22 +198,24 @@ def known_ops() -> dict[str, Any]:
     from minitheano.control.loops.op import Scan
 
     ops = CATALOG | {op.name: op for op in (Scan, Untranslated, UndefinedGrad)}
-    for name, op in ops.items():
-        _NAMES[op] = name
+    for op in ops.values():
         copyreg.pickle(type(op) if isinstance(op, Op) else op, _store_op)
     return ops
 
 
-_NAMES: dict[Any, str] = {}  # the reverse of `known_ops()`
+@cache
+def _op_names() -> dict[Any, str]:
+    """The reverse of `known_ops()`."""
+    return {op: name for name, op in known_ops().items()}
 
 
 def _store_op(op: Op) -> Any:
-    known_ops()
+    names = _op_names()
     fields: Any = dataclasses.fields(op) if dataclasses.is_dataclass(op) else ()
     parameters = {field.name: getattr(op, field.name) for field in fields}
     if not isinstance(op, Elementwise):
-        return _record("op", _NAMES[type(op)], parameters)
-    return _record("op", _NAMES[op], {}) if op in _NAMES else _record("elementwise", parameters)
+        return _record("op", names[type(op)], parameters)
+    return _record("op", names[op], {}) if op in names else _record("elementwise", parameters)
 
 
 def _restore_elementwise(parameters: dict[str, Any]) -> Elementwise:

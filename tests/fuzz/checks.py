@@ -204,8 +204,13 @@ def as_shared(value, like):
 @patch.object(tables, "LARGE", 2)  # so that the tiny tables of these graphs get sparse updates
 def check(recipe):
     """Raises on a disagreement. Gives a word for how much could be compared."""
+    return judged(_check, recipe)
+
+
+def judged(judge, recipe):
+    """What `judge` says of the recipe. Any error becomes a failure that shows the recipe."""
     try:
-        return _check(recipe)
+        return judge(recipe)
     except Exception as error:
         raise AssertionError(f"{type(error).__name__}: {error}\n{recipe}") from error
 

@@ -6,15 +6,12 @@ import numpy as np
 
 import minitheano as theano
 import minitheano.tensor as T
-from tests.fuzz.checks import attempt, close, is_delicate, rounding
+from tests.fuzz.checks import attempt, close, is_delicate, judged, rounding
 from tests.fuzz.recipe import cost_of, theano_names
 
 
 def check_transforms(recipe):
-    try:
-        return _check(recipe)
-    except Exception as error:
-        raise AssertionError(f"{type(error).__name__}: {error}\n{recipe}") from error
+    return judged(_check, recipe)
 
 
 def _check(recipe):

@@ -82,9 +82,7 @@ class Plan:
     batches: dict[Variable, Variable] = field(default_factory=dict)  # the batch for each entry
     before: Program | None = None
     prepared: list[Variable] = field(default_factory=list)  # the batches that `before` gives
-    terms: list[Variable] = field(
-        default_factory=list
-    )  # the batches that the steps save for `after`
+    terms: list[Variable] = field(default_factory=list)  # the batches saved for `after`
     after: Program | None = None
     totals: list[Variable] = field(default_factory=list)  # the states that `after` adds to
 
@@ -168,7 +166,7 @@ def _batched_values(plan: Plan, loop: Loop) -> dict[Variable, Variable]:
     walk = Batcher(plan.windows | {v: v for v in loop.invariants})
     for node in topological_order(plan.step.results):
         is_ready = all(v in walk.new or isinstance(v, Constant) for v in node.inputs)
-        if is_ready and not isinstance(node.op, Compound) and not traits(node.op).has_effects:
+        if is_ready and not isinstance(node.op, Compound) and has_no_effects(node):
             with suppress(NoRule):  # such a node stays in the step
                 walk.run(node.outputs)
     return {old: new for old, new in walk.new.items() if is_batch(new, old)}

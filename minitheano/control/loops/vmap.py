@@ -40,13 +40,12 @@ from minitheano.ops.reductions.sorting import Nonzero
 from minitheano.ops.shapes.broadcasting import Length, patternbroadcast
 from minitheano.ops.shapes.positions import Occurrences
 from minitheano.ops.sparse.types import is_sparse
-from minitheano.ops.traits import WHOLE_AXIS
+from minitheano.ops.traits import WHOLE_AXIS, made_from
 from minitheano.settings import config
 from minitheano.transforms import batching as plain
 from minitheano.transforms.batching import moved
 from minitheano.transforms.batching_rules import is_batch, padded, repeated
 from minitheano.transforms.helpers import for_each, variables_within
-from minitheano.transforms.rewriting import Matcher
 
 
 def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callable[..., Any]:
@@ -279,10 +278,10 @@ def _last_steps(reading: Any, batch: Variable) -> Variable | None:
     `batch` is that loop's stack with its first two axes swapped. Indexing the stack itself lets the
     compiler see that the earlier steps need not be kept: see last_rows.py.
     """
-    swapping = Matcher().made_by(batch, DimShuffle)
-    if swapping and Matcher().made_by(reading.inputs[0], Scan) and len(reading.inputs) == 1:
+    unswapped = made_from(batch, DimShuffle)
+    if unswapped and made_from(reading.inputs[0], Scan) and len(reading.inputs) == 1:
         steps, *others = reading.op.pattern
-        part = Subtensor((steps, WHOLE_AXIS, *others))(*swapping.inputs)
+        part = Subtensor((steps, WHOLE_AXIS, *others))(*unswapped)
         return part if isinstance(steps, int) else moved(part, 1, 0)
     return None
 
