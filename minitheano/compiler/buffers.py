@@ -13,11 +13,12 @@ see `schedule.py`.
 from collections import defaultdict
 from collections.abc import Container, Sequence
 
-from minitheano.compiler.schedule import Step, mentioned
+from minitheano.compiler.schedule import Step, Uses, mentioned
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.shapes.broadcasting import are_alike
-from minitheano.ops.traits import traits, value_inputs, viewed_inputs
+from minitheano.ops.shapes.indexing import SetSubtensor
+from minitheano.ops.traits import can_fail, is_ufunc, traits, value_inputs, viewed_inputs
 
 
 class BufferPlan:
@@ -27,6 +28,7 @@ class BufferPlan:
         self,
         steps: Sequence[Step],
         results: Sequence[Variable],
+        uses: Uses,
         inplace: bool,
         donated: Container[Variable] = (),
     ) -> None:
@@ -36,9 +38,12 @@ class BufferPlan:
         self._last_read: dict[Variable, int] = {}  # counting reads through a view
         times = {step: time for time, step in enumerate(steps) if isinstance(step, Apply)}
         for node, time in times.items():
-            self._last_read |= dict.fromkeys(self._storage(*value_inputs(node)), time)
+            read = set(value_inputs(node))
             if operands := viewed_inputs(node):
                 self._viewed |= dict.fromkeys(node.outputs, self._storage(*operands))
+            if traits(node.op).rearranges:  # x[1:] reads no entry of x. Whoever reads x[1:] does
+                read.difference_update(operands)
+            self._last_read |= dict.fromkeys(self._storage(*read), time)
         self._last_read |= dict.fromkeys(self._storage(*results), len(steps))
 
         # The operand that a node writes its result into, to spare an allocation.
@@ -46,6 +51,14 @@ class BufferPlan:
             node: spare
             for node, time in times.items()
             if inplace and (spare := self._spare_operand(node, time)) is not None
+        }
+
+        # After y = a * b, the next step may be x[2:] = y. The product can then go straight into
+        # x[2:], and needs no array of its own. This maps each such y to the node that writes it.
+        self.destinations: dict[Variable, Apply] = {
+            write.inputs[1]: write
+            for write in self.overwritten
+            if self._can_go_straight_in(write, steps[times[write] - 1], uses)
         }
 
         # For each result, whether to return a copy. A copy is needed if the result's array belongs
@@ -79,6 +92,16 @@ class BufferPlan:
             if is_temporary and fits and out.ndim > 0 and self._last_read[operand] == time:
                 return operand
         return None
+
+    def _can_go_straight_in(self, write: Apply, previous: Step, uses: Uses) -> bool:
+        """Whether `write` is x[a:b] = y, for a y that the `previous` step makes for it alone."""
+        if not isinstance(write.op, SetSubtensor) or can_fail(write):  # only slices never fail
+            return False
+        x, y = write.inputs[:2]
+        if y.owner is not previous or uses[y] != [write]:
+            return False
+        needs_an_array = previous not in self.overwritten
+        return needs_an_array and is_ufunc(previous.op) and are_alike(x, y)
 
     def _releases(
         self, steps: Sequence[Step], results: Sequence[Variable], times: dict[Apply, int]

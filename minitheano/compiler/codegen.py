@@ -32,11 +32,12 @@ from minitheano.graph.elementwise import Elementwise
 from minitheano.graph.extents import Extent
 from minitheano.graph.names import identifier
 from minitheano.graph.node import Apply
+from minitheano.graph.subscripts import subscript_text
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.shapes.broadcasting import Length
 from minitheano.ops.sparse.types import is_sparse
-from minitheano.ops.traits import is_trusted, traits
+from minitheano.ops.traits import is_trusted, pattern_of, traits, viewed_inputs
 
 MOST_OPERATIONS = 4  # inlining puts at most this many operations into one line
 
@@ -162,7 +163,8 @@ class _Body:
         self.writer, self.names, self.is_main = writer, writer.names, is_main
         self.steps, self.results = steps, results
         self.uses = uses_in(steps, results)
-        self.buffers = BufferPlan(steps, results, writer.mode.includes("inplace"), donated)
+        may_overwrite = writer.mode.includes("inplace")
+        self.buffers = BufferPlan(steps, results, self.uses, may_overwrite, donated)
         self.may_inline = writer.mode.includes("inline")
         self.inlined = _inlined_variables(steps, self.uses) if self.may_inline else set()
         self.pending: dict[Variable, str] = {}  # inlined code that still waits for its line
@@ -190,7 +192,7 @@ class _Body:
         """Whether a step may need much new memory. Only then is a `del` before it worth a line."""
         if not isinstance(step, Apply) or step in self.buffers.overwritten:
             return False
-        return not traits(step.op).view_of and not all(map(is_small, step.outputs))
+        return not _is_view(step) and not all(map(is_small, step.outputs))
 
     def _statements(self, step: Step) -> list[str]:
         if isinstance(step, Check):
@@ -202,9 +204,11 @@ class _Body:
             ]
 
         operands = [self.pending.pop(v, "") or self.names.of(v) for v in step.inputs]
+        # For x[2:] = y, the line before may have computed y straight into x.
+        is_done = any(operand in self.buffers.destinations for operand in step.inputs)
         if line := self._change_in_place(step, operands):
-            return [self.writer.watched(step, line)]
-        expression = self._expression(step, operands)
+            return [] if is_done else [self.writer.watched(step, line)]
+        expression = operands[0] if is_done else self._expression(step, operands)
         if step.outputs[0] in self.inlined:
             is_infix = isinstance(step.op, Elementwise) and step.op.symbol
             self.pending[step.output] = f"({expression})" if is_infix else expression
@@ -231,6 +235,10 @@ class _Body:
             return f"{operands[0]}.shape[{op.axis}]"  # a Python int, which is quicker than an int64
         if (target := self.buffers.overwritten.get(node)) is not None:
             return traits(op).code_into(self.names.of(target), node, self.names.refer, *operands)
+        if write := self.buffers.destinations.get(node.outputs[0]):
+            x, _, *bounds = map(self.names.of, write.inputs)
+            part = f"{x}[{subscript_text(pattern_of(write), bounds)}]"
+            return traits(op).code_into(part, node, self.names.refer, *operands)
         return self.writer.expression(node, operands, self.uses)
 
     def _as_result(self, result: Variable, copy: bool) -> str:
@@ -282,4 +290,9 @@ def _is_slight(node: Apply) -> bool:
     """Whether `node` could be inlined: it gives one unnamed scalar or view, and no side effect."""
     if len(node.outputs) > 1 or node.output.name or traits(node.op).has_effects:
         return False
-    return node.output.ndim == 0 or bool(traits(node.op).view_of)
+    return node.output.ndim == 0 or _is_view(node)
+
+
+def _is_view(node: Apply) -> bool:
+    """Whether `node` only gives another look at an operand's memory, as x.T and x[1:] do."""
+    return bool(traits(node.op).view_of and viewed_inputs(node))

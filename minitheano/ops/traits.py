@@ -111,9 +111,14 @@ def traits(op: Op) -> Traits:
     return _ELEMENTWISE if isinstance(op, Elementwise) else _TABLE.get(type(op), _UNKNOWN)
 
 
+def is_ufunc(op: Op) -> bool:
+    """Whether `op` is one of NumPy's elementwise functions, all of which take an argument `out`."""
+    return isinstance(op, Elementwise) and isinstance(op.function, np.ufunc)
+
+
 def is_trusted(op: Op) -> bool:
     """Whether the traits of `op` are known. For a user's own op they usually are not."""
-    if isinstance(op, Elementwise) and not isinstance(op.function, np.ufunc):
+    if isinstance(op, Elementwise) and not is_ufunc(op):
         return isinstance(op, TrustedElementwise) or op in (switch, int_div, mod)
     return traits(op) is not _UNKNOWN
 
@@ -155,8 +160,8 @@ class _Elementwise(Traits):
         """Only ops on integers can fail, as 1 // 0 and 2 ** -1 do. Floats always give a value."""
         return not any(x.type.is_float for x in node.inputs) and node.op in (power, int_div, mod)
 
-    def overwritable(self, node: Any) -> Iterable[Variable]:
-        return node.inputs if isinstance(node.op.function, np.ufunc) else ()
+    def overwritable(self, node: Apply) -> Iterable[Variable]:
+        return node.inputs if is_ufunc(node.op) else ()
 
     def code_into(self, target: str, node: Any, refer: Refer, *operands: str) -> str:
         ufunc = refer(node.op.function, node.op.name)
@@ -252,6 +257,10 @@ class _Subtensor(Traits):
     view_of = FIRST_INPUT
     rearranges = True
 
+    def viewed_inputs(self, node: Apply) -> Sequence[Variable]:
+        """x[2:5] is a view of x. With an array as an index, as in x[[2, 5]], NumPy copies."""
+        return () if has_arrays(node.inputs[1:]) else node.inputs[:1]
+
     def can_fail(self, node: Apply) -> bool:
         if len(node.inputs) == 1 and None not in node.inputs[0].type.shape:
             return index_out_of_bounds(node) is not None
@@ -306,14 +315,23 @@ def add_to_rows(x: Array, rows: Array, y: Array) -> Array:
     """
     if are_distinct(rows):
         x[rows] += y
-    elif x.flags.c_contiguous and x.size:  # `add.at` is much quicker on one axis than on two
-        width = x[0].size
-        entries = rows.astype(np.intp)[..., None] * width + np.arange(width)
-        changes = np.broadcast_to(y, np.empty(x.shape, [])[rows].shape)  # a bad row raises here
-        np.add.at(x.ravel(), entries.ravel(), changes.ravel())
     else:
-        np.add.at(x, rows, y)
+        np.add.at(*entry_by_entry(x, rows, y))
     return x
+
+
+def entry_by_entry(x: Array, rows: Array, y: Array) -> tuple[Array, Array, Array]:
+    """Arguments for `np.add.at` that add `y` to `x[rows]`, with all three flattened if possible.
+
+    `add.at` is much quicker on one axis than on two. In a table of width 3, row 2 is the entries
+    6, 7 and 8 of the flattened table.
+    """
+    if not (x.flags.c_contiguous and x.size):
+        return x, rows, y
+    width = x[0].size
+    entries = rows.astype(np.intp)[..., None] * width + np.arange(width)
+    changes = np.broadcast_to(y, np.empty(x.shape, [])[rows].shape)  # a bad row raises here
+    return x.ravel(), entries.ravel(), changes.ravel()
 
 
 def picks_rows(x: Variable, pattern: Pattern, indices: Sequence[Variable]) -> bool:

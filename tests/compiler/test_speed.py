@@ -1,5 +1,6 @@
 """Each speed rule fires, keeps NumPy's values, and can be switched off."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -142,7 +143,64 @@ def test_a_slice_of_a_gradient_is_assigned_only_where_it_holds_zeros(parts, assi
         want[part] += 2 * W[part]
     assert_allclose(f(W), want)
     step = f.source[f.source.rindex("def ") :]
-    assert step.count("] = ") + step.count("= set_at(") == assigned
+    assert sum(map(step.count, ["] = ", "= set_at(", "out=fill1["])) == assigned
+
+
+def written(xp, x, where, y):
+    if xp is T:
+        return T.set_subtensor(x[where], y)
+    x = x.copy()
+    x[where] = y
+    return x
+
+
+def shifted(xp, x):
+    return written(xp, x, np.s_[1:], x[:-1] * 2)
+
+
+def read_again(xp, x, y):
+    return written(xp, x, np.s_[:5], y) + y.sum(axis=0)
+
+
+@pytest.mark.parametrize(
+    "build, goes_straight_in",
+    [
+        (lambda xp, w, k: written(xp, xp.exp(w), np.s_[:5], w[5:10] * w[0]), True),
+        (lambda xp, w, k: written(xp, xp.exp(w), np.s_[::-1, 2:9], xp.tanh(w[:, :7])), True),
+        (lambda xp, w, k: written(xp, xp.exp(w), np.s_[k:k], w[:0] * 2), True),
+        (lambda xp, w, k: written(xp, xp.exp(w), np.s_[k:], w[k:] * 2), True),
+        (lambda xp, w, k: shifted(xp, xp.exp(w)), True),  # the operand overlaps the slice
+        (lambda xp, w, k: written(xp, w, np.s_[:5], w[5:10] * 2), False),  # w is the caller's
+        (lambda xp, w, k: written(xp, xp.exp(w), np.array([3, 1]), w[:2] * 2), False),
+        (lambda xp, w, k: written(xp, xp.exp(w), np.s_[:5], w[0] * 2), False),
+        (lambda xp, w, k: read_again(xp, xp.exp(w), w[5:10] * 2), False),
+    ],
+)
+def test_a_result_goes_straight_into_the_slice_that_is_set_to_it(build, goes_straight_in):
+    w, k, given = T.dmatrix("w"), T.lscalar("k"), W.copy()
+    f = compiled([w, k], build(T, w, k))
+    assert_array_equal(f(given, 3), build(np, W, 3))
+    assert_array_equal(given, W)
+    assert bool(re.search(r"out=\w+\[", f.source)) == goes_straight_in
+    plain = compiled([w, k], build(T, w, k), mode=theano.Mode().excluding("inplace"))
+    assert "out=" not in plain.source
+
+
+def test_a_result_that_is_too_short_for_its_slice_is_not_stretched():
+    w, v = T.dmatrices("w", "v")
+    f = theano.function([w, v], T.set_subtensor(T.exp(w)[:5], v * 2))
+    with pytest.raises(ValueError):
+        f(W, W[:1])
+
+
+@pytest.mark.parametrize("index, is_copy", [(np.array([2, 2]), True), (np.array(2), False)])
+def test_rows_picked_by_an_array_are_overwritten_but_a_view_is_not(index, is_copy):
+    w, i, given = T.dmatrix("w"), variable_for(index), W.copy()
+    f = theano.function([w, i], T.exp(w[i]))
+    assert_array_equal(f(given, index), np.exp(W[index]))
+    assert_array_equal(given, W)
+    assert ("out=" in f.source) == is_copy
+    assert not np.shares_memory(theano.function([w, i], w[i])(given, index), given)
 
 
 def test_gates_that_are_not_neighbours_stay_apart():
