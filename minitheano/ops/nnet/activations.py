@@ -35,14 +35,15 @@ from minitheano.ops.traits import FIRST_INPUT, Traits, TrustedElementwise
 
 
 def logistic(x: Array) -> Array:
-    return 1 / (1 + np.exp(-x))
+    """1 / (1 + exp(-x)). NumPy is slow to take in a Python number, and slowest with an int."""
+    return np.reciprocal(1.0 + np.exp(-x))
 
 
 def log_one_plus_exp(x: Array) -> Array:
     """log(1 + exp(x)), arranged so that exp gets no positive number, and so cannot overflow."""
     # On a small array, one slow call of NumPy beats the six quick calls below.
     if x.size < 200:
-        return np.logaddexp(0, x)
+        return np.logaddexp(0.0, x)
     return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
 
 
