@@ -7,9 +7,9 @@ A *patch* is an update that changes only a few entries of an array, and is writt
 that array: see `patches.py`. A *cell* is the container in which a shared variable keeps its value.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
-from itertools import chain, repeat
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import repeat, starmap
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -26,7 +26,7 @@ from minitheano.compiler.specs import In, in_order
 from minitheano.compiler.tables import is_large, with_sparse_updates
 from minitheano.compiler.watching import Profile
 from minitheano.graph import program as plain
-from minitheano.graph.quiet import quietly
+from minitheano.graph.quiet import NO_WARNINGS
 from minitheano.graph.traverse import substitute
 from minitheano.graph.types import Array
 from minitheano.graph.variables import SharedVariable
@@ -83,6 +83,7 @@ class Function(plain.Function):
         self._keeper = MemoryKeeper(mode.includes("keep_memory"))
         self._cells_read = [variable.container for variable in program.shared]
         self._cells_updated = [variable.container for variable in self.compiled.updates]
+        self._run_quietly = NO_WARNINGS.copy().run  # run(f, x) is f(x), without NumPy's warnings
         self._lock = lock_for([variable.container for variable in program.updates])
         if purpose.get() is not Purpose.OWN:
             for observer in observers:
@@ -134,20 +135,18 @@ class Function(plain.Function):
         """Make all the updates. `new_values` starts with what the patches write, if there are any.
 
         Python handles Ctrl-C only between two steps of Python code. `list(map(setattr, ...))` runs
-        wholly in C, so unlike a `for` loop, it cannot be stopped halfway.
+        wholly in C, so unlike a `for` loop, it cannot be stopped halfway. With patches, the calls
+        are first only listed, and `list(starmap(...))` then makes them all in the same way.
         """
+        if not self._patches:
+            list(map(setattr, self._cells_updated, repeat("value"), new_values))
+            return
         values = iter(new_values)
-        updates = map(setattr, self._cells_updated, repeat("value"), values)
-        if self._patches:
-            with storing:  # NumPy lets other threads run while it writes
-                self._store_with_patches(values, updates)
-        else:
-            list(updates)
-
-    @quietly
-    def _store_with_patches(self, values: Iterator[Array], updates: Iterable[None]) -> None:
-        calls = calls_that_apply(self._patches, values)  # which leaves the rest for `updates`
-        list(chain(map(partial.__call__, calls), updates))
+        with storing:  # NumPy lets other threads run while it writes
+            calls = calls_that_apply(self._patches, values)  # which leaves the rest of `values`
+            for cell in self._cells_updated:
+                calls.append((setattr, cell, "value", next(values)))
+            list(starmap(self._run_quietly, calls))
         if self.profile:  # the patches are written in one go, so the last has the time of all
             self.profile.clock(self._patches[-1].writes[-1])
 

@@ -10,14 +10,13 @@ and their array stays as it was. A shared variable keeps its array in an object 
 *container*, which several shared variables may have in common.
 """
 
-import operator
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from operator import iadd, setitem
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -38,20 +37,27 @@ from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.indexing import SetSubtensor, Write, under_writes
 from minitheano.ops.traits import (
     are_distinct,
+    entry_by_entry,
     has_arrays,
     pattern_of,
     picks_rows,
-    take_rows,
     value_inputs,
 )
 
+Call: TypeAlias = tuple[Any, ...]  # a function and then its arguments, such as (print, 1, 2)
+
 
 class Patch(NamedTuple):
-    """The `writes`, first to last, that turn the value of `shared` into its update."""
+    """The `writes`, first to last, that turn the value of `shared` into its update.
+
+    For each write, the generated code returns the change and the indices. If all that a patch does
+    is `table[rows] += change`, it `adds_to_rows`, and the code returns `table[rows]` as well. The
+    cost has usually looked those rows up already, and so they are read only once.
+    """
 
     shared: SharedVariable
     writes: list[Apply]
-    adds_to_rows: bool  # whether all that it does is `table[rows] += change`
+    adds_to_rows: bool
 
 
 def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
@@ -75,7 +81,7 @@ def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
             continue
         only_adds = len(writes) == 1 and isinstance(writes[0].op, IncSubtensor)
         to_rows = picks_rows(shared, pattern_of(writes[0]), writes[0].inputs[2:])
-        patches.append(Patch(shared, writes, only_adds and to_rows))
+        patches.append(patch := Patch(shared, writes, only_adds and to_rows))
         for write in writes:
             _, change, *indices = write.inputs
             operands += [change, *map(as_wide_index, indices)]
@@ -84,6 +90,8 @@ def split_off_patches(program: Program) -> tuple[Program, list[Patch]]:
             # checks the variables in `program.replaced` without computing them: see program.py.
             part = Subtensor(pattern_of(write))(shared, *indices)
             checked.append(patternbroadcast(fill(part, change), part.broadcastable))
+        if patch.adds_to_rows:
+            operands.append(part)
     outputs, replaced = [*program.outputs, *operands], [*program.replaced, *checked]
     return replace(program, outputs=outputs, updates=updates, replaced=replaced), patches
 
@@ -92,10 +100,12 @@ def with_patches(program: Program, patches: Sequence[Patch], written: Program) -
     """Undo `split_off_patches`, for a picture. `written` is the program as the user wrote it."""
     count = len(written.outputs)
     operands, updates = iter(program.outputs[count:]), dict(program.updates)
-    for shared, writes, _ in patches:
+    for shared, writes, adds_to_rows in patches:
         new: Variable = shared
         for write in writes:
             new = write.rebuilt([new, *islice(operands, len(write.inputs) - 1)]).output
+        if adds_to_rows:
+            next(operands)  # the old rows
         updates[shared] = new
     return Program(program.inputs, program.outputs[:count], {**written.updates, **updates})
 
@@ -138,35 +148,37 @@ def _without_reading_back(program: Program) -> Program:
     return program.through(rewriter, []) if tables else program
 
 
-def calls_that_apply(patches: Sequence[Patch], operands: Iterator[Array]) -> list[partial[Any]]:
+def calls_that_apply(patches: Sequence[Patch], operands: Iterator[Array]) -> list[Call]:
     """The calls that make all the writes. Each is a function in C, so Ctrl-C cannot split them."""
-    calls = []
+    calls: list[Call] = []
     for shared, writes, adds_to_rows in patches:
         container = shared.container
         if _is_private(container):
             table = container.value
         else:
             table = container.value.copy()
-            calls.append(partial(setattr, container, "value", table))
-        for write in writes:
-            change, *indices = islice(operands, len(write.inputs) - 1)
-            if adds_to_rows and are_distinct(rows := indices[0]):
-                new_rows = take_rows(table, rows)
-                new_rows += change
-                calls.append(partial(operator.setitem, table, rows, new_rows))
+            calls.append((setattr, container, "value", table))
+        if adds_to_rows:
+            change, rows, part = next(operands), next(operands), next(operands)
+            if are_distinct(rows):  # part += change, and then table[rows] = part
+                calls += [(iadd, part, change), (setitem, table, rows, part)]
             else:
-                calls.append(_call_for(write, table, change, indices))
+                calls.append((np.add.at, *entry_by_entry(table, rows, change)))
+        else:
+            for write in writes:
+                calls.append(_call_for(write, table, operands))
     return calls
 
 
-def _call_for(write: Apply, table: Array, change: Array, indices: list[Array]) -> partial[Any]:
+def _call_for(write: Apply, table: Array, operands: Iterator[Array]) -> Call:
+    change, *indices = islice(operands, len(write.inputs) - 1)
     where = fill_slots(pattern_of(write), [index[()] for index in indices])
     if isinstance(write.op, SetSubtensor):
-        return partial(operator.setitem, table, where, change)
+        return setitem, table, where, change
     is_a_view = not has_arrays(indices) and np.ndim(table[where]) > 0
     if is_a_view:
-        return partial(operator.iadd, table[where], change)
-    return partial(np.add.at, table, where, change)  # which counts a repeated index each time
+        return iadd, table[where], change
+    return np.add.at, table, where, change  # which counts a repeated index each time
 
 
 def _references(container: Container) -> int:

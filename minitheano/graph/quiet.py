@@ -8,9 +8,9 @@ import numpy as np
 
 # NumPy keeps its switch for warnings in a *context variable*. Switching them off in an empty
 # context shows which variable that is, and which value means "off".
-_empty = Context()
-_empty.run(lambda: np.seterr(all="ignore"))
-((SWITCH, OFF),) = _empty.items()
+NO_WARNINGS = Context()
+NO_WARNINGS.run(lambda: np.seterr(all="ignore"))
+((SWITCH, OFF),) = NO_WARNINGS.items()
 
 
 def quietly(function: Callable[..., Any]) -> Callable[..., Any]:

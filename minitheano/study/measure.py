@@ -164,6 +164,8 @@ class _Measured(Stage):
         for patch in self._patches:
             for write in patch.writes:
                 self.profile.after(write, [None, *islice(values, len(write.inputs) - 1)], [])
+            if patch.adds_to_rows:
+                next(values)  # the old rows
 
 
 def line_of(node: Apply) -> str:

@@ -48,6 +48,36 @@ def test_a_patch_gives_numpys_result_and_the_output_is_the_old_value(place, writ
         assert_array_equal(table.get_value(), want)
 
 
+@pytest.mark.parametrize("start", [START, np.asfortranarray(START), START.reshape(4, 1, 3)])
+@pytest.mark.parametrize("rows", [[2, 0], [2, 0, 2], [-1, 3], [[0, 1], [3, 2]], [[0], [0]], []])
+@pytest.mark.parametrize("change", [lambda part: part, lambda part: part[::-1], lambda part: 0.5])
+def test_rows_that_are_added_to_can_be_an_output_and_the_change_too(start, rows, change):
+    rows, table, count = np.int32(rows), theano.shared(start, borrow=False), theano.shared(0)
+    i = T.TensorType("int32", [False] * rows.ndim)()
+    updates = {table: T.inc_subtensor(table[i], change(table[i])), count: count + 1}
+    got = theano.function([i], table[i], updates=updates)(rows)
+    want = start.copy()
+    np.add.at(want, rows, change(start[rows]))
+    assert_array_equal(got, start[rows])
+    assert_array_equal(table.get_value(), want)
+    assert count.get_value() == 1
+
+
+def test_rows_that_the_cost_has_looked_up_are_not_read_again_for_the_patch():
+    table, i = theano.shared(START), T.ivector()
+    f = theano.function([i], table[i].sum(), updates={table: T.inc_subtensor(table[i], 1)})
+    assert f.source.count("= take_rows(") == 1
+    assert f([3, 0]) == START[[3, 0]].sum()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("where", [np.array([0, 1]), np.array([0, 1, 1]), slice(2)])
+def test_a_patch_overflows_without_a_warning(where):
+    table = theano.shared(np.full((4, 3), 1e308))
+    theano.function([], updates={table: T.inc_subtensor(table[where], 1e308)})()
+    assert table.get_value()[:, 0].tolist() == [np.inf, np.inf, 1e308, 1e308]
+
+
 def test_several_writes_do_not_copy_the_table():
     table, words = theano.shared(np.zeros((10_000, 64))), T.ivector()
     once = T.inc_subtensor(table[words], table[words] + 1)
