@@ -14,11 +14,17 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 
 from minitheano.compiler.schedule import Step, Uses, mentioned
+from minitheano.graph.arithmetic import plus, sub, times, true_div
 from minitheano.graph.node import Apply
 from minitheano.graph.variables import Constant, Variable
 from minitheano.ops.shapes.broadcasting import are_alike
 from minitheano.ops.shapes.indexing import SetSubtensor
-from minitheano.ops.traits import can_fail, is_ufunc, traits, value_inputs, viewed_inputs
+from minitheano.ops.traits import can_fail, traits, value_inputs, viewed_inputs
+
+# The ops that may write their result into a slice. The entries of a slice can lie apart in memory,
+# and then some of NumPy's functions go wrong: in NumPy 2.4, `negative` and `isnan` do. These four
+# are the ones that a statement such as x[::2] *= y has always relied on.
+SAFE_ON_SLICES = (plus, sub, times, true_div)
 
 
 class BufferPlan:
@@ -41,7 +47,9 @@ class BufferPlan:
             read = set(value_inputs(node))
             if operands := viewed_inputs(node):
                 self._viewed |= dict.fromkeys(node.outputs, self._storage(*operands))
-            if traits(node.op).rearranges:  # x[1:] reads no entry of x. Whoever reads x[1:] does
+            # To take x[1:] is not yet to read x. That happens when a step reads x[1:]. A reshape
+            # may have to copy x, but a step that reads the copy counts as reading x as well.
+            if traits(node.op).rearranges:
                 read.difference_update(operands)
             self._last_read |= dict.fromkeys(self._storage(*read), time)
         self._last_read |= dict.fromkeys(self._storage(*results), len(steps))
@@ -94,14 +102,15 @@ class BufferPlan:
         return None
 
     def _can_go_straight_in(self, write: Apply, previous: Step, uses: Uses) -> bool:
-        """Whether `write` is x[a:b] = y, for a y that the `previous` step makes for it alone."""
-        if not isinstance(write.op, SetSubtensor) or can_fail(write):  # only slices never fail
+        """Whether `write` is x[a:b] = y, and the `previous` step can compute y into x[a:b]."""
+        # Only a subscript that consists of slices cannot fail. x[...] is then a view of x.
+        if not isinstance(write.op, SetSubtensor) or can_fail(write):
             return False
         x, y = write.inputs[:2]
-        if y.owner is not previous or uses[y] != [write]:
+        if y.owner is not previous or uses[y] != [write] or previous in self.overwritten:
             return False
-        needs_an_array = previous not in self.overwritten
-        return needs_an_array and is_ufunc(previous.op) and are_alike(x, y)
+        # y must need neither converting nor stretching, so its type must be like that of x.
+        return previous.op in SAFE_ON_SLICES and are_alike(x, y)
 
     def _releases(
         self, steps: Sequence[Step], results: Sequence[Variable], times: dict[Apply, int]

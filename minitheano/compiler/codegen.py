@@ -204,11 +204,12 @@ class _Body:
             ]
 
         operands = [self.pending.pop(v, "") or self.names.of(v) for v in step.inputs]
-        # For x[2:] = y, the line before may have computed y straight into x.
-        is_done = any(operand in self.buffers.destinations for operand in step.inputs)
+        # For x[2:] = y, the line before may have computed y straight into x. All that is left to do
+        # then is to name the result. `_change_in_place` does so, by letting it keep the name of x.
+        is_written = any(operand in self.buffers.destinations for operand in step.inputs)
         if line := self._change_in_place(step, operands):
-            return [] if is_done else [self.writer.watched(step, line)]
-        expression = operands[0] if is_done else self._expression(step, operands)
+            return [] if is_written else [self.writer.watched(step, line)]
+        expression = operands[0] if is_written else self._expression(step, operands)
         if step.outputs[0] in self.inlined:
             is_infix = isinstance(step.op, Elementwise) and step.op.symbol
             self.pending[step.output] = f"({expression})" if is_infix else expression
@@ -294,5 +295,9 @@ def _is_slight(node: Apply) -> bool:
 
 
 def _is_view(node: Apply) -> bool:
-    """Whether `node` only gives another look at an operand's memory, as x.T and x[1:] do."""
+    """Whether `node` only gives another look at an operand's memory, as x.T and x[1:] do.
+
+    The first test rules out an op that only *may* do so, such as a user's own. The second rules out
+    x[rows], which is a copy.
+    """
     return bool(traits(node.op).view_of and viewed_inputs(node))

@@ -83,7 +83,9 @@ class Function(plain.Function):
         self._keeper = MemoryKeeper(mode.includes("keep_memory"))
         self._cells_read = [variable.container for variable in program.shared]
         self._cells_updated = [variable.container for variable in self.compiled.updates]
-        self._run_quietly = NO_WARNINGS.copy().run  # run(f, x) is f(x), without NumPy's warnings
+        # run(f, x) is f(x) without NumPy's warnings. A context cannot be entered twice at once, so
+        # each function has a copy.
+        self._run_quietly = NO_WARNINGS.copy().run
         self._lock = lock_for([variable.container for variable in program.updates])
         if purpose.get() is not Purpose.OWN:
             for observer in observers:
@@ -143,7 +145,7 @@ class Function(plain.Function):
             return
         values = iter(new_values)
         with storing:  # NumPy lets other threads run while it writes
-            calls = calls_that_apply(self._patches, values)  # which leaves the rest of `values`
+            calls = calls_that_apply(self._patches, values)  # it takes the patches' values
             for cell in self._cells_updated:
                 calls.append((setattr, cell, "value", next(values)))
             list(starmap(self._run_quietly, calls))

@@ -160,7 +160,9 @@ def calls_that_apply(patches: Sequence[Patch], operands: Iterator[Array]) -> lis
             calls.append((setattr, container, "value", table))
         if adds_to_rows:
             change, rows, part = next(operands), next(operands), next(operands)
-            if are_distinct(rows):  # part += change, and then table[rows] = part
+            if are_distinct(rows):
+                # part += change, and then table[rows] = part. Changing `part` harms nobody, since
+                # the generated code gives each of its results an array of its own.
                 calls += [(iadd, part, change), (setitem, table, rows, part)]
             else:
                 calls.append((np.add.at, *entry_by_entry(table, rows, change)))

@@ -111,14 +111,9 @@ def traits(op: Op) -> Traits:
     return _ELEMENTWISE if isinstance(op, Elementwise) else _TABLE.get(type(op), _UNKNOWN)
 
 
-def is_ufunc(op: Op) -> bool:
-    """Whether `op` is one of NumPy's elementwise functions, all of which take an argument `out`."""
-    return isinstance(op, Elementwise) and isinstance(op.function, np.ufunc)
-
-
 def is_trusted(op: Op) -> bool:
     """Whether the traits of `op` are known. For a user's own op they usually are not."""
-    if isinstance(op, Elementwise) and not is_ufunc(op):
+    if isinstance(op, Elementwise) and not isinstance(op.function, np.ufunc):
         return isinstance(op, TrustedElementwise) or op in (switch, int_div, mod)
     return traits(op) is not _UNKNOWN
 
@@ -160,8 +155,8 @@ class _Elementwise(Traits):
         """Only ops on integers can fail, as 1 // 0 and 2 ** -1 do. Floats always give a value."""
         return not any(x.type.is_float for x in node.inputs) and node.op in (power, int_div, mod)
 
-    def overwritable(self, node: Apply) -> Iterable[Variable]:
-        return node.inputs if is_ufunc(node.op) else ()
+    def overwritable(self, node: Any) -> Iterable[Variable]:
+        return node.inputs if isinstance(node.op.function, np.ufunc) else ()
 
     def code_into(self, target: str, node: Any, refer: Refer, *operands: str) -> str:
         ufunc = refer(node.op.function, node.op.name)

@@ -166,7 +166,7 @@ def read_again(xp, x, y):
     "build, goes_straight_in",
     [
         (lambda xp, w, k: written(xp, xp.exp(w), np.s_[:5], w[5:10] * w[0]), True),
-        (lambda xp, w, k: written(xp, xp.exp(w), np.s_[::-1, 2:9], xp.tanh(w[:, :7])), True),
+        (lambda xp, w, k: written(xp, xp.exp(w), np.s_[::-1, 2:9], w[:, :7] / 3), True),
         (lambda xp, w, k: written(xp, xp.exp(w), np.s_[k:k], w[:0] * 2), True),
         (lambda xp, w, k: written(xp, xp.exp(w), np.s_[k:], w[k:] * 2), True),
         (lambda xp, w, k: shifted(xp, xp.exp(w)), True),  # the operand overlaps the slice
@@ -184,6 +184,27 @@ def test_a_result_goes_straight_into_the_slice_that_is_set_to_it(build, goes_str
     assert bool(re.search(r"out=\w+\[", f.source)) == goes_straight_in
     plain = compiled([w, k], build(T, w, k), mode=theano.Mode().excluding("inplace"))
     assert "out=" not in plain.source
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("width", [4, 8])
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda xp, w: written(xp, w * 2, np.s_[:, :1], -w[:, :1]),
+        lambda xp, w: written(xp, w > 0, np.s_[:, :1], xp.isnan(w[:, 1:2])),
+        lambda xp, w: written(xp, w[:, 0] > 0, np.s_[::-1], xp.isinf(w.flatten()[: len(ODD)])),
+        lambda xp, w: written(xp, w * 2, np.s_[:, :1], w[:, :1] - w[:, 1:2]),
+        lambda xp, w: written(xp, w * 2, np.s_[::-2], w[::2] * w[1::2]),
+    ],
+)
+def test_a_slice_whose_entries_lie_apart_gets_the_right_values(build, width, dtype):
+    """With such a slice as `out`, NumPy 2.4 gets `negative`, `isnan` and `isinf` wrong."""
+    w = np.ascontiguousarray(ODD[:, :width], dtype)
+    with np.errstate(invalid="ignore"):
+        want = build(np, w)
+    variable = variable_for(w)
+    assert_array_equal(theano.function([variable], build(T, variable))(w), want)
 
 
 def test_a_result_that_is_too_short_for_its_slice_is_not_stretched():

@@ -35,7 +35,7 @@ from minitheano.ops.traits import FIRST_INPUT, Traits, TrustedElementwise
 
 
 def logistic(x: Array) -> Array:
-    """1 / (1 + exp(-x)). NumPy is slow to take in a Python number, and slowest with an int."""
+    """1 / (1 + exp(-x)). Written so, NumPy has to convert one float, and not two ints."""
     return np.reciprocal(1.0 + np.exp(-x))
 
 
