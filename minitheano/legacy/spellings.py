@@ -9,8 +9,7 @@ from minitheano.graph.types import Operand
 from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.leaves.constants import known_axis
 from minitheano.ops.nnet.activations import categorical_crossentropy, softmax
-from minitheano.ops.reductions.sorting import argsort
-from minitheano.ops.shapes.axes import take_along_axis
+from minitheano.ops.reductions.sorting import argsort, take_along_axis
 from minitheano.ops.shapes.broadcasting import patternbroadcast
 from minitheano.ops.shapes.joining import stack
 from minitheano.ops.shapes.reshaping import padded_to

@@ -23,7 +23,7 @@ from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.elementwise.dtypes import common_dtype, promote
 from minitheano.ops.random.sampling import Draw
 from minitheano.ops.random.state import RandomStateVariable, latest_update, packed_state
-from minitheano.ops.shapes.axes import take_along_axis
+from minitheano.ops.reductions.sorting import take_along_axis
 from minitheano.ops.shapes.broadcasting import lengths_of
 from minitheano.ops.shapes.lengths import as_lengths
 from minitheano.settings import config

@@ -18,12 +18,12 @@ from minitheano.graph.variables import Variable, as_variable
 from minitheano.ops.arguments import on_one_axis, with_ndim
 from minitheano.ops.elementwise.identities import as_labels
 from minitheano.ops.kernels import with_parameters
-from minitheano.ops.shapes.axes import take_along_axis
 from minitheano.ops.shapes.broadcasting import lengths_of, patternbroadcast
 from minitheano.ops.shapes.creation import arange, zeros
 from minitheano.ops.shapes.indexing import inc_subtensor, set_subtensor, take
 from minitheano.ops.shapes.joining import concatenate
 from minitheano.ops.shapes.lengths import widened
+from minitheano.ops.shapes.reshaping import shape_padright
 from minitheano.ops.traits import Traits
 
 
@@ -72,6 +72,13 @@ def sort(
     return patternbroadcast(
         take_along_axis(a, argsort(a, axis, kind, order), axis), a.broadcastable
     )
+
+
+def take_along_axis(x: Variable, positions: Variable, axis: int) -> Variable:
+    """As in NumPy. For a matrix and axis 1, entry (i, j) of the result is x[i, positions[i, j]]."""
+    index = [shape_padright(arange(n), x.ndim - 1 - k) for k, n in enumerate(lengths_of(x))]
+    index[axis] = positions
+    return x[tuple(index)]
 
 
 class Nonzero(Op, Traits):
