@@ -11,15 +11,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from threading import RLock
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from minitheano.graph.types import Array
-from minitheano.ops.leaves.container import Container
+from minitheano.ops.leaves.container import Container, update_locks
 
 SMALLEST, LARGEST = 2**17, 31 * 2**20  # bytes: the range of the limit that `MemoryKeeper` raises
 CALLS_BETWEEN_LOOKS = 32  # `MemoryKeeper` skips this many calls between two measurements
-
-_locks: WeakKeyDictionary[Container, Any] = WeakKeyDictionary()
 
 
 def lock_for(updated: Sequence[Container]) -> AbstractContextManager[Any]:
@@ -30,8 +27,8 @@ def lock_for(updated: Sequence[Container]) -> AbstractContextManager[Any]:
     """
     # A container is the box that holds a shared variable's value, and each has a lock.
     # Containers that have no lock yet get the same one, so that a call usually takes a single lock.
-    common = next((_locks[container] for container in updated if container in _locks), RLock())
-    locks = {_locks.setdefault(container, common) for container in updated}
+    common = next((update_locks[box] for box in updated if box in update_locks), RLock())
+    locks = {update_locks.setdefault(container, common) for container in updated}
     if len(locks) > 1:
         return _AllOf(sorted(locks, key=id))
     return locks.pop() if locks else nullcontext()

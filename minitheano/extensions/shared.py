@@ -4,6 +4,7 @@
 makes instances of them.
 """
 
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from minitheano.extensions.variables import TensorVariable
 from minitheano.graph import variables as plain
 from minitheano.graph.types import Array
 from minitheano.graph.variables import Variable
-from minitheano.ops.leaves.container import Container
+from minitheano.ops.leaves.container import Container, update_locks
 from minitheano.ops.leaves.shared import convert
 from minitheano.ops.random.state import RandomStateVariable
 from minitheano.ops.sparse.variables import SparseSharedVariable
@@ -34,7 +35,11 @@ class TensorSharedVariable(plain.SharedVariable, TensorVariable):
 
     @storage.setter
     def storage(self, value: Array) -> None:
-        vars(self).setdefault("container", Container(value)).value = value
+        container = vars(self).setdefault("container", Container(value))
+        # Another thread may be computing an update from the old value. Wait for that call to end,
+        # or its update would be written over the new value, or into it.
+        with update_locks.get(container, nullcontext()):
+            container.value = value
 
     def get_value(self, borrow: bool = False, return_internal_type: bool = False) -> Array:
         """A copy of the value as a NumPy array or, with `borrow`, the stored array itself."""

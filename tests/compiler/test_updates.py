@@ -1,7 +1,10 @@
 """Updates that are written in place, and updates from several threads."""
 
+import multiprocessing
+import os
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event, Thread
 
 import numpy as np
 import pytest
@@ -131,6 +134,47 @@ def test_threads_lose_no_update_even_through_different_functions():
     functions = [theano.function([], updates=updates) for updates in steps]
     in_threads(lambda k: functions[k % 4]())
     assert (a.get_value()[0], b.get_value()[0]) == (300, 200)
+
+
+@pytest.mark.parametrize("update", [lambda w: w + 1, lambda w: T.inc_subtensor(w[[0]], 1)])
+def test_a_value_that_another_thread_sets_during_a_call_is_not_lost(update):
+    w, x, new = theano.shared(START), T.dscalar(), np.full((2, 5), 100.0)
+    setter = Thread(target=w.set_value, args=[new])
+
+    def meanwhile(op, value):
+        setter.start()
+        setter.join(0.1)  # long enough for it to end, if it did not wait for the call
+
+    theano.function([x], theano.printing.Print(global_fn=meanwhile)(x), {w: update(w)})(0)
+    setter.join()
+    assert_array_equal(w.get_value(), new)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_process_forked_during_another_threads_call_can_set_and_update():
+    w, x, has_begun, may_end = theano.shared(1.0), T.dscalar(), Event(), Event()
+
+    def pause(op, value):
+        has_begun.set()
+        may_end.wait()
+
+    def in_child():
+        w.set_value(10.0)
+        double()
+        assert w.get_value() == 20
+
+    double = theano.function([], updates={w: 2 * w})
+    slow = theano.function([x], updates={w: w + theano.printing.Print(global_fn=pause)(x)})
+    caller = Thread(target=slow, args=[1.0])
+    caller.start()
+    has_begun.wait()
+    child = multiprocessing.get_context("fork").Process(target=in_child, daemon=True)
+    child.start()
+    may_end.set()
+    caller.join()
+    child.join(20)
+    assert (child.exitcode, w.get_value()) == (0, 2)
 
 
 def test_threads_never_repeat_a_draw():

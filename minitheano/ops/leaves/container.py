@@ -1,4 +1,4 @@
-"""The box in which a shared variable keeps its value, and one lock for all such boxes.
+"""The box in which a shared variable keeps its value, and the locks that guard such boxes.
 
 The value is kept in a separate object so that several shared variables can have one value between
 them.
@@ -6,6 +6,8 @@ them.
 
 import os
 from threading import RLock
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from minitheano.graph.types import Array
 
@@ -14,11 +16,22 @@ from minitheano.graph.types import Array
 # After fetching, the reader needs no lock, because `compiler/patches.py` writes only into arrays
 # that nobody else holds.
 storing = RLock()
-# Hold the lock during a fork, or the child could inherit it from a thread that the child does not
-# have.
+# For each container that some function updates, the lock that such a function holds for the whole
+# of a call. `lock_for` in `compiler/process.py` hands them out.
+update_locks: WeakKeyDictionary["Container", Any] = WeakKeyDictionary()
+
+
+def _free_the_locks() -> None:
+    """In the child of a fork, the other threads are gone, and would never release their locks."""
+    storing.release()
+    for lock in update_locks.values():
+        lock._at_fork_reinit()  # which is how Python's own `logging` frees its locks
+
+
+# Hold `storing` during a fork, so that the child gets no array that is half written.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=storing.acquire, after_in_parent=storing.release, after_in_child=storing.release
+        before=storing.acquire, after_in_parent=storing.release, after_in_child=_free_the_locks
     )
 
 
