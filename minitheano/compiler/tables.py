@@ -54,7 +54,8 @@ def touched_rows(table: Array, *indices: Array) -> Array:
     np.empty(len(table), [])[numbers]  # an array of no bytes, which raises for a bad number
     if len(numbers) > 1000 + table.size / 50:  # to take every row is quicker than to sort so many
         return np.arange(len(table), dtype="int64")
-    numbers = np.sort(numbers % len(table))  # `np.unique` would take several times as long
+    numbers %= len(table)
+    numbers.sort()  # and then drop the repeats. `np.unique` would take several times as long
     return np.concatenate([numbers[:1], numbers[1:][numbers[1:] > numbers[:-1]]])
 
 

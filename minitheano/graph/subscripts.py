@@ -5,7 +5,7 @@ taken out, and leave slots behind. `x[i:, 0, rows]` has the variables i and rows
 `((SLOT, None, None), 0, SLOT)`, in which a triple is a slice's start, stop and step.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -45,16 +45,15 @@ def split_subscript(subscript: Any) -> tuple[Pattern, list[Variable]]:
     return tuple(entry_for(item) for item in items), variables
 
 
-def fill_slots(pattern: Pattern, fillers: Sequence[Any]) -> tuple[Any, ...]:
+def fill_slots(pattern: Pattern, fillers: Iterable[Any]) -> tuple[Any, ...]:
     """The subscript itself, with `fillers` (variables, arrays or text) in the slots."""
-    remaining = iter(fillers)
-
-    def filled(entry: Any) -> Any:
-        if isinstance(entry, tuple):
-            return slice(*map(filled, entry))
-        return next(remaining) if entry == SLOT else entry
-
-    return tuple(map(filled, pattern))
+    remaining, subscript = iter(fillers), []
+    for entry in pattern:
+        if isinstance(entry, tuple):  # a slice, whose bounds may be slots too
+            subscript.append(slice(*fill_slots(entry, remaining)))
+        else:
+            subscript.append(next(remaining) if entry == SLOT else entry)
+    return tuple(subscript)
 
 
 def subscript_text(pattern: Pattern, fillers: Sequence[str]) -> str:

@@ -325,7 +325,8 @@ def entry_by_entry(x: Array, rows: Array, y: Array) -> tuple[Array, Array, Array
         return x, rows, y
     width = x[0].size
     entries = rows.astype(np.intp)[..., None] * width + np.arange(width)
-    changes = np.broadcast_to(y, np.empty(x.shape, [])[rows].shape)  # a bad row raises here
+    changes = x.take(rows, 0)  # only for its shape, and to raise if there is no such row
+    changes[...] = y
     return x.ravel(), entries.ravel(), changes.ravel()
 
 
