@@ -60,3 +60,12 @@ def run_source(f, *arrays):
     main = namespace[re.findall(r"^def (\w+)", f.source, re.MULTILINE)[-1]]
     with np.errstate(all="ignore"):
         return main(*arrays, *(shared.get_value() for shared in f.get_shared()))
+
+
+def written(xp, x, where, y):
+    """A copy of x with x[where] set to y. `xp` is either `T` or `np`."""
+    if xp is T:
+        return T.set_subtensor(x[where], y)
+    x = x.copy()
+    x[where] = y
+    return x

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import minitheano as theano
 import minitheano.tensor as T
-from tests.helpers import compiled, run, run_source, variable_for
+from tests.helpers import compiled, run, run_source, variable_for, written
 
 rng = np.random.default_rng(0)
 A, B, W = rng.normal(size=(40, 3)), rng.normal(size=(3, 30)), rng.normal(size=(40, 30))
@@ -144,14 +144,6 @@ def test_a_slice_of_a_gradient_is_assigned_only_where_it_holds_zeros(parts, assi
     assert_allclose(f(W), want)
     step = f.source[f.source.rindex("def ") :]
     assert sum(map(step.count, ["] = ", "= set_at(", "out=fill1["])) == assigned
-
-
-def written(xp, x, where, y):
-    if xp is T:
-        return T.set_subtensor(x[where], y)
-    x = x.copy()
-    x[where] = y
-    return x
 
 
 def shifted(xp, x):

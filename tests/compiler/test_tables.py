@@ -8,6 +8,7 @@ import minitheano as theano
 import minitheano.tensor as T
 from minitheano.ifelse import ifelse
 from tests.compiler.test_updates import peak_bytes
+from tests.helpers import written
 
 START = np.random.default_rng(0).normal(size=(20_000, 4))
 WORDS = np.array([7, -1, 7, 19_999, 3, 7])  # two rows are named more than once
@@ -175,14 +176,6 @@ def test_a_failed_call_changes_nothing_and_a_held_array_never_changes(updates):
     f(WORDS, WORDS)
     assert_array_equal(held, START[3:])
     assert (first.get_value()[7] != START[7]).all()
-
-
-def written(xp, x, where, y):
-    if xp is T:
-        return T.set_subtensor(x[where], y)
-    x = x.copy()
-    x[where] = y
-    return x
 
 
 def twice(xp, w, k):
