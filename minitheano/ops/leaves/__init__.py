@@ -3,6 +3,6 @@
 inputs.py      T.matrix, T.ivector and the like, whose values are given in each call
 constants.py   T.constant, whose value is fixed
 shared.py      theano.shared, whose value is kept between calls
-container.py   the box in which a shared variable keeps that value
+container.py   the box in which a shared variable keeps that value, and its locks
 types.py       T.TensorType, and the check that a value fits a type
 """
